@@ -1,0 +1,69 @@
+"""Array types, and small operations on sorted columns."""
+
+import dataclasses
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.int32]
+Integers: TypeAlias = NDArray[np.int64]
+Flags: TypeAlias = NDArray[np.bool_]
+Bytes: TypeAlias = NDArray[np.uint8]
+Array: TypeAlias = NDArray[Any]
+
+
+class ReadOnlyArrays:
+    """Base of frozen dataclasses that hold arrays, since freezing alone is shallow."""
+
+    def __post_init__(self) -> None:
+        for name, value in list(vars(self).items()):
+            if isinstance(value, np.ndarray) and value.flags.writeable:
+                view = value.view()  # the caller's own array stays as it was
+                view.flags.writeable = False
+                object.__setattr__(self, name, view)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
+
+
+def take_rows(record: Any, rows: Array, *columns: str) -> dict[str, Any]:
+    """The named columns of a dataclass at `rows`, for `dataclasses.replace`. Absent columns stay None."""
+    assert dataclasses.is_dataclass(record)
+    return {name: None if (column := getattr(record, name)) is None else column[rows] for name in columns}
+
+
+def starts_of(codes: Array, count: int) -> Integers:
+    """Where each of `count` codes starts once `codes` is sorted, and where the last one ends."""
+    return np.concatenate([[0], np.bincount(codes, minlength=count).cumsum()]).astype(np.int64)
+
+
+def codes_of(starts: Integers) -> Indices:
+    """The sorted codes that `starts` describes."""
+    return np.repeat(np.arange(starts.size - 1, dtype=np.int32), np.diff(starts))
+
+
+def expand_ranges(first: Array, last: Array) -> tuple[Integers, Integers]:
+    """For each range [first, last), its own index and each of its members."""
+    lengths = last - first
+    owner = np.repeat(np.arange(first.size), lengths)
+    return owner, np.arange(owner.size) + (first - (lengths.cumsum() - lengths))[owner]
+
+
+def first_of_each(codes: Array) -> Integers:
+    """The positions at which each distinct code first appears, rising."""
+    return np.sort(np.unique(codes, return_index=True)[1])
+
+
+def defined(value: Any) -> float | None:
+    """A number for a record: NaN, which arrays use for "undefined", becomes None."""
+    return None if value is None or value != value else float(value)
+
+
+def mean_of_defined(values: Array) -> Any:
+    """The mean over the last axis, leaving NaN out; NaN where nothing is left."""
+    known = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return np.where(known, values, 0.0).sum(axis=-1) / known.sum(axis=-1)

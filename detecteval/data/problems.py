@@ -1,0 +1,49 @@
+"""Errors that stop a run, and warnings that go with its result."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+
+class InputError(ValueError):
+    """Bad usage or input. The message gives the file, the place, the cause and the remedy."""
+
+
+class InputWarning(UserWarning):
+    """The result stands, but something about the input deserves a look. The message starts with its code."""
+
+
+class Notice(NamedTuple):
+    """One warning. Codes are stable, and listed in docs/warnings.md."""
+
+    code: str
+    message: str
+
+
+def one_per_code(notices: Iterable[Notice]) -> list[Notice]:
+    """Join the messages of each kind, in order of first appearance."""
+    messages: dict[str, dict[str, None]] = {}
+    for code, message in notices:
+        messages.setdefault(code, {})[message] = None
+    joined = []
+    for code, distinct in messages.items():
+        more = f" ({len(distinct) - 3:,} more like these.)" if len(distinct) > 3 else ""
+        joined.append(Notice(code, " ".join(list(distinct)[:3]) + more))
+    return joined
+
+
+def counted(count: int, noun: str) -> str:
+    """`3 images`, `1 class`."""
+    suffix = "" if count == 1 else "es" if noun.endswith(("s", "x")) else "s"
+    return f"{count:,} {noun}{suffix}"
+
+
+def quoted(value: object) -> str:
+    """A user's value, short enough for a message."""
+    text = repr(value)
+    return text if len(text) <= 70 else text[:66] + " ..."
+
+
+def examples(values: Sequence[object], most: int = 4) -> str:
+    """The first few values, and how many more there are."""
+    shown = ", ".join(map(quoted, values[:most]))
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"

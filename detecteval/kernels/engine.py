@@ -1,0 +1,65 @@
+"""Which kernels run, and on how many threads."""
+
+import functools
+import importlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import ModuleType
+from typing import ParamSpec, TypeVar, cast
+
+from detecteval.data.problems import InputError
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+_MOST_THREADS = 64
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+@functools.cache
+def _compiled() -> ModuleType | None:
+    try:
+        return importlib.import_module("detecteval.kernels._native")
+    except ImportError:
+        return None
+
+
+def native() -> ModuleType | None:
+    """The compiled kernels, unless they were not built or DETECTEVAL_KERNELS=numpy turns them off."""
+    wanted = os.environ.get("DETECTEVAL_KERNELS", "")
+    if wanted not in ("", "native", "numpy"):
+        raise InputError(f"DETECTEVAL_KERNELS is {wanted!r}. Set it to native or numpy, or unset it.")
+    if wanted == "native" and _compiled() is None:
+        raise InputError("DETECTEVAL_KERNELS is native, but no kernel was built. Reinstall with a C++17 compiler.")
+    return None if wanted == "numpy" else _compiled()
+
+
+def thread_count() -> int:
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(_threads.get() or available, _MOST_THREADS)
+
+
+@contextmanager
+def using_threads(count: int | None) -> Iterator[None]:
+    """Limit the kernels to `count` threads inside the block; None leaves the limit as it is."""
+    if count is not None and (not isinstance(count, int) or count < 1):
+        raise InputError(f"--threads is {count!r}. Give a whole number from 1 up.")
+    token = _threads.set(count or _threads.get())
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
+def dispatched(twin: Callable[_P, _R]) -> Callable[_P, _R]:
+    """The compiled kernel of the same name as `twin` where there is one, otherwise `twin`. Call it by position."""
+
+    @functools.wraps(twin)
+    def kernel(*args: _P.args, **kwargs: _P.kwargs) -> _R:
+        module = native()
+        if module is None:
+            return twin(*args, **kwargs)
+        return cast(_R, getattr(module, twin.__name__)(*args, thread_count(), **kwargs))
+
+    return kernel

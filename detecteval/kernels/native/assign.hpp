@@ -1,0 +1,84 @@
+// Gives objects to predictions, best score first, at every IoU threshold and size range.
+// The twin is twins/assign.py.
+#pragma once
+
+#include "column.hpp"
+#include "parallel.hpp"
+
+namespace detecteval {
+
+enum Outcome : uint8_t { kFalse = 0, kHit = 1, kIgnored = 2 };
+
+struct Assignment {
+  Column<int32_t> rows, partner;
+  Column<uint8_t> outcome;
+};
+
+struct Assigner {
+  // Candidate pairs, sorted by row.
+  const int32_t *row, *object;
+  const double* iou;
+  size_t pairs;
+  const uint8_t* excused;  // per row; bit a: unmatched, it is ignored in size range a
+  const uint8_t* ignored;  // per object; bit a: it does not count in size range a
+  const bool* reusable;
+  size_t objects;
+  const double* thresholds;  // rising
+  size_t levels, ranges;
+  bool second_choice, all_partners;
+
+  // COCO: the closest free object, a counted one before any ignored one; the last of equals.
+  int32_t closest_free(size_t first, size_t last, size_t range, size_t level, const uint8_t* taken) const {
+    int32_t best[2] = {-1, -1};
+    double closest[2] = {thresholds[level], thresholds[level]};
+    for (size_t pair = first; pair < last; ++pair) {
+      const int32_t candidate = object[pair];
+      const int kind = ignored[candidate] >> range & 1;
+      if (iou[pair] >= closest[kind] && !taken[static_cast<size_t>(candidate) * levels + level])
+        closest[kind] = iou[pair], best[kind] = candidate;
+    }
+    return best[0] >= 0 ? best[0] : best[1];
+  }
+
+  void assign_range(size_t range, const Column<size_t>& bounds, Assignment& out) const {
+    const size_t count = out.rows.size();
+    std::vector<uint8_t> taken(objects * levels);
+    for (size_t i = 0; i < count; ++i) {
+      const size_t first = bounds[i], last = bounds[i + 1], at = (range * count + i) * levels;
+      const size_t top = static_cast<size_t>(std::max_element(iou + first, iou + last) - iou);
+      const bool has_choice = second_choice && last - first > 1;
+      const Outcome unmatched = excused[out.rows[i]] >> range & 1 ? kIgnored : kFalse;
+      for (size_t level = 0; level < levels; ++level) {
+        int32_t partner = -1;
+        if (iou[top] >= thresholds[level]) {
+          if (has_choice) {
+            partner = closest_free(first, last, range, level, taken.data());
+          } else if (!taken[static_cast<size_t>(object[top]) * levels + level]) {
+            partner = object[top];
+          }
+        }
+        if (partner >= 0) taken[static_cast<size_t>(partner) * levels + level] = !reusable[partner];
+        out.outcome[at + level] = partner < 0 ? unmatched : ignored[partner] >> range & 1 ? kIgnored : kHit;
+        if (all_partners) {
+          out.partner[at + level] = partner;
+        } else if (range == 0 && level == 0) {
+          out.partner[i] = partner;
+        }
+      }
+    }
+  }
+
+  Assignment run(size_t threads) const {
+    Assignment out;
+    Column<size_t> bounds;
+    for (size_t pair = 0; pair < pairs; ++pair)
+      if (pair == 0 || row[pair] != row[pair - 1]) out.rows.push(row[pair]), bounds.push(pair);
+    bounds.push(pairs);
+    out.outcome.resize(ranges * out.rows.size() * levels);
+    out.partner.resize(all_partners ? out.outcome.size() : out.rows.size());
+    parallel_for(ranges, pairs > 2000 ? threads : 1, [&](size_t range, size_t) { assign_range(range, bounds, out); });
+    return out;
+  }
+};
+
+}  // namespace detecteval

@@ -1,0 +1,109 @@
+// Python's view of the kernels. Callers in kernels/__init__.py pass consistent columns; only types are checked here.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+
+#include "accumulate.hpp"
+#include "overlaps.hpp"
+#include "rank.hpp"
+#include "scan_coco.hpp"
+
+namespace nb = nanobind;
+using namespace detecteval;
+
+namespace {
+
+template <class T>
+using In = nb::ndarray<const T, nb::c_contig, nb::device::cpu>;
+
+template <class T>
+nb::object to_numpy(Column<T>& column, std::initializer_list<size_t> shape) {
+  T* const data = column.release();
+  nb::capsule owner(data, [](void* block) noexcept { std::free(block); });
+  return nb::cast(nb::ndarray<nb::numpy, T>(data, shape, owner));
+}
+
+template <class T>
+nb::object to_numpy(Column<T>& column) {
+  return to_numpy(column, {column.size()});
+}
+
+nb::list to_list(const Interner& interner) {
+  nb::list texts;
+  for (size_t code = 0; code < interner.size(); ++code) texts.append(nb::bytes(interner[code].data(), interner[code].size()));
+  return texts;
+}
+
+template <class Work>
+auto without_gil(Work work) {
+  nb::gil_scoped_release release;
+  return work();
+}
+
+nb::object bind_scan_coco(nb::handle source, size_t size, bool scored, size_t threads, size_t block_size) {
+  Input input;
+  input.size = size;
+  if (nb::isinstance<nb::bytes>(source)) {
+    input.bytes = nb::borrow<nb::bytes>(source).c_str();
+  } else {
+    input.path = nb::cast<std::filesystem::path>(source);
+  }
+  auto scan = without_gil([&] { return scan_coco(input, scored, threads, block_size); });
+  if (!scan) return nb::none();
+  Records& out = scan->records;
+  return nb::make_tuple(nb::bytes(scan->rest.data(), scan->rest.size()), to_list(out.images), to_list(out.classes),
+                        to_numpy(out.image), to_numpy(out.label), to_numpy(out.box, {out.box.size() / 4, 4}),
+                        to_numpy(out.score), to_numpy(out.area), to_numpy(out.crowd), to_numpy(out.difficult));
+}
+
+nb::object bind_rank(In<int32_t> image, In<int32_t> label, In<double> score, size_t images, size_t classes,
+                     size_t threads) {
+  auto out = without_gil([&] { return rank(image.data(), label.data(), score.data(), score.size(), images, classes, threads); });
+  return nb::make_tuple(to_numpy(out.starts), to_numpy(out.source), to_numpy(out.image), to_numpy(out.score),
+                        to_numpy(out.rank));
+}
+
+nb::object bind_overlaps(In<int32_t> image, In<int32_t> label, In<int32_t> source, In<double> box,
+                         In<int64_t> image_starts, In<int32_t> object_label, In<double> object_box, In<bool> crowd,
+                         double pixel, double least_iou, size_t threads) {
+  const OverlapSearch search{image.data(), label.data(), source.data(), box.data(), image.size(), image_starts.data(),
+                             object_label.data(), object_box.data(), crowd.data(), pixel, least_iou};
+  auto out = without_gil([&] { return search.run(threads); });
+  return nb::make_tuple(to_numpy(out.row), to_numpy(out.object), to_numpy(out.iou));
+}
+
+nb::object bind_assign(In<int32_t> row, In<int32_t> object, In<double> iou, In<uint8_t> excused, In<uint8_t> ignored,
+                       In<bool> reusable, In<double> thresholds, size_t ranges, bool second_choice, bool all_partners,
+                       size_t threads) {
+  const size_t levels = thresholds.size();
+  const Assigner assigner{row.data(), object.data(), iou.data(), row.size(), excused.data(), ignored.data(),
+                          reusable.data(), ignored.size(), thresholds.data(), levels, ranges, second_choice, all_partners};
+  auto out = without_gil([&] { return assigner.run(threads); });
+  const size_t count = out.rows.size();
+  return nb::make_tuple(to_numpy(out.rows), to_numpy(out.outcome, {ranges, count, levels}),
+                        all_partners ? to_numpy(out.partner, {ranges, count, levels}) : to_numpy(out.partner));
+}
+
+nb::object bind_accumulate(In<int64_t> starts, In<bool> within_cap, In<bool> counts, In<int32_t> paired,
+                           In<uint8_t> outcome, In<int64_t> objects, In<double> recalls, double epsilon, size_t threads) {
+  const size_t classes = objects.size(), levels = outcome.shape(1);
+  const Outcomes in{starts.data(), classes, within_cap.data(), counts.data(), paired.data(), outcome.data(), paired.size(), levels};
+  const Accumulator accumulator{in, objects.data(), recalls.data(), recalls.size(), epsilon};
+  auto out = without_gil([&] { return accumulator.run(threads); });
+  return nb::make_tuple(to_numpy(out.sampled, {classes, levels, recalls.size()}), to_numpy(out.area, {classes, levels}),
+                        to_numpy(out.found, {classes, levels}), to_numpy(out.called, {classes, levels}));
+}
+
+}  // namespace
+
+NB_MODULE(_native, module) {
+  check_interrupt = [] {
+    nb::gil_scoped_acquire acquire;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  };
+  module.def("scan_coco", bind_scan_coco);
+  module.def("rank", bind_rank);
+  module.def("overlaps", bind_overlaps);
+  module.def("assign", bind_assign);
+  module.def("accumulate", bind_accumulate);
+}

@@ -1,0 +1,115 @@
+// One COCO annotation or result, and columns of them. The twin is the general reader in formats/coco_records.py.
+#pragma once
+
+#include <limits>
+
+#include "column.hpp"
+#include "interner.hpp"
+#include "json_cursor.hpp"
+
+namespace detecteval {
+
+struct Record {
+  std::string_view image_id, file_name, category_id, category_name;
+  double box[4], score, area = std::numeric_limits<double>::quiet_NaN();
+  bool crowd = false, difficult = false;
+
+  // Predictions (`scored`) need a score; their area and flags mean nothing and are passed over.
+  bool read(JsonCursor& json, bool scored) {
+    if (!json.take('{')) return false;
+    do {
+      const Key key = read_key(json, scored);
+      if (key == kInvalid || (seen_ & key) || !json.take(':') || !read_value(json, key)) return false;
+      seen_ |= key;
+    } while (json.take(','));
+    const unsigned needed = kImageId | kCategoryId | kBox | (scored ? kScore : kOther);
+    return json.take('}') && (seen_ & needed) == needed;
+  }
+
+ private:
+  enum Key : unsigned {
+    kOther = 0, kImageId = 1, kFileName = 2, kCategoryId = 4, kCategoryName = 8, kBox = 16, kScore = 32,
+    kArea = 64, kCrowd = 128, kDifficult = 256, kIgnore = 512, kInvalid = 1024
+  };
+  unsigned seen_ = 0;
+
+  static Key read_key(JsonCursor& json, bool scored) {
+    if (json.take_word("\"image_id\"")) return kImageId;
+    if (json.take_word("\"category_id\"")) return kCategoryId;
+    if (json.take_word("\"bbox\"")) return kBox;
+    if (scored) {
+      if (json.take_word("\"score\"")) return kScore;
+      if (json.take_word("\"file_name\"")) return kFileName;
+      if (json.take_word("\"category_name\"")) return kCategoryName;
+    } else {
+      if (json.take_word("\"area\"")) return kArea;
+      if (json.take_word("\"iscrowd\"")) return kCrowd;
+      if (json.take_word("\"difficult\"")) return kDifficult;
+      if (json.take_word("\"ignore\"")) return kIgnore;
+    }
+    return json.skip_plain_key() ? kOther : kInvalid;
+  }
+
+  bool read_value(JsonCursor& json, Key key) {
+    switch (key) {
+      case kImageId: return json.scalar(image_id);
+      case kFileName: return json.scalar(file_name);
+      case kCategoryId: return json.scalar(category_id);
+      case kCategoryName: return json.scalar(category_name);
+      case kScore: return read_number(json.p, score);
+      case kArea: return read_number(json.p, area);
+      case kCrowd: return raise_flag(json, crowd);
+      case kDifficult:
+      case kIgnore: return raise_flag(json, difficult);
+      case kBox:
+        for (int i = 0; i < 4; ++i)
+          if (!json.take(i ? ',' : '[') || !read_number(json.p, box[i])) return false;
+        return json.take(']');
+      default: return json.skip_value();
+    }
+  }
+
+  static bool raise_flag(JsonCursor& json, bool& flag) {
+    if (json.take_word("1") || json.take_word("true")) return flag = true;
+    return json.take_word("0") || json.take_word("false");
+  }
+};
+
+struct Records {
+  Interner images, classes;  // the JSON text of `id` or of `id,name`
+  Column<int32_t> image, label;
+  Column<double> box, score, area;
+  Column<bool> crowd, difficult;
+
+  void add(const Record& record, bool scored) {
+    image.push(code_of(images, record.image_id, record.file_name));
+    label.push(code_of(classes, record.category_id, record.category_name));
+    box.append(record.box, 4);
+    if (scored) {
+      score.push(record.score);
+    } else {
+      area.push(record.area);
+      crowd.push(record.crowd);
+      difficult.push(record.difficult);
+    }
+  }
+
+  void append(const Records& part) {
+    append_recoded(image, images, part.image, part.images);
+    append_recoded(label, classes, part.label, part.classes);
+    box.append(part.box);
+    score.append(part.score);
+    area.append(part.area);
+    crowd.append(part.crowd);
+    difficult.append(part.difficult);
+  }
+
+ private:
+  std::string pair_;
+
+  int32_t code_of(Interner& interner, std::string_view id, std::string_view name) {
+    return interner.code_of(name.empty() ? id : pair_.assign(id).append(",").append(name));
+  }
+};
+
+}  // namespace detecteval
