@@ -1,0 +1,71 @@
+"""The statistics of one confusion matrix."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from detecteval.data.arrays import Floats
+
+
+class Confusion(NamedTuple):
+    """Counts at one threshold, or arrays of them for many thresholds."""
+
+    tp: Any
+    fp: Any
+    fn: Any
+    tn: Any
+
+    @property
+    def positives(self) -> Any:
+        return self.tp + self.fn
+
+    @property
+    def negatives(self) -> Any:
+        return self.fp + self.tn
+
+
+# Each statistic is one fraction of the counts, so it rounds once and a zero denominator marks it undefined.
+FRACTIONS: dict[str, Callable[[Any, Any, Any, Any], tuple[Any, Any]]] = {
+    "prevalence": lambda tp, fp, fn, tn: (tp + fn, tp + fp + fn + tn),
+    "accuracy": lambda tp, fp, fn, tn: (tp + tn, tp + fp + fn + tn),
+    "balanced_accuracy": lambda tp, fp, fn, tn: (tp * (fp + tn) + tn * (tp + fn), 2 * (tp + fn) * (fp + tn)),
+    "f1": lambda tp, fp, fn, tn: (2 * tp, 2 * tp + fp + fn),
+    "mcc": lambda tp, fp, fn, tn: (tp * tn - fp * fn, ((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)) ** 0.5),
+    "sensitivity": lambda tp, fp, fn, tn: (tp, tp + fn),
+    "specificity": lambda tp, fp, fn, tn: (tn, fp + tn),
+    "fpr": lambda tp, fp, fn, tn: (fp, fp + tn),
+    "ppv": lambda tp, fp, fn, tn: (tp, tp + fp),
+    "npv": lambda tp, fp, fn, tn: (tn, tn + fn),
+    "lr_positive": lambda tp, fp, fn, tn: (tp * (fp + tn), fp * (tp + fn)),
+    "lr_negative": lambda tp, fp, fn, tn: (fn * (fp + tn), tn * (tp + fn)),
+    "odds_ratio": lambda tp, fp, fn, tn: (tp * tn, fp * fn),
+    "youden": lambda tp, fp, fn, tn: (tp * tn - fp * fn, (tp + fn) * (fp + tn)),
+}
+
+
+def statistic(name: str, counts: Confusion) -> float | None:
+    """One statistic of whole-number counts; None where it is undefined or infinite."""
+    above, below = FRACTIONS[name](*counts)
+    return above / below if below else None
+
+
+def statistic_column(name: str, counts: Confusion) -> Floats:
+    """One statistic for arrays of counts; NaN where it is undefined."""
+    above, below = FRACTIONS[name](*(np.asarray(count, np.float64) for count in counts))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(above / below)
+
+
+def why_undefined(name: str, counts: Confusion) -> str:
+    if FRACTIONS[name](*counts)[0]:
+        return "infinite"
+    if name == "ppv":
+        return "nothing called positive"
+    if name == "npv":
+        return "nothing called negative"
+    if not counts.positives and name not in ("specificity", "fpr"):
+        return "no positives"
+    if not counts.negatives:
+        return "no negatives"
+    return "nothing called negative" if counts.tp + counts.fp else "nothing called positive"

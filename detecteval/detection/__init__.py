@@ -1,0 +1,1 @@
+"""Similarity, protocols as frozen rule sets, matching, and from matches to AP."""

@@ -1,0 +1,54 @@
+"""What matching leaves behind. Every result is read from here; nothing matches again."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from detecteval.data.arrays import Bytes, Flags, Indices, Integers, ReadOnlyArrays
+from detecteval.data.columns import Images
+from detecteval.detection.protocols import Protocol
+from detecteval.detection.ranking import Ranking
+from detecteval.kernels import IGNORED
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Matches(ReadOnlyArrays):
+    """Most predictions overlap nothing, so only the `paired` rows have outcomes of their own."""
+
+    protocol: Protocol
+    images: Images
+    classes: tuple[str, ...]
+    in_pixels: bool
+
+    ranking: Ranking  # the predictions within the largest cap
+    excused: Bytes  # per row; bit a: unmatched, it is ignored in size range a
+    paired: Indices
+    outcome: Bytes  # [size range, paired row, IoU threshold]: FALSE, HIT or IGNORED
+    partner: Indices  # per paired row, the object it took at the lowest IoU, or -1
+
+    object_image: Indices
+    object_label: Indices
+    object_ignored: Bytes  # bit a: it does not count in size range a
+
+    spare_image: Indices  # the predictions that were given but not judged
+    spare_label: Indices
+
+    def counted(self, size: int = 0) -> Flags:
+        """Which objects count."""
+        return np.asarray(self.object_ignored & (1 << size) == 0)
+
+    def objects(self, size: int = 0) -> Integers:
+        """Counted objects per class."""
+        return np.bincount(self.object_label[self.counted(size)], minlength=len(self.classes))
+
+    def predictions(self) -> Integers:
+        """Predictions per class, as given."""
+        return np.diff(self.ranking.starts) + np.bincount(self.spare_label, minlength=len(self.classes))
+
+    @cached_property
+    def verdict(self) -> Bytes:
+        """Each row's outcome at the lowest IoU threshold, over all sizes."""
+        verdict = (self.excused & 1) * np.uint8(IGNORED)
+        verdict[self.paired] = self.outcome[0, :, 0]
+        return verdict

@@ -1,0 +1,42 @@
+"""Predictions in the order in which they are judged."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from detecteval import kernels
+from detecteval.data.arrays import Flags, Floats, Indices, Integers, ReadOnlyArrays, codes_of, take_rows
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking(ReadOnlyArrays):
+    """Rows sorted by class, then falling score, then image, then file order."""
+
+    starts: Integers  # where each class begins
+    source: Indices  # the row's place among the predictions as they were given
+    image: Indices
+    score: Floats
+    rank: Indices  # among the predictions of its image and class, from 0
+
+    @classmethod
+    def of(cls, image: Indices, label: Indices, score: Floats, *, images: int, classes: int) -> "Ranking":
+        return cls(*kernels.rank(image, label, score, images, classes))
+
+    def __len__(self) -> int:
+        return self.score.size
+
+    @property
+    def label(self) -> Indices:
+        return codes_of(self.starts)
+
+    @cached_property
+    def _bounds(self) -> list[int]:
+        return list(self.starts.tolist())
+
+    def rows_of(self, label: int) -> slice:
+        return slice(self._bounds[label], self._bounds[label + 1])
+
+    def keep(self, wanted: Flags) -> "Ranking":
+        rows = np.flatnonzero(wanted)
+        return Ranking(np.searchsorted(rows, self.starts), **take_rows(self, rows, "source", "image", "score", "rank"))

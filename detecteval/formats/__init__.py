@@ -1,0 +1,1 @@
+"""One reader per format, and joining the two sides. Readers only read; they know no protocol."""

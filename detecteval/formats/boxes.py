@@ -1,0 +1,26 @@
+"""Ways to write a box with four numbers."""
+
+import numpy as np
+
+from detecteval.data.arrays import Floats
+
+LAYOUTS = ("xywh", "xyxy", "cxcywh", "xywhn", "xyxyn", "cxcywhn")
+
+
+def is_fractional(layout: str) -> bool:
+    return layout.endswith("n")
+
+
+def to_xywh(box: Floats, layout: str, sizes: Floats | None = None) -> Floats:
+    """x, y, width and height. Fractions are scaled by each row's image `sizes`, where those are given."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        if sizes is not None and is_fractional(layout):
+            box = box * np.tile(sizes, 2)
+        if layout.startswith("xywh"):
+            return box
+        converted = box.copy()
+        if layout.startswith("xyxy"):
+            converted[:, 2:] -= box[:, :2]
+        else:
+            converted[:, :2] -= box[:, 2:] / 2
+    return converted

@@ -1,0 +1,129 @@
+"""COCO JSON: a results list, or a document of images, categories and annotations."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from detecteval.data.arrays import Floats, Indices
+from detecteval.data.problems import InputError, Notice, examples, quoted
+from detecteval.formats import files
+from detecteval.formats.coco_records import Records, read_records, scan_records
+from detecteval.formats.json_text import parse_json
+from detecteval.formats.source import Key, Source, to_id, to_name, to_number
+
+
+def read_coco_file(path: Path, *, scored: bool, encoding: str | None = None) -> Source:
+    notices: list[Notice] = []
+    scanned = scan_records(path, scored=scored) if path.is_file() else None  # a pipe can be read only once
+    if scanned is None:
+        text, notices = files.read_text(path, encoding)
+        if not path.is_file() or notices or path.suffix == ".gz":
+            scanned = scan_records(text.encode(), scored=scored)
+        if scanned is None:
+            return read_coco(parse_json(text, str(path)), str(path), scored=scored).noting(*notices)
+    return _assemble(*scanned, str(path), scored).noting(*notices)
+
+
+def read_coco(document: Any, origin: str, *, scored: bool) -> Source:
+    records = document.get("annotations") if isinstance(document, Mapping) else document
+    if not isinstance(records, list | tuple):
+        found = f"the keys {examples(list(document))}" if isinstance(document, Mapping) else quoted(document)
+        raise InputError(
+            f'{origin}: found {found}, but no list of "annotations". '
+            "Give a COCO document with images, categories and annotations, or a list of results."
+        )
+    return _assemble(document, read_records(records, scored=scored), origin, scored)
+
+
+def _assemble(document: Any, records: Records, origin: str, scored: bool) -> Source:
+    is_document = isinstance(document, Mapping)
+    if not is_document and not scored:
+        raise InputError(
+            f"{origin}: this is a list, as results are, but the truth must be a document with images, categories "
+            "and annotations. Give the truth first and the predictions second."
+        )
+    faults = dict(records.faults)
+    images, image, sizes = records.images, records.image, None
+    classes, label = records.classes, records.label
+    if listed_images := is_document and _entries(document, "images", origin):
+        images, entries = _catalogue(listed_images, "images", "file_name", origin)
+        sizes = _sizes(entries)
+        image = _look_up(records.images, records.image, images, "image_id", "images", faults)
+    if listed_classes := is_document and _entries(document, "categories", origin):
+        classes, _ = _catalogue(listed_classes, "categories", "name", origin)
+        label = _look_up(records.classes, records.label, classes, "category_id", "categories", faults)
+    return Source(
+        origin=origin,
+        format="coco",
+        images=images,
+        lists_images=bool(listed_images),
+        sizes=sizes,
+        classes=classes,
+        image=image,
+        label=label,
+        box=records.box,
+        score=records.score if scored else None,
+        area=None if scored else records.area,
+        crowd=None if scored else records.crowd,
+        difficult=None if scored else records.difficult,
+        place=lambda row: f"{origin}, {'annotations' if is_document else 'record '}[{row}]",
+        faults=faults,
+    )
+
+
+def _entries(document: Mapping[str, Any], section: str, origin: str) -> Sequence[Any]:
+    entries = document.get(section) or []
+    if not isinstance(entries, list | tuple):
+        raise InputError(f'{origin}: "{section}" is {quoted(entries)}. Give a list of objects, each with an id.')
+    return entries
+
+
+def _catalogue(
+    entries: Sequence[Any], section: str, name_field: str, origin: str
+) -> tuple[list[Key], list[Mapping[str, Any]]]:
+    """The distinct entries of "images" or "categories"."""
+    keys: dict[Any, Key] = {}
+    distinct = []
+    for position, entry in enumerate(entries):
+        identifier = to_id(entry.get("id")) if isinstance(entry, dict | Mapping) else None
+        if identifier is None:
+            raise InputError(
+                f"{origin}, {section}[{position}]: {quoted(entry)} has no usable id. Give a whole number or text."
+            )
+        key = Key(identifier, to_name(entry.get(name_field)))
+        if identifier not in keys:
+            keys[identifier] = key
+            distinct.append(entry)
+        elif keys[identifier] != key:
+            raise InputError(
+                f"{origin}, {section}[{position}]: id {identifier!r} stands for both {keys[identifier].name!r} "
+                f"and {key.name!r}. Give each its own id."
+            )
+    return list(keys.values()), distinct
+
+
+def _sizes(entries: list[Mapping[str, Any]]) -> Floats:
+    def side(value: Any) -> float:
+        try:
+            return to_number(value)
+        except ValueError:
+            return math.nan
+
+    given = [entry.get(field) for entry in entries for field in ("width", "height")]
+    plain = all(type(value) is int and value < 2**53 for value in given)
+    return np.array(given if plain else [side(value) for value in given], np.float64).reshape(-1, 2)
+
+
+def _look_up(
+    used: list[Key], codes: Indices, listed: list[Key], field: str, section: str, faults: dict[int, str]
+) -> Indices:
+    """Codes into `listed`. Rows that point outside it are added to `faults`."""
+    position = {key.id: index for index, key in enumerate(listed)}
+    found = np.array([position.get(key.id, -1) for key in used], np.int32)[codes]
+    for row in np.flatnonzero(found < 0).tolist():
+        message = f'{field} {used[codes[row]].id!r} is not listed under "{section}". List it there, or mend the id.'
+        faults.setdefault(row, message)
+    return found

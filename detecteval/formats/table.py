@@ -1,0 +1,136 @@
+"""A table whose columns are found by header and read as text or as numbers."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from detecteval.data.arrays import Floats, Indices
+from detecteval.data.problems import InputError, Notice, examples, quoted
+from detecteval.formats.numbers import decimal_marks, parse_number
+from detecteval.formats.source import to_name
+
+
+class Coded(NamedTuple):
+    """A column of text: its distinct values, and which one each row holds."""
+
+    values: list[str]
+    codes: Indices
+
+    @classmethod
+    def of(cls, cells: Sequence[str]) -> "Coded":
+        known: dict[str, int] = {}
+        codes = np.array([known.setdefault(cell, len(known)) for cell in cells], np.int32)
+        return cls(list(known), codes)
+
+    def mapped(self, change: Callable[[str], str]) -> "Coded":
+        """Values that the change makes equal become one."""
+        values, codes = Coded.of([change(value) for value in self.values])
+        return Coded(values, self.codes if len(values) == len(self.values) else codes[self.codes])
+
+    def first_row(self, value: str) -> int:
+        return int((self.codes == self.values.index(value)).argmax())
+
+
+def header_key(name: str) -> str:
+    """Headers compare without case, spaces and the marks that stand for spaces."""
+    return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def spelt(number: float) -> str:
+    return "" if number != number else str(int(number)) if number.is_integer() else repr(number)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Table:
+    origin: str
+    header: Sequence[str]
+    columns: Mapping[int, Coded | Floats]
+    place: Callable[[int], str]
+    decimal: str | None = None  # the mark to assume where the cells prove none
+    notices: Sequence[Notice] = ()
+
+    def find(self, *names: str) -> int | None:
+        """The column of the first of `names` that the header holds."""
+        keys = [header_key(title) for title in self.header]
+        for name in names:
+            fits = [column for column, key in enumerate(keys) if key == header_key(name)]
+            if len(fits) > 1:
+                fits = [column for column in fits if self.header[column].strip() == name] or fits
+            if len(fits) > 1:
+                raise InputError(f"{self.origin}: {len(fits)} columns are called {name!r}. Rename all but one.")
+            if fits:
+                return fits[0]
+        return None
+
+    def need(self, *names: str) -> int:
+        column = self.find(*names)
+        if column is None:
+            raise InputError(
+                f"{self.origin}: no column is called {' or '.join(map(repr, names[:3]))}. "
+                f"The header has {examples([title for title in self.header if title], most=12)}. Name the column so."
+            )
+        return column
+
+    def text(self, column: int) -> Coded:
+        cells = self.columns[column]
+        if not isinstance(cells, Coded):
+            distinct, codes = np.unique(cells, return_inverse=True)
+            return Coded([spelt(number) for number in distinct.tolist()], codes.astype(np.int32))
+        return cells.mapped(lambda cell: to_name(cell) or "")
+
+    def numbers(self, column: int) -> Floats:
+        """NaN where a cell is missing. Other text is refused."""
+        numbers, faults = self.numbers_and_faults(column)
+        if faults:
+            raise InputError(f"{self.place(min(faults))}: {faults[min(faults)]}")
+        return numbers
+
+    def numbers_and_faults(self, column: int) -> tuple[Floats, dict[int, str]]:
+        cells = self.columns[column]
+        if not isinstance(cells, Coded):
+            return cells, {}
+        decimal = self._decimal_of(column, cells)
+        values, bad = np.full(len(cells.values), np.nan), np.zeros(len(cells.values), bool)
+        for code, cell in enumerate(cells.values):
+            try:
+                values[code] = parse_number(cell, decimal)
+            except ValueError:
+                bad[code] = True
+        title = self.header[column].strip()
+        faults = {
+            row: f"{title} is {quoted(cells.values[cells.codes[row]])}, which is not a number. Put a number there."
+            for row in np.flatnonzero(bad[cells.codes]).tolist()
+        }
+        return values[cells.codes], faults
+
+    @cached_property
+    def _proven_anywhere(self) -> set[str]:
+        proven = set()
+        for cells in self.columns.values():
+            if isinstance(cells, Coded):
+                proven |= decimal_marks(cells.values[:5000])[0]
+            elif (cells[np.isfinite(cells)] % 1).any():
+                proven.add(".")
+        return proven
+
+    def _decimal_of(self, column: int, cells: Coded) -> str:
+        proven, doubtful = decimal_marks(cells.values)
+        if not doubtful:
+            return "."  # every cell speaks for itself
+        proven = proven or self._proven_anywhere
+        if len(proven) == 1:
+            return min(proven)
+        if not proven and set(doubtful) == {"."}:
+            return "."
+        if not proven and self.decimal:
+            return self.decimal
+        cell = doubtful.get(",") or doubtful["."]
+        raise InputError(
+            f"{self.place(cells.first_row(cell))}: {self.header[column].strip()} is {quoted(cell)}, where the mark "
+            "could set off thousands or decimals. Write the numbers with a decimal point and no thousands mark."
+        )

@@ -1,0 +1,68 @@
+"""The one way in for every table: boxes, scores, judged predictions and groups."""
+
+import dataclasses
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from detecteval.data.arrays import Floats
+from detecteval.data.problems import InputError, quoted
+from detecteval.formats import files
+from detecteval.formats.table import Coded, Table, spelt
+from detecteval.formats.table_text import Wanted, read_text_table
+
+
+def read_table(given: Any, wanted: Wanted, *, origin: str = "the table", encoding: str | None = None) -> Table:
+    """`given` is a path or a DataFrame. `wanted` helps to tell the header from title rows."""
+    if not isinstance(given, str | os.PathLike):
+        if not hasattr(given, "columns"):
+            raise InputError(f"{origin} is {quoted(given)}. Give a path or a DataFrame.")
+        return table_of_columns({str(name): given[name] for name in given.columns}, origin)
+    text, notices = files.read_text(Path(given), encoding)
+    return dataclasses.replace(read_text_table(text, str(given), wanted), notices=notices)
+
+
+def table_of_columns(columns: Mapping[str, Any], origin: str) -> Table:
+    """A table of lists, arrays, Series or tensors. Rows are counted from 0, as in Python."""
+    converted = [_column(values, name, origin) for name, values in columns.items()]
+    lengths = [len(column.codes if isinstance(column, Coded) else column) for column in converted]
+    if len(set(lengths)) > 1:
+        sizes = ", ".join(f"{name} has {length:,}" for name, length in zip(columns, lengths, strict=True))
+        raise InputError(f"{origin}: the columns differ in length ({sizes}). Give one value per row in each.")
+    return Table(
+        origin=origin,
+        header=list(columns),
+        columns=dict(enumerate(converted)),
+        place=lambda row: f"{origin}, row {row}",
+    )
+
+
+def as_array(values: Any) -> Any:
+    """A NumPy array from a list, a Series, or a tensor on any device."""
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+        values = values.double() if values.is_floating_point() else values  # NumPy has no bfloat16
+    return np.asarray(values)
+
+
+def _column(values: Any, name: str, origin: str) -> Coded | Floats:
+    try:
+        array = as_array(values)
+    except ValueError:
+        array = np.empty((0, 0))
+    if array.ndim != 1:
+        raise InputError(f"{origin}: {name} is not one column of values. Give a flat list or array, under one name.")
+    if array.dtype.kind == "b":
+        return Coded(["False", "True"], array.astype(np.int32))
+    if array.dtype.kind == "f" or (array.dtype.kind in "iu" and np.abs(array).max(initial=0) < 2**53):
+        return np.asarray(array, np.float64)
+    return Coded.of([cell_text(value) for value in array.tolist()])
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, float):
+        return spelt(float(value))
+    return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
