@@ -1,0 +1,28 @@
+"""Evaluate multi-class detectors: AP, mAP, ROC and diagnostic statistics."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from detecteval.data import VERSION as __version__
+from detecteval.data.problems import InputError, InputWarning
+
+if TYPE_CHECKING:
+    from detecteval.api.counts import counts
+    from detecteval.api.evaluate import evaluate
+    from detecteval.api.ranked import ranked
+    from detecteval.api.results import Result
+
+__all__ = ["InputError", "InputWarning", "Result", "__version__", "counts", "evaluate", "ranked"]
+
+# Loaded on first use, so that each command pays only for its own imports.
+_HOMES = {"Result": "results", "counts": "counts", "evaluate": "evaluate", "ranked": "ranked"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"detecteval.api.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,5 @@
+"""`python -m detecteval`."""
+
+from detecteval.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Everything derived from matches or scores, as plain records."""

@@ -1,0 +1,42 @@
+"""What every result's JSON starts with."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from detecteval.data import VERSION
+from detecteval.data.problems import Notice, one_per_code
+
+SCHEMA = "detecteval/1"
+Document = dict[str, Any]
+
+
+def new_document(command: str, settings: dict[str, Any], notices: Iterable[Notice], **content: Any) -> Document:
+    return {
+        "schema": SCHEMA,
+        "command": command,
+        "settings": settings,
+        "signature": _signature(command, settings),
+        "warnings": [notice._asdict() for notice in one_per_code(notices)],
+        **content,
+    }
+
+
+def _signature(command: str, settings: dict[str, Any]) -> str:
+    parts = [f"{name}={_brief(value)}" for name, value in settings.items() if value is not None and value is not False]
+    return " | ".join([f"detecteval {VERSION} {command}", *parts])
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, dict):
+        text = ",".join(f"{key}:{_brief(item)}" for key, item in value.items())
+    elif isinstance(value, list):
+        steps = {round(b - a, 9) for a, b in zip(value, value[1:], strict=False) if isinstance(a, float) and b}  # noqa: RUF007
+        evenly_spaced = len(value) > 3 and len(steps) == 1
+        text = f"{value[0]}:{steps.pop()}:{value[-1]}" if evenly_spaced else ",".join(map(_brief, value))
+    else:
+        text = "yes" if value is True else " ".join(str(value).split())
+    if len(text) <= 80:
+        return text
+    import hashlib
+
+    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()[:12]

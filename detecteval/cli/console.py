@@ -1,0 +1,83 @@
+"""Standard output and standard error."""
+
+import json
+import os
+import shutil
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from detecteval.analysis.document import Document
+from detecteval.data.progress import listening
+from detecteval.report.blocks import Block
+from detecteval.report.output import json_bytes
+
+_PATIENCE = 0.5  # seconds before progress shows
+
+
+def _width() -> int:
+    return max(40, min(shutil.get_terminal_size().columns, 120))
+
+
+@contextmanager
+def _reader_may_leave() -> Iterator[None]:
+    """`| head` closes the pipe early, which is no error and must not change the exit status."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def show(blocks: Iterable[Block]) -> None:
+    from detecteval.report.terminal import as_text
+
+    styled = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.name != "nt"
+    with _reader_may_leave():
+        sys.stdout.write(as_text(blocks, _width(), styled=styled))
+
+
+def show_json(document: Document) -> None:
+    text = json_bytes(document).decode()
+    if not text.isascii() and (sys.stdout.encoding or "").lower().replace("-", "") != "utf8":
+        text = json.dumps(document, indent=2) + "\n"  # escapes survive any console
+    with _reader_may_leave():
+        sys.stdout.write(text)
+
+
+def show_warnings(document: Document) -> None:
+    if document["warnings"]:
+        from detecteval.report.sections import warning_lines
+        from detecteval.report.terminal import printable, wrapped
+
+        for line in warning_lines(document):
+            print(wrapped(line, _width(), "  ") if sys.stderr.isatty() else printable(line), file=sys.stderr)
+
+
+@contextmanager
+def progress() -> Iterator[None]:
+    """A spinner with the present step, on terminals and for long runs only."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    steps, finished = ["Working"], threading.Event()
+
+    def spin() -> None:
+        if finished.wait(_PATIENCE):
+            return
+        from rich.console import Console
+        from rich.text import Text
+
+        with Console(stderr=True).status(Text(steps[-1]), spinner="line") as status:
+            while not finished.wait(0.1):
+                status.update(Text(steps[-1]))
+
+    spinner = threading.Thread(target=spin, daemon=True)
+    spinner.start()
+    try:
+        with listening(steps.append):
+            yield
+    finally:
+        finished.set()
+        spinner.join()

@@ -1,0 +1,39 @@
+"""`demo`: the built-in examples, run as the commands that a user would type."""
+
+import contextlib
+import shlex
+from pathlib import Path
+
+import detecteval
+from detecteval.analysis.document import new_document
+from detecteval.api.results import Result
+from detecteval.cli.parser import build_parser
+from detecteval.data.problems import InputError
+from detecteval.report.output import write_whole
+
+EXAMPLES = {
+    "waste": ("A detector of plastic, glass, metal and paper", "evaluate waste/truth.json waste/epoch30.json"),
+    "plastic": ("Ten judged predictions against ten objects, step by step", "ranked plastic.csv --objects 10"),
+    "screening": ("Tuberculosis screening of 1,032 patients", "counts --tp 120 --fp 434 --fn 13 --tn 465"),
+}
+
+
+def demo(folder: Path) -> Result:
+    _write_examples(folder)
+    examples = {}
+    with contextlib.chdir(folder):
+        for name, (title, line) in EXAMPLES.items():
+            options = vars(build_parser().parse_args(shlex.split(line)))
+            result = getattr(detecteval, options.pop("command"))(**options)
+            examples[name] = {"title": title, "command_line": f"detecteval {line}", "result": result.to_dict()}
+    return Result(new_document("demo", {}, [], folder=str(folder), examples=examples))
+
+
+def _write_examples(folder: Path) -> None:
+    home = Path(__file__).parent.parent / "examples"
+    files = {folder / path.relative_to(home): path.read_bytes() for path in home.rglob("*") if path.is_file()}
+    for path, content in files.items():
+        if path.is_file() and path.read_bytes() != content:
+            raise InputError(f"{path}: exists and differs from the example. Move it, or give the demo another folder.")
+    for path, content in files.items():
+        write_whole(path, content)

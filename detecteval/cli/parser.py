@@ -1,0 +1,99 @@
+"""The commands and their flags. A flag that is not given is left out, so defaults live in the functions alone."""
+
+import argparse
+from typing import Any, NoReturn
+
+from detecteval.data import VERSION
+from detecteval.data.problems import InputError
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings, allow_abbrev=False, argument_default=argparse.SUPPRESS)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See '{self.prog} --help'.")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from detecteval.kernels import native
+
+        print(f"detecteval {VERSION} (kernels: {'native' if native() else 'numpy'})")
+        parser.exit()
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="detecteval", description="Evaluate multi-class detectors. Start with 'detecteval demo'.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version, and which kernels run")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (summary, *adders) in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        for add in (*adders, _output):
+            add(command)
+    return parser
+
+
+def _evaluate(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("truth", metavar="TRUTH", help="the true objects")
+    parser.add_argument("predictions", metavar="PREDICTIONS", help="the detector's results")
+
+
+def _matching(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("matching").add_argument
+    add("--protocol", metavar="NAME", help="coco (default), voc07 or voc12")
+    add("--iou", metavar="T,...", help="IoU thresholds, instead of the protocol's")
+    add("--max-dets", metavar="N,...", help="caps on predictions per image and class; AP uses the largest")
+    add("--threshold", metavar="T", help="a score at or above it is positive (default 0.5)")
+    add("--threads", type=int, metavar="N", help="default: every core; results do not depend on it")
+
+
+def _counts(parser: argparse.ArgumentParser) -> None:
+    cells = {"tp": "true positives", "fp": "false positives", "fn": "false negatives", "tn": "true negatives"}
+    for cell, meaning in cells.items():
+        parser.add_argument(f"--{cell}", required=True, metavar="N", help=meaning)
+
+
+def pairs(text: str) -> dict[str, str]:
+    """`a=1,b=2`. A comma that is not followed by a pair belongs to the next name."""
+    found, pending = {}, ""
+    for part in text.split(","):
+        name, equals, value = (pending + part).rpartition("=")
+        if name.strip() in found:
+            raise argparse.ArgumentTypeError(f"{name!r} is given twice")
+        pending = "" if equals else f"{pending}{part},"
+        if equals:
+            found[name.strip()] = value.strip()
+    if pending:
+        raise argparse.ArgumentTypeError(f"{pending[:-1]!r} is not of the form NAME=VALUE")
+    return found
+
+
+def _ranked(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("scores", metavar="TABLE", help="columns: confidence, result (TP or FP) and optionally class")
+    add(
+        "--objects",
+        type=lambda text: pairs(text) if "=" in text else text,
+        metavar="N",
+        help="required: the number of true objects, found or not; per class, plastic=10,glass=4",
+    )
+    add("--interpolation", metavar="NAME", help="all-points (default), 11-point, 101-point or none")
+
+
+def _demo(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", default="detecteval-demo", metavar="DIR", help="default: %(default)s")
+
+
+def _output(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add("--json", metavar="FILE", help="write the result as JSON; - is standard output, in place of the tables")
+    add("--require", action="append", metavar="'PATH>=X'", help="exit with 1 unless this holds; repeatable")
+
+
+_COMMANDS: dict[str, tuple[Any, ...]] = {
+    "evaluate": ("Per class: precision/recall, AP and one-vs-rest statistics. Overall: mAP.", _evaluate, _matching),
+    "counts": ("Statistics of one confusion matrix.", _counts),
+    "ranked": ("Curve and AP from predictions already judged right or wrong.", _ranked),
+    "demo": ("Write the built-in, constructed examples to a folder and evaluate them.", _demo),
+}

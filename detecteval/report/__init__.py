@@ -1,0 +1,1 @@
+"""Text, JSON, tables, plots and HTML, from the plain records that `analysis` returns."""

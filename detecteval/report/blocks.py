@@ -1,0 +1,49 @@
+"""Results as paragraphs and tables of plain text, which the terminal, notebooks and files all render."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+ABSENT = "-"
+
+
+class Table(NamedTuple):
+    """The first `labels` columns hold text, the others numbers."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+    labels: int = 1
+
+
+Block = Table | str
+
+
+def figure(value: Any, *, signed: bool = False) -> str:
+    """A count in full, a share to three decimals."""
+    if value is None:
+        return ABSENT
+    if isinstance(value, int):
+        return f"{value:,}"
+    digits = 3 if abs(value) < 100 else 1 if abs(value) < 10_000 else 0
+    return f"{value:{'+' if signed else ''}.{digits}f}"
+
+
+def score_text(value: float | None) -> str:
+    """A threshold or a score, which may be on any scale."""
+    return ABSENT if value is None else f"{value:.6g}"
+
+
+def span(interval: Sequence[float] | None, *, signed: bool = False) -> str:
+    return ABSENT if interval is None else " to ".join(figure(end, signed=signed) for end in interval)
+
+
+def estimate(record: Mapping[str, Any], name: str) -> str:
+    """A statistic, or why there is none."""
+    if record[name] is None and record.get("undefined", {}).get(name) == "infinite":
+        return "infinite"
+    return figure(record[name])
+
+
+def percent(level: float) -> str:
+    return f"{100 * level:g}%"

@@ -1,0 +1,71 @@
+"""Any result as blocks."""
+
+from collections.abc import Callable
+
+from detecteval.analysis.document import Document
+from detecteval.data.problems import counted, examples
+from detecteval.report.blocks import Block, Table, figure, score_text
+from detecteval.report.evaluation import evaluation_blocks
+from detecteval.report.statistics import confusion_table, statistics_table
+
+_MOST_STEPS = 60
+
+
+def blocks_of(document: Document) -> list[Block]:
+    blocks = _COMMANDS[document["command"]](document)
+    return [*blocks, *(f"Note: {note['message']}" for note in document.get("notes", [])), *_requirements(document)]
+
+
+def warning_lines(document: Document) -> list[str]:
+    return [f"warning [{warning['code']}]: {warning['message']}" for warning in document["warnings"]]
+
+
+def _counts(document: Document) -> list[Block]:
+    return [confusion_table(document["statistics"]), statistics_table(document["statistics"], "Statistics")]
+
+
+def _ranked(document: Document) -> list[Block]:
+    blocks: list[Block] = []
+    for name, record in document["classes"].items():
+        steps = zip(*(record[key] for key in ("confidence", "correct", "tp", "fp", "precision", "recall")), strict=True)
+        rows = [
+            [str(rank), score_text(confidence), "TP" if correct else "FP", *map(figure, running)]
+            for rank, (confidence, correct, *running) in enumerate(steps, 1)
+        ]
+        caption = f"AP {figure(record['AP'])}"
+        if len(rows) > _MOST_STEPS:
+            caption += f". {len(rows) - _MOST_STEPS:,} rows are not shown; --json has them all."
+            rows[_MOST_STEPS - 5 : -5] = [["..."] * 7]
+        header = ["rank", "confidence", "result", "cum. TP", "cum. FP", "precision", "recall"]
+        blocks.append(Table(f"{name}: {counted(record['objects'], 'true object')}", header, rows, caption, labels=0))
+    method = document["settings"]["interpolation"]
+    mean = f"Mean AP {figure(document['summary']['AP'])}. " if len(blocks) > 1 else ""
+    return [*blocks, f"{mean}Interpolation: {method}."]
+
+
+def _demo(document: Document) -> list[Block]:
+    blocks: list[Block] = [
+        f"These examples are constructed: they show no real detector or patient. Their files are in "
+        f"{document['folder']}, where you can repeat each command."
+    ]
+    for example in document["examples"].values():
+        blocks.append(f"=== {example['title']} (constructed) ===\n$ {example['command_line']}")
+        blocks += [*blocks_of(example["result"]), *warning_lines(example["result"])]
+    return blocks
+
+
+def _requirements(document: Document) -> list[Block]:
+    lines = []
+    for outcome in document.get("requirements", []):
+        value = "undefined" if outcome["value"] is None else f"{outcome['value']:.6g}"
+        where = f", failing at {examples(outcome['failing'])}" if outcome.get("failing") else ""
+        lines.append(f"{'met' if outcome['met'] else 'NOT MET'}: {outcome['expression']} (found {value}{where})")
+    return ["\n".join(lines)] if lines else []
+
+
+_COMMANDS: dict[str, Callable[[Document], list[Block]]] = {
+    "evaluate": evaluation_blocks,
+    "counts": _counts,
+    "ranked": _ranked,
+    "demo": _demo,
+}

@@ -1,0 +1,76 @@
+"""Valid and mutated COCO JSON, and the check that the scanner never disagrees with the general reader."""
+
+import json
+import random
+
+import numpy as np
+
+from detecteval.formats.coco_records import read_records, scan_records
+
+SPLINTERS = [
+    *b'{ } [ ] , : " \\ - + . e E 0 1 9 true null NaN Infinity 1e999 1e-999 \\u0041 \\ud800 },{'.split(),
+    *(b'"score":1,', b'"annotations":[],'),
+    *(b" ", b"\n", b"\x00", b"\x0c", b"\xff", b"\xc3\xa9", b"\xed\xa0\x80", b"\xc0\x80", b"\xef\xbb\xbf"),
+]
+
+
+def random_number(rng: random.Random) -> float:
+    value = rng.uniform(-1, 1) * 10 ** rng.choice([-9, -3, 0, 0, 2, 3, 3, 19])
+    return rng.choice([value, round(value, 2), int(value), float(np.float32(value))])
+
+
+def random_record(rng: random.Random, scored: bool) -> dict:
+    record = {
+        "image_id": rng.choice([rng.randrange(5), 7.0, "7", "007", 'é"\\', 10**30]),
+        "category_id": rng.randrange(3),
+        "bbox": [random_number(rng) for _ in range(4)],
+    }
+    decoy = record | {"score": 1}
+    optional = {
+        "area": random_number(rng),
+        "iscrowd": rng.choice([0, 1, True, False]),
+        "difficult": rng.randrange(2),
+        "ignore": rng.randrange(2),
+        "file_name": rng.choice(["a.jpg", "고양이.png"]),
+        "category_name": "cat",
+        "segmentation": [[random_number(rng) for _ in range(rng.choice([0, 6, 900]))]],
+        "parts": [decoy, decoy, {"text": '},{"image_id":1}', "none": None}],
+    }
+    record |= {key: value for key, value in optional.items() if rng.random() < 0.2}
+    record |= {"score": random_number(rng)} if scored else {}
+    return dict(rng.sample(list(record.items()), len(record)))
+
+
+def valid_text(rng: random.Random, scored: bool) -> bytes:
+    document = [random_record(rng, scored) for _ in range(rng.choice([0, 1, 3, 20]))]
+    if not scored or rng.random() < 0.3:
+        sections = [("annotations", document), ("images", [{"id": 1}, {"id": 2}]), ("info", {"annotations": []})]
+        document = dict(rng.sample(sections, 3))
+    style = rng.choice(
+        [{}, {"indent": 2}, {"indent": "\t"}, {"separators": (",", ":")}, {"separators": (" ,\r\n", " : ")}]
+    )
+    return json.dumps(document, ensure_ascii=rng.random() < 0.5, **style).encode()
+
+
+def mutated(rng: random.Random, text: bytes) -> bytes:
+    for _ in range(rng.choice([1, 1, 2, 5])):
+        at, other = rng.randrange(len(text) + 1), rng.randrange(len(text) + 1)
+        inserted = rng.choice([b"", rng.choice(SPLINTERS), rng.choice(SPLINTERS), text[other : other + 30]])
+        text = text[:at] + inserted + text[at + rng.choice([0, 0, 1, 1, 4, len(text)]) :]
+    return text
+
+
+def scanner_accepts(text: bytes, scored: bool, block_size: int) -> bool:
+    """Raises where the scanner accepts text that the general reader refuses or reads differently."""
+    scanned = scan_records(text, scored=scored, block_size=block_size)
+    if scanned is None:
+        return False
+    document = json.loads(text.decode("utf-8-sig"))
+    found = scanned[1]
+    wanted = read_records(document if isinstance(document, list) else document["annotations"], scored=scored)
+    assert not wanted.faults, wanted.faults
+    assert [found.images[code] for code in found.image] == [wanted.images[code] for code in wanted.image]
+    assert [found.classes[code] for code in found.label] == [wanted.classes[code] for code in wanted.label]
+    for column in ("box", "score", "area", "crowd", "difficult"):
+        assert np.array_equal(getattr(found, column), getattr(wanted, column), equal_nan=True), column
+    return True

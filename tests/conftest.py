@@ -1,0 +1,69 @@
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from detecteval import kernels
+from detecteval.cli import main
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(params=["native", "numpy"])
+def either_kernel(request, monkeypatch):
+    if request.param == "native" and kernels.native() is None:
+        pytest.skip("the kernels were not built")
+    monkeypatch.setenv("DETECTEVAL_KERNELS", request.param)
+
+
+@pytest.fixture
+def native():
+    if kernels.native() is None:
+        pytest.skip("the kernels were not built")
+
+
+@pytest.fixture
+def public_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data is not beside the checkout")
+    return folder
+
+
+@pytest.fixture
+def examples():
+    return ROOT / "detecteval" / "examples"
+
+
+@pytest.fixture
+def waste(examples):
+    return examples / "waste" / "truth.json", examples / "waste" / "epoch10.json"
+
+
+@pytest.fixture
+def answers():
+    return json.loads((ROOT / "fixtures" / "answers.json").read_text())
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs the command in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def run(*arguments):
+        capsys.readouterr()
+        return Run(main([str(argument) for argument in arguments]), *capsys.readouterr())
+
+    return run

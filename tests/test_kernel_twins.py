@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from detecteval import kernels
+from detecteval.data.arrays import starts_of
+
+pytestmark = [pytest.mark.usefixtures("native"), pytest.mark.parametrize("seed", range(12))]
+
+
+def assert_twins_agree(kernel, *arguments):
+    expected = kernel.__wrapped__(*arguments)
+    for threads in (1, 3):
+        with kernels.using_threads(threads):
+            for found, wanted in zip(kernel(*arguments), expected, strict=True):
+                assert found.dtype == wanted.dtype
+                np.testing.assert_array_equal(found, wanted)
+
+
+def codes(rng, high, size):
+    return rng.integers(0, high, size, dtype=np.int32)
+
+
+def test_rank(seed):
+    rng = np.random.default_rng(seed)
+    size = [0, 1, 90, 3000, 45_000, 500][seed % 6]
+    special = rng.choice([0.0, -0.0, 1e-310, -1e300, 0.5, np.nextafter(0.5, 1)], size)
+    score = [rng.normal(size=size), rng.random(size).round(1), special, 1 + 1e-12 * rng.random(size)][seed % 4]
+    assert_twins_agree(kernels.rank, codes(rng, 40, size), codes(rng, 3, size), score, 40, 4)
+
+
+def test_overlaps(seed):
+    rng = np.random.default_rng(seed)
+    rows, objects = [(0, 5), (5, 0), (300, 80), (20_000, 200)][seed % 4]
+    key = np.sort(codes(rng, 30, objects))
+    box, object_box = (rng.uniform(-2, 40, (count, 4)).round(seed % 3) for count in (rows, objects))
+    predictions = codes(rng, 10, rows), codes(rng, 4, rows) - 1, rng.permutation(rows).astype(np.int32), box
+    truth = starts_of(key // 3, 10), key % 3, np.abs(object_box), rng.random(objects) < 0.2
+    assert_twins_agree(kernels.overlaps, *predictions, *truth, float(seed % 2), [0.0, 0.3, 0.5][seed % 3])
+
+
+def test_assign(seed):
+    rng = np.random.default_rng(seed)
+    rows, objects = [(1, 1), (40, 12), (1500, 900)][seed % 3]
+    pairs = np.unique(rng.integers(0, rows * objects, 2 * rows * (seed > 0))).astype(np.int32)
+    flags = (rng.integers(0, 16, count, dtype=np.uint8) for count in (rows, objects))
+    candidates = pairs // objects, pairs % objects, rng.random(pairs.size).round(1)
+    rules = rng.random(objects) < 0.2, np.array([0.2, 0.5, 0.9]), 4, seed % 2 == 0, seed % 4 < 2
+    assert_twins_agree(kernels.assign, *candidates, *flags, *rules)
+
+
+def random_outcomes(rng, rows):
+    label = np.sort(codes(rng, 4, rows))
+    paired = np.flatnonzero(rng.random(rows) < 0.4).astype(np.int32)
+    within_cap = rng.random(rows) < 0.9
+    outcome = rng.integers(0, 3, (paired.size, 3), dtype=np.uint8)
+    return starts_of(label, 5), within_cap, within_cap & (rng.random(rows) < 0.8), paired, outcome
+
+
+def test_accumulate(seed):
+    rng = np.random.default_rng(seed)
+    outcomes = random_outcomes(rng, [0, 10, 300, 8000][seed % 4])
+    objects = np.diff(np.searchsorted(outcomes[3], outcomes[0])) + rng.integers(0, 3, 5)
+    recalls = np.linspace(0, 1, [0, 11, 101][seed % 3])
+    assert_twins_agree(kernels.accumulate, *outcomes, objects, recalls, [0.0, 2.0**-52][seed % 2])
