@@ -91,6 +91,17 @@ def tuberculosis(rng: np.random.Generator) -> list[tuple]:
     return [(f"P{number:04d}", label, round(float(score), 3)) for number, (label, score) in enumerate(shuffled, 1)]
 
 
+def imbalanced(rng: np.random.Generator) -> list[tuple]:
+    """Two models of like AUC. One gives a few healthy cases its top scores, which ruins its precision."""
+    ill = rng.permutation(3000) < 60
+    shared = rng.normal(0, 0.85, ill.size)
+    fooled = ~ill & (rng.random(ill.size) < 0.02)
+    logistic = shared + rng.normal(0, 0.5, ill.size) + 2.1 * ill + 3.6 * fooled
+    forest = shared + rng.normal(0, 0.5, ill.size) + ill * rng.choice([1.2, 4.0], ill.size)
+    scores = (1 / (1 + np.exp(2.5 - logit)) for logit in (logistic, forest))
+    return [(int(label), round(float(a), 3), round(float(b), 3)) for label, a, b in zip(ill, *scores, strict=True)]
+
+
 def write_table(name: str, header: list[str], rows: list[tuple], *folders: Path) -> None:
     for folder in folders:
         with (folder / name).open("w", newline="") as file:
@@ -140,6 +151,10 @@ def main() -> None:
     write_table("plastic.csv", ["class", "confidence", "result"], judged, EXAMPLES, FIXTURES)
     patients = tuberculosis(rng)
     write_table("tuberculosis.csv", ["patient", "tb", "score"], patients, EXAMPLES, FIXTURES)
+
+    write_table("imbalanced.csv", ["ill", "logistic", "forest"], imbalanced(rng), EXAMPLES)
+    batches = [(image["file_name"], f"batch{index // 4 + 1:02d}") for index, image in enumerate(truth["images"])]
+    write_table("batches.csv", ["image", "group"], batches, EXAMPLES / "waste")
 
     summaries = {name: coco_summary(EXAMPLES / "waste" / f"{name}.json") for name in CHECKPOINTS}
     answers = {

@@ -119,7 +119,7 @@ def test_progress_shows_on_terminals_only(terminal):
 def test_demo_says_constructed_and_keeps_changed_files(cli):
     run = cli("demo", "here")
     assert (run.status, "constructed" in run.out) == (0, True)
-    assert max(map(len, run.out.splitlines())) <= 80
+    assert max(len(line) for line in run.out.splitlines() if not line.startswith("$")) <= 80
     Path("here/plastic.csv").write_text("mine")
     assert (cli("demo", "here").status, Path("here/plastic.csv").read_text()) == (2, "mine")
 

@@ -8,10 +8,11 @@ import detecteval
 BOX = (0, 0, 10, 10)
 
 
-@pytest.fixture(params=["evaluate", "counts", "ranked"])
+@pytest.fixture(params=["evaluate", "classify", "counts", "ranked"])
 def result(request, waste):
     return {
         "evaluate": lambda: detecteval.evaluate(*waste),
+        "classify": lambda: detecteval.classify([0, 1, 1, 0], {"a": [1, 2, 3, 2], "b": [4, 3, 5, 1]}),
         "counts": lambda: detecteval.counts(tp=1, fp=2, fn=3, tn=4),
         "ranked": lambda: detecteval.ranked([0.9, 0.1], [1, 0], objects=2),
     }[request.param]()
@@ -25,7 +26,7 @@ def test_results_pickle(result):
 
 def test_results_cannot_be_changed(result):
     before = str(result.to_dict())
-    result.to_dict()["summary"].clear()
+    result.to_dict()["settings"].clear()
     with pytest.raises(TypeError):
         result.summary["AP"] = 1
     with pytest.raises(AttributeError):

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from detecteval.analysis.boxes import cumulative_steps, judged_boxes
-from detecteval.analysis.units import ImageUnits
+from detecteval.analysis.units import DetectionUnits, Units
+from detecteval.binary.confusion import FRACTIONS
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array
 from detecteval.data.problems import InputError
@@ -24,29 +26,51 @@ class Curves:
     def precision_recall(self, name: str) -> Columns:
         raise InputError("This result has no scores, so it has no curves. Use evaluate, classify or ranked.")
 
+    def froc(self, name: str) -> Columns:
+        raise InputError("This result has no images, so it has no FROC curve. Use evaluate.")
+
     def roc(self, name: str) -> Columns:
         return dict(zip(("threshold", "fpr", "sensitivity"), self.sweep(name).roc_points(), strict=True))
 
+    def threshold_table(self, name: str) -> Columns:
+        sweep = self.sweep(name)
+        first = ["sensitivity", "specificity", "ppv", "npv", "f1"]
+        names = first + [name for name in FRACTIONS if name not in (*first, "prevalence")]
+        return {"threshold": sweep.thresholds, **sweep.counts._asdict(), **{name: sweep.column(name) for name in names}}
+
 
 @dataclass(frozen=True, eq=False)
-class DetectionCurves(Curves):
-    matches: Matches
-    units: ImageUnits
+class UnitCurves(Curves):
+    units: Units
 
     def sweep(self, name: str) -> Sweep:
-        return self.units.sweep(self.matches.classes.index(name))
+        return self.units.sweep(self.units.names.index(name))
 
     def precision_recall(self, name: str) -> Columns:
-        label = self.matches.classes.index(name)
-        return cumulative_steps(*judged_boxes(self.matches, label), int(self.matches.objects()[label]))
+        sweep = self.sweep(name)
+        rates = {"precision": sweep.column("ppv"), "recall": sweep.column("sensitivity")}
+        return {"threshold": sweep.thresholds, "tp": sweep.tp, "fp": sweep.fp, **rates}
+
+
+@dataclass(frozen=True, eq=False)
+class DetectionCurves(UnitCurves):
+    units: DetectionUnits
+    matches: Matches
+
+    def precision_recall(self, name: str) -> Columns:
+        label = self.units.names.index(name)
+        return cumulative_steps(*judged_boxes(self.matches, label), self.units.objects(label))
+
+    def froc(self, name: str) -> Columns:
+        sweep = self.units.finest_sweep(self.units.names.index(name))
+        rate = sweep.fp / len(self.matches.images)
+        return {"threshold": sweep.thresholds, "fp_per_image": rate, "sensitivity": sweep.column("sensitivity")}
 
 
 @dataclass(frozen=True, eq=False)
 class RankedCurves(Curves):
-    classes: Mapping[str, Mapping[str, Array]]
+    classes: Mapping[str, Mapping[str, Any]]
 
     def precision_recall(self, name: str) -> Columns:
         record = self.classes[name]
-        return cumulative_steps(
-            np.array(record["correct"], bool), np.array(record["confidence"]), int(record["objects"])
-        )
+        return cumulative_steps(np.array(record["correct"], bool), np.array(record["confidence"]), record["objects"])

@@ -1,6 +1,6 @@
 """What every result's JSON starts with."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from detecteval.data import VERSION
@@ -19,6 +19,11 @@ def new_document(command: str, settings: dict[str, Any], notices: Iterable[Notic
         "warnings": [notice._asdict() for notice in one_per_code(notices)],
         **content,
     }
+
+
+def numbers_of(record: Mapping[str, Any]) -> dict[str, Any]:
+    """A record without what is nested in it."""
+    return {key: value for key, value in record.items() if not isinstance(value, dict | list)}
 
 
 def _signature(command: str, settings: dict[str, Any]) -> str:

@@ -3,39 +3,57 @@
 from collections.abc import Iterable
 
 from detecteval.analysis.averages import averages
-from detecteval.analysis.boxes import at_threshold, box_sweep, judged_boxes
+from detecteval.analysis.boxes import at_threshold
 from detecteval.analysis.document import Document, new_document
-from detecteval.analysis.units import ImageUnits
-from detecteval.binary.record import describe
+from detecteval.analysis.froc import froc, pooled_sweep
+from detecteval.analysis.one_vs_rest import doubts, judge, rarity
+from detecteval.analysis.plan import Plan
+from detecteval.analysis.units import DetectionUnits
 from detecteval.data.arrays import defined, mean_of_defined
 from detecteval.data.problems import Notice
 from detecteval.data.progress import announce
 from detecteval.detection.matches import Matches
 from detecteval.detection.scoring import score_classes
 
+_OBJECTS_ONLY = Notice(
+    "object-unit",
+    "The units are the true objects, so false alarms on background do not enter the one-vs-rest statistics. "
+    "They do enter AP, box precision and FROC.",
+)
 
-def describe_evaluation(matches: Matches, threshold: float, notices: Iterable[Notice]) -> Document:
+
+def describe_evaluation(matches: Matches, units: DetectionUnits, plan: Plan, notices: Iterable[Notice]) -> Document:
     announce("Scoring the classes")
     scores = score_classes(matches)
-    columns = {key: values.tolist() for key, values in scores.items()}
-    objects, predictions = matches.objects().tolist(), matches.predictions().tolist()
-    units = ImageUnits(matches)
-    classes = {}
+    columns = {key: [defined(value) for value in values.tolist()] for key, values in scores.items()}
+    predictions, images = matches.predictions().tolist(), len(matches.images)
+    classes, judged = {}, {}
     for label, name in enumerate(matches.classes):
-        sweep = units.sweep(label)
+        judged[name], boxes = judge(units, label, plan), units.finest_sweep(label)
         classes[name] = {
-            "objects": objects[label],
+            "objects": boxes.positives,
             "predictions": predictions[label],
-            **{key: defined(values[label]) for key, values in columns.items()},
-            "at_threshold": at_threshold(box_sweep(*judged_boxes(matches, label), objects[label]), threshold),
-            "one_vs_rest": describe(sweep.at(threshold), sweep, threshold),
+            **{key: values[label] for key, values in columns.items()},
+            "at_threshold": at_threshold(boxes, judged[name].record["threshold"]),
+            "one_vs_rest": judged[name].record,
+            "froc": froc(boxes, images),
         }
-    return new_document(
+    records = {name: item.record for name, item in judged.items()}
+    grouped = matches.images.groups is not None
+    document = new_document(
         "evaluate",
-        matches.protocol.settings() | {"threshold": threshold, "unit": "image"},
-        notices,
-        data={"images": len(matches.images), "objects": sum(objects), "predictions": sum(predictions)},
+        matches.protocol.settings() | plan.settings(nested=units.nested, resampled="group" if grouped else "image"),
+        [*notices, *doubts(judged, plan, absent_is_odd=False)],
+        notes=[note._asdict() for note in [_OBJECTS_ONLY] * (plan.unit == "object") + rarity(records, plan.unit)],
+        data={
+            **({"groups": units.clusters} if grouped else {}),
+            "images": images,
+            "objects": int(matches.objects().sum()),
+            "predictions": sum(predictions),
+        },
         summary={key: defined(mean_of_defined(values)) for key, values in scores.items()},
         classes=classes,
-        one_vs_rest={"unit": "image", **averages([record["one_vs_rest"] for record in classes.values()])},
+        one_vs_rest={"unit": plan.unit, **averages(records.values())},
+        froc=froc(pooled_sweep(matches), images),
     )
+    return plan.held_to_target(document, "classes/*/one_vs_rest")

@@ -1,15 +1,26 @@
 """`counts`."""
 
-from detecteval.analysis.document import new_document
+from detecteval.analysis.document import new_document, numbers_of
+from detecteval.analysis.plan import Plan
 from detecteval.api.results import Result, announced
 from detecteval.binary.confusion import Confusion
 from detecteval.binary.record import describe
 from detecteval.data.options import whole_number
-from detecteval.report.records import numbers_of
 
 
-def counts(*, tp: int, fp: int, fn: int, tn: int) -> Result:
-    """The statistics of one confusion matrix."""
-    cells = Confusion(*map(whole_number, Confusion._fields, (tp, fp, fn, tn)))
-    record = describe(cells)
-    return announced(Result(new_document("counts", {}, [], summary=numbers_of(record), statistics=record)))
+def counts(
+    *,
+    tp: int,
+    fp: int,
+    fn: int,
+    tn: int,
+    target: str | None = None,
+    prevalence: float | None = None,
+    ci_level: float = 0.95,
+    interval: str = "wilson",
+) -> Result:
+    """The statistics of one confusion matrix, with their intervals."""
+    plan = Plan.of(locals())
+    record = describe(Confusion(*map(whole_number, Confusion._fields, (tp, fp, fn, tn))), plan.reporting)
+    document = new_document("counts", plan.interval_settings(), [], summary=numbers_of(record), statistics=record)
+    return announced(Result(plan.held_to_target(document, "statistics")))

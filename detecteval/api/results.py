@@ -12,7 +12,7 @@ from detecteval.analysis.curves import Curves
 from detecteval.analysis.document import Document
 from detecteval.analysis.requirements import with_requirements
 from detecteval.data.problems import InputError, InputWarning, examples
-from detecteval.report.records import class_rows, named_records
+from detecteval.report.records import class_rows, headline, named_records
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,11 +28,11 @@ class Result:
     @property
     def summary(self) -> Mapping[str, Any]:
         """The headline numbers. Undefined ones are None."""
-        return MappingProxyType(self._document["summary"])
+        return MappingProxyType(headline(self._document))
 
     @property
     def per_class(self) -> "pd.DataFrame":
-        """One row per class. Undefined numbers are NaN."""
+        """One row per class, or per score column. Intervals end in _low and _high; undefined numbers are NaN."""
         return indexed_frame(class_rows(self._document), "class")
 
     @property
@@ -65,6 +65,14 @@ class Result:
     def roc_curve(self, name: str | int | None = None) -> "pd.DataFrame":
         """A class's ROC curve against the rest, from (0, 0) to (1, 1)."""
         return frame(self._curves.roc(self._name(name)))
+
+    def froc_curve(self, name: str | int | None = None) -> "pd.DataFrame":
+        """A class's share of objects found, against its false alarms per image."""
+        return frame(self._curves.froc(self._name(name)))
+
+    def threshold_table(self, name: str | int | None = None) -> "pd.DataFrame":
+        """A class's counts and statistics against the rest at every observed score, highest first."""
+        return frame(self._curves.threshold_table(self._name(name)))
 
     def _name(self, name: str | int | None) -> str:
         names = list(named_records(self._document))

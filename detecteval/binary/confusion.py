@@ -25,8 +25,10 @@ class Confusion(NamedTuple):
         return self.fp + self.tn
 
 
+_Fraction = Callable[[Any, Any, Any, Any], tuple[Any, Any]]
+
 # Each statistic is one fraction of the counts, so it rounds once and a zero denominator marks it undefined.
-FRACTIONS: dict[str, Callable[[Any, Any, Any, Any], tuple[Any, Any]]] = {
+FRACTIONS: dict[str, _Fraction] = {
     "prevalence": lambda tp, fp, fn, tn: (tp + fn, tp + fp + fn + tn),
     "accuracy": lambda tp, fp, fn, tn: (tp + tn, tp + fp + fn + tn),
     "balanced_accuracy": lambda tp, fp, fn, tn: (tp * (fp + tn) + tn * (tp + fn), 2 * (tp + fn) * (fp + tn)),
@@ -41,6 +43,13 @@ FRACTIONS: dict[str, Callable[[Any, Any, Any, Any], tuple[Any, Any]]] = {
     "lr_negative": lambda tp, fp, fn, tn: (fn * (fp + tn), tn * (tp + fn)),
     "odds_ratio": lambda tp, fp, fn, tn: (tp * tn, fp * fn),
     "youden": lambda tp, fp, fn, tn: (tp * tn - fp * fn, (tp + fn) * (fp + tn)),
+}
+
+
+# The statistics that count successes among trials. `overlap` is not reported; F1 is a function of it.
+PROPORTIONS: dict[str, _Fraction] = {
+    **{name: FRACTIONS[name] for name in ("prevalence", "accuracy", "sensitivity", "specificity", "fpr", "ppv", "npv")},
+    "overlap": lambda tp, fp, fn, tn: (tp, tp + fp + fn),
 }
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -88,9 +89,7 @@ class Sweep:
         if not self.positives or not self.negatives:
             return None
         tp_above, tp, fp_above, fp = self.steps
-        return float(((tp - tp_above) * (self.negatives - (fp_above + fp) / 2)).sum()) / (
-            self.positives * self.negatives
-        )
+        return float(area_under(tp - tp_above, fp_above, fp, self.positives, self.negatives))
 
     @property
     def average_precision(self) -> float | None:
@@ -101,6 +100,16 @@ class Sweep:
         tp_above, tp, _, fp = self.steps if scored else (column[:-1] for column in self.steps)
         precision = statistic_column("ppv", Confusion(tp, fp, 0, 0))
         return float(((tp - tp_above) * precision).sum()) / self.positives
+
+
+def outranked(above: Any, down_to: Any, total: Any) -> Any:
+    """How many of `total` units a score outranks, given those above it and down to it. Ties count half."""
+    return total - (above + down_to) / 2
+
+
+def area_under(gained: Floats, fp_above: Floats, fp: Floats, positives: Any, negatives: Any) -> Any:
+    """The AUC from the steps of a ROC curve, which lie along the first axis."""
+    return (gained * outranked(fp_above, fp, negatives)).sum(axis=0) / (positives * negatives)
 
 
 def _ends_of_ties(scores: Floats) -> Integers:

@@ -14,7 +14,14 @@ from detecteval.report.output import write_whole
 EXAMPLES = {
     "waste": ("A detector of plastic, glass, metal and paper", "evaluate waste/truth.json waste/epoch30.json"),
     "plastic": ("Ten judged predictions against ten objects, step by step", "ranked plastic.csv --objects 10"),
-    "screening": ("Tuberculosis screening of 1,032 patients", "counts --tp 120 --fp 434 --fn 13 --tn 465"),
+    "screening": (
+        "Tuberculosis screening against the WHO target",
+        "classify tuberculosis.csv --label tb --score score --target who-tb-2014",
+    ),
+    "imbalanced": (
+        "Rare positives: alike in ROC, far apart in PR",
+        "classify imbalanced.csv --label ill --score logistic forest",
+    ),
 }
 
 

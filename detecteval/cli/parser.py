@@ -44,8 +44,51 @@ def _matching(parser: argparse.ArgumentParser) -> None:
     add("--protocol", metavar="NAME", help="coco (default), voc07 or voc12")
     add("--iou", metavar="T,...", help="IoU thresholds, instead of the protocol's")
     add("--max-dets", metavar="N,...", help="caps on predictions per image and class; AP uses the largest")
-    add("--threshold", metavar="T", help="a score at or above it is positive (default 0.5)")
     add("--threads", type=int, metavar="N", help="default: every core; results do not depend on it")
+
+
+def _units(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("each class against the rest").add_argument
+    add("--groups", metavar="FILE", help="a table of image and group: patient, study or video")
+    add("--unit", metavar="NAME", help="image (default), group (default with --groups) or object")
+    add("--localized", action="store_true", help="a positive unit scores only by predictions that hit an object")
+
+
+def _operating_point(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("threshold (give at most one)").add_argument
+    add("--threshold", metavar="T", help="a score at or above it is positive (default 0.5)")
+    add(
+        "--at", metavar="RULE", help="choose per class: sensitivity=X, specificity=X, youden, precision=X, recall=X, f1"
+    )
+    add("--thresholds-from", metavar="FILE", help="apply the thresholds of an earlier --json result")
+
+
+def _statistics(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("statistics").add_argument
+    add("--target", metavar="NAME", help="who-tb-2014: require sensitivity 0.9 and specificity 0.7")
+    add("--prevalence", metavar="P", help="add PPV and NPV at this prevalence")
+    add("--ci-level", metavar="L", help="default 0.95")
+    add("--interval", metavar="NAME", help="for proportions: wilson (default) or exact")
+    if not parser.prog.endswith("counts"):
+        add("--max-fpr", metavar="F", help="add the partial AUC up to this false positive rate")
+        add("--bootstrap", metavar="N", help="resamples of the images or groups (1000 where they are needed)")
+        add("--seed", metavar="N", help="of the resamples (default 0)")
+
+
+def _classify(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("labels", metavar="TABLE", help="one row per case")
+    add("--label", metavar="COLUMN", help="the true labels (default: label)")
+    add(
+        "--score",
+        nargs="+",
+        action="extend",
+        metavar="COLUMN",
+        help="one per model, the baseline first; without, each class has a column of its name",
+    )
+    add("--positive", metavar="VALUE", help="the positive label, unless they are 0/1, -1/1 or true/false")
+    add("--group", metavar="COLUMN", help="each row's patient, study or video")
+    add("--unit", metavar="NAME", help="row (default) or group (default with --group)")
 
 
 def _counts(parser: argparse.ArgumentParser) -> None:
@@ -88,12 +131,26 @@ def _demo(parser: argparse.ArgumentParser) -> None:
 def _output(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--json", metavar="FILE", help="write the result as JSON; - is standard output, in place of the tables")
+    add("--details", action="store_true", help="print every class and row in full")
     add("--require", action="append", metavar="'PATH>=X'", help="exit with 1 unless this holds; repeatable")
 
 
 _COMMANDS: dict[str, tuple[Any, ...]] = {
-    "evaluate": ("Per class: precision/recall, AP and one-vs-rest statistics. Overall: mAP.", _evaluate, _matching),
-    "counts": ("Statistics of one confusion matrix.", _counts),
+    "evaluate": (
+        "Per class: precision/recall, AP and one-vs-rest statistics. Overall: mAP.",
+        _evaluate,
+        _matching,
+        _units,
+        _operating_point,
+        _statistics,
+    ),
+    "classify": (
+        "Diagnostic statistics, ROC and PR for a classifier's scores.",
+        _classify,
+        _operating_point,
+        _statistics,
+    ),
+    "counts": ("Statistics of one confusion matrix.", _counts, _statistics),
     "ranked": ("Curve and AP from predictions already judged right or wrong.", _ranked),
     "demo": ("Write the built-in, constructed examples to a folder and evaluate them.", _demo),
 }

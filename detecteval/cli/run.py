@@ -11,12 +11,13 @@ from detecteval.cli import console
 from detecteval.data.problems import InputError
 from detecteval.report.output import json_bytes, write_whole
 
-_INPUTS = ("truth", "predictions", "scores")
+_INPUTS = ("truth", "predictions", "scores", "labels", "groups", "thresholds_from")
 
 
 def run(options: dict[str, Any]) -> bool:
     """Returns whether every requirement is met."""
     json_file, requirements = options.pop("json", None), options.pop("require", [])
+    details = options.pop("details", False)
     for expression in requirements:
         Requirement.parse(expression)  # a typing error should not wait for a long run
     _protect_inputs(options, [json_file])
@@ -30,7 +31,7 @@ def run(options: dict[str, Any]) -> bool:
     else:
         from detecteval.report.sections import blocks_of
 
-        console.show(blocks_of(document))
+        console.show(blocks_of(document, details=details))
     console.show_warnings(document)
     return result.passed
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import numpy as np
+
 from detecteval.data.arrays import Flags, Floats, Indices, ReadOnlyArrays
 
 Id: TypeAlias = int | str
@@ -15,9 +17,17 @@ class Images(ReadOnlyArrays):
     ids: tuple[Id | None, ...]
     names: tuple[str | None, ...]
     sizes: Floats  # width and height; NaN where unknown
+    groups: tuple[str, ...] | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def clusters(self) -> tuple[Indices, int]:
+        """What is resampled: each image's group, numbered by name, or else the image itself; and their count."""
+        if self.groups is None:
+            return np.arange(len(self), dtype=np.int32), len(self)
+        number = {name: index for index, name in enumerate(sorted(set(self.groups)))}
+        return np.array([number[name] for name in self.groups], np.int32), len(number)
 
     def title(self, image: int) -> str:
         return self.names[image] or str(self.ids[image])

@@ -9,6 +9,7 @@ from detecteval.data.arrays import Floats, Indices
 from detecteval.data.columns import Images, Predictions, Truth
 from detecteval.data.problems import InputError, Notice, counted, examples
 from detecteval.formats.boxes import to_xywh
+from detecteval.formats.image_tables import ImageTable, groups_of
 from detecteval.formats.join_classes import class_names, class_order, find_classes, unknown_classes
 from detecteval.formats.join_images import ABSENT, ImageIndex, tie_order
 from detecteval.formats.source import Source
@@ -38,7 +39,7 @@ def in_order(truth: Source) -> Source:
     )
 
 
-def join(truth: Source, predictions: Source) -> Joined:
+def join(truth: Source, predictions: Source, groups: ImageTable | None) -> Joined:
     truth = in_order(truth)
     index = ImageIndex(truth.images, truth.origin)
     images, notices = index.find(predictions.images, predictions.origin, own_ids=predictions.lists_images)
@@ -62,7 +63,9 @@ def join(truth: Source, predictions: Source) -> Joined:
     sizes = np.full((len(ids), 2), np.nan) if truth.sizes is None else truth.sizes
     return Joined(
         Truth(
-            images=Images(ids=ids, names=file_names, sizes=sizes),
+            images=Images(
+                ids=ids, names=file_names, sizes=sizes, groups=groups and groups_of(truth.images, truth.origin, groups)
+            ),
             classes=names,
             image=truth.image,
             label=truth.label,

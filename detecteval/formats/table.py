@@ -79,8 +79,9 @@ class Table:
     def text(self, column: int) -> Coded:
         cells = self.columns[column]
         if not isinstance(cells, Coded):
-            distinct, codes = np.unique(cells, return_inverse=True)
-            return Coded([spelt(number) for number in distinct.tolist()], codes.astype(np.int32))
+            distinct = np.unique(cells)  # and a search, since sorting indices is several times slower
+            codes = np.searchsorted(distinct, cells).astype(np.int32)
+            return Coded([spelt(number) for number in distinct.tolist()], codes)
         return cells.mapped(lambda cell: to_name(cell) or "")
 
     def numbers(self, column: int) -> Floats:

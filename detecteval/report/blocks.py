@@ -29,9 +29,9 @@ def figure(value: Any, *, signed: bool = False) -> str:
     return f"{value:{'+' if signed else ''}.{digits}f}"
 
 
-def score_text(value: float | None) -> str:
+def score_text(value: float | None, digits: int = 6) -> str:
     """A threshold or a score, which may be on any scale."""
-    return ABSENT if value is None else f"{value:.6g}"
+    return ABSENT if value is None else f"{value:.{digits}g}"
 
 
 def span(interval: Sequence[float] | None, *, signed: bool = False) -> str:
@@ -47,3 +47,7 @@ def estimate(record: Mapping[str, Any], name: str) -> str:
 
 def percent(level: float) -> str:
     return f"{100 * level:g}%"
+
+
+def p_text(p: float | None) -> str:
+    return "<0.001" if p is not None and p < 0.001 else figure(p)

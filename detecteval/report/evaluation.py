@@ -3,13 +3,20 @@
 from detecteval.analysis.document import Document
 from detecteval.data.problems import counted, examples
 from detecteval.report.blocks import Block, Table, figure, score_text
+from detecteval.report.statistics import one_vs_rest_blocks
 
 
-def evaluation_blocks(document: Document) -> list[Block]:
+def evaluation_blocks(document: Document, details: bool) -> list[Block]:
     classes = {
         name: record for name, record in document["classes"].items() if record["objects"] or record["predictions"]
     }
-    blocks: list[Block] = [scope_line(document), _box_table(document, classes), _unit_table(document, classes)]
+    records = {name: record["one_vs_rest"] for name, record in classes.items()}
+    blocks: list[Block] = [
+        scope_line(document),
+        _box_table(document, classes),
+        *one_vs_rest_blocks(document, records, details=details),
+        *([froc_table(document, classes)] if details or len(classes) <= 2 else []),
+    ]
     if idle := [name for name in document["classes"] if name not in classes]:
         blocks.append(f"Not shown, without objects or predictions: {examples(idle)}.")
     return [*blocks, *summary_blocks(document)]
@@ -36,20 +43,20 @@ def _box_table(document: Document, classes: Document) -> Table:
         for name, record in classes.items()
     ]
     settings = document["settings"]
-    caption = (
-        f"Precision, recall and F1 at IoU {settings['iou'][0]:g} and confidence {score_text(settings['threshold'])}."
+    where = (
+        "each class's threshold" if settings["threshold"] is None else f"confidence {score_text(settings['threshold'])}"
     )
+    caption = f"Precision, recall and F1 at IoU {settings['iou'][0]:g} and {where}."
     return Table("Boxes, per class", ["class", "objects", "boxes", *keys, "prec.", "recall", "F1"], rows, caption)
 
 
-def _unit_table(document: Document, classes: Document) -> Table:
-    keys = ("tp", "fp", "fn", "tn", "sensitivity", "specificity", "ppv", "npv", "auc")
-    rows = [[name, *(figure(record["one_vs_rest"][key]) for key in keys)] for name, record in classes.items()]
-    macro = document["one_vs_rest"]["macro"]
-    rows.append(["(mean)", *(figure(macro[key]) if key in macro else "" for key in keys)])
-    caption = "A dash is undefined, such as PPV where nothing is called positive."
-    header = ["class", "TP", "FP", "FN", "TN", "sens.", "spec.", "PPV", "NPV", "AUC"]
-    return Table(f"Each class against the rest, by {document['one_vs_rest']['unit']}", header, rows, caption)
+def froc_table(document: Document, classes: Document) -> Table:
+    records = {name: record["froc"] for name, record in classes.items()} | {"(all pooled)": document["froc"]}
+    rows = [
+        [name, *map(figure, froc["sensitivity_at"].values()), figure(froc["mean"])] for name, froc in records.items()
+    ]
+    header = ["class", *document["froc"]["sensitivity_at"], "mean"]
+    return Table("FROC: share of objects found, by false alarms per image", header, rows)
 
 
 def summary_blocks(document: Document) -> list[Block]:

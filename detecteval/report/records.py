@@ -3,31 +3,60 @@
 from collections.abc import Mapping
 from typing import Any
 
-from detecteval.analysis.document import Document
+from detecteval.analysis.document import Document, numbers_of
 
 Row = dict[str, Any]
-_BOX_NAMES = {"tp": "box_tp", "fp": "box_fp", "fn": "box_fn", "f1": "box_f1"}
+# Boxes and units both have counts and an F1.
+_BOX_NAMES = {name: f"box_{name}" for name in ("tp", "fp", "fn", "f1")}
 
 
-def numbers_of(record: Mapping[str, Any]) -> Row:
-    return {key: value for key, value in record.items() if not isinstance(value, dict | list)}
-
-
-def flat(record: Mapping[str, Any]) -> Row:
-    """The numbers of one class. Box counts get a prefix, since units have counts of the same names."""
-    row = numbers_of(record)
-    row |= {_BOX_NAMES.get(key, key): value for key, value in record.get("at_threshold", {}).items()}
-    if "one_vs_rest" in record:
-        row |= flat(record["one_vs_rest"])
+def with_ends(record: Mapping[str, Any]) -> Row:
+    """A record's numbers, each followed by the ends of its interval where it can have one."""
+    intervals = record.get("ci") or {}
+    if "difference" in record:
+        intervals = {"difference": record["ci"]}
+    row = {}
+    for name, value in numbers_of(record).items():
+        if name != "ci":
+            row[name] = value
+        if name in intervals:
+            row[f"{name}_low"], row[f"{name}_high"] = intervals[name] or (None, None)
     return row
 
 
+def flat(record: Mapping[str, Any]) -> Row:
+    row = with_ends(record)
+    for key, value in with_ends(record.get("at_threshold", {})).items():
+        name = key.partition("_")[0]
+        row[key.replace(name, _BOX_NAMES.get(name, name))] = value
+    if "one_vs_rest" in record:
+        row |= flat(record["one_vs_rest"])
+    row |= {
+        f"{key}_at_prevalence": v
+        for key, v in with_ends(record.get("at_prevalence", {})).items()
+        if key != "prevalence"
+    }
+    row |= {f"froc_{key}": value for key, value in with_ends(record.get("froc", {})).items()}
+    return row | with_ends(record.get("versus_baseline", {}))
+
+
 def named_records(document: Document) -> Mapping[str, Any]:
-    """What a result has one of per row: classes, or its one confusion matrix."""
+    """What a result has one of per row: classes, score columns, or its one confusion matrix."""
     if "statistics" in document:
         return {"positive": document["statistics"]}
-    return dict(document["classes"])
+    return dict(document.get("scores") or document["classes"])
 
 
 def class_rows(document: Document) -> dict[str, Row]:
     return {name: flat(record) for name, record in named_records(document).items()}
+
+
+def headline(document: Document) -> Mapping[str, Any]:
+    """The summary. Several models have none in common, so theirs are keyed `model/number`."""
+    if "summary" in document:
+        return dict(document["summary"])
+    return {
+        f"{name}/{key}": value
+        for name, record in document["scores"].items()
+        for key, value in numbers_of(record).items()
+    }

@@ -5,14 +5,15 @@ from collections.abc import Callable
 from detecteval.analysis.document import Document
 from detecteval.data.problems import counted, examples
 from detecteval.report.blocks import Block, Table, figure, score_text
+from detecteval.report.classification import classification_blocks
 from detecteval.report.evaluation import evaluation_blocks
-from detecteval.report.statistics import confusion_table, statistics_table
+from detecteval.report.statistics import record_blocks
 
 _MOST_STEPS = 60
 
 
-def blocks_of(document: Document) -> list[Block]:
-    blocks = _COMMANDS[document["command"]](document)
+def blocks_of(document: Document, *, details: bool = False) -> list[Block]:
+    blocks = _COMMANDS[document["command"]](document, details)
     return [*blocks, *(f"Note: {note['message']}" for note in document.get("notes", [])), *_requirements(document)]
 
 
@@ -20,11 +21,11 @@ def warning_lines(document: Document) -> list[str]:
     return [f"warning [{warning['code']}]: {warning['message']}" for warning in document["warnings"]]
 
 
-def _counts(document: Document) -> list[Block]:
-    return [confusion_table(document["statistics"]), statistics_table(document["statistics"], "Statistics")]
+def _counts(document: Document, details: bool) -> list[Block]:
+    return record_blocks(document["statistics"], "Confusion matrix", document["settings"])
 
 
-def _ranked(document: Document) -> list[Block]:
+def _ranked(document: Document, details: bool) -> list[Block]:
     blocks: list[Block] = []
     for name, record in document["classes"].items():
         steps = zip(*(record[key] for key in ("confidence", "correct", "tp", "fp", "precision", "recall")), strict=True)
@@ -33,8 +34,8 @@ def _ranked(document: Document) -> list[Block]:
             for rank, (confidence, correct, *running) in enumerate(steps, 1)
         ]
         caption = f"AP {figure(record['AP'])}"
-        if len(rows) > _MOST_STEPS:
-            caption += f". {len(rows) - _MOST_STEPS:,} rows are not shown; --json has them all."
+        if len(rows) > _MOST_STEPS and not details:
+            caption += f". {len(rows) - _MOST_STEPS:,} rows are not shown; --details prints them all."
             rows[_MOST_STEPS - 5 : -5] = [["..."] * 7]
         header = ["rank", "confidence", "result", "cum. TP", "cum. FP", "precision", "recall"]
         blocks.append(Table(f"{name}: {counted(record['objects'], 'true object')}", header, rows, caption, labels=0))
@@ -43,14 +44,14 @@ def _ranked(document: Document) -> list[Block]:
     return [*blocks, f"{mean}Interpolation: {method}."]
 
 
-def _demo(document: Document) -> list[Block]:
+def _demo(document: Document, details: bool) -> list[Block]:
     blocks: list[Block] = [
         f"These examples are constructed: they show no real detector or patient. Their files are in "
         f"{document['folder']}, where you can repeat each command."
     ]
     for example in document["examples"].values():
         blocks.append(f"=== {example['title']} (constructed) ===\n$ {example['command_line']}")
-        blocks += [*blocks_of(example["result"]), *warning_lines(example["result"])]
+        blocks += [*blocks_of(example["result"], details=details), *warning_lines(example["result"])]
     return blocks
 
 
@@ -63,8 +64,9 @@ def _requirements(document: Document) -> list[Block]:
     return ["\n".join(lines)] if lines else []
 
 
-_COMMANDS: dict[str, Callable[[Document], list[Block]]] = {
+_COMMANDS: dict[str, Callable[[Document, bool], list[Block]]] = {
     "evaluate": evaluation_blocks,
+    "classify": classification_blocks,
     "counts": _counts,
     "ranked": _ranked,
     "demo": _demo,

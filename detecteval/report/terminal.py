@@ -18,7 +18,11 @@ def printable(text: str) -> str:
 
 def wrapped(paragraph: str, width: int, indent: str = "") -> str:
     return "\n".join(
-        textwrap.fill(printable(line), width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+        printable(line)
+        if line.startswith("$ ")  # a command, to be copied whole
+        else textwrap.fill(
+            printable(line), width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+        )
         for line in paragraph.split("\n")
     )
 

@@ -1,0 +1,80 @@
+"""Tables with one row per image: its group, or its attributes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.formats.join_images import ABSENT, ImageIndex
+from detecteval.formats.numbers import is_missing
+from detecteval.formats.source import Key, to_id
+from detecteval.formats.table import Coded, Table
+from detecteval.formats.tables import read_table, table_of_columns
+
+IMAGE_NAME = ("image", "file_name", "file", "image_name", "image_path", "image_file", "img", "path", "frame")
+IMAGE_ID = ("image_id", "img_id")
+_GROUP = ("group", "group_id", "patient", "patient_id", "study", "study_id", "subject", "case", "video")
+
+
+def image_keys(table: Table) -> tuple[list[Key], Coded]:
+    """The distinct images of a table, by name where it has names, and which one each row holds."""
+    column = table.need(*IMAGE_NAME[:-1], *IMAGE_ID, IMAGE_NAME[-1])
+    cells = table.text(column)
+    if column == table.find(*IMAGE_ID):
+        cells = cells.mapped(lambda cell: str(to_id(cell)) if cell else "")
+        return [Key(to_id(value)) for value in cells.values], cells
+    return [Key(None, value or None) for value in cells.values], cells
+
+
+class ImageTable(NamedTuple):
+    origin: str
+    images: list[Key]
+    columns: dict[str, list[str]]  # per image
+    notices: Sequence[Notice]
+
+    def rows_for(self, images: Sequence[Key], origin: str) -> list[int]:
+        """The row of each of `images`, or ABSENT. Rows for other images are passed over."""
+        rows = [ABSENT] * len(images)
+        for row, index in enumerate(ImageIndex(images, origin).find(self.images, self.origin)[0]):
+            if index != ABSENT:
+                if rows[index] != ABSENT and any(c[row] != c[rows[index]] for c in self.columns.values()):
+                    raise InputError(f"{self.origin}: the image {images[index]} is listed in two ways. Keep one.")
+                rows[index] = row
+        return rows
+
+
+def _per_image(table: Table, columns: Sequence[int]) -> ImageTable:
+    keys, cells = image_keys(table)
+    if "" in cells.values:
+        raise InputError(f"{table.place(cells.first_row(''))}: the image is blank. Name it in every row.")
+    found = {}
+    for column in columns:
+        values, codes = table.text(column)
+        of_image: dict[int, int] = {}
+        for row, (image, code) in enumerate(zip(cells.codes.tolist(), codes.tolist(), strict=True)):
+            if of_image.setdefault(image, code) != code:
+                raise InputError(
+                    f"{table.place(row)}: {table.header[column]} of the image {keys[image]} is {values[code]!r} here "
+                    f"and {values[of_image[image]]!r} above. Keep one."
+                )
+        found[table.header[column].strip()] = [values[of_image[image]] for image in range(len(keys))]
+    return ImageTable(table.origin, keys, found, table.notices)
+
+
+def read_groups(given: Any, encoding: str | None) -> ImageTable:
+    """`given` is a table of image and group, or a mapping from the one to the other."""
+    if isinstance(given, Mapping):
+        table = table_of_columns({"image": list(map(str, given)), "group": list(given.values())}, "the groups")
+    else:
+        table = read_table(given, [IMAGE_NAME + IMAGE_ID, _GROUP], origin="the groups", encoding=encoding)
+    return _per_image(table, [table.need(*_GROUP)])
+
+
+def groups_of(images: Sequence[Key], origin: str, table: ImageTable) -> tuple[str, ...]:
+    (column,) = table.columns.values()
+    groups = tuple("" if row == ABSENT else column[row] for row in table.rows_for(images, origin))
+    if lacking := [str(key) for key, group in zip(images, groups, strict=True) if is_missing(group)]:
+        raise InputError(
+            f"{table.origin}: no group is given for {counted(len(lacking), 'image')} ({examples(lacking)}). "
+            "List every image with its group, the empty ones too."
+        )
+    return groups

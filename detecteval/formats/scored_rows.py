@@ -1,0 +1,163 @@
+"""A classifier's labels and scores, for `classify`."""
+
+import contextlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from detecteval.data.arrays import Flags, Floats, Indices
+from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.formats.numbers import is_missing
+from detecteval.formats.source import to_id, to_name
+from detecteval.formats.table import Coded, Table, header_key
+
+_KNOWN_PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"))
+
+
+class ScoredRows(NamedTuple):
+    """`positive` is None where each score column is a class; `label` then indexes them."""
+
+    scores: dict[str, Floats]
+    label: Indices
+    positive: str | None
+    group: Indices | None
+    notices: list[Notice]
+
+
+def canonical(value: Any) -> str:
+    """1, 1.0 and "1" are one label, and so are True and "TRUE"."""
+    text = to_name(value) or ""
+    if is_missing(text):
+        return ""
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    number = to_id(text.replace("−", "-").replace(",0", ".0") if not text.endswith(",000") else text)
+    return str(number) if isinstance(number, int) else text
+
+
+def read_scored_rows(
+    table: Table, label: str, score: Sequence[str], positive: Any, group: str | None, *, all_classes: bool = False
+) -> ScoredRows:
+    """Without `score`, each class has a column of its name; with `all_classes`, every other column is one."""
+    label_column = table.need(label)
+    labels = table.text(label_column).mapped(canonical)
+    group_column = None if group is None else table.need(group)
+    notices = list(table.notices)
+    classes = {} if score else _class_columns(table, labels, {label_column, group_column}, all_classes, notices)
+    if classes and positive is not None:
+        raise InputError("--positive is for two classes with --score. Leave it out, or name the score column.")
+    columns = classes or {name: table.need(name) for name in score or ["score"]}
+    if len(set(columns.values())) < len(score):
+        raise InputError(f"--score names a column twice ({examples(score)}). Name each once.")
+    scores = {name: _finite(table, column) for name, column in columns.items()}
+
+    missing = labels.codes == (labels.values.index("") if "" in labels.values else -1)
+    for values in scores.values():
+        missing |= np.isnan(values)
+    if missing.all():
+        raise InputError(f"{table.origin}: no row has both a label and a score. Check the columns.")
+    kept: Flags | slice = slice(None)
+    if missing.any():
+        kept = ~missing
+        message = (
+            f"{counted(int(missing.sum()), 'row')} with a missing label or score left out, of {missing.size:,}; the "
+            f"first is {table.place(int(missing.argmax()))}. Fill them in, or report how many were left out."
+        )
+        notices.append(Notice("rows-missing", message))
+    positive = None if classes else _positive_label(table, labels, positive)
+    code = [list(classes).index(v) if v in classes else v == positive for v in labels.values]
+    return ScoredRows(
+        {name: values[kept] for name, values in scores.items()},
+        np.array(code, np.int32)[labels.codes[kept]],
+        positive,
+        None if group_column is None else _groups(table, group_column, ~missing),
+        notices,
+    )
+
+
+def _finite(table: Table, column: int) -> Floats:
+    values = table.numbers(column)
+    if (infinite := np.isinf(values)).any():
+        raise InputError(f"{table.place(int(infinite.argmax()))}: {table.header[column]} is infinite. Give a number.")
+    return values
+
+
+def _positive_label(table: Table, labels: Coded, given: Any) -> str:
+    present = [value for value in labels.values if value]
+    if len(present) > 2:
+        rarest = min(present, key=lambda value: int((labels.codes == labels.values.index(value)).sum()))
+        raise InputError(
+            f"{table.place(labels.first_row(rarest))}: the label {rarest!r} is one of {len(present):,} "
+            f"({examples(present)}), but a score column tells two apart. Mend the labels; or, for more classes, give "
+            "each a column of its name and leave out --score."
+        )
+    if given is None:
+        for pair in _KNOWN_PAIRS:
+            if set(present) <= set(pair):
+                return pair[1]
+        raise InputError(f"{table.origin}: the labels are {examples(present)}. Say which is positive with --positive.")
+    wanted = canonical(given)
+    fits = [value for value in present if value == wanted] or [v for v in present if v.casefold() == wanted.casefold()]
+    if len(fits) != 1 and len(present) == 2:
+        raise InputError(f"{table.origin}: --positive is {wanted!r}, but the labels are {examples(present)}. Give one.")
+    return fits[0] if fits else wanted
+
+
+def _class_columns(
+    table: Table, labels: Coded, taken: set[int | None], all_classes: bool, notices: list[Notice]
+) -> dict[str, int]:
+    """Each class's column, in the table's order; none where a lone column called score serves two labels."""
+    titles = {column: canonical(title) for column, title in enumerate(table.header) if column not in taken}
+    exact = {title: column for column, title in titles.items()}
+    loose = {header_key(title): column for column, title in titles.items()}
+    present = [value for value in labels.values if value]
+    found = {name: exact.get(name, loose.get(header_key(name))) for name in present}
+    if lacking := [name for name, column in found.items() if column is None]:
+        if len(present) <= 2 and table.find("score") is not None:
+            return {}
+        raise InputError(
+            f"{table.origin}: no column holds the scores of {examples(lacking)}; the header has "
+            f"{examples(table.header, most=12)}. Give each class a column of its name or, for two classes, --score "
+            "COLUMN."
+        )
+    columns = {name: column for name, column in found.items() if column is not None}
+    if len(set(columns.values())) < len(columns) or any(list(titles.values()).count(name) > 1 for name in columns):
+        raise InputError(
+            f"{table.origin}: the labels {examples(present)} do not have one column each. Spell each one way."
+        )
+    spare = {title: column for column, title in titles.items() if column not in columns.values()}
+    columns |= spare if all_classes else _absent_classes(table, columns, spare, notices)
+    return dict(sorted(columns.items(), key=lambda item: item[1]))
+
+
+def _absent_classes(table: Table, used: dict[str, int], spare: dict[str, int], notices: list[Notice]) -> dict[str, int]:
+    """A class that no row has still competes for the top score. Its column completes the probabilities."""
+    shares = {}
+    for title, column in spare.items():
+        with contextlib.suppress(InputError):
+            values = table.numbers(column)
+            if not ((values < 0) | (values > 1)).any() and (values % 1 > 0).any():
+                shares[title] = values
+    total = sum(table.numbers(column) for column in used.values())
+    if not shares or not (np.abs(total - 1) > 0.02).any():
+        return {}
+    if not (np.abs(total + sum(shares.values()) - 1) > 0.02).any():
+        return {title: spare[title] for title in shares}
+    message = (
+        f"{counted(len(shares), 'column')} of {table.origin} ({examples(list(shares))}) look like scores, but no row "
+        "has "
+        "such a label, so they were not used. If they are classes, evaluate on rows that include them."
+    )
+    notices.append(Notice("columns-unused", message))
+    return {}
+
+
+def _groups(table: Table, column: int, kept: Flags) -> Indices:
+    groups = table.text(column)
+    blank = np.array([is_missing(value) for value in groups.values])[groups.codes] & kept
+    if blank.any():
+        raise InputError(f"{table.place(int(blank.argmax()))}: the group is missing. Give every row its group.")
+    # Numbered by name, so that the order of the rows does not change the resamples.
+    by_name = np.argsort(np.argsort(groups.values))[groups.codes[kept]]
+    return np.unique(by_name, return_inverse=True)[1].astype(np.int32)

@@ -1,0 +1,132 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scenes import codes, tiny_scene
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+from statsmodels.stats.proportion import proportion_confint
+
+import detecteval
+from detecteval.binary.resampling import Cases, Draws, resampled_auc
+from detecteval.binary.sweep import UNSCORED
+
+HERE, THERE = (0, 0, 50, 50), (200, 200, 50, 50)
+OBJECTS = [(1, "a", HERE), (2, "a", HERE), (3, "a", HERE), (4, "b", HERE), (6, "a", HERE, {"iscrowd": 1})]
+PREDICTIONS = [
+    (1, "a", HERE, 0.9),
+    (2, "a", THERE, 0.8),  # the right image for the wrong reason
+    (2, "a", HERE, 0.3),
+    (4, "a", HERE, 0.6),  # on a b
+    (5, "a", THERE, 0.7),
+    (6, "a", HERE, 0.95),  # on a crowd
+]
+SCENE = tiny_scene(OBJECTS, PREDICTIONS, images=range(1, 9))
+GROUPS = {f"im{image}.jpg": group for image, group in enumerate("ABBCCDEE", 1)}
+
+
+def class_a(**options):
+    return detecteval.evaluate(*SCENE, **options).to_dict()["classes"]["a"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cells", "auc"),
+    [
+        ({}, (2, 2, 1, 2), (4 + 4 + 1) / 12),
+        ({"localized": True}, (1, 2, 2, 2), (4 + 2 + 1) / 12),
+        ({"groups": GROUPS}, (2, 1, 0, 1), 1),
+        ({"groups": GROUPS, "localized": True}, (1, 1, 1, 1), (2 + 1) / 4),
+        ({"groups": GROUPS, "unit": "image"}, (2, 2, 1, 2), (4 + 4 + 1) / 12),
+        ({"unit": "object"}, (1, 1, 2, 0), 1 / 3),
+    ],
+)
+def test_units(options, cells, auc):
+    record = class_a(**options)["one_vs_rest"]
+    assert (tuple(record[cell] for cell in ("tp", "fp", "fn", "tn")), record["auc"]) == (cells, auc)
+
+
+def test_the_object_unit_says_what_it_leaves_out():
+    assert "background" in str(detecteval.evaluate(*SCENE, unit="object"))
+
+
+def test_froc_counts_false_alarms_per_image():
+    # In order: hit, false, false, false, hit; over 8 images.
+    froc = class_a()["froc"]
+    assert list(froc["sensitivity_at"].values()) == [1 / 3] * 2 + [2 / 3] * 5
+    assert froc["mean"] == pytest.approx(12 / 21)
+    assert detecteval.evaluate(*SCENE).to_dict()["froc"]["sensitivity_at"]["0.5"] == 2 / 4
+
+
+def test_one_threshold_drives_boxes_and_units():
+    record = class_a(at="f1")
+    assert (record["at_threshold"]["threshold"], record["one_vs_rest"]["threshold"]) == (0.9, 0.9)
+
+
+def test_an_unreachable_target_is_not_interpolated():
+    result = detecteval.evaluate(*SCENE, target="who-tb-2014")
+    record = result.to_dict()["classes"]["a"]
+    assert record["one_vs_rest"]["unreachable"]["best"] == 2 / 3
+    assert {record["one_vs_rest"][name] for name in ("threshold", "tp", "specificity")} == {None}
+    assert (record["at_threshold"]["tp"], result.passed, "target-unreachable" in codes(result)) == (None, False, True)
+
+
+def test_thresholds_chosen_on_other_data(cli):
+    validation = tiny_scene([(1, "a", HERE), (2, "c", HERE)], [(1, "a", HERE, 0.65), (2, "a", HERE, 0.2)])
+    for name, content in zip(("vt", "vp", "t", "p"), (*validation, *SCENE), strict=True):
+        Path(f"{name}.json").write_text(json.dumps(content))
+    cli("evaluate", "vt.json", "vp.json", "--at", "youden", "--json", "chosen.json")
+    run = cli("evaluate", "t.json", "p.json", "--thresholds-from", "chosen.json", "--json", "-")
+    record = run.json["classes"]["a"]["one_vs_rest"]
+    assert [record[key] for key in ("threshold", "tp", "fp", "fn", "tn")] == [0.65, 2, 1, 1, 3]
+    assert run.json["classes"]["b"]["one_vs_rest"]["threshold"] is None
+    assert ("threshold-missing" in run.err, "threshold-chosen-here" in run.err) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "stored", [{"schema": "detecteval/9"}, {"schema": "detecteval/1"}, {"other": 0.5}, {"a": "x"}, []]
+)
+def test_unusable_stored_thresholds_are_refused(stored):
+    with pytest.raises(detecteval.InputError):
+        class_a(thresholds_from=stored)
+
+
+def test_every_image_needs_one_group():
+    with pytest.raises(detecteval.InputError, match=r"im8\.jpg"):
+        class_a(groups=dict(list(GROUPS.items())[:-1]))
+    with pytest.raises(detecteval.InputError, match="two ways"):
+        class_a(groups=GROUPS | {"im1": "Z"})
+
+
+def test_a_resampled_auc_equals_repeating_the_clusters():
+    rng = np.random.default_rng(0)
+    cases = Cases(rng.random(90) < 0.4, rng.choice([UNSCORED, 0.1, 0.2, 0.5, 0.7], 90), rng.integers(0, 15, 90))
+    draws = Draws(15, 10, 0)
+    repeats = [np.repeat(np.arange(90), weights[cases.cluster]) for weights in draws.weights.T]
+    expected = [roc_auc_score(cases.positive[rows], np.maximum(cases.scores[rows], 0)) for rows in repeats]
+    assert resampled_auc(cases, draws) == pytest.approx(expected)
+
+
+def test_copies_of_a_row_within_its_group_add_no_certainty():
+    # 40 patients, five identical rows each: 14 of 20 ill ones found, all 20 well ones cleared.
+    labels, scores = np.repeat([1, 0], 20), np.concatenate([np.repeat([0.9, 0.2], [14, 6]), np.linspace(0, 0.4, 20)])
+    rows = np.repeat(np.arange(40), 5)
+    ci = detecteval.classify(labels[rows], scores[rows], group=rows, unit="row", bootstrap=20_000).to_dict()["scores"][
+        "score"
+    ]["ci"]
+    assert ci["specificity"] == pytest.approx(list(proportion_confint(20, 20, method="wilson")))
+    # The resampled variance is p(1 - p) E[1/n] with n binomial, corrected by 20/19 and by Student's t.
+    n = np.arange(1, 41)
+    effective = (
+        19 / 20 / (stats.binom.pmf(n, 40, 0.5) @ (1 / n)) * (stats.norm.ppf(0.975) / stats.t.ppf(0.975, 19)) ** 2
+    )
+    assert ci["sensitivity"] == pytest.approx(
+        list(proportion_confint(0.7 * effective, effective, method="wilson")), abs=0.003
+    )
+    alone = detecteval.classify(labels, scores).to_dict()["scores"]["score"]["ci"]["auc"]
+    assert ci["auc"][0] < alone[0] < alone[1] < ci["auc"][1]
+
+
+def test_groups_of_rows_take_any_label_and_the_top_score():
+    summary = detecteval.classify([0, 1, 0, 0, 1], [0.9, 0.1, 0.6, 0.2, 0.3], group=list("AABBC")).summary
+    assert [summary[key] for key in ("tp", "fp", "fn", "tn", "auc")] == [1, 1, 1, 0, 0.5]
