@@ -7,16 +7,17 @@ from detecteval.data import VERSION as __version__
 from detecteval.data.problems import InputError, InputWarning
 
 if TYPE_CHECKING:
+    from detecteval.api.check import check
     from detecteval.api.classify import classify
     from detecteval.api.counts import counts
     from detecteval.api.evaluate import evaluate
     from detecteval.api.ranked import ranked
     from detecteval.api.results import Result
 
-__all__ = ["InputError", "InputWarning", "Result", "__version__", "classify", "counts", "evaluate", "ranked"]
+__all__ = ["InputError", "InputWarning", "Result", "__version__", "check", "classify", "counts", "evaluate", "ranked"]
 
 # Loaded on first use, so that each command pays only for its own imports.
-_HOMES = {"Result": "results", "classify": "classify", "counts": "counts", "evaluate": "evaluate", "ranked": "ranked"}
+_HOMES = {"Result": "results"} | {name: name for name in ("check", "classify", "counts", "evaluate", "ranked")}
 
 
 def __getattr__(name: str) -> Any:

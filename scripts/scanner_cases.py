@@ -1,11 +1,14 @@
-"""Valid and mutated COCO JSON, and the check that the scanner never disagrees with the general reader."""
+"""Valid and mutated input, and the checks that the scanners never disagree with the general readers."""
 
+import csv
 import json
 import random
+import re
 
 import numpy as np
 
 from detecteval.formats.coco_records import read_records, scan_records
+from detecteval.kernels.scan import scan_table
 
 SPLINTERS = [
     *b'{ } [ ] , : " \\ - + . e E 0 1 9 true null NaN Infinity 1e999 1e-999 \\u0041 \\ud800 },{'.split(),
@@ -73,4 +76,31 @@ def scanner_accepts(text: bytes, scored: bool, block_size: int) -> bool:
     assert [found.classes[code] for code in found.label] == [wanted.classes[code] for code in wanted.label]
     for column in ("box", "score", "area", "crowd", "difficult"):
         assert np.array_equal(getattr(found, column), getattr(wanted, column), equal_nan=True), column
+    return True
+
+
+def table_scanner_accepts(rng: random.Random) -> bool:
+    """The same check for rows of text, against the csv module and `str.split`."""
+    separator, kinds = rng.choice(",;\t "), "".join(rng.choices("nt", k=rng.randint(1, 5)))
+    words = ["a", "007", "고양이"] + ([] if separator == " " else ['"a, b"', "", " c "])
+    lines = [
+        separator.join(repr(random_number(rng)) if kind == "n" else rng.choice(words) for kind in kinds)
+        for _ in range(rng.randrange(8))
+    ]
+    text = rng.choice(["\n", "\r\n", "\r", "\n\n"]).join(lines).encode()
+    text = (mutated(rng, text) if rng.random() < 0.7 else text).decode(errors="replace")
+    found = scan_table(text.encode(), separator, kinds, block_size=rng.choice([1, 30, 2**18]))
+    if found is None:
+        return False
+    lines = [line for line in re.split(r"[\r\n]", text) if line.strip(" \t" if separator == " " else " ")]
+    if separator == " ":
+        rows = [re.split(r"[ \t]+", line.strip(" \t")) for line in lines]
+    else:
+        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    assert [len(row) for row in rows] == [len(kinds)] * found[0].size
+    for index, (kind, column) in enumerate(zip(kinds, found[1], strict=True)):
+        if kind == "n":
+            assert np.array_equal(column, [float(row[index] or "nan") for row in rows], equal_nan=True)
+        else:
+            assert [column[0][code] for code in column[1]] == [row[index] for row in rows]
     return True

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from detecteval.data import VERSION
-from detecteval.data.problems import Notice, one_per_code
+from detecteval.data.problems import Notice, one_per_code, valid_unicode
 
 SCHEMA = "detecteval/1"
 Document = dict[str, Any]
@@ -16,7 +16,7 @@ def new_document(command: str, settings: dict[str, Any], notices: Iterable[Notic
         "command": command,
         "settings": settings,
         "signature": _signature(command, settings),
-        "warnings": [notice._asdict() for notice in one_per_code(notices)],
+        "warnings": [{"code": code, "message": valid_unicode(message)} for code, message in one_per_code(notices)],
         **content,
     }
 

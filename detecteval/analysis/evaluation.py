@@ -1,6 +1,7 @@
 """The result of `evaluate`, from matches."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from detecteval.analysis.averages import averages
 from detecteval.analysis.boxes import at_threshold
@@ -10,7 +11,7 @@ from detecteval.analysis.one_vs_rest import doubts, judge, rarity
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.units import DetectionUnits
 from detecteval.data.arrays import defined, mean_of_defined
-from detecteval.data.problems import Notice
+from detecteval.data.problems import Notice, counted, examples
 from detecteval.data.progress import announce
 from detecteval.detection.matches import Matches
 from detecteval.detection.scoring import score_classes
@@ -22,7 +23,23 @@ _OBJECTS_ONLY = Notice(
 )
 
 
-def describe_evaluation(matches: Matches, units: DetectionUnits, plan: Plan, notices: Iterable[Notice]) -> Document:
+def cap_doubts(matches: Matches) -> list[Notice]:
+    if not matches.lost_to_cap.any():
+        return []
+    images = [matches.images.title(image) for image in sorted(set(matches.object_image[matches.lost_to_cap].tolist()))]
+    message = (
+        f"The cap of {matches.protocol.cap} predictions discards hits: "
+        f"{counted(int(matches.lost_to_cap.sum()), 'object')} "
+        f"in {counted(len(images), 'image')} ({examples(images)}) missed, though a discarded prediction overlaps each. "
+        "Raise it with --max-dets, unless you must match a benchmark."
+    )
+    return [Notice("cap-discards-hits", message)]
+
+
+def describe_evaluation(
+    matches: Matches, units: DetectionUnits, plan: Plan, notices: Iterable[Notice], read: dict[str, Any]
+) -> Document:
+    """`read` holds the settings that say how the input was read."""
     announce("Scoring the classes")
     scores = score_classes(matches)
     columns = {key: [defined(value) for value in values.tolist()] for key, values in scores.items()}
@@ -42,8 +59,10 @@ def describe_evaluation(matches: Matches, units: DetectionUnits, plan: Plan, not
     grouped = matches.images.groups is not None
     document = new_document(
         "evaluate",
-        matches.protocol.settings() | plan.settings(nested=units.nested, resampled="group" if grouped else "image"),
-        [*notices, *doubts(judged, plan, absent_is_odd=False)],
+        matches.protocol.settings()
+        | plan.settings(nested=units.nested, resampled="group" if grouped else "image")
+        | read,
+        [*notices, *cap_doubts(matches), *doubts(judged, plan, absent_is_odd=False)],
         notes=[note._asdict() for note in [_OBJECTS_ONLY] * (plan.unit == "object") + rarity(records, plan.unit)],
         data={
             **({"groups": units.clusters} if grouped else {}),

@@ -52,7 +52,15 @@ def classify(
     if scores is None:
         names = [score] if isinstance(score, str) else list(score)
         wanted = [[name] for name in (label, *names, group) if name is not None]
-        rows = read_scored_rows(read_table(labels, wanted, encoding=encoding), label, names, positive, group)
+        rows = read_scored_rows(
+            read_table(
+                labels, wanted, numeric=[[name] for name in names if name not in (label, group)], encoding=encoding
+            ),
+            label,
+            names,
+            positive,
+            group,
+        )
     elif score or label != "label":
         raise InputError("`label` and `score` name the columns of a table. Leave them out when giving the scores.")
     else:

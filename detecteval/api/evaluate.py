@@ -1,20 +1,15 @@
 """`evaluate`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from detecteval.analysis.curves import DetectionCurves
 from detecteval.analysis.evaluation import describe_evaluation
-from detecteval.analysis.plan import Plan
 from detecteval.analysis.units import DetectionUnits
+from detecteval.api.pipeline import loader_of, plan_of, protocol_of
 from detecteval.api.results import Result, announced
 from detecteval.detection.matching import match
-from detecteval.detection.protocols import choose_protocol
 from detecteval.detection.similarity import find_overlaps
-from detecteval.formats.image_tables import read_groups
-from detecteval.formats.join import join
-from detecteval.formats.read import read_side
-from detecteval.formats.stored_results import read_thresholds
 from detecteval.kernels import using_threads
 
 
@@ -38,15 +33,27 @@ def evaluate(
     interval: str = "wilson",
     bootstrap: int | None = None,
     seed: int = 0,
+    truth_format: str | None = None,
+    pred_format: str | None = None,
+    truth_columns: str | Sequence[str] | None = None,
+    pred_columns: str | Sequence[str] | None = None,
+    box_format: str | None = None,
+    names: Any = None,
+    images: Any = None,
+    split: str | None = None,
+    class_offset: int = 0,
+    rename: Mapping[Any, Any] | None = None,
+    only_images: Any = None,
+    only_classes: Any = None,
+    skip_invalid: bool = False,
+    encoding: str | None = None,
     threads: int | None = None,
 ) -> Result:
     """Per class: the precision/recall curve, AP and one-vs-rest statistics. Overall: mAP."""
-    rules = choose_protocol(protocol, iou, max_dets)
-    thresholds_from = read_thresholds(thresholds_from)
-    plan = Plan.of(locals(), ("image", "object"), grouped=groups is not None)
+    given = dict(locals())
+    rules, plan = protocol_of(given), plan_of(given)
     with using_threads(threads):
-        table = None if groups is None else read_groups(groups, None)
-        joined = join(read_side(truth, scored=False), read_side(predictions, scored=True), table)
+        joined = loader_of(given, rules).load(predictions)
         matches = match(joined.truth, joined.predictions, rules)
         overlaps = None
         if plan.unit == "object":
@@ -54,5 +61,5 @@ def evaluate(
                 *joined[:2], matches.ranking, rules, least=rules.thresholds[0], across_classes=True
             )
         units = DetectionUnits(matches, plan.unit, plan.localized, overlaps)
-        document = describe_evaluation(matches, units, plan, joined.notices)
+        document = describe_evaluation(matches, units, plan, joined.notices, joined.settings)
     return announced(Result(document, DetectionCurves(units, matches)))

@@ -38,7 +38,7 @@ def ranked(
             "Give --objects 10, or --objects plastic=10,glass=4."
         )
     if correct is None:
-        table = read_table(scores, [SCORE, RESULT, CLASS], encoding=encoding)
+        table = read_table(scores, [SCORE, RESULT, CLASS], numeric=[SCORE], encoding=encoding)
     elif isinstance(scores, str | os.PathLike):
         raise InputError("Give either a table, or scores and `correct` as lists, but not both.")
     else:

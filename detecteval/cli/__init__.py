@@ -1,12 +1,12 @@
 """The command line: parse, call, render, exit."""
 
-import contextlib
 import os
 import sys
 import warnings
 from collections.abc import Sequence
 
 from detecteval.cli.parser import build_parser
+from detecteval.cli.streams import write
 from detecteval.data.problems import InputError, InputWarning
 
 DONE, NOT_MET, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 130
@@ -15,9 +15,6 @@ DONE, NOT_MET, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 130
 def main(arguments: Sequence[str] | None = None) -> int:
     # NumPy's linear algebra threads would spin on the cores that the kernels need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        with contextlib.suppress(AttributeError):
-            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         options = vars(build_parser().parse_args(arguments))
         from detecteval.cli.run import run
@@ -26,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.simplefilter("ignore", InputWarning)  # they are printed with the result
             return DONE if run(options) else NOT_MET
     except InputError as error:
-        print(f"detecteval: error: {error}", file=sys.stderr)
+        write(sys.stderr, f"detecteval: error: {error}\n")
         return BAD_INPUT
     except MemoryError:
         print("detecteval: error: out of memory. Free some, or split the input by image.", file=sys.stderr)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from detecteval.analysis.document import Document
+from detecteval.cli.streams import write
 from detecteval.data.progress import listening
 from detecteval.report.blocks import Block
 from detecteval.report.output import json_bytes
@@ -35,7 +36,7 @@ def show(blocks: Iterable[Block]) -> None:
 
     styled = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.name != "nt"
     with _reader_may_leave():
-        sys.stdout.write(as_text(blocks, _width(), styled=styled))
+        write(sys.stdout, as_text(blocks, _width(), styled=styled))
 
 
 def show_json(document: Document) -> None:
@@ -52,7 +53,7 @@ def show_warnings(document: Document) -> None:
         from detecteval.report.terminal import printable, wrapped
 
         for line in warning_lines(document):
-            print(wrapped(line, _width(), "  ") if sys.stderr.isatty() else printable(line), file=sys.stderr)
+            write(sys.stderr, (wrapped(line, _width(), "  ") if sys.stderr.isatty() else printable(line)) + "\n")
 
 
 @contextmanager

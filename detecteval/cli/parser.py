@@ -23,6 +23,11 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+class _Merge(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, found: argparse.Namespace, values: Any, *_: Any) -> None:
+        setattr(found, self.dest, getattr(found, self.dest, {}) | values)
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="detecteval", description="Evaluate multi-class detectors. Start with 'detecteval demo'.")
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version, and which kernels run")
@@ -45,6 +50,46 @@ def _matching(parser: argparse.ArgumentParser) -> None:
     add("--iou", metavar="T,...", help="IoU thresholds, instead of the protocol's")
     add("--max-dets", metavar="N,...", help="caps on predictions per image and class; AP uses the largest")
     add("--threads", type=int, metavar="N", help="default: every core; results do not depend on it")
+
+
+def _check(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("truth", metavar="TRUTH", help="the true objects")
+    parser.add_argument("predictions", nargs="?", metavar="PREDICTIONS", help="the detector's results")
+    parser.add_argument("--groups", metavar="FILE", help="a table of image and group")
+
+
+def _reading(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading").add_argument
+    add(
+        "--truth-format",
+        metavar="NAME",
+        help="coco, yolo, darknet, text, voc, imagenet, cvat, labelme, table or openimages",
+    )
+    add("--pred-format", metavar="NAME", help="likewise; both are detected by default")
+    add(
+        "--truth-columns",
+        metavar="A,B,...",
+        help="of text files, from: image class score xmin ymin xmax ymax x y w h cx cy",
+    )
+    add(
+        "--pred-columns", metavar="A,B,...", help="likewise; append n for fractions (default class,cxn,cyn,wn,hn,score)"
+    )
+    add("--box-format", metavar="NAME", help="of the predictions: xywh, xyxy or cxcywh; append n for fractions")
+    add("--names", metavar="FILE", help="names for class numbers: one a line, or a data.yaml")
+    add("--images", metavar="DIR", help="the image files: lists the empty ones and gives sizes")
+    add("--split", metavar="NAME", help="of a YOLO, Darknet or VOC data set (YOLO's default: val)")
+    add("--class-offset", metavar="N", help="add this to the predictions' class numbers")
+    add("--rename", type=pairs, action=_Merge, metavar="OLD=NEW,...", help="give predicted classes the truth's names")
+    add("--only-images", metavar="LIST", help="evaluate these: names or ids, a .txt file of them, or a folder")
+    add("--only-classes", metavar="LIST", help="evaluate these: names, or a .txt file of them")
+    add("--skip-invalid", action="store_true", help="leave out broken rows and count them, instead of refusing")
+    _encoding(parser)
+
+
+def _encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="of files that are not Unicode, such as cp949 (default: guess)"
+    )
 
 
 def _units(parser: argparse.ArgumentParser) -> None:
@@ -143,14 +188,17 @@ _COMMANDS: dict[str, tuple[Any, ...]] = {
         _units,
         _operating_point,
         _statistics,
+        _reading,
     ),
     "classify": (
         "Diagnostic statistics, ROC and PR for a classifier's scores.",
         _classify,
         _operating_point,
         _statistics,
+        _encoding,
     ),
     "counts": ("Statistics of one confusion matrix.", _counts, _statistics),
-    "ranked": ("Curve and AP from predictions already judged right or wrong.", _ranked),
+    "ranked": ("Curve and AP from predictions already judged right or wrong.", _ranked, _encoding),
+    "check": ("What was read, and what looks wrong, without scoring.", _check, _matching, _reading),
     "demo": ("Write the built-in, constructed examples to a folder and evaluate them.", _demo),
 }

@@ -11,7 +11,17 @@ from detecteval.cli import console
 from detecteval.data.problems import InputError
 from detecteval.report.output import json_bytes, write_whole
 
-_INPUTS = ("truth", "predictions", "scores", "labels", "groups", "thresholds_from")
+_INPUTS = (
+    "truth",
+    "predictions",
+    "scores",
+    "labels",
+    "groups",
+    "thresholds_from",
+    "names",
+    "only_images",
+    "only_classes",
+)
 
 
 def run(options: dict[str, Any]) -> bool:

@@ -1,11 +1,12 @@
 """Truth and predictions as columns over one shared list of images and one of classes."""
 
+import dataclasses
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from detecteval.data.arrays import Flags, Floats, Indices, ReadOnlyArrays
+from detecteval.data.arrays import Array, Flags, Floats, Indices, ReadOnlyArrays, take_rows
 
 Id: TypeAlias = int | str
 
@@ -18,6 +19,7 @@ class Images(ReadOnlyArrays):
     names: tuple[str | None, ...]
     sizes: Floats  # width and height; NaN where unknown
     groups: tuple[str, ...] | None = None
+    files: tuple[str | None, ...] | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -28,6 +30,14 @@ class Images(ReadOnlyArrays):
             return np.arange(len(self), dtype=np.int32), len(self)
         number = {name: index for index, name in enumerate(sorted(set(self.groups)))}
         return np.array([number[name] for name in self.groups], np.int32), len(number)
+
+    def take(self, order: Array) -> "Images":
+        picked = order.tolist()
+        lists: dict[str, Any] = {
+            name: None if (column := getattr(self, name)) is None else tuple(column[index] for index in picked)
+            for name in ("ids", "names", "groups", "files")
+        }
+        return Images(**lists, sizes=self.sizes[order])
 
     def title(self, image: int) -> str:
         return self.names[image] or str(self.ids[image])
@@ -56,3 +66,26 @@ class Predictions(ReadOnlyArrays):
     label: Indices
     score: Floats
     box: Floats
+
+
+def narrowed(truth: Truth, predictions: Predictions, images: Flags, classes: Flags) -> tuple[Truth, Predictions]:
+    """Both sides with only the flagged images and classes."""
+    new_image, new_label = (flags.cumsum(dtype=np.int32) - 1 for flags in (images, classes))
+
+    def rows_of(side: Truth | Predictions, *columns: str) -> dict[str, Any]:
+        rows = np.flatnonzero(images[side.image] & classes[side.label])
+        return {
+            "image": new_image[side.image[rows]],
+            "label": new_label[side.label[rows]],
+            **take_rows(side, rows, *columns),
+        }
+
+    return (
+        dataclasses.replace(
+            truth,
+            images=truth.images.take(np.flatnonzero(images)),
+            classes=tuple(name for name, kept in zip(truth.classes, classes, strict=True) if kept),
+            **rows_of(truth, "box", "area", "crowd", "difficult"),
+        ),
+        dataclasses.replace(predictions, **rows_of(predictions, "score", "box")),
+    )

@@ -47,3 +47,10 @@ def examples(values: Sequence[object], most: int = 4) -> str:
     """The first few values, and how many more there are."""
     shown = ", ".join(map(quoted, values[:most]))
     return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def valid_unicode(text: str) -> str:
+    try:  # under an ASCII locale, arguments and file names arrive as escaped bytes
+        return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    except UnicodeEncodeError:
+        return text.encode("utf-8", "replace").decode()

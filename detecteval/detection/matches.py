@@ -30,6 +30,7 @@ class Matches(ReadOnlyArrays):
     object_image: Indices
     object_label: Indices
     object_ignored: Bytes  # bit a: it does not count in size range a
+    lost_to_cap: Flags  # missed, though a prediction beyond the cap overlaps it
 
     spare_image: Indices  # the predictions that were given but not judged
     spare_label: Indices

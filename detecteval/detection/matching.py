@@ -17,10 +17,10 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
     ranking = Ranking.of(
         predictions.image, predictions.label, predictions.score, images=len(truth.images), classes=len(truth.classes)
     )
-    spare = ranking.source[:0]
+    spare = None
     if protocol.cap is not None and ranking.rank.max(initial=0) >= protocol.cap:
         judged = ranking.rank < protocol.cap
-        spare, ranking = ranking.source[~judged], ranking.keep(judged)
+        spare, ranking = ranking.keep(~judged), ranking.keep(judged)
 
     never_counts = truth.crowd | (truth.difficult & protocol.ignores_difficult)
     ignored = _outside(truth.area, protocol, truth.in_pixels) | never_counts * np.uint8(255)
@@ -36,6 +36,13 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
         protocol.second_choice,
         False,
     )
+    lost_to_cap = np.zeros(truth.label.size, bool)
+    if spare is not None:
+        missed = ignored & 1 == 0
+        missed[partner[partner >= 0]] = False
+        lost_to_cap[
+            find_overlaps(truth, predictions, spare, protocol, least=protocol.thresholds[0], among=missed).object
+        ] = True
     return Matches(
         protocol=protocol,
         images=truth.images,
@@ -49,8 +56,9 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
         object_image=truth.image,
         object_label=truth.label,
         object_ignored=ignored,
-        spare_image=predictions.image[spare],
-        spare_label=predictions.label[spare],
+        lost_to_cap=lost_to_cap,
+        spare_image=ranking.image[:0] if spare is None else spare.image,
+        spare_label=ranking.image[:0] if spare is None else spare.label,
     )
 
 

@@ -37,7 +37,7 @@ def read_bytes(path: Path | str) -> bytes:
 
 
 def _unpack(packed: bytes, path: object) -> bytes:
-    room = max(limits.GZIP_ALWAYS_ALLOWED, limits.GZIP_RATIO * len(packed))
+    room = limits.unpacked_room(len(packed))
     # Measure first, keeping nothing: a file that is refused must not fill the memory.
     for keep in (False, True):
         parts, size, rest = [], 0, memoryview(packed)
@@ -52,7 +52,7 @@ def _unpack(packed: bytes, path: object) -> bytes:
                 size += len(part)
                 if size > room:
                     raise InputError(
-                        f"{path}: unpacks to over {limits.GZIP_RATIO} times its size, which is the limit. "
+                        f"{path}: unpacks to over {limits.PACKING_RATIO} times its size, which is the limit. "
                         "If the file is sound, unpack it yourself."
                     )
                 if keep:
@@ -69,17 +69,32 @@ def plain_suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def first_text(path: Path) -> str:
+    """Enough of a file's start to tell its format. Whatever is wrong with the file is left for its reader to say."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(8192)
+        start = zlib.decompressobj(wbits=31).decompress(start, 8192) if start.startswith(_GZIP) else start
+    except (OSError, zlib.error):
+        return ""
+    return start.decode(_unicode_form(start) or "utf-8", "replace").lstrip()
+
+
+def _unicode_form(data: bytes) -> str | None:
+    return next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked_utf16(data)
+
+
 def read_text(path: Path, encoding: str | None = None) -> tuple[str, list[Notice]]:
     return decode(read_bytes(path), str(path), encoding)
 
 
 def decode(data: bytes, origin: str, encoding: str | None = None) -> tuple[str, list[Notice]]:
     """The text of a file. `encoding` serves where it is not Unicode; without, a guess is named in a warning."""
-    marked = next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked_utf16(data)
+    marked = _unicode_form(data)
     try:
         return data.decode(marked or "utf-8"), []
     except UnicodeDecodeError as error:
-        if marked or (error.reason == "unexpected end of data" and not data[: error.start].isascii()):
+        if marked or (error.reason == "unexpected end of data" and _is_clearly_utf8(data[: error.start])):
             raise InputError(
                 f"{origin}, byte {error.start:,}: the {error.encoding} text is truncated or damaged. Save it again."
             ) from None
@@ -98,6 +113,11 @@ def decode(data: bytes, origin: str, encoding: str | None = None) -> tuple[str, 
         "If that is garbled, give --encoding or save the file as UTF-8."
     )
     return text, [Notice("encoding-guessed", message)]
+
+
+def _is_clearly_utf8(valid: bytes) -> bool:
+    """A letter or two of a legacy encoding can be valid UTF-8 by chance."""
+    return len(valid) - len(valid.decode()) > 4
 
 
 def _unmarked_utf16(data: bytes) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from detecteval.data.arrays import Indices
 from detecteval.data.problems import InputError, Notice, counted, examples
 from detecteval.formats.join_images import ABSENT, ImageIndex
 from detecteval.formats.numbers import is_missing
@@ -15,14 +16,18 @@ IMAGE_ID = ("image_id", "img_id")
 _GROUP = ("group", "group_id", "patient", "patient_id", "study", "study_id", "subject", "case", "video")
 
 
-def image_keys(table: Table) -> tuple[list[Key], Coded]:
-    """The distinct images of a table, by name where it has names, and which one each row holds."""
-    column = table.need(*IMAGE_NAME[:-1], *IMAGE_ID, IMAGE_NAME[-1])
-    cells = table.text(column)
-    if column == table.find(*IMAGE_ID):
-        cells = cells.mapped(lambda cell: str(to_id(cell)) if cell else "")
-        return [Key(to_id(value)) for value in cells.values], cells
-    return [Key(None, value or None) for value in cells.values], cells
+def image_keys(table: Table) -> tuple[list[Key], Indices]:
+    """The distinct images of a table, and which one each row holds. A blank one is Key(None)."""
+    table.need(*IMAGE_NAME, *IMAGE_ID)
+    by_id = table.find(*IMAGE_ID)
+    by_name = table.find(*(IMAGE_NAME if by_id is None else IMAGE_NAME[:-1]))
+    ids = None if by_id is None else table.text(by_id).mapped(lambda cell: str(to_id(cell)) if cell else "")
+    names = None if by_name is None else table.text(by_name)
+    pairs, codes = Coded.pairs(ids, names)
+    if ids and names and not len(pairs) == len(ids.values) == len(names.values):
+        # The two do not go together one to one, so the one that tells more images apart decides.
+        pairs, codes = Coded.pairs(*((ids, None) if len(ids.values) > len(names.values) else (None, names)))
+    return [Key(to_id(number), name or None) for number, name in pairs], codes
 
 
 class ImageTable(NamedTuple):
@@ -43,14 +48,16 @@ class ImageTable(NamedTuple):
 
 
 def _per_image(table: Table, columns: Sequence[int]) -> ImageTable:
-    keys, cells = image_keys(table)
-    if "" in cells.values:
-        raise InputError(f"{table.place(cells.first_row(''))}: the image is blank. Name it in every row.")
+    keys, images = image_keys(table)
+    if Key(None) in keys:
+        raise InputError(
+            f"{table.place(images.tolist().index(keys.index(Key(None))))}: the image is blank. Name it in every row."
+        )
     found = {}
     for column in columns:
         values, codes = table.text(column)
         of_image: dict[int, int] = {}
-        for row, (image, code) in enumerate(zip(cells.codes.tolist(), codes.tolist(), strict=True)):
+        for row, (image, code) in enumerate(zip(images.tolist(), codes.tolist(), strict=True)):
             if of_image.setdefault(image, code) != code:
                 raise InputError(
                     f"{table.place(row)}: {table.header[column]} of the image {keys[image]} is {values[code]!r} here "

@@ -1,27 +1,43 @@
-"""Joining the two sides onto one list of images and one of classes."""
+"""Joining the two sides onto one list of images and one of classes. Every format takes this one step."""
 
 import dataclasses
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.data.arrays import Floats, Indices
+from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.columns import Images, Predictions, Truth
 from detecteval.data.problems import InputError, Notice, counted, examples
-from detecteval.formats.boxes import to_xywh
-from detecteval.formats.image_tables import ImageTable, groups_of
+from detecteval.formats.boxes import is_fractional, to_xywh
 from detecteval.formats.join_classes import class_names, class_order, find_classes, unknown_classes
 from detecteval.formats.join_images import ABSENT, ImageIndex, tie_order
-from detecteval.formats.source import Source
+from detecteval.formats.reading import Reading
+from detecteval.formats.source import Key, Source
 
 
 class Joined(NamedTuple):
     truth: Truth
     predictions: Predictions
     notices: list[Notice]
+    formats: tuple[str, str]
+    settings: dict[str, Any]
 
 
-def recode(codes: Indices, mapping: list[int]) -> Indices:
+class Linked(NamedTuple):
+    """Both sides over the truth's images, in pixels where sizes are known. Predictions of unknown classes are -1."""
+
+    truth: Source
+    predictions: Source
+    truth_box: Floats
+    image: Indices
+    label: Indices
+    box: Floats
+    in_pixels: bool
+    notices: list[Notice]
+
+
+def recode(codes: Indices, mapping: Sequence[int]) -> Indices:
     table = np.array(mapping, np.int32)
     return codes if np.array_equal(table, np.arange(table.size)) else table[codes]
 
@@ -30,50 +46,170 @@ def in_order(truth: Source) -> Source:
     """The truth with its images in the order that breaks ties, and its classes in the order of the results."""
     images, classes = tie_order(truth.images), class_order(truth.classes)
     return dataclasses.replace(
-        truth,
-        images=[truth.images[index] for index in images],
-        sizes=None if truth.sizes is None else truth.sizes[images],
-        image=recode(truth.image, np.argsort(images).tolist()),
+        truth.keep_images(images),
         classes=[truth.classes[index] for index in classes],
         label=recode(truth.label, np.argsort(classes).tolist()),
     )
 
 
-def join(truth: Source, predictions: Source, groups: ImageTable | None) -> Joined:
-    truth = in_order(truth)
+def admit_images(truth: Source, others: Sequence[Key], origin: str) -> Source:
+    """A truth that cannot list its images gains, as empty ones, those that only `origin` has."""
+    if truth.lists_images:
+        return truth
+    truth = truth.named_like(others)
+    found = ImageIndex(truth.images, truth.origin).find(others, origin, own_ids=True)[0]
+    has_ids = any(key.id is not None for key in truth.images)
+    absent = (key for key, index in zip(others, found, strict=True) if index == ABSENT and key != Key(None))
+    new = list(dict.fromkeys(key if has_ids else Key(None, str(key)) for key in absent))
+    if not new:
+        return truth
+    remedy = "List all images with --images DIR to make sure."
+    if len(new) == len(others) and truth.images:
+        remedy = f"None is named like the truth's ({examples([str(key) for key in truth.images])}); check the names."
+    message = (
+        f"{counted(len(new), 'image')} of {origin} ({examples([str(key) for key in new])}) not in {truth.origin}, "
+        f"and so counted as empty: true negatives, on which every prediction is false. {remedy}"
+    )
+    grown = dataclasses.replace(
+        truth,
+        images=[*truth.images, *new],
+        sizes=np.vstack([truth.known_sizes(), np.full((len(new), 2), np.nan)]),
+        files=None,
+        aliases=None,
+    )
+    return in_order(grown).noting(Notice("images-assumed-empty", message))
+
+
+def link(truth: Source, predictions: Source, reading: Reading) -> Linked:
+    """`truth` is in order, and has admitted the predictions' images."""
+    truth, predictions = truth.named_like(predictions.images), predictions.named_like(truth.images)
     index = ImageIndex(truth.images, truth.origin)
     images, notices = index.find(predictions.images, predictions.origin, own_ids=predictions.lists_images)
+    if ABSENT in images:
+        predictions = _on_known_images(truth, predictions, np.array(images), reading)
     image = recode(predictions.image, images)
-    if ABSENT in images and (stray := np.flatnonzero(image < 0)).size:
-        keys = [str(predictions.images[code]) for code in np.unique(predictions.image[stray])]
-        raise InputError(
-            f"{predictions.place(int(stray[0]))}: the image {predictions.images[predictions.image[stray[0]]]} is not "
-            f"in {truth.origin} ({counted(len(keys), 'such image')}: {examples(keys)}). Use files of the same split."
-        )
     classes, class_notices = find_classes(truth, predictions)
+    notices += class_notices + unknown_classes(truth, predictions, classes)
+    truth = _with_sizes(truth, predictions, images, image, notices)
+    in_pixels = _can_be_scaled(truth, predictions, image, reading, notices)
+    scale = np.nan_to_num(truth.known_sizes(), nan=1.0)
+    truth_box, box = (
+        to_xywh(side.box, side.layout, scale[rows] if is_fractional(side.layout) else None)
+        for side, rows in ((truth, truth.image), (predictions, image))
+    )
+    return Linked(truth, predictions, truth_box, image, recode(predictions.label, classes), box, in_pixels, notices)
+
+
+def _on_known_images(truth: Source, predictions: Source, images: Indices, reading: Reading) -> Source:
+    stray = (images == ABSENT)[predictions.image]
+    if not stray.any():
+        return predictions
+    if reading.only_images is not None:
+        return predictions.keep(~stray)
+    keys = [str(predictions.images[code]) for code in np.unique(predictions.image[stray])]
+    first = int(stray.argmax())
+    raise InputError(
+        f"{predictions.place(first)}: the image {predictions.images[predictions.image[first]]} is not in "
+        f"{truth.origin} "
+        f"({counted(len(keys), 'such image')}: {examples(keys)}; the truth has "
+        f"{examples([str(key) for key in truth.images], 2)}). "
+        "Use files of the same split, list empty images in the truth, or name those to evaluate with --only-images."
+    )
+
+
+def _with_sizes(truth: Source, predictions: Source, images: list[int], image: Indices, notices: list[Notice]) -> Source:
+    """Sizes come from the truth, then from the predictions, then, where fractions need them, from the image files."""
+    if predictions.sizes is not None:
+        ours, theirs = truth.known_sizes(), np.full((len(truth.images), 2), np.nan)
+        position = np.array(images, np.int64)
+        theirs[position[position >= 0]] = predictions.sizes[position >= 0]
+        if differing := [
+            str(truth.images[i]) for i in np.flatnonzero((np.abs(ours - theirs) > 1).any(axis=1)).tolist()
+        ]:
+            message = (
+                f"{truth.origin} and {predictions.origin} give different sizes for {counted(len(differing), 'image')} "
+                f"({examples(differing)}). If the images were resized or turned, bring the boxes back to the truth's "
+                "size."
+            )
+            notices.append(Notice("image-sizes-disagree", message))
+        truth = dataclasses.replace(truth, sizes=np.where(np.isnan(ours), theirs, ours))
+    if truth.files is not None and (wanted := _fractional_images(truth, predictions, image)).any():
+        from detecteval.formats.image_files import with_measured_sizes
+
+        truth = with_measured_sizes(truth, wanted)
+    return truth
+
+
+def _holding(image: Indices, images: int) -> Flags:
+    return np.bincount(image, minlength=images) > 0
+
+
+def _fractional_images(truth: Source, predictions: Source, image: Indices) -> Flags:
+    found = np.zeros(len(truth.images), bool)
+    for side, rows in ((truth, truth.image), (predictions, image)):
+        if is_fractional(side.layout):
+            found |= _holding(rows, found.size)
+    return found
+
+
+def _can_be_scaled(truth: Source, predictions: Source, image: Indices, reading: Reading, notices: list[Notice]) -> bool:
+    unsized = _fractional_images(truth, predictions, image) & np.isnan(truth.known_sizes()[:, 0])
+    if not unsized.any():
+        return True
+    fractional = truth if is_fractional(truth.layout) else predictions
+    meeting = unsized & _holding(truth.image, unsized.size) & _holding(image, unsized.size)
+    mixed = is_fractional(truth.layout) != is_fractional(predictions.layout)
+    names = [
+        str(truth.images[index]) for index in np.flatnonzero(meeting if meeting.any() and mixed else unsized).tolist()
+    ]
+    lacking = f"the size of {counted(len(names), 'image')} is unknown ({examples(names)})"
+    if meeting.any() and (mixed or reading.needs_pixels):
+        need = "the other side's are pixels" if mixed else "this protocol needs pixels"
+        raise InputError(
+            f"{fractional.origin}: its boxes are fractions of the image and {need}, but {lacking}. Give --images DIR; "
+            f"or, if the numbers are pixels, say so with --{'truth' if fractional is truth else 'pred'}-columns."
+        )
+    if reading.uses_sizes:
+        message = (
+            f"Boxes are fractions and {lacking}, so results by size (APs, APm, APl, ...) are null. Give --images DIR."
+        )
+        notices.append(Notice("image-sizes-unknown", message))
+    return False
+
+
+def as_columns(linked: Linked) -> Joined:
+    truth, predictions = linked.truth, linked.predictions
     names, name_notices = class_names(truth.classes, truth.origin)
-    notices += class_notices + name_notices + unknown_classes(truth, predictions, classes)
-    label = recode(predictions.label, classes)
-    known = label >= 0 if ABSENT in classes else slice(None)
-    box = to_xywh(truth.box, truth.layout)
-    area: Floats = box[:, 2] * box[:, 3]
-    assert truth.area is not None and truth.crowd is not None and truth.difficult is not None
-    assert predictions.score is not None
-    ids, file_names = zip(*truth.images, strict=True) if truth.images else ((), ())
-    sizes = np.full((len(ids), 2), np.nan) if truth.sizes is None else truth.sizes
+    area = linked.truth_box[:, 2] * linked.truth_box[:, 3]
+    if truth.area is not None and not is_fractional(truth.layout):
+        area = np.where(np.isnan(truth.area), area, truth.area)
+    nobody = np.zeros(area.size, bool)
+    known = linked.label >= 0 if linked.label.min(initial=0) < 0 else slice(None)
+    score = np.empty(0) if predictions.score is None else predictions.score
     return Joined(
         Truth(
             images=Images(
-                ids=ids, names=file_names, sizes=sizes, groups=groups and groups_of(truth.images, truth.origin, groups)
+                ids=tuple(key.id for key in truth.images),
+                names=tuple(key.name for key in truth.images),
+                sizes=truth.known_sizes(),
+                files=None if truth.files is None else tuple(truth.files),
             ),
             classes=names,
             image=truth.image,
             label=truth.label,
-            box=box,
-            area=np.where(np.isnan(truth.area), area, truth.area),
-            crowd=truth.crowd,
-            difficult=truth.difficult,
+            box=linked.truth_box,
+            area=area,
+            crowd=nobody if truth.crowd is None else truth.crowd,
+            difficult=nobody if truth.difficult is None else truth.difficult,
+            in_pixels=linked.in_pixels,
         ),
-        Predictions(image=image[known], label=label[known], score=predictions.score[known], box=predictions.box[known]),
-        [*truth.notices, *predictions.notices, *notices],
+        Predictions(
+            image=linked.image[known],
+            label=linked.label[known],
+            score=np.ascontiguousarray(score[known]),
+            box=np.ascontiguousarray(linked.box[known]),
+        ),
+        [*truth.notices, *predictions.notices, *name_notices, *linked.notices],
+        (truth.format, predictions.format),
+        {},
     )

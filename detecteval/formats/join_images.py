@@ -6,24 +6,19 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from detecteval.data.problems import InputError, Notice, counted, examples
-from detecteval.formats.source import Key, to_id
+from detecteval.formats.source import Key, stem_of, to_id
 
-IMAGE_SUFFIXES = frozenset(
-    "jpg jpeg jpe jfif png bmp gif tif tiff webp avif heic heif jp2 dcm dicom dng mpo pfm pgm ppm".split()  # noqa: SIM905
-)
 ABSENT = -1
-
-
-def stem_of(name: str) -> str:
-    """The name without an image suffix; other dots belong to it."""
-    stem, dot, suffix = name.rpartition(".")
-    return stem if dot and suffix.lower() in IMAGE_SUFFIXES else name
 
 
 def _parts(name: str) -> list[str]:
     """The stem, then the folders from the inside out."""
     stem = stem_of(name)
-    return [stem] if "/" not in stem and "\\" not in stem else [p for p in re.split(r"[/\\]", stem) if p != "."][::-1]
+    return (
+        [stem]
+        if "/" not in stem and "\\" not in stem
+        else [p for p in re.split(r"[/\\]", stem) if p != "."][::-1] or [stem]
+    )
 
 
 def tie_order(keys: Sequence[Key]) -> list[int]:
@@ -54,6 +49,15 @@ class ImageIndex:
         return dict(found)
 
     @cached_property
+    def _by_flattened_path(self) -> dict[str, list[int]]:
+        """Ultralytics saves the predictions for cam1/a.jpg as cam1_a.txt."""
+        found = defaultdict(list)
+        for index, parts in enumerate(_parts(str(key)) for key in self._keys):
+            for depth in range(2, len(parts) + 1):
+                found["_".join(parts[:depth][::-1])].append(index)
+        return dict(found)
+
+    @cached_property
     def _by_stem_number(self) -> dict[int, list[int]]:
         """Ultralytics writes the stem 0007 as the id 7."""
         found: dict[int, list[int]] = defaultdict(list)
@@ -64,14 +68,20 @@ class ImageIndex:
 
     def find(self, keys: Sequence[Key], origin: str, *, own_ids: bool = False) -> tuple[list[int], list[Notice]]:
         """The index of each key, or ABSENT. With `own_ids`, the keys' ids need not be the ones used here."""
-        by_name = [key.name is not None and (self._named or key.id is None) for key in keys]
+        names_fit = self._named or self._ids_are_names(keys)
+        by_name = [key.name is not None and (names_fit or key.id is None) for key in keys]
         named = [key for key, flag in zip(keys, by_name, strict=True) if flag]
         from_names = self._find_names(named, origin) if named else []
         from_ids, notices = self._find_ids([key for key, flag in zip(keys, by_name, strict=True) if not flag], origin)
-        if not own_ids:
+        if not own_ids and self._named:
             notices += self._disagreements(named, from_names, origin)
         names, ids = iter(from_names), iter(from_ids)
         return [next(names if flag else ids) for flag in by_name], notices
+
+    def _ids_are_names(self, keys: Sequence[Key]) -> bool:
+        """A column called image_id often holds file names or stems."""
+        named = [key for key in keys if key.name is not None]
+        return sum(bool(self._fitting(str(key))) for key in named) > sum(key.id in self._by_id for key in named)
 
     def by_stem_numbers(self, keys: Sequence[Key]) -> list[int] | None:
         """Each id read as the digits of a file stem, if that finds exactly one image for every key."""
@@ -95,7 +105,7 @@ class ImageIndex:
     def _fitting(self, name: str) -> list[int]:
         """The images that share the longest tail of path with `name`."""
         parts = _parts(name)
-        fits = self._by_stem.get(parts[0], [])
+        fits = self._by_stem.get(parts[0]) or self._by_flattened_path.get(parts[0], [])
         if len(fits) < 2:
             return fits
         closeness = [self._closeness(name, index) for index in fits]

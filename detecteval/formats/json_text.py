@@ -16,7 +16,7 @@ def parse_json(text: str, origin: str) -> Any:
         raise InputError(_explain(error, text, origin)) from None
     except RecursionError:
         raise InputError(
-            f"{origin}: nested far more than {limits.NESTING} levels deep, which no annotation file is. Check the file."
+            f"{origin}: nested too deep, far over the {limits.NESTING} levels that are always read. Check the file."
         ) from None
     except ValueError:
         raise InputError(f"{origin}: holds a number with thousands of digits. Check the file.") from None

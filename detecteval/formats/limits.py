@@ -1,5 +1,13 @@
 """Bounds on input, far above real data, so that a damaged or hostile file is refused quickly. See docs/formats.md."""
 
-GZIP_RATIO = 200
-GZIP_ALWAYS_ALLOWED = 64 * 2**20
+PACKING_RATIO = 200
+UNPACKED_ALWAYS_ALLOWED = 64 * 2**20
 NESTING = 100
+YAML_BYTES = 16 * 2**20
+IMAGE_SIDE = 10_000_000
+BOXES_PER_IMAGE = 100_000
+SHEET_CELLS = 20_000_000
+
+
+def unpacked_room(packed: int) -> int:
+    return max(UNPACKED_ALWAYS_ALLOWED, PACKING_RATIO * packed)

@@ -30,6 +30,8 @@ def parse_number(cell: str, decimal: str = ".") -> float:
     text = _tidy(cell)
     percent = text.endswith("%")
     text = text.removesuffix("%").rstrip()
+    if "," in text and "." in text:
+        decimal = max(",.", key=text.rfind)
     for mark in (_OTHER[decimal], " ", "'"):
         if mark in text and (whole := _GROUPED[mark].match(text)):
             text = whole[0].replace(mark, "") + text[whole.end() :]

@@ -12,8 +12,11 @@ import numpy as np
 
 from detecteval.data.arrays import Flags, Floats, Indices, take_rows
 from detecteval.data.columns import Id
-from detecteval.data.problems import Notice
+from detecteval.data.problems import Notice, valid_unicode
 
+_IMAGE_SUFFIXES = frozenset(
+    "jpg jpeg jpe jfif png bmp gif tif tiff webp avif heic heif jp2 dcm dicom dng mpo pfm pgm ppm".split()  # noqa: SIM905
+)
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]{0,99}))(?:\.0+)?")
 
 
@@ -34,7 +37,11 @@ class Source:
     images: Sequence[Key]
     lists_images: bool = False  # True: `images` holds the empty ones too
     sizes: Floats | None = None  # per image: width and height, NaN where unknown
+    files: Sequence[str | None] | None = None  # per image
+    aliases: Sequence[Key] | None = None  # per image: the name stated inside its annotation file
     classes: Sequence[Key]
+    offset: int = 0  # what has been added to the class ids
+    pose: int = 0  # how many numbers of keypoints follow a box in its text files
     indexed: bool = False  # True: class ids are positions in some list of names
 
     image: Indices
@@ -50,15 +57,65 @@ class Source:
     faults: Mapping[int, str] = field(default_factory=dict)  # rows that could not be read, with cause and remedy
     notices: Sequence[Notice] = ()
 
+    @property
+    def has_class_names(self) -> bool:
+        return any(key.name is not None for key in self.classes)
+
+    def known_sizes(self) -> Floats:
+        return np.full((len(self.images), 2), np.nan) if self.sizes is None else self.sizes
+
     def keep(self, wanted: Flags) -> "Source":
-        """Only the `wanted` rows, which keep their places. For use once the faults have been dealt with."""
-        rows = np.flatnonzero(wanted)
+        """Only the `wanted` rows, which keep their places and faults."""
+        rows, place = np.flatnonzero(wanted), self.place
         columns = take_rows(self, rows, "image", "label", "box", "score", "area", "crowd", "difficult")
-        place = self.place
-        return dataclasses.replace(self, **columns, place=lambda row: place(int(rows[row])), faults={})
+        faults = {int(np.searchsorted(rows, row)): fault for row, fault in self.faults.items() if wanted[row]}
+        return dataclasses.replace(self, **columns, place=lambda row: place(int(rows[row])), faults=faults)
+
+    def without_rows(self) -> "Source":
+        """Predictions that fit this side and say nothing."""
+        empty = self.keep(np.zeros(self.image.size, bool))
+        return dataclasses.replace(empty, images=[], sizes=None, aliases=None, classes=[], notices=())
+
+    def keep_images(self, order: Sequence[int]) -> "Source":
+        """The images at `order`, which must include all that have rows."""
+        position = np.full(len(self.images), -1, np.int32)
+        position[order] = np.arange(len(order))
+        lists: dict[str, Any] = {
+            name: [column[index] for index in order]
+            for name in ("images", "files", "aliases")
+            if (column := getattr(self, name)) is not None
+        }
+        return dataclasses.replace(self, **lists, sizes=self.known_sizes()[order], image=position[self.image])
+
+    def keep_classes(self, wanted: Flags) -> "Source":
+        """The `wanted` classes, which must include all that have rows."""
+        classes = [key for key, kept in zip(self.classes, wanted, strict=True) if kept]
+        return dataclasses.replace(self, classes=classes, label=(wanted.cumsum(dtype=np.int32) - 1)[self.label])
+
+    def shifted(self, offset: int) -> "Source":
+        classes = [Key(key.id + offset, key.name) if isinstance(key.id, int) else key for key in self.classes]
+        return dataclasses.replace(self, classes=classes, offset=offset)
+
+    def named_like(self, others: Sequence[Key]) -> "Source":
+        """With its aliases as the image names, if they are distinct and more of them are found among `others`."""
+        if self.aliases is None or len(set(self.aliases)) < len(self.aliases):
+            return self
+        stems = {_bare_stem(key) for key in others}
+        own, stated = (sum(_bare_stem(key) in stems for key in keys) for keys in (self.images, self.aliases))
+        return dataclasses.replace(self, images=self.aliases, aliases=None) if stated > own else self
 
     def noting(self, *notices: Notice) -> "Source":
         return dataclasses.replace(self, notices=[*self.notices, *notices])
+
+
+def stem_of(name: str) -> str:
+    """The name without an image suffix; other dots belong to it."""
+    stem, dot, suffix = name.rpartition(".")
+    return stem if dot and suffix.lower() in _IMAGE_SUFFIXES else name
+
+
+def _bare_stem(key: Key) -> str:
+    return stem_of(str(key)).replace("\\", "/").rpartition("/")[2]
 
 
 def to_id(value: Any) -> Id | None:
@@ -82,7 +139,7 @@ def to_name(value: Any) -> str | None:
         return None
     text = str(value).strip()
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text.encode("utf-8", "replace").decode())
+        text = unicodedata.normalize("NFC", valid_unicode(text))
     return text or None
 
 

@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,17 @@ class Coded(NamedTuple):
         values, codes = Coded.of([change(value) for value in self.values])
         return Coded(values, self.codes if len(values) == len(self.values) else codes[self.codes])
 
+    @staticmethod
+    def pairs(first: "Coded | None", second: "Coded | None") -> tuple[list[tuple[str, str]], Indices]:
+        """The distinct pairs of values in two columns, of which one may be absent, and which pair each row holds."""
+        if first is None or second is None:
+            only = first or second
+            assert only is not None
+            return [(value, "") if first else ("", value) for value in only.values], only.codes
+        width = len(second.values)
+        distinct, codes = np.unique(first.codes.astype(np.int64) * width + second.codes, return_inverse=True)
+        return [(first.values[pair // width], second.values[pair % width]) for pair in distinct], codes.astype(np.int32)
+
     def first_row(self, value: str) -> int:
         return int((self.codes == self.values.index(value)).argmax())
 
@@ -45,6 +56,14 @@ def spelt(number: float) -> str:
     return "" if number != number else str(int(number)) if number.is_integer() else repr(number)
 
 
+def cell_text(value: Any) -> str:
+    if isinstance(value, float):
+        return spelt(float(value))
+    if isinstance(value, np.ndarray):
+        return str(value.tolist())
+    return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Table:
     origin: str
@@ -52,13 +71,20 @@ class Table:
     columns: Mapping[int, Coded | Floats]
     place: Callable[[int], str]
     decimal: str | None = None  # the mark to assume where the cells prove none
+    measured: Collection[int] | None = None  # the columns whose cells may prove it; None: all
     notices: Sequence[Notice] = ()
+
+    @cached_property
+    def _columns_by_key(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for column, title in enumerate(self.header):
+            found.setdefault(header_key(title), []).append(column)
+        return found
 
     def find(self, *names: str) -> int | None:
         """The column of the first of `names` that the header holds."""
-        keys = [header_key(title) for title in self.header]
         for name in names:
-            fits = [column for column, key in enumerate(keys) if key == header_key(name)]
+            fits = self._columns_by_key.get(header_key(name), [])
             if len(fits) > 1:
                 fits = [column for column in fits if self.header[column].strip() == name] or fits
             if len(fits) > 1:
@@ -112,7 +138,9 @@ class Table:
     @cached_property
     def _proven_anywhere(self) -> set[str]:
         proven = set()
-        for cells in self.columns.values():
+        for cells in (
+            cells for column, cells in self.columns.items() if self.measured is None or column in self.measured
+        ):
             if isinstance(cells, Coded):
                 proven |= decimal_marks(cells.values[:5000])[0]
             elif (cells[np.isfinite(cells)] % 1).any():
@@ -122,7 +150,7 @@ class Table:
     def _decimal_of(self, column: int, cells: Coded) -> str:
         proven, doubtful = decimal_marks(cells.values)
         if not doubtful:
-            return "."  # every cell speaks for itself
+            return "," if proven == {","} else "."  # every cell speaks for itself
         proven = proven or self._proven_anywhere
         if len(proven) == 1:
             return min(proven)

@@ -1,14 +1,18 @@
 """Tables in text: finding the separator and the header among title rows."""
 
 import csv
+import dataclasses
 import io
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from detecteval.data.problems import InputError, counted
 from detecteval.formats.table import Coded, Table, header_key
+from detecteval.kernels.scan import scan_table
 
 Wanted = Sequence[Sequence[str]]  # the columns that the caller looks for, each with its synonyms
 Row = tuple[int, list[str]]  # the line number and the cells
@@ -30,7 +34,8 @@ def find_header(rows: Iterable[Row], wanted: Wanted) -> Header:
     for line, cells in itertools.islice(rows, _TITLE_ROWS):
         keys = {header_key(cell) for cell in cells} - {""}
         fit = (sum(bool(names & keys) for names in synonyms), len(keys))
-        if keys and (fit > best.fit if fit[0] else best.fit[0] < 0 or best.fit[1] == 1 < fit[1] > best.fit[0] + 1):
+        # With no wanted column anywhere, the first row of several cells serves for the error message.
+        if keys and fit > best.fit and (fit[0] or best.fit[1] < 2):
             best = Header(fit, line, cells)
     return best
 
@@ -48,7 +53,7 @@ def _rows(text: str, separator: str, origin: str | None = None) -> Iterator[Row]
             raise InputError(f"{origin}, line {line:,}: {error}. Look for a quote that is never closed.") from None
 
 
-def read_text_table(text: str, origin: str, wanted: Wanted) -> Table:
+def read_text_table(text: str, origin: str, wanted: Wanted, numeric: Wanted = ()) -> Table:
     start = text[:200_000]
     declared = re.match(r"sep=(.)\r?\n", start, re.IGNORECASE)  # Excel's hint
     headers = {mark: find_header(_rows(start, mark), wanted) for mark in (declared[1] if declared else _SEPARATORS)}
@@ -60,11 +65,38 @@ def read_text_table(text: str, origin: str, wanted: Wanted) -> Table:
     if text.count('"') % 2 and re.search(rf'(?:^|{re.escape(separator)}) *"[^"]*\Z', text[-200_000:], re.MULTILINE):
         line = text.count("\n", 0, text.rfind('"')) + 1
         raise InputError(f"{origin}, line {line:,}: a quote is never closed; the file may be truncated. Close it.")
+    keys = {header_key(name) for names in numeric for name in names}
+    measured = [column for column, title in enumerate(header.cells) if header_key(title) in keys]
+    if measured and (scanned := _scanned(text, origin, header, separator, measured)):
+        return scanned
     rows = (row for row in _rows(text, separator, origin) if row[0] > header.line)
-    return table_of_rows(header, rows, origin, "line", decimal="," if separator == ";" else None)
+    table = table_of_rows(header, rows, origin, "line")
+    return dataclasses.replace(table, decimal="," if separator == ";" else None, measured=measured or None)
 
 
-def table_of_rows(header: Header, rows: Iterable[Row], origin: str, unit: str, decimal: str | None = None) -> Table:
+def _scanned(text: str, origin: str, header: Header, separator: str, measured: list[int]) -> Table | None:
+    """The table by the scanner, where its rows are regular and its numbers plain."""
+    head = "".join(itertools.islice(io.StringIO(text[:200_000], newline=""), header.line))
+    if separator == " " or not separator.isascii() or head.count('"') % 2 or not header.cells[-1].strip():
+        return None
+    data = text.encode()
+    kinds = "".join("n" if column in measured else "t" for column in range(len(header.cells)))
+    found = scan_table(data, separator, kinds, start=len(head.encode()))
+    if found is None:
+        return None
+    offsets, columns = found
+    if np.logical_and.reduce([np.isnan(columns[column]) for column in measured]).any():
+        return None  # perhaps a blank row, which the general reader passes over
+    return Table(
+        origin=origin,
+        header=header.cells,
+        columns={index: column if index in measured else Coded(*column) for index, column in enumerate(columns)},
+        place=lambda row: f"{origin}, line {len(data[: offsets[row] + 1].splitlines()):,}",
+        measured=measured,
+    )
+
+
+def table_of_rows(header: Header, rows: Iterable[Row], origin: str, unit: str, *, sheet: bool = False) -> Table:
     """Blank rows and repeats of the header are passed over. A row that does not fit the header is refused."""
     titles = list(header.cells)
     while not titles[-1].strip():
@@ -77,7 +109,7 @@ def table_of_rows(header: Header, rows: Iterable[Row], origin: str, unit: str, d
         if len(cells) != width:
             if len(cells) < width and cells[0].startswith("#"):
                 continue
-            if header.fit[0] and (len(cells) < width or "".join(cells[len(header.cells) :]).strip()):
+            if header.fit[0] and not sheet and (len(cells) < width or "".join(cells[len(header.cells) :]).strip()):
                 remedy = (
                     "The file may be truncated; complete or remove the row."
                     if len(cells) < width
@@ -96,5 +128,4 @@ def table_of_rows(header: Header, rows: Iterable[Row], origin: str, unit: str, d
         header=titles,
         columns={index: Coded.of(cells) for index, cells in enumerate(columns)},
         place=lambda row: f"{origin}, {unit} {lines[row]:,}",
-        decimal=decimal,
     )

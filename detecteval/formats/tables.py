@@ -11,18 +11,38 @@ import numpy as np
 from detecteval.data.arrays import Floats
 from detecteval.data.problems import InputError, quoted
 from detecteval.formats import files
-from detecteval.formats.table import Coded, Table, spelt
+from detecteval.formats.table import Coded, Table, cell_text
 from detecteval.formats.table_text import Wanted, read_text_table
 
 
-def read_table(given: Any, wanted: Wanted, *, origin: str = "the table", encoding: str | None = None) -> Table:
-    """`given` is a path or a DataFrame. `wanted` helps to tell the header from title rows."""
+def read_table(
+    given: Any, wanted: Wanted, *, numeric: Wanted = (), origin: str = "the table", encoding: str | None = None
+) -> Table:
+    """`given` is a path, a DataFrame or a mapping of columns.
+
+    `wanted` helps to tell the header from title rows. `numeric` are those of them that will be read as numbers.
+    """
     if not isinstance(given, str | os.PathLike):
-        if not hasattr(given, "columns"):
+        if not hasattr(given, "columns") and not isinstance(given, Mapping):
             raise InputError(f"{origin} is {quoted(given)}. Give a path or a DataFrame.")
-        return table_of_columns({str(name): given[name] for name in given.columns}, origin)
-    text, notices = files.read_text(Path(given), encoding)
-    return dataclasses.replace(read_text_table(text, str(given), wanted), notices=notices)
+        if getattr(getattr(given, "index", None), "name", None) not in (None, *given):
+            given = given.reset_index()
+        return table_of_columns({str(name): given[name] for name in getattr(given, "columns", given)}, origin)
+    data, origin = files.read_bytes(Path(given)), str(given)
+    suffix = files.plain_suffix(Path(given))
+    if data.startswith(b"PAR1") or suffix in (".parquet", ".pq"):
+        from detecteval.formats.workbooks import read_parquet
+
+        return table_of_columns(read_parquet(data, origin), origin)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from detecteval.formats.workbooks import read_workbook
+
+        return read_workbook(data, origin, wanted)
+    if data.startswith(b"\x80") and suffix in (".pkl", ".pickle"):
+        raise InputError(f"{origin}: pickles can hold code, and are never loaded. Save the table as CSV or Parquet.")
+    text, notices = files.decode(data, origin, encoding)
+    del data
+    return dataclasses.replace(read_text_table(text, origin, wanted, numeric), notices=notices)
 
 
 def table_of_columns(columns: Mapping[str, Any], origin: str) -> Table:
@@ -53,6 +73,8 @@ def _column(values: Any, name: str, origin: str) -> Coded | Floats:
         array = as_array(values)
     except ValueError:
         array = np.empty((0, 0))
+    if array.ndim == 2 and array.shape[1] == 4 and name.lower() in ("bbox", "box"):
+        return Coded.of([str(box) for box in array.tolist()])
     if array.ndim != 1:
         raise InputError(f"{origin}: {name} is not one column of values. Give a flat list or array, under one name.")
     if array.dtype.kind == "b":
@@ -60,9 +82,3 @@ def _column(values: Any, name: str, origin: str) -> Coded | Floats:
     if array.dtype.kind == "f" or (array.dtype.kind in "iu" and np.abs(array).max(initial=0) < 2**53):
         return np.asarray(array, np.float64)
     return Coded.of([cell_text(value) for value in array.tolist()])
-
-
-def cell_text(value: Any) -> str:
-    if isinstance(value, float):
-        return spelt(float(value))
-    return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)

@@ -1,18 +1,47 @@
 """Refusing broken rows, or dropping them on request. One set of rules serves every format."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
 
 from detecteval.data.arrays import Flags
 from detecteval.data.problems import InputError, Notice, counted
+from detecteval.formats import limits
 from detecteval.formats.boxes import to_xywh
-from detecteval.formats.source import Source
+from detecteval.formats.source import Key, Source
 
 _LARGEST_COORDINATE = 1e100  # areas and their sums stay finite
 
 
-def without_broken_rows(source: Source, *, scored: bool, skip_invalid: bool) -> Source:
+def checked(source: Source, *, scored: bool, skip_invalid: bool) -> Source:
+    source = _without_broken_rows(source, scored=scored, skip_invalid=skip_invalid)
+    if (
+        source.image.size > limits.BOXES_PER_IMAGE
+        and (boxes := np.bincount(source.image)).max() > limits.BOXES_PER_IMAGE
+    ):
+        raise InputError(
+            f"{source.origin}: the image {source.images[int(boxes.argmax())]} has {boxes.max():,} boxes; the limit is "
+            f"{limits.BOXES_PER_IMAGE:,}. Check the image column, or cut the image into tiles."
+        )
+    if source.sizes is not None:
+        if (huge := (source.sizes > limits.IMAGE_SIDE).any(axis=1)).any():
+            raise InputError(
+                f"{source.origin}: the image {source.images[int(huge.argmax())]} has a side of over "
+                f"{limits.IMAGE_SIDE:,} "
+                "pixels, which is the limit. Mend its width and height."
+            )
+        known = (source.sizes > 0).all(axis=1, keepdims=True)  # tools write 0 or -1 for a size they do not know
+        source = dataclasses.replace(source, sizes=np.where(known, source.sizes, np.nan))
+    # Only rows that are gone can have had no image or class.
+    if Key(None) in source.images:
+        source = source.keep_images([index for index, key in enumerate(source.images) if key != Key(None)])
+    if Key(None) in source.classes:
+        source = source.keep_classes(np.array([key != Key(None) for key in source.classes]))
+    return source
+
+
+def _without_broken_rows(source: Source, *, scored: bool, skip_invalid: bool) -> Source:
     if scored and source.score is None:
         if source.image.size:
             raise InputError(
@@ -49,13 +78,15 @@ def _checks(source: Source, scored: bool) -> list[tuple[Flags, str]]:
     checks: list[tuple[Any, str]] = []
     if not -_LARGEST_COORDINATE < box.min(initial=0) <= box.max(initial=0) < _LARGEST_COORDINATE:
         rows = ~(np.abs(box) < _LARGEST_COORDINATE).all(axis=1)
-        checks.append((rows, "the box {box} holds NaN or an infinite number. Give four finite numbers."))
+        checks.append((rows, "the box {box} holds a blank, NaN or infinite number. Give four finite numbers."))
     if scored and source.score is not None:
-        checks.append((~np.isfinite(source.score), "the score is {score}. Give a finite number."))
+        checks.append((~np.isfinite(source.score), "the score is missing, NaN or infinite ({score}). Give a number."))
     if not scored:
         sides = to_xywh(box, source.layout)
         rows = (sides[:, 2] < 0) | (sides[:, 3] < 0)
         checks.append((rows, "the true box {box}, read as {layout}, has a negative width or height. Mend its corners."))
         if source.area is not None:
-            checks.append((source.area < 0, "the area, {area}, is negative. Mend it or leave it out."))
+            checks.append(
+                ((source.area < 0) | np.isinf(source.area), "the area, {area}, is negative or infinite. Mend it.")
+            )
     return [(rows, text) for rows, text in checks if rows.any()]

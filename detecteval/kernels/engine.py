@@ -58,8 +58,14 @@ def dispatched(twin: Callable[_P, _R]) -> Callable[_P, _R]:
     @functools.wraps(twin)
     def kernel(*args: _P.args, **kwargs: _P.kwargs) -> _R:
         module = native()
-        if module is None:
-            return twin(*args, **kwargs)
-        return cast(_R, getattr(module, twin.__name__)(*args, thread_count(), **kwargs))
+        try:
+            if module is None:
+                return twin(*args, **kwargs)
+            return cast(_R, getattr(module, twin.__name__)(*args, thread_count(), **kwargs))
+        except OverflowError:
+            raise InputError(
+                "Over 10 million pairs of a prediction and an object overlap, and over 50 per prediction, which is the "
+                "limit. Look for repeated boxes, and for many images under one id."
+            ) from None
 
     return kernel

@@ -1,9 +1,9 @@
 """The scanners: shortcuts through regular files. Where they decline, the general readers in `formats` decide."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from detecteval.data.arrays import Flags, Floats, Indices
+from detecteval.data.arrays import Flags, Floats, Indices, Integers
 from detecteval.kernels.engine import native, thread_count
 
 BLOCK_SIZE = 256 * 1024
@@ -31,3 +31,21 @@ def scan_coco(source: Path | bytes, *, scored: bool, block_size: int = BLOCK_SIZ
     size = len(source) if isinstance(source, bytes) else source.stat().st_size
     columns = module.scan_coco(source, size, scored, thread_count(), block_size)
     return None if columns is None else CocoScan(*columns)
+
+
+def scan_table(
+    text: bytes, separator: str, kinds: str, *, start: int = 0, block_size: int = BLOCK_SIZE
+) -> tuple[Integers, list[Any]] | None:
+    """Where each row of UTF-8 text starts, and its columns; or None: no kernel, or not regular rows.
+
+    `kinds` has a letter per column: n gives an array of numbers, t the distinct texts and each row's code, - nothing.
+    """
+    module = native()
+    found = module and module.scan_table(text, start, separator, kinds, thread_count(), block_size)
+    if not found:
+        return None
+    columns = [
+        ([value.decode() for value in column[0]], column[1]) if kind == "t" else column
+        for kind, column in zip(kinds, found[1], strict=True)
+    ]
+    return found[0], columns

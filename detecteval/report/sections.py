@@ -44,6 +44,31 @@ def _ranked(document: Document, details: bool) -> list[Block]:
     return [*blocks, f"{mean}Interpolation: {method}."]
 
 
+def _check(document: Document, details: bool) -> list[Block]:
+    truth, found = document["truth"], document.get("predictions")
+    lines = [
+        f"Truth ({truth['format']}): {counted(truth['objects'], 'object')} of {counted(truth['classes'], 'class')} in "
+        f"{counted(truth['images'], 'image')}; {truth['empty_images']:,} empty, {truth['images_with_size']:,} of "
+        "known size."
+    ]
+    if found:
+        scores = ", with scores from {:g} to {:g}".format(*found["score_range"]) if found["score_range"] else ""
+        lines.append(
+            f"Predictions ({found['format']}): {found['predictions']:,} in {counted(found['images'], 'image')}{scores}."
+        )
+    records = document["classes"]
+    keys = [
+        key
+        for key in ("objects", "images", "crowd", "difficult", "predictions")
+        if any(r.get(key) for r in records.values())
+    ]
+    table = Table(
+        "Per class", ["class", *keys], [[name, *(figure(r[key]) for key in keys)] for name, r in records.items()]
+    )
+    doubts = len(document["warnings"])
+    return ["\n".join(lines), table, f"{counted(doubts, 'warning')}." if doubts else "Nothing looks wrong."]
+
+
 def _demo(document: Document, details: bool) -> list[Block]:
     blocks: list[Block] = [
         f"These examples are constructed: they show no real detector or patient. Their files are in "
@@ -69,5 +94,6 @@ _COMMANDS: dict[str, Callable[[Document, bool], list[Block]]] = {
     "classify": classification_blocks,
     "counts": _counts,
     "ranked": _ranked,
+    "check": _check,
     "demo": _demo,
 }

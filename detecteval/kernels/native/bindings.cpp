@@ -7,6 +7,7 @@
 #include "overlaps.hpp"
 #include "rank.hpp"
 #include "scan_coco.hpp"
+#include "scan_table.hpp"
 
 namespace nb = nanobind;
 using namespace detecteval;
@@ -56,6 +57,22 @@ nb::object bind_scan_coco(nb::handle source, size_t size, bool scored, size_t th
                         to_numpy(out.score), to_numpy(out.area), to_numpy(out.crowd), to_numpy(out.difficult));
 }
 
+nb::object bind_scan_table(nb::bytes text, size_t start, char separator, const char* kinds, size_t threads, size_t block_size) {
+  const TableScanner scanner{{text.c_str(), text.size()}, kinds, separator};
+  auto scan = without_gil([&] { return scanner.run(start, threads, block_size); });
+  if (!scan) return nb::none();
+  nb::list columns;
+  for (size_t column = 0; column < scan->fields.size(); ++column) {
+    auto& field = scan->fields[column];
+    if (kinds[column] == 't') {
+      columns.append(nb::make_tuple(to_list(field.texts), to_numpy(field.codes)));
+    } else {
+      columns.append(to_numpy(field.numbers));
+    }
+  }
+  return nb::make_tuple(to_numpy(scan->offsets), columns);
+}
+
 nb::object bind_rank(In<int32_t> image, In<int32_t> label, In<double> score, size_t images, size_t classes,
                      size_t threads) {
   auto out = without_gil([&] { return rank(image.data(), label.data(), score.data(), score.size(), images, classes, threads); });
@@ -102,6 +119,7 @@ NB_MODULE(_native, module) {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
   };
   module.def("scan_coco", bind_scan_coco);
+  module.def("scan_table", bind_scan_table);
   module.def("rank", bind_rank);
   module.def("overlaps", bind_overlaps);
   module.def("assign", bind_assign);

@@ -1,10 +1,14 @@
 // Finds the objects that each predicted box overlaps. The twin is twins/overlaps.py.
 #pragma once
 
+#include <stdexcept>
+
 #include "column.hpp"
 #include "parallel.hpp"
 
 namespace detecteval {
+
+constexpr size_t kPairsAlwaysAllowed = 10000000, kPairsPerRow = 50;
 
 struct Pairs {
   Column<int32_t> row, object;
@@ -47,8 +51,10 @@ struct OverlapSearch {
   }
 
   Pairs run(size_t threads) const {
-    constexpr size_t kStep = 8192, kAhead = 12;
+    constexpr size_t kStep = 4096, kAhead = 12;
     std::vector<Pairs> parts((rows + kStep - 1) / kStep);
+    std::atomic<size_t> total{0};
+    const size_t most = kPairsAlwaysAllowed + kPairsPerRow * rows;
     parallel_for(parts.size(), threads, [&](size_t part, size_t) {
       Pairs found;
       for (size_t row = part * kStep; row < std::min(rows, (part + 1) * kStep); ++row) {
@@ -56,7 +62,9 @@ struct OverlapSearch {
         if (row + kAhead < rows) __builtin_prefetch(box + 4 * static_cast<size_t>(source[row + kAhead]));
 #endif
         search(row, found);
+        if (found.row.size() + total.load(std::memory_order_relaxed) > most) break;
       }
+      if ((total += found.row.size()) > most) throw std::overflow_error("too many overlapping pairs");
       parts[part] = std::move(found);
     });
     Pairs all;

@@ -4,6 +4,7 @@ import numpy as np
 
 from detecteval.data.arrays import Flags, Floats, Indices, Integers, expand_ranges
 
+PAIRS_ALWAYS_ALLOWED, PAIRS_PER_ROW = 10_000_000, 50  # past their sum, OverflowError
 _PAIRS_AT_ONCE = 500_000
 
 
@@ -30,12 +31,15 @@ def overlaps(
     first = np.where(label < 0, image_starts[image], np.searchsorted(object_key, key, "left"))
     last = np.where(label < 0, image_starts[image + 1], np.searchsorted(object_key, key, "right"))
     cuts = np.flatnonzero(np.diff(np.cumsum(last - first) // _PAIRS_AT_ONCE)) + 1
-    parts = []
+    parts, room = [], PAIRS_ALWAYS_ALLOWED + PAIRS_PER_ROW * image.size
     for rows in np.split(np.arange(image.size), cuts):
         owner, candidate = expand_ranges(first[rows], last[rows])
         iou = _iou(box[source[rows[owner]]], object_box[candidate], crowd[candidate], pixel)
         close = iou >= least_iou
         parts.append((rows[owner][close], candidate[close], iou[close]))
+        room -= int(close.sum())
+        if room < 0:
+            raise OverflowError("too many overlapping pairs")
     row, candidate, iou = (np.concatenate(column) for column in zip(*parts, strict=True))
     return row.astype(np.int32), candidate.astype(np.int32), iou
 

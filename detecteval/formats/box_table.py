@@ -1,0 +1,150 @@
+"""Boxes in a table with a header, Open Images' among them."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from detecteval.data.arrays import Flags, Floats, Indices
+from detecteval.data.problems import InputError, examples, quoted
+from detecteval.formats.box_columns import CLASS_ID, CLASS_NAME, NUMBERS, ROLES, find_box, role_of
+from detecteval.formats.image_tables import image_keys
+from detecteval.formats.reading import Side
+from detecteval.formats.source import Key, Source, to_flag, to_id
+from detecteval.formats.table import Coded, Table
+from detecteval.formats.tables import read_table
+
+_NOTHING_THERE = ("no finding", "background", "negative", "normal", "none")
+
+
+def read_box_table(given: Any, side: Side) -> Source:
+    origin = "the predictions" if side.scored else "the truth"
+    table = read_table(
+        given, list(ROLES.values()), numeric=list(NUMBERS.values()), origin=origin, encoding=side.reading.encoding
+    )
+    faults: dict[int, str] = {}
+
+    def numbers(*names: str) -> Any:
+        """None where there is no such column."""
+        if (column := table.find(*names)) is None:
+            return None
+        values, bad = table.numbers_and_faults(column)
+        faults.update(bad)
+        return values
+
+    if found := find_box({role_of(title) for title in table.header}):
+        layout, box = found[0], np.column_stack([numbers(*ROLES[role]) for role in found[1]])
+    elif (column := table.find(*ROLES["bbox"])) is not None:
+        layout, box = "xywh", _packed_boxes(table.text(column), faults)
+    else:
+        raise InputError(
+            f"{table.origin}: no four columns make a box; the header has {examples(table.header, most=12)}. Name them "
+            f"xmin, ymin, xmax, ymax or x, y, w, h; or give their order with {side.flag}-columns."
+        )
+    its_header = None not in (table.find("LabelName"), table.find("ImageID"))
+    open_images = side.format == "openimages" or (its_header and layout == "xyxy" and not (box > 2).any())
+    images, image = image_keys(table)
+    classes, label = _class_keys(table)
+    for codes, keys, what in ((image, images, "image"), (label, classes, "class")):
+        for row in np.flatnonzero(codes == keys.index(Key(None))).tolist() if Key(None) in keys else ():
+            faults.setdefault(row, f"the {what} is blank. Fill it in.")
+    sizes = _image_sizes(table, numbers, box, layout, image, len(images))
+    score = numbers(*ROLES["score"]) if side.scored else None
+    area, crowd, difficult = (
+        (None, None, None)
+        if side.scored
+        else (numbers("area"), _flags(table, "crowd", faults), _flags(table, "difficult", faults))
+    )
+    source = Source(
+        origin=table.origin,
+        format="openimages" if open_images else "table",
+        images=images,
+        sizes=sizes,
+        classes=classes,
+        indexed=table.find("category_id") is None and all(key.name is None for key in classes),
+        image=image,
+        label=label,
+        box=box,
+        layout=layout.removesuffix("n") + "n" if open_images else layout,
+        score=score,
+        area=area,
+        crowd=crowd,
+        difficult=difficult,
+        place=table.place,
+        faults=faults,
+        notices=table.notices,
+    )
+    return _without_markers(source) if np.isnan(box[:, 0]).any() else source
+
+
+def _without_markers(source: Source) -> Source:
+    """A row with an image but no box says that the image is empty."""
+    nothing = np.array([key == Key(None) or str(key).lower() in _NOTHING_THERE for key in source.classes])
+    marker = np.isnan(source.box).all(axis=1) & nothing[source.label]
+    marker[[row for row, fault in source.faults.items() if "class is blank" not in fault]] = False
+    source = source.keep(~marker)
+    return source.keep_classes(np.bincount(source.label, minlength=len(source.classes)) > 0)
+
+
+def _class_keys(table: Table) -> tuple[list[Key], Indices]:
+    """Of the columns that say the class, one of whole numbers gives the ids and one of other text the names."""
+    table.need("class", "label", *CLASS_NAME, *CLASS_ID)
+    ids = names = None
+    for title in (*CLASS_NAME, *CLASS_ID):
+        if (column := table.find(title)) is not None:
+            cells = table.text(column)
+            if all(isinstance(to_id(value), int) for value in cells.values if value) and not title.endswith("name"):
+                ids = cells if ids is None or title in CLASS_ID else ids
+            elif names is None and (title not in CLASS_ID or any(cells.values)):
+                names = cells
+    pairs, codes = Coded.pairs(ids, names)
+    return [Key(to_id(number), name or None) for number, name in pairs], codes
+
+
+def _packed_boxes(cells: Coded, faults: dict[int, str]) -> Floats:
+    """A column such as "[10, 20, 30, 40]"."""
+    boxes, bad = np.full((len(cells.values), 4), np.nan), np.zeros(len(cells.values), bool)
+    for code, cell in enumerate(cells.values):
+        try:
+            if cell.strip("[]() "):
+                x, y, third, fourth = map(float, re.split(r"[\s,;]+", cell.strip("[]() ")))
+                boxes[code] = x, y, third, fourth
+        except ValueError:
+            bad[code] = True
+    for row in np.flatnonzero(bad[cells.codes]).tolist():
+        faults[row] = f"the box is {quoted(cells.values[cells.codes[row]])}. Give four numbers."
+    return boxes[cells.codes]
+
+
+def _flags(table: Table, role: str, faults: dict[int, str]) -> Flags | None:
+    if (column := table.find(*ROLES[role])) is None:
+        return None
+    values, codes = table.text(column)
+    flags = np.zeros(len(values), bool)
+    for code, value in enumerate(values):
+        try:
+            flags[code] = value != "-1" and to_flag(value)  # Open Images writes -1 for "not known"
+        except ValueError:
+            faults |= dict.fromkeys(np.flatnonzero(codes == code).tolist(), f"{role} is {quoted(value)}. Give 0 or 1.")
+    return flags[codes]
+
+
+def _image_sizes(table: Table, numbers: Any, box: Floats, layout: str, image: Indices, images: int) -> Floats | None:
+    """`width` and `height` are the image's where the box is made of other columns and they do not repeat its sides."""
+    sides = [numbers(*ROLES["image_width"]), numbers(*ROLES["image_height"])]
+    spare = (
+        layout.startswith("xyxy")
+        or table.find(*ROLES["w"], *ROLES["wn"]) != table.find("width")
+        or layout.endswith("n")
+    )
+    if sides[0] is None and spare:
+        sides = [numbers("width"), numbers("height")]
+        own = box[:, 2] - box[:, 0] if layout.startswith("xyxy") else box[:, 2]
+        if sides[0] is not None and not (np.abs(sides[0] - own) > 1.5).any():
+            return None
+    if sides[0] is None or sides[1] is None:
+        return None
+    given, sizes = np.column_stack(sides), np.full((images, 2), np.nan)
+    known = ~np.isnan(given).any(axis=1)
+    sizes[image[known]] = given[known]
+    return sizes if np.array_equal(sizes[image[known]], given[known]) else None

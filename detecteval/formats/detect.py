@@ -1,0 +1,57 @@
+"""Telling a path's format from its suffix and first bytes."""
+
+import re
+from pathlib import Path
+
+from detecteval.data.problems import InputError
+from detecteval.formats import files
+from detecteval.formats.folders import files_under, with_suffix
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq")
+_PICKLES = (".pkl", ".pickle", ".pt", ".pth", ".npy", ".npz", ".joblib")
+
+
+def detect_format(path: Path) -> str:
+    if path.is_dir():
+        return _of_folder(path)
+    suffix = files.plain_suffix(path)
+    if suffix in _PICKLES:
+        raise InputError(f"{path}: such files can hold code, and are never loaded. Save the boxes as JSON or CSV.")
+    if suffix in TABLE_SUFFIXES:
+        return "table"
+    if suffix in (".yaml", ".yml", ".data"):
+        return "yolo"
+    if not path.is_file():  # a pipe cannot be looked into; a missing file gets its message from the reader
+        return "coco"
+    start = files.first_text(path)
+    if suffix == ".xml" or start.startswith("<"):
+        return "cvat" if re.search(r"<annotations[\s>]", start) else "voc"
+    if suffix == ".json" or start.startswith(("{", "[")):
+        return "labelme" if re.search(r'"(shapes|imagePath)"\s*:', start) and '"annotations"' not in start else "coco"
+    return (
+        "table"
+        if re.search(r"(?im)^.*\b(image|file|img)\w*\b.*\b(x_?min|x1?|c?xn?|left|bbox|x_center)\b", start)
+        else "yolo"
+    )
+
+
+def _of_folder(folder: Path) -> str:
+    if (folder / "Annotations").is_dir() and any((folder / "Annotations").rglob("*.xml")):
+        return "voc"
+    is_root = (folder / "labels").is_dir() or any(folder.glob("*.y*ml")) or any(folder.glob("*.data"))
+    if is_root and not any(folder.glob("labels/*.xml")) and not any(folder.glob("labels/*.json")):
+        return "yolo"
+    found = files_under(folder)
+    kinds = {suffix: with_suffix(found, suffix) for suffix in (".xml", ".json", ".txt", *TABLE_SUFFIXES)}
+    suffix = max(kinds, key=lambda suffix: len(kinds[suffix]))
+    if suffix == ".txt" or not kinds[suffix]:
+        if found and not kinds[suffix]:
+            raise InputError(
+                f"{folder}: holds no .txt, .xml or .json files, only such as {next(iter(found))}. Give the folder of "
+                "the boxes."
+            )
+        return "yolo"
+    first = Path(next(iter(kinds[suffix].values())))
+    if (form := detect_format(first)) in ("voc", "labelme") or (form == "cvat" and first == folder / "annotations.xml"):
+        return form
+    raise InputError(f"{folder}: holds whole files of boxes, such as {first}. Give the file itself.")

@@ -1,0 +1,86 @@
+"""From what the user gave to joined columns: read, join, look for trouble, narrow."""
+
+import dataclasses
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from detecteval.data.arrays import Flags
+from detecteval.data.columns import narrowed
+from detecteval.formats.join import Joined, admit_images, as_columns, in_order, link
+from detecteval.formats.read import read_predictions, read_truth
+from detecteval.formats.reading import Reading
+from detecteval.formats.source import Source
+from detecteval.formats.suspicions import suspicions
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Loader:
+    """Holds the truth, read once, and joins any number of predictions to it."""
+
+    reading: Reading
+    truth: Source
+    groups: Any = None
+    only_images: Any = None
+
+    @classmethod
+    def of(cls, given: Any, reading: Reading) -> "Loader":
+        truth, groups, only = in_order(read_truth(given, reading)), None, None
+        if reading.groups is not None:
+            from detecteval.formats.image_tables import read_groups
+
+            groups = read_groups(reading.groups, reading.encoding)
+            truth = admit_images(truth, groups.images, groups.origin).noting(*groups.notices)
+        if reading.only_images is not None:
+            from detecteval.formats.subset import image_keys_of
+
+            only = image_keys_of(reading.only_images, reading.encoding)
+            truth = admit_images(truth, only, "--only-images")
+        # The options are sent to workers, which need no second copy of these.
+        return cls(dataclasses.replace(reading, groups=None, only_images=only and True), truth, groups, only)
+
+    def read(self, predictions: Any) -> Source:
+        return read_predictions(predictions, self.truth, self.reading)
+
+    def admitting(self, sources: Iterable[Source]) -> "Loader":
+        """With the images that only these predictions have, so that all of them are judged on the same ones."""
+        truth = self.truth
+        for source in sources if self.only_images is None else ():
+            truth = admit_images(truth, source.images, source.origin)
+        return dataclasses.replace(self, truth=truth)
+
+    def load(self, predictions: Any) -> Joined:
+        source = self.read(predictions)
+        return self.admitting([source]).join(source)
+
+    def join(self, predictions: Source | None) -> Joined:
+        linked = link(self.truth, self.truth.without_rows() if predictions is None else predictions, self.reading)
+        joined = as_columns(linked)
+        images, classes = self._chosen(linked.truth, joined.truth.classes)
+        notices = joined.notices + suspicions(linked, images, self.reading, with_predictions=predictions is not None)
+        truth, found, settings = joined.truth, joined.predictions, self.reading.settings()
+        if not images.all() or not classes.all():
+            truth, found = narrowed(truth, found, images, classes)
+        if self.only_images is not None:
+            settings["only_images"] = [truth.images.title(index) for index in range(len(truth.images))]
+        if self.reading.only_classes is not None:
+            settings["only_classes"] = list(truth.classes)
+        if self.groups is not None:
+            from detecteval.formats.image_tables import groups_of
+
+            keys = [key for key, chosen in zip(linked.truth.images, images, strict=True) if chosen]
+            grouped = dataclasses.replace(truth.images, groups=groups_of(keys, self.truth.origin, self.groups))
+            truth = dataclasses.replace(truth, images=grouped)
+        return Joined(truth, found, notices, joined.formats, settings)
+
+    def _chosen(self, truth: Source, names: tuple[str, ...]) -> tuple[Flags, Flags]:
+        images, classes = np.ones(len(truth.images), bool), np.ones(len(names), bool)
+        if self.only_images is not None or self.reading.only_classes is not None:
+            from detecteval.formats.subset import chosen_classes, chosen_images
+
+            if self.only_images is not None:
+                images = chosen_images(truth, self.only_images)
+            if self.reading.only_classes is not None:
+                classes = chosen_classes(names, self.reading.only_classes, self.reading.encoding)
+        return images, classes

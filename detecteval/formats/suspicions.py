@@ -1,0 +1,163 @@
+"""Signs that a file does not mean what it says, from its numbers alone. The result stays the literal one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from detecteval.data.arrays import Flags, Floats, Indices
+from detecteval.data.problems import Notice, counted, examples
+from detecteval.formats.boxes import is_fractional
+from detecteval.formats.join import Linked
+from detecteval.formats.misreadings import misreadings
+from detecteval.formats.reading import Reading
+from detecteval.formats.source import Source
+
+_SAMPLE = 5000
+
+
+def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predictions: bool) -> list[Notice]:
+    """`chosen` marks the images that are evaluated."""
+    truth, predictions, sizes = linked.truth, linked.predictions, linked.truth.known_sizes()
+    found = [
+        *_of_truth(truth, linked.truth_box),
+        *_of_boxes(truth, linked.truth_box, truth.image, sizes, "--truth-columns"),
+    ]
+    if not with_predictions:
+        return found
+    if predictions.score is None or not predictions.score.size:
+        message = f"{predictions.origin} is empty: with no predictions, every AP is 0. Check that the detector ran."
+        return [*found, Notice("no-predictions", message)]
+    found += [
+        *_of_scores(predictions, predictions.score),
+        *_of_boxes(predictions, linked.box, linked.image, sizes, "--box-format"),
+        *_of_coverage(linked, chosen),
+    ]
+    if linked.box[:, 2].min() < 0 or linked.box[:, 3].min() < 0:
+        negative = (linked.box[:, 2:] < 0).any(axis=1)
+        message = (
+            f"{counted(int(negative.sum()), 'predicted box')} with a negative width or height, which can match "
+            "nothing; "
+            f"the first is {predictions.place(int(negative.argmax()))}. Check the order of the corners, or "
+            "--box-format."
+        )
+        found.append(Notice("negative-boxes", message))
+    return found + misreadings(
+        linked, explained=bool({"fractions-as-pixels", "pixels-as-fractions"} & dict(found).keys())
+    )
+
+
+def _of_truth(truth: Source, box: Floats) -> Iterator[Notice]:
+    if not truth.image.size:
+        yield Notice(
+            "no-objects", f"{truth.origin} holds no objects, so every AP is null. Check that it is the right file."
+        )
+    elif truth.area is not None and (truth.area <= 1).all() and np.median(box[:, 2] * box[:, 3]) > 4:
+        message = (
+            f"All {truth.area.size:,} areas in {truth.origin} are zero or at most 1, so every object counts as small "
+            "and "
+            "the results by size mean nothing. Remove the area fields; width times height is then used."
+        )
+        yield Notice("areas-zero", message)
+
+
+def _of_boxes(side: Source, box: Floats, image: Indices, sizes: Floats, flag: str) -> Iterator[Notice]:
+    if not image.size:
+        return
+    step = image.size // _SAMPLE + 1
+    raw, sample, size = np.abs(side.box[::step]), box[::step], sizes[image[::step]]
+    if not is_fractional(side.layout) and raw.max() <= 1.5:
+        remedy = f"--box-format {side.layout}n" if flag == "--box-format" else f"pixels, or {flag} with n appended"
+        message = (
+            f"All {image.size:,} boxes of {side.origin} lie between 0 and 1, like fractions of the image (normalised), "
+            f"but were read as pixels. Give {remedy}."
+        )
+        yield Notice("fractions-as-pixels", message)
+    elif is_fractional(side.layout) and (over := raw.max(axis=1) > 1.5).mean() > 0.02:
+        message = (
+            f"{over.mean():.0%} of the boxes of {side.origin} have numbers above 1, like pixels, but were read as "
+            "fractions "
+            f"of the image; the first is {side.place(int(over.argmax()) * step)}. Give the columns and their order "
+            f"with {'--pred-columns' if flag == '--box-format' else flag}, such as class,xmin,ymin,xmax,ymax."
+        )
+        yield Notice("pixels-as-fractions", message)
+    else:
+        outside = (sample[:, :2] + sample[:, 2:] > size + 0.25 * sample[:, 2:] + 2).any(axis=1)
+        like_corners = side.layout.startswith("xywh") and (sample[:, 2:] > sample[:, :2]).mean() > 0.98
+        if outside.sum() >= 2 and outside.mean() > (0.1 if like_corners else 0.3):
+            cause = (
+                f"They look like corners (xyxy) given as sizes; see {flag}."
+                if like_corners
+                else "Check the image sizes and the box format."
+            )
+            message = (
+                f"{outside.mean():.0%} of the boxes of {side.origin} reach far outside their image; the first is "
+                f"{side.place(int(outside.argmax()) * step)}. {cause}"
+            )
+            yield Notice("boxes-outside-image", message)
+    if (repeats := _repeats(side, image)) > 0.05:
+        message = (
+            f"About {repeats:.0%} of the rows of {side.origin} repeat another exactly, and each counts. Remove the "
+            "copies."
+        )
+        yield Notice("rows-repeated", message)
+
+
+def _repeats(side: Source, image: Indices) -> float:
+    """The share of repeated rows, in some of the images."""
+    rows = np.flatnonzero(image <= image.min() + (int(image.max()) * _SAMPLE) // max(image.size, _SAMPLE))[
+        : 4 * _SAMPLE
+    ]
+    columns = [image[rows], side.label[rows], *side.box[rows].T, *([] if side.score is None else [side.score[rows]])]
+    mixed = np.sort(
+        sum(column * np.sqrt(prime) for column, prime in zip(columns, (2, 3, 5, 7, 11, 13, 17), strict=False))
+    )
+    return float((mixed[1:] == mixed[:-1]).sum() / rows.size)
+
+
+def _of_scores(side: Source, score: Floats) -> Iterator[Notice]:
+    lowest, highest = float(score.min()), float(score.max())
+    if lowest == highest and score.size > 1:
+        message = (
+            f"All {score.size:,} scores of {side.origin} are equal ({lowest:g}), so AP depends on the order of the "
+            "rows. "
+            "Save the detector's own confidences."
+        )
+        yield Notice("scores-all-equal", message)
+    elif lowest < 0 or highest > 1.001:
+        message = (
+            f"The {counted(score.size, 'score')} of {side.origin} run from {lowest:g} to {highest:g}, not within 0 "
+            "to 1. If "
+            "another column was taken for the score, give the order with --pred-columns; otherwise give a fitting "
+            "--threshold."
+        )
+        yield Notice("scores-out-of-range", message)
+    elif lowest >= 0.15 and score.size >= 5 and (1 - lowest) ** score.size < 0.02:  # too unlikely for uncut scores
+        message = (
+            f"None of the {score.size:,} scores of {side.origin} is under {lowest:.3g}, so they look cut at a "
+            "confidence "
+            "threshold, which lowers AP and ends every curve early. Save predictions down to about 0.001."
+        )
+        yield Notice("scores-cut", message)
+
+
+def _of_coverage(linked: Linked, chosen: Flags) -> Iterator[Notice]:
+    annotated, answered = np.zeros((2, chosen.size), bool)
+    annotated[linked.truth.image] = answered[linked.image] = True
+    annotated &= chosen
+    silent = ~answered[annotated]
+    missing = int(silent.sum())
+    # A job that died leaves one unbroken stretch, which can be short and still no accident.
+    stretch = int(np.diff(np.flatnonzero(np.concatenate([[True], ~silent, [True]]))).max()) - 1
+    if (
+        missing > silent.size / 2
+        or (missing >= 3 and missing > silent.size / 3)
+        or (stretch >= 20 and stretch > missing / 2)
+    ):
+        names = [str(linked.truth.images[index]) for index in np.flatnonzero(annotated & ~answered).tolist()]
+        message = (
+            f"{missing:,} of {counted(silent.size, 'image')} with objects have no prediction in "
+            f"{linked.predictions.origin} "
+            f"({examples(names)}); all their objects count as missed. If the detector saw only a subset, name it "
+            "with --only-images."
+        )
+        yield Notice("images-without-predictions", message)

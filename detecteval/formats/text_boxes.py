@@ -1,0 +1,145 @@
+"""Boxes in text files: one file per image, or one file with an image column."""
+
+import itertools
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from detecteval.data.arrays import Indices
+from detecteval.data.problems import InputError, Notice
+from detecteval.formats import files
+from detecteval.formats.box_columns import role_of
+from detecteval.formats.reading import Side
+from detecteval.formats.source import Key, Source, to_id, to_name
+from detecteval.formats.table import Coded
+from detecteval.formats.text_rows import Order, Row, RowFault, chosen_order, is_header, parse_row, split_line
+from detecteval.kernels.scan import scan_table
+
+_KINDS = {"class": "t", "image": "t", None: "-"}
+
+
+def read_text_boxes(paths: Mapping[str, str], origin: str, side: Side, pose: int = 0) -> Source:
+    """`paths` leads from each image's name to its file. `pose` is how many numbers of keypoints follow a box."""
+    order = chosen_order(side, pose)
+    contents = [files.read_bytes(path) for path in paths.values()]
+    read = _scanned(contents, list(paths.values()), order) or _line_by_line(contents, list(paths.values()), order, side)
+    file, order, names, in_image = (read.pop(key) for key in ("file", "order", "names", "in_image"))
+    images, image = (list(paths), file) if in_image is None else in_image
+    names = names.mapped(lambda name: str(to_id(name) if name else ""))
+    indexed = all(isinstance(to_id(name), int) for name in names.values if name)
+    if not indexed:
+        for row in np.flatnonzero(np.array([_is_fraction(name) for name in names.values])[names.codes]).tolist():
+            fault = f"the class is {names.values[names.codes[row]]}. Give the columns' order with {side.flag}-columns."
+            read.setdefault("faults", {}).setdefault(row, fault)
+        indexed = all(isinstance(to_id(name), int) for name in names.values if name and not _is_fraction(name))
+    return Source(
+        origin=origin,
+        format="yolo" if order.is_yolo else "text",
+        images=[Key(None, to_name(name)) for name in images],
+        classes=[Key(to_id(name)) if indexed else Key(None, name or None) for name in names.values],
+        indexed=indexed,
+        image=image,
+        label=names.codes,
+        layout=order.layout,
+        **read,
+    )
+
+
+def _is_fraction(name: str) -> bool:
+    return bool(re.fullmatch(r"-?\d*[.,]\d+(e-?\d+)?", name))
+
+
+def _scanned(contents: list[bytes], paths: list[str], order: Order) -> dict[str, Any] | None:
+    if order.pose or {"difficult", "crowd"} & set(order.roles):
+        return None
+    text = b"\n".join(contents)
+    found = scan_table(text, " ", "".join(_KINDS.get(role, "n") for role in order.roles)) if text.isascii() else None
+    if found is None:
+        return None
+    offsets, columns = found
+    of_role = dict(zip(order.roles, columns, strict=True))
+    if any(re.search(r"[#,;]", value) for role in ("class", "image") if role in of_role for value in of_role[role][0]):
+        return None
+    starts = np.array([0, *itertools.accumulate(len(content) + 1 for content in contents)])
+    file: Indices = np.repeat(np.arange(len(paths), dtype=np.int32), np.diff(np.searchsorted(offsets, starts)))
+
+    def place(row: int) -> str:
+        before = files.read_bytes(paths[file[row]])[: offsets[row] - starts[file[row]] + 1]
+        return f"{paths[file[row]]}, line {len(before.splitlines())}"
+
+    return {
+        "order": order,
+        "file": file,
+        "names": Coded(*of_role["class"]),
+        "in_image": of_role.get("image"),
+        "box": np.column_stack([columns[index] for index in order.box]),
+        "score": of_role.get("score"),
+        "place": place,
+    }
+
+
+def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: Side) -> dict[str, Any]:
+    rows: list[Row] = []
+    places: list[tuple[int, int]] = []
+    faults: dict[int, str] = {}
+    notices: list[Notice] = []
+    for index, content in enumerate(contents):
+        text, decoding = files.decode(content, paths[index], side.reading.encoding)
+        notices += decoding
+        lines = [
+            (number, line)
+            for number, line in enumerate(text.splitlines(), 1)
+            if line.strip(" \t,;\x1a") and line.lstrip()[:1] != "#"
+        ]
+        if lines and is_header(titles := split_line(lines[0][1])):
+            stated = order if side.columns else Order.of(tuple(map(role_of, titles)))
+            if stated is None or (rows and stated[:3] != order[:3]):
+                raise InputError(
+                    f"{paths[index]}: the header {lines[0][1][:60]!r} is unknown or unlike the other files'. Give "
+                    f"{side.flag}-columns."
+                )
+            order, lines = stated, lines[1:]
+        for number, line in lines:
+            try:
+                row = parse_row(split_line(line), order)
+            except RowFault as fault:
+                faults[len(rows)], row = str(fault), Row(None, "", [math.nan] * 4, math.nan)
+            rows.append(row)
+            places.append((index, number))
+    if order.is_yolo and not order.pose and _are_poses(rows):
+        raise InputError(
+            f"{paths[places[0][0]]}: these rows look like boxes with keypoints, not polygons. Give the data.yaml, "
+            "which has kpt_shape."
+        )
+    first_image = next((row.image for row in rows if row.image), "")
+    return {
+        "order": order,
+        "file": np.array([index for index, _ in places], np.int32),
+        "names": Coded.of([row.name for row in rows]),
+        "in_image": Coded.of([row.image or first_image for row in rows]) if "image" in order.roles else None,
+        "box": np.array([row.box for row in rows], np.float64).reshape(-1, 4),
+        "score": np.array([row.score for row in rows]) if "score" in order.roles else None,
+        "difficult": np.array([row.difficult for row in rows], bool),
+        "crowd": np.array([row.crowd for row in rows], bool),
+        "place": lambda row: f"{paths[places[row][0]]}, line {places[row][1]}",
+        "faults": faults,
+        "notices": notices,
+    }
+
+
+def _are_poses(rows: list[Row]) -> bool:
+    """A box with keypoints can have as many numbers as a polygon. Its points lie in the box, or end in 0, 1 or 2."""
+    if not rows or len({len(row.extra or ()) for row in rows}) != 1 or not rows[0].extra:
+        return False
+    numbers = np.array([row.extra for row in rows])
+    rest = numbers[:, 4:]
+    if rest.shape[1] % 3 == 0 and np.isin(rest[:, 2::3], (0, 1, 2)).all() and (rest[:, 2::3] == 2).any():
+        return True
+    points, centre, size = rest.reshape(len(rows), -1, 2), numbers[:, None, :2], numbers[:, None, 2:4]
+    inside = (np.abs(points - centre) <= 0.55 * size).all(axis=2) | (points == 0).all(axis=2)
+    # A polygon's second point lies beside its first; a box's size is unrelated to its centre.
+    apart = np.abs(size - centre).max(axis=2)[:, 0] > 2 * np.ptp(points, axis=1).max(axis=1)
+    return bool(inside.all() and apart.any() and points.shape[1] > 2)

@@ -1,0 +1,63 @@
+"""PASCAL VOC and ImageNet XML: one file per image, in a folder or a dataset root."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from detecteval.data.problems import InputError, examples
+from detecteval.formats import files
+from detecteval.formats.builder import SourceBuilder
+from detecteval.formats.folders import files_under, with_suffix
+from detecteval.formats.image_files import images_under, with_image_files
+from detecteval.formats.markup import read_xml
+from detecteval.formats.reading import Side
+from detecteval.formats.source import Source, stem_of
+
+
+def read_voc(path: Path, side: Side) -> Source:
+    if not path.is_dir():
+        return _read_files({path.name.removesuffix(".gz").rpartition(".")[0]: str(path)}, str(path), side)
+    annotations = with_suffix(files_under(path / "Annotations" if (path / "Annotations").is_dir() else path), ".xml")
+    if not annotations:
+        raise InputError(f"{path}: holds no .xml files. Give the folder of annotations, or the dataset's root.")
+    images = images_under(path / "JPEGImages") if (path / "JPEGImages").is_dir() and not side.scored else {}
+    origin = path / "JPEGImages"
+    if side.reading.split and not side.scored:
+        origin = _split_file(path, side.reading.split)
+        stems = [line.split()[0] for line in files.read_text(origin)[0].splitlines() if line.strip()]
+        of_stem = {stem_of(name): name for name in images}
+        images = {of_stem.get(stem, stem): images.get(of_stem.get(stem, ""), "") for stem in stems}
+        annotations = {stem: annotations[stem] for stem in stems if stem in annotations}
+    source = _read_files(annotations, str(path), side)
+    return with_image_files(source, images, str(origin)) if images else source
+
+
+def _split_file(root: Path, split: str) -> Path:
+    for folder in ("ImageSets/Main", "ImageSets", "ImageSets/DET", "ImageSets/CLS-LOC"):
+        if (found := root / folder / f"{split}.txt").is_file():
+            return found
+    there = sorted(path.stem for path in root.glob("ImageSets/Main/*.txt") if "_" not in path.stem)
+    raise InputError(
+        f"{root}: --split is {split!r}, but ImageSets/Main has {examples(there) or 'no lists'}. Give one that is there."
+    )
+
+
+def _read_files(annotations: Mapping[str, str], origin: str, side: Side) -> Source:
+    builder = SourceBuilder(origin, "voc")
+    for name, path in annotations.items():
+        root, notices = read_xml(path, side.reading.encoding)
+        builder.notices += notices
+        if root.tag != "annotation":
+            raise InputError(
+                f"{path}: its root is <{root.tag}>, not VOC's <annotation>. Move it away, or give it alone."
+            )
+        builder.start_image(name, root.findtext("size/width"), root.findtext("size/height"), root.findtext("filename"))
+        for number, item in enumerate(root.iter("object"), 1):  # a <part> is not an object
+            builder.add(
+                f"{path}, object {number}",
+                item.findtext("name"),
+                [item.findtext(f"bndbox/{corner}") for corner in ("xmin", "ymin", "xmax", "ymax")],
+                item.findtext("score") or item.findtext("confidence"),
+                item.findtext("difficult"),
+                item.findtext("iscrowd"),
+            )
+    return builder.build(lists_images=False)
