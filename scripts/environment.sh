@@ -9,4 +9,6 @@ install_project() {
         .venv/bin/python -m pip install --quiet --editable ".${1:+[$1]}"
         echo "$state" > "$stamp"
     fi
+    # An editable install is not byte-compiled, which would slow every start where Python may not write caches.
+    .venv/bin/python -m compileall -q detecteval
 }

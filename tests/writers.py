@@ -155,7 +155,8 @@ def voc(data, scored, folder):
 
     for stem, (width, height) in data.sizes.items():
         objects = "".join(
-            f"<object><part><name>ear</name>{bndbox([1, 1, 2, 2])}</part><name>{escape(NAMES[label])}</name>{bndbox(box)}"
+            f"<object><part><name>ear</name>{bndbox([1, 1, 2, 2])}</part>"
+            f"<name>{escape(NAMES[label])}</name>{bndbox(box)}"
             f"{f'<score>{score[0]}</score>' if score else ''}</object>"
             for _, label, box, *score in data.rows(scored, stem)
         )

@@ -54,7 +54,7 @@ def parse_names(content: Any, origin: str, notices: list[Notice]) -> Names:
 
 
 def with_names(source: Source, names: Names, *, scored: bool) -> Source:
-    """Every name becomes a class. A true object whose number has no name is a fault; a prediction is warned of later."""
+    """Every name becomes a class. A true object whose number has no name is a fault; a prediction is warned of."""
     classes = [Key(index, name) for index, name in sorted(names.of_index.items())]
     position = {key.id: index for index, key in enumerate(classes)}
     unnamed = [key for key in source.classes if key.id not in position]
