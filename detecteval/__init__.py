@@ -9,15 +9,31 @@ from detecteval.data.problems import InputError, InputWarning
 if TYPE_CHECKING:
     from detecteval.api.check import check
     from detecteval.api.classify import classify
+    from detecteval.api.compare import compare
+    from detecteval.api.comparison import Comparison
     from detecteval.api.counts import counts
     from detecteval.api.evaluate import evaluate
     from detecteval.api.ranked import ranked
     from detecteval.api.results import Result
 
-__all__ = ["InputError", "InputWarning", "Result", "__version__", "check", "classify", "counts", "evaluate", "ranked"]
+__all__ = [
+    "Comparison",
+    "InputError",
+    "InputWarning",
+    "Result",
+    "__version__",
+    "check",
+    "classify",
+    "compare",
+    "counts",
+    "evaluate",
+    "ranked",
+]
 
 # Loaded on first use, so that each command pays only for its own imports.
-_HOMES = {"Result": "results"} | {name: name for name in ("check", "classify", "counts", "evaluate", "ranked")}
+_HOMES = {"Result": "results", "Comparison": "comparison"} | {
+    name: name for name in ("check", "classify", "compare", "counts", "evaluate", "ranked")
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -140,10 +140,12 @@ def tuberculosis_answers(rows: list[tuple]) -> dict:
 
 def main() -> None:
     rng = np.random.default_rng(SEED)
-    (EXAMPLES / "waste").mkdir(parents=True, exist_ok=True)
+    (EXAMPLES / "waste" / "checkpoints").mkdir(parents=True, exist_ok=True)
     truth = waste_truth(rng)
     hardness = rng.normal(0, 1, len(truth["annotations"]))
-    documents = {name: waste_predictions(rng, truth, hardness, *skills) for name, skills in CHECKPOINTS.items()}
+    documents = {
+        f"checkpoints/{name}": waste_predictions(rng, truth, hardness, *skills) for name, skills in CHECKPOINTS.items()
+    }
     for name, document in (documents | {"truth": truth}).items():
         (EXAMPLES / "waste" / f"{name}.json").write_text(json.dumps(document).replace("}, {", "},\n{") + "\n")
 
@@ -156,7 +158,7 @@ def main() -> None:
     batches = [(image["file_name"], f"batch{index // 4 + 1:02d}") for index, image in enumerate(truth["images"])]
     write_table("batches.csv", ["image", "group"], batches, EXAMPLES / "waste")
 
-    summaries = {name: coco_summary(EXAMPLES / "waste" / f"{name}.json") for name in CHECKPOINTS}
+    summaries = {name: coco_summary(EXAMPLES / "waste" / "checkpoints" / f"{name}.json") for name in CHECKPOINTS}
     answers = {
         "about": "Answers for the constructed examples, written by scripts/make_examples.py.",
         "plastic": plastic_answers(),

@@ -38,7 +38,7 @@ def examples():
 
 @pytest.fixture
 def waste(examples):
-    return examples / "waste" / "truth.json", examples / "waste" / "epoch10.json"
+    return examples / "waste" / "truth.json", examples / "waste" / "checkpoints" / "epoch10.json"
 
 
 @pytest.fixture

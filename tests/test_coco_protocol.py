@@ -33,7 +33,7 @@ def test_summary_equals_pycocotools(seed):
 
 @pytest.mark.parametrize("checkpoint", ["epoch2", "epoch10", "epoch30"])
 def test_examples_give_their_recorded_answers(examples, answers, checkpoint):
-    result = detecteval.evaluate(examples / "waste/truth.json", examples / f"waste/{checkpoint}.json")
+    result = detecteval.evaluate(examples / "waste/truth.json", examples / f"waste/checkpoints/{checkpoint}.json")
     assert summary_as_stats(result.summary) == pytest.approx(answers["waste"][checkpoint], abs=1e-12)
 
 

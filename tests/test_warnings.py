@@ -87,7 +87,7 @@ def test_file_numbers_used_as_ids():
 
 def test_clean_data_is_quiet(examples):
     assert codes(detecteval.check(TRUTH, FOUND)) == []
-    for checkpoint in examples.glob("waste/epoch*.json"):
+    for checkpoint in examples.glob("waste/checkpoints/epoch*.json"):
         assert codes(detecteval.evaluate(examples / "waste/truth.json", checkpoint)) == []
 
 

@@ -1,12 +1,10 @@
 """The result of `evaluate`, from matches."""
 
-from collections.abc import Iterable
-from typing import Any
-
 from detecteval.analysis.averages import averages
 from detecteval.analysis.boxes import at_threshold
 from detecteval.analysis.document import Document, new_document
 from detecteval.analysis.froc import froc, pooled_sweep
+from detecteval.analysis.matched import Matched
 from detecteval.analysis.one_vs_rest import doubts, judge, rarity
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.units import DetectionUnits
@@ -36,10 +34,18 @@ def cap_doubts(matches: Matches) -> list[Notice]:
     return [Notice("cap-discards-hits", message)]
 
 
-def describe_evaluation(
-    matches: Matches, units: DetectionUnits, plan: Plan, notices: Iterable[Notice], read: dict[str, Any]
-) -> Document:
-    """`read` holds the settings that say how the input was read."""
+def describe_evaluation(matched: Matched, units: DetectionUnits, plan: Plan) -> Document:
+    document = describe_estimates(matched, units, plan)
+    if plan.bootstrap:
+        from detecteval.analysis.box_intervals import add_box_intervals, add_metric_intervals
+
+        add_metric_intervals(document, matched.matches, units, plan, "AP")
+        add_box_intervals(document, matched.matches, plan, plan.draws(units.clusters))
+    return plan.held_to_target(document, "classes/*/one_vs_rest")
+
+
+def describe_estimates(matched: Matched, units: DetectionUnits, plan: Plan) -> Document:
+    matches = matched.matches
     announce("Scoring the classes")
     scores = score_classes(matches)
     columns = {key: [defined(value) for value in values.tolist()] for key, values in scores.items()}
@@ -57,12 +63,12 @@ def describe_evaluation(
         }
     records = {name: item.record for name, item in judged.items()}
     grouped = matches.images.groups is not None
-    document = new_document(
+    return new_document(
         "evaluate",
         matches.protocol.settings()
         | plan.settings(nested=units.nested, resampled="group" if grouped else "image")
-        | read,
-        [*notices, *cap_doubts(matches), *doubts(judged, plan, absent_is_odd=False)],
+        | matched.settings,
+        [*matched.notices, *cap_doubts(matches), *doubts(judged, plan, absent_is_odd=False)],
         notes=[note._asdict() for note in [_OBJECTS_ONLY] * (plan.unit == "object") + rarity(records, plan.unit)],
         data={
             **({"groups": units.clusters} if grouped else {}),
@@ -75,4 +81,3 @@ def describe_evaluation(
         one_vs_rest={"unit": plan.unit, **averages(records.values())},
         froc=froc(pooled_sweep(matches), images),
     )
-    return plan.held_to_target(document, "classes/*/one_vs_rest")

@@ -63,10 +63,10 @@ def _average_precision(hit: Flags, precision: Floats, objects: int, interpolatio
         np.arange(hit.size, dtype=np.int32),
         hit.astype(np.uint8).reshape(-1, 1),
         np.array([objects]),
-        np.array(rule.recalls),
+        rule.recalls,
         0.0,
     )
-    return float(rule.average_precision(sampled, area)[0, 0])
+    return float(rule.average_precision(sampled.sum(axis=-1) if rule.steps else area)[0, 0])
 
 
 def _order_matters(ranking: Ranking, correct: Flags) -> list[Notice]:

@@ -5,11 +5,8 @@ from typing import Any
 
 from detecteval.analysis.curves import DetectionCurves
 from detecteval.analysis.evaluation import describe_evaluation
-from detecteval.analysis.units import DetectionUnits
-from detecteval.api.pipeline import loader_of, plan_of, protocol_of
+from detecteval.api.pipeline import loader_of, match_joined, plan_of, protocol_of
 from detecteval.api.results import Result, announced
-from detecteval.detection.matching import match
-from detecteval.detection.similarity import find_overlaps
 from detecteval.kernels import using_threads
 
 
@@ -53,13 +50,7 @@ def evaluate(
     given = dict(locals())
     rules, plan = protocol_of(given), plan_of(given)
     with using_threads(threads):
-        joined = loader_of(given, rules).load(predictions)
-        matches = match(joined.truth, joined.predictions, rules)
-        overlaps = None
-        if plan.unit == "object":
-            overlaps = find_overlaps(
-                *joined[:2], matches.ranking, rules, least=rules.thresholds[0], across_classes=True
-            )
-        units = DetectionUnits(matches, plan.unit, plan.localized, overlaps)
-        document = describe_evaluation(matches, units, plan, joined.notices, joined.settings)
-    return announced(Result(document, DetectionCurves(units, matches)))
+        matched = match_joined(loader_of(given, rules).load(predictions), rules, plan)
+        units = matched.units(plan)
+        document = describe_evaluation(matched, units, plan)
+    return announced(Result(document, DetectionCurves(units, matched.matches)))

@@ -1,10 +1,14 @@
 """The steps that the detection functions share, set up from their keyword arguments."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
+from detecteval.detection.matching import match
 from detecteval.detection.protocols import Protocol, choose_protocol
+from detecteval.detection.similarity import find_overlaps
+from detecteval.formats.join import Joined
 from detecteval.formats.loader import Loader
 from detecteval.formats.reading import Reading
 from detecteval.formats.stored_results import read_thresholds
@@ -25,3 +29,22 @@ def loader_of(given: Arguments, protocol: Protocol) -> Loader:
     return Loader.of(
         given["truth"], Reading.of(given, needs_pixels=bool(protocol.pixel), uses_sizes=len(protocol.sizes) > 1)
     )
+
+
+def match_joined(joined: Joined, protocol: Protocol, plan: Plan) -> Matched:
+    matches, overlaps = match(joined.truth, joined.predictions, protocol), None
+    if plan.unit == "object":
+        overlaps = find_overlaps(
+            *joined[:2], matches.ranking, protocol, least=protocol.thresholds[0], across_classes=True
+        )
+    return Matched(matches, overlaps, joined.notices, joined.settings)
+
+
+def match_each(
+    loader: Loader, models: Mapping[str, Any], protocol: Protocol, plan: Plan
+) -> Iterator[tuple[str, Matched]]:
+    """Every model on the same images. Where the truth cannot list them, that takes a first look at all models."""
+    if not loader.truth.lists_images:
+        loader = loader.admitting(loader.read(predictions, name) for name, predictions in models.items())
+    for name, predictions in models.items():
+        yield name, match_joined(loader.join(loader.read(predictions, name)), protocol, plan)

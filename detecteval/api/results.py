@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -115,5 +115,8 @@ def frame(columns: Any) -> "pd.DataFrame":
 
 
 def indexed_frame(rows: Mapping[str, Mapping[str, Any]], index: str) -> "pd.DataFrame":
-    plain = [{key: float("nan") if value is None else value for key, value in row.items()} for row in rows.values()]
-    return frame(plain).set_axis(list(rows)).rename_axis(index)
+    return frame(with_nan(rows.values())).set_axis(list(rows)).rename_axis(index)
+
+
+def with_nan(rows: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    return [{key: float("nan") if value is None else value for key, value in row.items()} for row in rows]

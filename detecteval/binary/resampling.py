@@ -1,7 +1,7 @@
 """Resampling whole clusters (patients, images) of units that are not independent of each other."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -53,20 +53,31 @@ def _weights(draws: Draws) -> Bytes:
     return weights
 
 
-def resampled_auc(cases: Cases, draws: Draws) -> Floats:
-    """NaN for a resample that lacks positives or negatives."""
+def resampled_steps(cases: Cases, draws: Draws) -> Iterator[tuple[slice, Floats, Floats, Floats, Floats]]:
+    """For a few resamples at a time, the steps of their ROC curves, by [score of a positive, resample].
+
+    Those are the positives gained, the negatives above and down to that score; and then all negatives.
+    """
     levels, level = np.unique(-cases.scores[cases.positive], return_inverse=True)
     others = -cases.scores[~cases.positive]
     # Negatives go to 2i if they lie just above level i, and to 2i + 1 if they tie with it.
     slot = np.searchsorted(levels, others, "left") + np.searchsorted(levels, others, "right")
     step = max(1, _CELLS_AT_ONCE // (levels.size + 1))
-    parts = []
     for part in (slice(start, start + step) for start in range(0, draws.resamples, step)):
         gained = draws.totals(level, cases.cluster[cases.positive], levels.size, part)
         fp = draws.totals(slot, cases.cluster[~cases.positive], 2 * levels.size + 1, part).cumsum(axis=0)
-        with np.errstate(invalid="ignore"):
-            parts.append(area_under(gained, fp[:-1:2], fp[1::2], gained.sum(axis=0), fp[-1]))
-    return np.concatenate(parts)
+        yield part, gained, fp[:-1:2], fp[1::2], fp[-1]
+
+
+def resampled_auc(cases: Cases, draws: Draws) -> Floats:
+    """NaN for a resample that lacks positives or negatives."""
+    with np.errstate(invalid="ignore"):
+        return np.concatenate(
+            [
+                area_under(gained, above, fp, gained.sum(axis=0), negatives)
+                for _, gained, above, fp, negatives in resampled_steps(cases, draws)
+            ]
+        )
 
 
 def variance_of(resampled: Floats, clusters: int) -> float:

@@ -35,16 +35,19 @@ def show(blocks: Iterable[Block]) -> None:
     from detecteval.report.terminal import as_text
 
     styled = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.name != "nt"
+    show_text(as_text(blocks, _width(), styled=styled))
+
+
+def show_text(text: str) -> None:
     with _reader_may_leave():
-        write(sys.stdout, as_text(blocks, _width(), styled=styled))
+        write(sys.stdout, text)
 
 
 def show_json(document: Document) -> None:
     text = json_bytes(document).decode()
     if not text.isascii() and (sys.stdout.encoding or "").lower().replace("-", "") != "utf8":
         text = json.dumps(document, indent=2) + "\n"  # escapes survive any console
-    with _reader_may_leave():
-        sys.stdout.write(text)
+    show_text(text)
 
 
 def show_warnings(document: Document) -> None:

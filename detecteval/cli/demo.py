@@ -12,7 +12,11 @@ from detecteval.data.problems import InputError
 from detecteval.report.output import write_whole
 
 EXAMPLES = {
-    "waste": ("A detector of plastic, glass, metal and paper", "evaluate waste/truth.json waste/epoch30.json"),
+    "waste": (
+        "A detector of plastic, glass, metal and paper",
+        "evaluate waste/truth.json waste/checkpoints/epoch30.json",
+    ),
+    "checkpoints": ("Its three checkpoints", "compare waste/truth.json waste/checkpoints --baseline epoch10"),
     "plastic": ("Ten judged predictions against ten objects, step by step", "ranked plastic.csv --objects 10"),
     "screening": (
         "Tuberculosis screening against the WHO target",

@@ -52,6 +52,20 @@ def _matching(parser: argparse.ArgumentParser) -> None:
     add("--threads", type=int, metavar="N", help="default: every core; results do not depend on it")
 
 
+def _compare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("truth", metavar="TRUTH", help="the true objects")
+    add("predictions", nargs="+", metavar="PREDICTIONS", help="each checkpoint's results, or one folder of them")
+    add("--baseline", metavar="NAME", help="default: the first")
+    add("--metric", metavar="KEY", help="a summary key (default AP), or auc for the macro one-vs-rest AUC")
+    add(
+        "--fail-on-regression",
+        action="store_true",
+        help="exit with 1 if a model is shown to be worse than the baseline",
+    )
+    add("--fail-on-class-regression", action="store_true", help="likewise, if any of its classes is")
+
+
 def _check(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("truth", metavar="TRUTH", help="the true objects")
     parser.add_argument("predictions", nargs="?", metavar="PREDICTIONS", help="the detector's results")
@@ -116,7 +130,11 @@ def _statistics(parser: argparse.ArgumentParser) -> None:
     add("--interval", metavar="NAME", help="for proportions: wilson (default) or exact")
     if not parser.prog.endswith("counts"):
         add("--max-fpr", metavar="F", help="add the partial AUC up to this false positive rate")
-        add("--bootstrap", metavar="N", help="resamples of the images or groups (1000 where they are needed)")
+        add(
+            "--bootstrap",
+            metavar="N",
+            help="resample the images or groups, for intervals on AP (1000 in compare and for nested units)",
+        )
         add("--seed", metavar="N", help="of the resamples (default 0)")
 
 
@@ -176,6 +194,7 @@ def _demo(parser: argparse.ArgumentParser) -> None:
 def _output(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--json", metavar="FILE", help="write the result as JSON; - is standard output, in place of the tables")
+    add("--markdown", metavar="FILE", help="write the tables as Markdown, such as for a pull-request comment")
     add("--details", action="store_true", help="print every class and row in full")
     add("--require", action="append", metavar="'PATH>=X'", help="exit with 1 unless this holds; repeatable")
 
@@ -184,6 +203,15 @@ _COMMANDS: dict[str, tuple[Any, ...]] = {
     "evaluate": (
         "Per class: precision/recall, AP and one-vs-rest statistics. Overall: mAP.",
         _evaluate,
+        _matching,
+        _units,
+        _operating_point,
+        _statistics,
+        _reading,
+    ),
+    "compare": (
+        "Rank checkpoints, and test their differences.",
+        _compare,
         _matching,
         _units,
         _operating_point,

@@ -1,10 +1,12 @@
 """From parsed flags to a result and its outputs."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import detecteval
+from detecteval.analysis.document import Document
 from detecteval.analysis.requirements import Requirement
 from detecteval.api.results import Result
 from detecteval.cli import console
@@ -26,24 +28,34 @@ _INPUTS = (
 
 def run(options: dict[str, Any]) -> bool:
     """Returns whether every requirement is met."""
-    json_file, requirements = options.pop("json", None), options.pop("require", [])
-    details = options.pop("details", False)
+    outputs = {kind: options.pop(kind) for kind in ("json", "markdown") if kind in options}
+    requirements, details = options.pop("require", []), options.pop("details", False)
     for expression in requirements:
         Requirement.parse(expression)  # a typing error should not wait for a long run
-    _protect_inputs(options, [json_file])
+    _check_outputs(options, list(outputs.values()))
     with console.progress():
         result = call(options).require(*requirements)
     document = result._document
-    if json_file not in (None, "-"):
-        write_whole(Path(json_file), json_bytes(document))
-    if json_file == "-":
+    for kind, name in outputs.items():
+        if name != "-":
+            write_whole(Path(name), json_bytes(document) if kind == "json" else _markdown(document, details).encode())
+    if outputs.get("json") == "-":
         console.show_json(document)
+    elif outputs.get("markdown") == "-":
+        console.show_text(_markdown(document, details))
     else:
         from detecteval.report.sections import blocks_of
 
         console.show(blocks_of(document, details=details))
     console.show_warnings(document)
     return result.passed
+
+
+def _markdown(document: Document, details: bool) -> str:
+    from detecteval.report.markup import as_markdown
+    from detecteval.report.sections import blocks_of, warning_lines
+
+    return as_markdown([*blocks_of(document, details=details), *warning_lines(document), document["signature"]])
 
 
 def call(options: dict[str, Any]) -> Result:
@@ -62,9 +74,12 @@ def _input_paths(options: dict[str, Any]) -> Iterator[Path]:
         yield from (Path(path) for path in (given if isinstance(given, list) else [given]) if isinstance(path, str))
 
 
-def _protect_inputs(options: dict[str, Any], outputs: list[str | None]) -> None:
-    for output in (Path(name) for name in outputs if name not in (None, "-") and name is not None):
+def _check_outputs(options: dict[str, Any], outputs: list[str]) -> None:
+    if len(set(outputs)) < len(outputs):
+        raise InputError(f"Two outputs would go to {outputs[0]!r}. Give each its own place.")
+    for output in (Path(name) for name in outputs if name != "-"):
         if output.is_dir():
             raise InputError(f"{output}: this is a folder. Give the name of a file to write.")
-        if output.is_file() and any(path.exists() and path.samefile(output) for path in _input_paths(options)):
-            raise InputError(f"{output}: this is one of the inputs, and would be overwritten. Choose another name.")
+        for path in (path for path in _input_paths(options) if output.is_file() and os.path.exists(path)):  # noqa: PTH110
+            if path.samefile(output) or (path.is_dir() and path.resolve() in output.resolve().parents):
+                raise InputError(f"{output}: this is among the inputs, and would be overwritten. Choose another place.")

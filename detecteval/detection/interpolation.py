@@ -8,16 +8,23 @@ from detecteval.data.arrays import Floats
 
 
 class Interpolation(NamedTuple):
+    """The precision envelope is averaged at `steps` + 1 evenly spaced recalls; with no steps, its area is taken."""
+
     name: str
-    recalls: tuple[float, ...] = ()  # the envelope is averaged at these; without any, its area is taken
+    steps: int = 0
+    slack: float = 0.0  # some samples lie a last bit above i / steps; with slack, that recall still reaches them
     epsilon: float = 0.0  # what the reference adds to the denominator of precision
 
-    def average_precision(self, sampled: Floats, area: Floats) -> Floats:
-        return np.asarray(sampled.mean(axis=-1)) if self.recalls else area
+    @property
+    def recalls(self) -> Floats:
+        """The least recall that reaches each sample."""
+        return np.linspace(0, 1, self.steps + 1) - self.slack if self.steps else np.empty(0)
+
+    def average_precision(self, total: Floats) -> Floats:
+        """From the envelope's sum over the samples, or its area."""
+        return total / (self.steps + 1)
 
 
 ALL_POINTS = Interpolation("all-points")
-# i / 10 and hits / objects round alike when they are equal, so 3/10 reaches 0.3.
-ELEVEN_POINT = Interpolation("11-point", tuple(level / 10 for level in range(11)))
-# COCO's own levels, some of which lie a last bit above i / 100.
-COCO_POINTS = Interpolation("101-point", tuple(np.linspace(0, 1, 101).tolist()), float(np.spacing(1)))
+ELEVEN_POINT = Interpolation("11-point", 10, slack=1e-14)
+COCO_POINTS = Interpolation("101-point", 100, epsilon=float(np.spacing(1)))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from detecteval.data.arrays import Bytes, Flags, Indices, Integers, ReadOnlyArrays
+from detecteval.data.arrays import Array, Bytes, Flags, Indices, Integers, ReadOnlyArrays
 from detecteval.data.columns import Images
 from detecteval.detection.protocols import Protocol
 from detecteval.detection.ranking import Ranking
@@ -38,6 +38,11 @@ class Matches(ReadOnlyArrays):
     def counted(self, size: int = 0) -> Flags:
         """Which objects count."""
         return np.asarray(self.object_ignored & (1 << size) == 0)
+
+    def found(self, rows: Array | None = None) -> Flags:
+        """Which objects were taken at the lowest IoU threshold: by any prediction, or by one of `rows`."""
+        partner = self.partner if rows is None else self.partner[np.isin(self.paired, rows)]
+        return np.bincount(partner + 1, minlength=self.object_label.size + 1)[1:] > 0
 
     def objects(self, size: int = 0) -> Integers:
         """Counted objects per class."""

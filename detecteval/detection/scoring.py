@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from detecteval import kernels
-from detecteval.data.arrays import Flags, Floats, mean_of_defined
+from detecteval.data.arrays import Bytes, Flags, Floats, starts_of
 from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Measure
 
@@ -36,12 +36,39 @@ def accumulate(matches: Matches, size: int = 0, cap: int | None = None) -> Accum
         matches.paired,
         matches.outcome[size],
         objects,
-        np.array(interpolation.recalls),
+        interpolation.recalls,
         interpolation.epsilon,
     )
     sampled[objects == 0] = area[objects == 0] = np.nan
     recall = found / np.where(objects, objects, np.nan)[:, None]
-    return Accumulated(sampled, interpolation.average_precision(sampled, area), recall)
+    return Accumulated(
+        sampled, interpolation.average_precision(sampled.sum(axis=-1) if interpolation.steps else area), recall
+    )
+
+
+def accumulate_weighted(
+    matches: Matches, weights: Bytes, size: int = 0, cap: int | None = None
+) -> tuple[Floats, Floats]:
+    """AP and recall by [class, IoU threshold, resample], with image i repeated `weights[i, resample]` times."""
+    rule = matches.protocol.interpolation
+    counted = np.flatnonzero(matches.counted(size))
+    label = matches.object_label[counted]
+    total, _, found, _, objects = kernels.resample(
+        matches.ranking.starts,
+        *judged_rows(matches, size, cap),
+        matches.paired,
+        matches.outcome[size],
+        matches.ranking.image,
+        starts_of(label, len(matches.classes)),
+        matches.object_image[counted[np.argsort(label, kind="stable")]],
+        weights,
+        rule.steps,
+        rule.slack,
+        False,
+        rule.epsilon,
+    )
+    recall = found / np.where(objects, objects, np.nan)[:, None]
+    return rule.average_precision(total) + 0 * recall, recall
 
 
 def pass_of(matches: Matches, measure: Measure) -> tuple[int, int | None]:
@@ -50,9 +77,10 @@ def pass_of(matches: Matches, measure: Measure) -> tuple[int, int | None]:
 
 
 def per_class(matches: Matches, measure: Measure, average_precision: Floats, recall: Floats) -> Floats:
-    """One measure from values whose last two axes are class and IoU threshold."""
+    """One measure from values whose first two axes are class and IoU threshold."""
     values = recall if measure.recall else average_precision
-    return np.asarray(mean_of_defined(values[..., matches.protocol.levels(measure.iou)]))
+    levels = matches.protocol.levels(measure.iou)
+    return np.asarray(values[:, levels[0] : levels[-1] + 1].mean(axis=1) if levels else values[:, 0] * np.nan)
 
 
 def score_classes(matches: Matches) -> dict[str, Floats]:

@@ -18,9 +18,8 @@ _NOTHING_THERE = ("no finding", "background", "negative", "normal", "none")
 
 
 def read_box_table(given: Any, side: Side) -> Source:
-    origin = "the predictions" if side.scored else "the truth"
     table = read_table(
-        given, list(ROLES.values()), numeric=list(NUMBERS.values()), origin=origin, encoding=side.reading.encoding
+        given, list(ROLES.values()), numeric=list(NUMBERS.values()), origin=side.name, encoding=side.reading.encoding
     )
     faults: dict[int, str] = {}
 

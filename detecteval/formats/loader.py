@@ -40,8 +40,9 @@ class Loader:
         # The options are sent to workers, which need no second copy of these.
         return cls(dataclasses.replace(reading, groups=None, only_images=only and True), truth, groups, only)
 
-    def read(self, predictions: Any) -> Source:
-        return read_predictions(predictions, self.truth, self.reading)
+    def read(self, predictions: Any, name: str = "the predictions") -> Source:
+        """`name` serves in messages where there is no path."""
+        return read_predictions(predictions, name, self.truth, self.reading)
 
     def admitting(self, sources: Iterable[Source]) -> "Loader":
         """With the images that only these predictions have, so that all of them are judged on the same ones."""

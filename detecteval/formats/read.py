@@ -39,8 +39,8 @@ def read_truth(given: Any, reading: Reading) -> Source:
     return checked(source, scored=False, skip_invalid=reading.skip_invalid)
 
 
-def read_predictions(given: Any, truth: Source, reading: Reading) -> Source:
-    side = dataclasses.replace(reading.side(scored=True), pose=truth.pose, offset=reading.class_offset)
+def read_predictions(given: Any, name: str, truth: Source, reading: Reading) -> Source:
+    side = dataclasses.replace(reading.side(scored=True), name=name, pose=truth.pose, offset=reading.class_offset)
     source = _read(given, side)
     if source.offset != reading.class_offset:
         source = source.shifted(reading.class_offset)
@@ -67,7 +67,7 @@ def read_predictions(given: Any, truth: Source, reading: Reading) -> Source:
 
 
 def _read(given: Any, side: Side) -> Source:
-    origin = "the predictions" if side.scored else "the truth"
+    origin = side.name
     if not isinstance(given, str | os.PathLike):
         given = getattr(given, "dataset", given) if not hasattr(given, "columns") else given  # pycocotools' COCO
         if hasattr(given, "columns") or (

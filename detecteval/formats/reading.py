@@ -74,6 +74,7 @@ class Side:
     format: str | None
     columns: Any
     reading: Reading
+    name: str = "the truth"  # for messages, where there is no path
     offset: int = 0  # to add to class numbers before they are named
     pose: int = 0  # how many numbers of keypoints follow a box in the truth's text files
 

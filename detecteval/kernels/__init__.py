@@ -5,6 +5,7 @@ from detecteval.kernels.twins import accumulate as _accumulate
 from detecteval.kernels.twins import assign as _assign
 from detecteval.kernels.twins import overlaps as _overlaps
 from detecteval.kernels.twins import rank as _rank
+from detecteval.kernels.twins import resample as _resample
 from detecteval.kernels.twins.assign import FALSE, HIT, IGNORED
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "native",
     "overlaps",
     "rank",
+    "resample",
     "thread_count",
     "using_threads",
 ]
@@ -24,3 +26,4 @@ accumulate = dispatched(_accumulate.accumulate)
 assign = dispatched(_assign.assign)
 overlaps = dispatched(_overlaps.overlaps)
 rank = dispatched(_rank.rank)
+resample = dispatched(_resample.resample)

@@ -2,7 +2,7 @@
 
 from detecteval.analysis.document import Document
 from detecteval.data.problems import counted, examples
-from detecteval.report.blocks import Block, Table, figure, score_text
+from detecteval.report.blocks import Block, Table, figure, percent, score_text, span
 from detecteval.report.statistics import one_vs_rest_blocks
 
 
@@ -33,15 +33,20 @@ def iou_text(document: Document) -> str:
 
 
 def _box_table(document: Document, classes: Document) -> Table:
-    keys = [key for key in ("AP", "AP50", "AP75") if document["summary"].get(key) is not None or key == "AP"]
+    """With the bootstrap, AP's interval takes the place of AP75."""
+    resampled = "ci" in document
+    others = [key for key in ("AP50", "AP75")[: 2 - resampled] if document["summary"].get(key) is not None]
     rows = [
         [
             name,
-            *(figure(record[key]) for key in ("objects", "predictions", *keys)),
+            *(figure(record[key]) for key in ("objects", "predictions", "AP")),
+            *(["-".join(map(figure, record["ci"]["AP"] or [None]))] if resampled else []),
+            *(figure(record[key]) for key in others),
             *(figure(record["at_threshold"][key]) for key in ("precision", "recall", "f1")),
         ]
         for name, record in classes.items()
     ]
+    keys = ["AP", *["interval"] * resampled, *others]
     settings = document["settings"]
     where = (
         "each class's threshold" if settings["threshold"] is None else f"confidence {score_text(settings['threshold'])}"
@@ -66,4 +71,10 @@ def summary_blocks(document: Document) -> list[Block]:
     for kind in ("AP", "AR"):
         if cells := [f"{key} {figure(value)}" for key, value in summary.items() if key.startswith(kind)]:
             lines.append("  " + "  ".join(cells))
+    if "ci" in document:
+        level, settings = percent(document["settings"]["ci_level"]), document["settings"]
+        lines.append(f"{level} intervals, from {settings['bootstrap']:,} resamples of the {settings['resampled']}s:")
+        lines.append(
+            "  " + "  ".join(f"{key} {span(ends)}" for key, ends in document["ci"].items() if summary[key] is not None)
+        )
     return ["\n".join(lines)]

@@ -1,5 +1,6 @@
-"""Blocks as HTML. Users' text stays text."""
+"""Blocks as HTML and as Markdown. Users' text stays text."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
@@ -29,3 +30,26 @@ def _html_table(table: Table) -> str:
         f"<table><caption>{escape(table.title)}</caption><thead>{row(table.header, 'th')}</thead>"
         f"<tbody>{body}</tbody></table>{caption}"
     )
+
+
+def as_markdown(blocks: Iterable[Block]) -> str:
+    parts = [
+        _markdown_table(block) if isinstance(block, Table) else "  \n".join(map(_markdown, block.split("\n")))
+        for block in blocks
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _markdown(text: str) -> str:
+    """A word joiner after @ and # keeps a name in a pull-request comment from paging someone or linking an issue."""
+    text = re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", escape(" ".join(text.split()), quote=False))
+    return re.sub(r"[@#]", "\\g<0>&#8288;", text)
+
+
+def _markdown_table(table: Table) -> str:
+    rule = [":--" if column < table.labels else "--:" for column in range(len(table.header))]
+    lines = [
+        f"| {' | '.join(cells)} |"
+        for cells in (map(_markdown, table.header), rule, *(map(_markdown, row) for row in table.rows))
+    ]
+    return "\n\n".join(filter(None, [f"**{_markdown(table.title)}**", "\n".join(lines), _markdown(table.caption)]))

@@ -42,6 +42,8 @@ def flat(record: Mapping[str, Any]) -> Row:
 
 def named_records(document: Document) -> Mapping[str, Any]:
     """What a result has one of per row: classes, score columns, or its one confusion matrix."""
+    if "models" in document:
+        document = document["models"][document["baseline"]]
     if "statistics" in document:
         return {"positive": document["statistics"]}
     return dict(document.get("scores") or document["classes"])
@@ -51,12 +53,25 @@ def class_rows(document: Document) -> dict[str, Row]:
     return {name: flat(record) for name, record in named_records(document).items()}
 
 
+def model_rows(document: Document, *, per_class: bool) -> list[Row]:
+    """A comparison, with one row per model or per model and class."""
+    rows = []
+    for name, model in document["models"].items():
+        change = model.get("versus_baseline", {})
+        if per_class:
+            rows += [
+                {"model": name, "class": label} | flat(record) | with_ends(change.get("classes", {}).get(label, {}))
+                for label, record in model["classes"].items()
+            ]
+        else:
+            numbers = model["summary"] | {"auc": model["one_vs_rest"]["macro"]["auc"], "ci": model["ci"]}
+            rows.append({"model": name} | with_ends(numbers) | with_ends(change))
+    return rows
+
+
 def headline(document: Document) -> Mapping[str, Any]:
     """The summary. Several models have none in common, so theirs are keyed `model/number`."""
     if "summary" in document:
         return dict(document["summary"])
-    return {
-        f"{name}/{key}": value
-        for name, record in document["scores"].items()
-        for key, value in numbers_of(record).items()
-    }
+    records = document.get("scores") or {name: model["summary"] for name, model in document["models"].items()}
+    return {f"{name}/{key}": value for name, record in records.items() for key, value in numbers_of(record).items()}

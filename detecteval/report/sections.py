@@ -6,6 +6,7 @@ from detecteval.analysis.document import Document
 from detecteval.data.problems import counted, examples
 from detecteval.report.blocks import Block, Table, figure, score_text
 from detecteval.report.classification import classification_blocks
+from detecteval.report.comparison import comparison_blocks
 from detecteval.report.evaluation import evaluation_blocks
 from detecteval.report.statistics import record_blocks
 
@@ -92,6 +93,7 @@ def _requirements(document: Document) -> list[Block]:
 _COMMANDS: dict[str, Callable[[Document, bool], list[Block]]] = {
     "evaluate": evaluation_blocks,
     "classify": classification_blocks,
+    "compare": comparison_blocks,
     "counts": _counts,
     "ranked": _ranked,
     "check": _check,

@@ -12,7 +12,8 @@ nanobind_add_module(_native NOMINSIZE NB_STATIC bindings.cpp)
 target_link_libraries(_native PRIVATE Threads::Threads)
 if(NOT MSVC)
   # A fused multiply-add rounds differently, and results must equal the reference's bit for bit.
-  target_compile_options(_native PRIVATE -ffp-contract=off -Wall -Wextra)
+  # Not trapping changes no result, and lets comparisons vectorise.
+  target_compile_options(_native PRIVATE -ffp-contract=off -fno-trapping-math -Wall -Wextra)
 endif()
 
 install(TARGETS _native LIBRARY DESTINATION detecteval/kernels)

@@ -6,6 +6,7 @@
 #include "accumulate.hpp"
 #include "overlaps.hpp"
 #include "rank.hpp"
+#include "resample.hpp"
 #include "scan_coco.hpp"
 #include "scan_table.hpp"
 
@@ -101,14 +102,32 @@ nb::object bind_assign(In<int32_t> row, In<int32_t> object, In<double> iou, In<u
                         all_partners ? to_numpy(out.partner, {ranges, count, levels}) : to_numpy(out.partner));
 }
 
+Outcomes outcomes_of(In<int64_t> starts, In<bool> within_cap, In<bool> counts, In<int32_t> paired, In<uint8_t> outcome) {
+  return {starts.data(), starts.size() - 1, within_cap.data(), counts.data(),
+          paired.data(), outcome.data(),    paired.size(),     outcome.shape(1)};
+}
+
 nb::object bind_accumulate(In<int64_t> starts, In<bool> within_cap, In<bool> counts, In<int32_t> paired,
                            In<uint8_t> outcome, In<int64_t> objects, In<double> recalls, double epsilon, size_t threads) {
   const size_t classes = objects.size(), levels = outcome.shape(1);
-  const Outcomes in{starts.data(), classes, within_cap.data(), counts.data(), paired.data(), outcome.data(), paired.size(), levels};
+  const Outcomes in = outcomes_of(starts, within_cap, counts, paired, outcome);
   const Accumulator accumulator{in, objects.data(), recalls.data(), recalls.size(), epsilon};
   auto out = without_gil([&] { return accumulator.run(threads); });
   return nb::make_tuple(to_numpy(out.sampled, {classes, levels, recalls.size()}), to_numpy(out.area, {classes, levels}),
                         to_numpy(out.found, {classes, levels}), to_numpy(out.called, {classes, levels}));
+}
+
+nb::object bind_resample(In<int64_t> starts, In<bool> within_cap, In<bool> counts, In<int32_t> paired, In<uint8_t> outcome,
+                         In<int32_t> image, In<int64_t> object_starts, In<int32_t> object_image, In<uint8_t> weights,
+                         double steps, double slack, bool strict, double epsilon, size_t threads) {
+  const Outcomes in = outcomes_of(starts, within_cap, counts, paired, outcome);
+  const size_t resamples = weights.shape(1);
+  const Resampler resampler{in, image.data(), object_starts.data(), object_image.data(), weights.data(),
+                            weights.shape(0), resamples, steps, slack, epsilon, strict};
+  auto out = without_gil([&] { return resampler.run(threads); });
+  const auto cells = [&](Column<double>& column) { return to_numpy(column, {in.classes, in.levels, resamples}); };
+  return nb::make_tuple(cells(out.total), cells(out.highest), cells(out.found), cells(out.called),
+                        to_numpy(out.objects, {in.classes, resamples}));
 }
 
 }  // namespace
@@ -124,4 +143,5 @@ NB_MODULE(_native, module) {
   module.def("overlaps", bind_overlaps);
   module.def("assign", bind_assign);
   module.def("accumulate", bind_accumulate);
+  module.def("resample", bind_resample);
 }
