@@ -26,7 +26,7 @@ SEED = 20261225
 LEVEL = 0.95
 ROWS = [(100, 5), (100, 20), (500, 20), (500, 80)]  # images, classes
 SKILL, EQUALS = 1.2, 12
-WORSE_SKILLS = [1.08, 0.6, -1.2]  # mAP lower by about 0.02, 0.1 and 0.35
+WORSE_SKILLS = [1.08, 0.6, -0.66]  # mAP lower by about 0.02, 0.1 and 0.35
 COCO = choose_protocol("coco")
 PROTOCOL = Protocol(name="coco, all sizes", interpolation=COCO.interpolation, max_dets=COCO.max_dets)
 
@@ -95,10 +95,10 @@ def trial(number: int, row: int, resamples: int, true: np.ndarray, seed: int) ->
             )
     per_class, clusters = clusters_with_objects(matches)
     means = [model.mean() for model in models]
-    low, high = means[0].per_class().intervals(LEVEL)[0]
+    low, high = means[0].spread(clusters).intervals(LEVEL)[0]
     of_classes = [
         ci
-        for ci, n in zip(models[0].per_class().intervals(LEVEL), per_class, strict=True)
+        for ci, n in zip(models[0].spread(per_class).intervals(LEVEL), per_class, strict=True)
         if ci and n >= FEWEST_FOR_AN_INTERVAL
     ]
     found = {
@@ -120,7 +120,7 @@ def trial(number: int, row: int, resamples: int, true: np.ndarray, seed: int) ->
         found[f"held {index}"], found[f"width {index}"] = low <= true[index] - true[0] <= high, high - low
         found[f"power {index}"], found[f"warned {index}"] = (
             change["verdict"] == "worse",
-            is_biased(worse.per_class(means[0])),
+            is_biased(worse.spread(clusters, means[0])),
         )
     return found
 

@@ -62,3 +62,16 @@ def test_accumulate(seed):
     objects = np.diff(np.searchsorted(outcomes[3], outcomes[0])) + rng.integers(0, 3, 5)
     recalls = np.linspace(0, 1, [0, 11, 101][seed % 3])
     assert_twins_agree(kernels.accumulate, *outcomes, objects, recalls, [0.0, 2.0**-52][seed % 2])
+
+
+def test_resample(seed):
+    rng = np.random.default_rng(seed)
+    rows = [0, 10, 300, 2000][seed % 4]
+    outcomes, image = random_outcomes(rng, rows), codes(rng, 20, rows)
+    # Every paired row has an object of its own in its image, as every hit must.
+    objects = np.searchsorted(outcomes[3], outcomes[0]), image[outcomes[3]]
+    weights = rng.poisson(1, (20, [1, 32, 70][seed % 3])).astype(np.uint8)
+    rule = [(0, 0.0, False, 0.0), (10, 1e-14, False, 0.0), (100, 0.0, False, 2.0**-52), (100, 0.0, True, 0.0)][
+        seed // 3
+    ]
+    assert_twins_agree(kernels.resample, *outcomes, image, *objects, weights, *rule)

@@ -1,7 +1,7 @@
 """Resampling images or groups, as weights on the matches, and the intervals that follow. See docs/comparing.md."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,6 +58,11 @@ class Spread(NamedTuple):
         error = np.sqrt(mean_of_defined((deviations - bias[..., None]) ** 2))
         return cls(np.asarray(estimate), bias, np.where(error < 1e-14, 0.0, error))
 
+    def corrected(self, clusters: Any) -> "Spread":
+        """From n images the standard error is too small and itself uncertain; Student's t has this much more spread."""
+        few = np.maximum(clusters, FEWEST_FOR_AN_INTERVAL)
+        return self._replace(error=self.error * np.sqrt(few / (few - 3)))
+
     def intervals(self, level: float, lowest: float = 0.0) -> list[Interval | None]:
         """The normal interval, stretched on the side where the bias says that the truth lies; none of zero width.
 
@@ -76,10 +81,11 @@ class Resampled(NamedTuple):
     estimates: Floats  # per class
     resamples: Floats  # [class, resample]
 
-    def per_class(self, baseline: "Resampled | None" = None) -> Spread:
+    def spread(self, clusters: Any, baseline: "Resampled | None" = None) -> Spread:
+        """Of each class, or of its difference from `baseline`. `clusters` are those that hold the class."""
         if baseline is None:
-            return Spread.of(*self)
-        return Spread.of(self.estimates - baseline.estimates, self.resamples - baseline.resamples)
+            return Spread.of(*self).corrected(clusters)
+        return Spread.of(self.estimates - baseline.estimates, self.resamples - baseline.resamples).corrected(clusters)
 
     def mean(self) -> "Resampled":
         """The mean over classes, as the one class of a new record. A class that a resample lacks leaves its mean."""

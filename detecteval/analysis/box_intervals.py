@@ -52,7 +52,7 @@ def _add_intervals(document: Document, matches: Matches, metrics: Mapping[str, R
     measures = matches.protocol.measures()
     for key, metric in metrics.items():
         per_class, overall = clusters_with_objects(matches, measures[key].size if key in measures else 0)
-        intervals = metric.mean().per_class().intervals(level) + metric.per_class().intervals(level)
+        intervals = metric.mean().spread(overall).intervals(level) + metric.spread(per_class).intervals(level)
         for holder, interval, clusters in zip((document, *records), intervals, (overall, *per_class), strict=True):
             holder["ci"][key] = interval if clusters >= FEWEST_FOR_AN_INTERVAL else None
 
@@ -100,7 +100,7 @@ def _froc_intervals(
     spread = Spread.of(
         np.array([*froc["sensitivity_at"].values(), froc["mean"]]), np.vstack([values, values.mean(axis=0)])
     )
-    *at_rates, mean = spread.intervals(level)
+    *at_rates, mean = spread.corrected(clusters).intervals(level)
     return {"sensitivity_at": dict(zip(RATE_NAMES, at_rates, strict=True)), "mean": mean}
 
 

@@ -63,14 +63,16 @@ def class_changes(
 ) -> list[list[Change]]:
     """Per model and class; all are one family."""
     testable = (clusters >= FEWEST_FOR_A_CLASS_TEST).tolist()
-    family = [change for other in others for change in changes_of(other.per_class(baseline), level, testable)]
+    family = [change for other in others for change in changes_of(other.spread(clusters, baseline), level, testable)]
     judged = with_verdicts(family, level)
     return [judged[index * clusters.size : (index + 1) * clusters.size] for index in range(len(others))]
 
 
 def overall_changes(pairs: Sequence[tuple[Resampled, Resampled]], clusters: int, level: float) -> list[Change]:
     """For each pair of means, the second minus the first; all are one family."""
-    family = [changes_of(second.per_class(first), level, [clusters >= FEWEST_FOR_A_TEST])[0] for first, second in pairs]
+    family = [
+        changes_of(second.spread(clusters, first), level, [clusters >= FEWEST_FOR_A_TEST])[0] for first, second in pairs
+    ]
     return with_verdicts(family, level)
 
 
@@ -115,7 +117,7 @@ def describe_comparison(contenders: Mapping[str, Contender], baseline: str, metr
             "classes": {key: c for (key, record), c in classes if record["objects"]}
         }
     best, rivals = rivals_of_best(means, first.clusters, level)
-    biased = [name for name in others if is_biased(means[name].per_class(means[baseline]))]
+    biased = [name for name in others if is_biased(means[name].spread(first.clusters, means[baseline]))]
     return new_document(
         "compare",
         settings,
