@@ -91,9 +91,14 @@ def _threshold_doubts(records: Mapping[str, Record], plan: Plan) -> list[Notice]
         notices.append(Notice("threshold-chosen-here", message))
     if missed := {name: record["unreachable"]["best"] for name, record in records.items() if "unreachable" in record}:
         shown = [name if best is None else f"{name}: at best {best:.3f}" for name, best in missed.items()]
+        remedy = (
+            "If low scores were cut off, save the predictions with them."
+            if any(best is not None or records[name]["negatives"] for name, best in missed.items())
+            else "The rule needs negatives, and there are none. Evaluate on data that has both labels."
+        )
         message = (
             f"No threshold reaches {plan.rule} for {len(missed):,} of {len(records):,} ({examples(shown)}); their "
-            "threshold and all that depends on it are null. If low scores were cut off, save the predictions with them."
+            f"threshold and all that depends on it are null. {remedy}"
         )
         notices.append(Notice("target-unreachable", message))
     if plan.thresholds is not None:

@@ -50,7 +50,14 @@ def classify(
     thresholds_from = read_thresholds(thresholds_from)
     plan = Plan.of(locals(), grouped=group is not None)
     if scores is None:
-        names = [score] if isinstance(score, str) else list(score)
+        # A DataFrame's columns may be numbers.
+        label, names = (
+            str(label),
+            [str(name) for name in (score if np.iterable(score) and not isinstance(score, str) else [score])],
+        )
+        if np.iterable(group) and not isinstance(group, str):
+            raise InputError("With a table, `group` names one of its columns. Add the groups to it as a column.")
+        group = None if group is None else str(group)
         wanted = [[name] for name in (label, *names, group) if name is not None]
         rows = read_scored_rows(
             read_table(
@@ -79,13 +86,15 @@ def classify(
 
 
 def _from_arrays(labels: Any, scores: Any, positive: Any, classes: Sequence[Any] | None, group: Any) -> ScoredRows:
+    labels = _flat(labels)
+
     def present() -> set[str]:
         return set(table_of_columns({_LABELS: labels}, "the labels").text(0).mapped(canonical).values) - {""}
 
     if hasattr(scores, "columns") or isinstance(scores, dict):
         columns = {str(name): scores[name] for name in scores}
         of_classes = len(columns) > 1 and present() <= set(map(canonical, columns))
-    elif (array := as_array(scores)).ndim == 2 and array.shape[1] > 1:
+    elif (array := _rectangular(scores, "scores")).ndim == 2 and array.shape[1] > 1:
         names = sorted(present(), key=_number_first) if classes is None else list(map(canonical, classes))
         if len(set(names)) != array.shape[1]:
             raise InputError(
@@ -100,6 +109,18 @@ def _from_arrays(labels: Any, scores: Any, positive: Any, classes: Sequence[Any]
     return read_scored_rows(
         table, _LABELS, [] if of_classes else list(columns), positive, grouping, all_classes=of_classes
     )
+
+
+def _rectangular(values: Any, name: str) -> Any:
+    try:
+        return as_array(values)
+    except ValueError:
+        raise InputError(f"The rows of the {name} differ in length. Give every row as many values.") from None
+
+
+def _flat(labels: Any) -> Any:
+    array = _rectangular(labels, "labels")
+    return array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
 
 
 def _number_first(name: str) -> tuple[bool, Any]:

@@ -32,7 +32,7 @@ def canonical(value: Any) -> str:
         return ""
     if text.lower() in ("true", "false"):
         return text.lower()
-    number = to_id(text.replace("−", "-").replace(",0", ".0") if not text.endswith(",000") else text)
+    number = to_id(text.removeprefix("+").replace("−", "-").replace(",0", ".0") if not text.endswith(",000") else text)
     return str(number) if isinstance(number, int) else text
 
 
@@ -65,7 +65,21 @@ def read_scored_rows(
             f"first is {table.place(int(missing.argmax()))}. Fill them in, or report how many were left out."
         )
         notices.append(Notice("rows-missing", message))
+    named = positive is not None
     positive = None if classes else _positive_label(table, labels, positive)
+    if len(present := [value for value in labels.values if value]) == 1 and named and positive not in present:
+        message = (
+            f"--positive is {positive!r}, but the only label in {table.origin} is {present[0]!r}, so every row counts "
+            "as negative. Check the spelling."
+        )
+        notices.append(Notice("positive-absent", message))
+    equal = [name for name, values in scores.items() if (used := values[kept]).size > 1 and used.min() == used.max()]
+    if equal and (not classes or len(equal) == len(classes)):  # one class may well never be called
+        message = (
+            f"All scores of {examples(equal)} in {table.origin} are equal, so they rank nothing and the AUC is "
+            "that of chance. Check the column."
+        )
+        notices.append(Notice("scores-all-equal", message))
     code = [list(classes).index(v) if v in classes else v == positive for v in labels.values]
     return ScoredRows(
         {name: values[kept] for name, values in scores.items()},
@@ -133,24 +147,44 @@ def _class_columns(
 
 def _absent_classes(table: Table, used: dict[str, int], spare: dict[str, int], notices: list[Notice]) -> dict[str, int]:
     """A class that no row has still competes for the top score. Its column completes the probabilities."""
-    shares = {}
+    numeric = {}
     for title, column in spare.items():
         with contextlib.suppress(InputError):
-            values = table.numbers(column)
-            if not ((values < 0) | (values > 1)).any() and (values % 1 > 0).any():
-                shares[title] = values
-    total = sum(table.numbers(column) for column in used.values())
-    if not shares or not (np.abs(total - 1) > 0.02).any():
+            if title and np.isfinite(values := table.numbers(column)).any() and not np.isinf(values).any():
+                numeric[title] = values
+    if not numeric:
         return {}
-    if not (np.abs(total + sum(shares.values()) - 1) > 0.02).any():
-        return {title: spare[title] for title in shares}
+    beside = set(used.values())
+    for step in (1, -1):  # outwards from the class columns, through unbroken runs of numbers
+        for column in sorted(spare[title] for title in numeric)[::step]:
+            beside |= {column} if column - step in beside else set()
+    fractional = [title for title, values in numeric.items() if (values % 1 > 0).any()]
+    likely = [t for t in numeric if t in fractional or (spare[t] in beside and not _counts_rows(t, numeric[t]))]
+    total = sum(table.numbers(column) for column in used.values())
+    for whole in (1, 100):
+        if not (np.abs(total - whole) > 0.02 * whole).any():
+            return {}
+        shares = [t for t in numeric if not ((numeric[t] < 0) | (numeric[t] > whole)).any()]
+        tries = [[t for t in shares if t in among] for among in (fractional, likely)] + [[t] for t in shares]
+        for titles in tries:
+            if not (np.abs(total + sum(numeric[title] for title in titles) - whole) > 0.02 * whole).any():
+                return {title: spare[title] for title in titles}
+    if not likely:
+        return {}
     message = (
-        f"{counted(len(shares), 'column')} of {table.origin} ({examples(list(shares))}) look like scores, but no row "
-        "has "
+        f"{counted(len(likely), 'column')} of {table.origin} ({examples(likely)}) look like scores, but no row has "
         "such a label, so they were not used. If they are classes, evaluate on rows that include them."
     )
     notices.append(Notice("columns-unused", message))
     return {}
+
+
+def _counts_rows(title: str, values: Floats) -> bool:
+    return (
+        header_key(title) in ("id", "index", "row")
+        or title.lower().endswith("_id")
+        or (values.size > 2 and bool((np.diff(values) == 1).all()))
+    )
 
 
 def _groups(table: Table, column: int, kept: Flags) -> Indices:
