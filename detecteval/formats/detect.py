@@ -27,10 +27,11 @@ def detect_format(path: Path) -> str:
     if suffix == ".xml" or start.startswith("<"):
         return "cvat" if re.search(r"<annotations[\s>]", start) else "voc"
     if suffix == ".json" or start.startswith(("{", "[")):
-        return "labelme" if re.search(r'"(shapes|imagePath)"\s*:', start) and '"annotations"' not in start else "coco"
+        is_labelme = re.search(r'"(shapes|imagePath|imageData)"\s*:', start)
+        return "labelme" if is_labelme and '"annotations"' not in start else "coco"
     return (
         "table"
-        if re.search(r"(?im)^.*\b(image|file|img)\w*\b.*\b(x_?min|x1?|c?xn?|left|bbox|x_center)\b", start)
+        if re.search(r"(?im)^.*\b(image|file|img)\w*\b.*\b(x_?min|x[01]?|c?xn?|left|bbox|x_center)\b", start)
         else "yolo"
     )
 

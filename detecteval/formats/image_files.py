@@ -4,7 +4,7 @@ import dataclasses
 import math
 import struct
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +55,22 @@ def with_image_files(source: Source, files: Mapping[str, str], origin: str) -> S
     return dataclasses.replace(
         source, images=keys, lists_images=True, files=paths, sizes=sizes, aliases=None, image=image, faults=faults
     )
+
+
+def with_images_beside(source: Source, annotated: Collection[str], images: Mapping[str, str]) -> Source:
+    """Images that lie among the annotation files, and have none, are true negatives. `annotated` holds stems."""
+    bare = [name for name in images if stem_of(name) not in annotated]
+    if len(bare) in (0, len(images)):
+        return source  # a few previews are not a list of the images
+    stems = set(map(stem_of, images))
+    if not (lacking := [stem for stem in annotated if stem not in stems]):
+        return with_image_files(source, images, f"the images of {source.origin}")
+    message = (
+        f"{counted(len(bare), 'image')} without annotations in {source.origin} ({examples(bare)}) not counted as true "
+        f"negatives, since the folder lacks {counted(len(lacking), 'annotated image')} ({examples(lacking)}). "
+        "Give the folder of all images with --images DIR."
+    )
+    return source.noting(Notice("images-not-evaluated", message))
 
 
 def with_measured_sizes(source: Source, wanted: Flags) -> Source:

@@ -8,6 +8,7 @@ from detecteval.data.problems import InputError
 from detecteval.formats import files
 from detecteval.formats.builder import SourceBuilder, corners_of, number_of
 from detecteval.formats.folders import files_under, with_suffix
+from detecteval.formats.image_files import images_among, with_images_beside
 from detecteval.formats.json_text import parse_json
 from detecteval.formats.reading import Side
 from detecteval.formats.source import Source
@@ -15,7 +16,9 @@ from detecteval.formats.source import Source
 
 def read_labelme(path: Path, side: Side) -> Source:
     builder = SourceBuilder(str(path), "labelme")
-    for name, file in (with_suffix(files_under(path), ".json") if path.is_dir() else {path.stem: str(path)}).items():
+    found = files_under(path) if path.is_dir() else {}
+    annotations = with_suffix(found, ".json") if path.is_dir() else {path.stem: str(path)}
+    for name, file in annotations.items():
         text, notices = files.read_text(Path(file), side.reading.encoding)
         builder.notices += notices
         document = parse_json(text, file)
@@ -37,7 +40,8 @@ def read_labelme(path: Path, side: Side) -> Source:
                 flags.get("difficult"),
                 flags.get("iscrowd"),
             )
-    return builder.build(lists_images=False)
+    source = builder.build(lists_images=False)
+    return with_images_beside(source, annotations, images_among(found)) if side.seeks_images else source
 
 
 def _instances(shapes: list[dict[str, Any]], builder: SourceBuilder) -> list[list[tuple[int, dict[str, Any]]]]:

@@ -79,6 +79,11 @@ class Side:
     pose: int = 0  # how many numbers of keypoints follow a box in the truth's text files
 
     @property
+    def seeks_images(self) -> bool:
+        """Whether image files beside the annotations may tell which images there are."""
+        return not self.scored and self.reading.images is None
+
+    @property
     def flag(self) -> str:
         return "--pred" if self.scored else "--truth"
 

@@ -7,7 +7,7 @@ from detecteval.data.problems import InputError, examples
 from detecteval.formats import files
 from detecteval.formats.builder import SourceBuilder
 from detecteval.formats.folders import files_under, with_suffix
-from detecteval.formats.image_files import images_under, with_image_files
+from detecteval.formats.image_files import images_among, images_under, with_image_files, with_images_beside
 from detecteval.formats.markup import read_xml
 from detecteval.formats.reading import Side
 from detecteval.formats.source import Source, stem_of
@@ -16,7 +16,8 @@ from detecteval.formats.source import Source, stem_of
 def read_voc(path: Path, side: Side) -> Source:
     if not path.is_dir():
         return _read_files({path.name.removesuffix(".gz").rpartition(".")[0]: str(path)}, str(path), side)
-    annotations = with_suffix(files_under(path / "Annotations" if (path / "Annotations").is_dir() else path), ".xml")
+    found = files_under(path / "Annotations" if (path / "Annotations").is_dir() else path)
+    annotations = with_suffix(found, ".xml")
     if not annotations:
         raise InputError(f"{path}: holds no .xml files. Give the folder of annotations, or the dataset's root.")
     images = images_under(path / "JPEGImages") if (path / "JPEGImages").is_dir() and not side.scored else {}
@@ -28,7 +29,9 @@ def read_voc(path: Path, side: Side) -> Source:
         images = {of_stem.get(stem, stem): images.get(of_stem.get(stem, ""), "") for stem in stems}
         annotations = {stem: annotations[stem] for stem in stems if stem in annotations}
     source = _read_files(annotations, str(path), side)
-    return with_image_files(source, images, str(origin)) if images else source
+    if images:
+        return with_image_files(source, images, str(origin))
+    return with_images_beside(source, annotations, images_among(found)) if side.seeks_images else source
 
 
 def _split_file(root: Path, split: str) -> Path:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from detecteval.data.problems import InputError, examples, quoted
 from detecteval.formats import files
 from detecteval.formats.folders import files_under, with_suffix
-from detecteval.formats.image_files import images_among, images_under, with_image_files
+from detecteval.formats.image_files import images_among, images_under, with_image_files, with_images_beside
 from detecteval.formats.names import Names, parse_names, read_names, with_names
 from detecteval.formats.reading import Side
 from detecteval.formats.source import Source, stem_of, to_id
@@ -25,6 +25,7 @@ class Layout(NamedTuple):
     images: dict[str, str]  # empty where the data set does not list them
     names: Names | None = None
     pose: int = 0
+    some_images: dict[str, str] | None = None  # beside the labels, but too few to be the list
 
 
 def read_yolo(path: Path, side: Side) -> Source:
@@ -36,6 +37,8 @@ def read_yolo(path: Path, side: Side) -> Source:
         source = with_names(source.shifted(side.offset), layout.names, scored=side.scored)
     if layout.images and not side.scored:
         source = with_image_files(source, layout.images, f"the images of {path}")
+    elif layout.some_images and side.seeks_images:
+        source = with_images_beside(source, layout.labels, layout.some_images)
     return dataclasses.replace(source, pose=layout.pose)
 
 
@@ -110,11 +113,12 @@ def _label_files(found: dict[str, str]) -> dict[str, str]:
 def _from_folder(folder: Path, side: Side, root: Path) -> Layout:
     found = files_under(folder)
     labels, images = _label_files(found), images_among(found)
+    some_images = None
     beside = root / _swapped(folder.relative_to(root), "labels", "images")
     if beside != folder and beside.is_dir():
         images = images_under(beside)
     elif not labels.keys() <= set(map(stem_of, images)):
-        images = {}  # a few previews are not a list of the images
+        images, some_images = {}, images
     lists = [
         file
         for place in dict.fromkeys((folder, root))
@@ -124,7 +128,7 @@ def _from_folder(folder: Path, side: Side, root: Path) -> Layout:
         )
         if file.is_file() and str(file) not in labels.values()
     ]
-    return Layout(labels, images, read_names(lists[0], side.reading.encoding) if lists else None)
+    return Layout(labels, images, read_names(lists[0], side.reading.encoding) if lists else None, 0, some_images)
 
 
 def _from_yaml(path: Path, side: Side) -> Layout:
