@@ -13,6 +13,7 @@ from detecteval.formats.join_images import ImageIndex
 from detecteval.formats.source import Source
 
 _PROBES = 1000
+ROW_FORMATS = ("yolo", "text", "table", "openimages")
 
 
 class _Probe:
@@ -43,6 +44,26 @@ def _clearly_more(other: int, literal: int, probes: int) -> bool:
     return other > 2 * literal and other >= max(min(2, probes), probes // 50)
 
 
+def truth_flag(truth: Source) -> str | None:
+    """The option that says how to read this truth's boxes, if it has one."""
+    return "--truth-columns" if truth.format in ROW_FORMATS else None
+
+
+def _truth_as_corners(linked: Linked, score: Floats, literal: int) -> Notice | None:
+    truth, box = linked.truth, linked.truth_box
+    if not truth.layout.startswith("xywh") or not (box[:, 2:] > box[:, :2]).all():
+        return None
+    probe = _Probe(linked._replace(truth_box=to_xywh(box, "xyxy")), score)
+    hits = probe.hits(linked.box[probe.rows])
+    flag = truth_flag(truth)
+    remedy = f"Give {flag} with xmin,ymin,xmax,ymax." if flag else "Write them as x, y, width, height."
+    message = (
+        f"The true boxes of {truth.origin} look like corners (xyxy) given as sizes: read so, {hits:,} of the "
+        f"{probe.rows.size:,} most confident predictions would land on an object, against {literal:,} now. {remedy}"
+    )
+    return Notice("box-format", message) if _clearly_more(hits, literal, probe.rows.size) else None
+
+
 def misreadings(linked: Linked, *, explained: bool) -> list[Notice]:
     """`explained`: another warning already says why nothing overlaps."""
     predictions = linked.predictions
@@ -54,6 +75,8 @@ def misreadings(linked: Linked, *, explained: bool) -> list[Notice]:
     literal = len(set(row.tolist()))
     found = _other_classes(linked, probe, row, partner)
     if 2 * literal < probe.rows.size:
+        if suspect := _truth_as_corners(linked, predictions.score, literal):
+            return [*found, suspect]
         hits, code, reading = max(_other_boxes(linked, probe, predictions.score) + _other_images(linked, probe, box))
         if _clearly_more(hits, literal, probe.rows.size):
             counts = (

@@ -8,7 +8,7 @@ from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.problems import Notice, counted, examples
 from detecteval.formats.boxes import is_fractional
 from detecteval.formats.join import Linked
-from detecteval.formats.misreadings import misreadings
+from detecteval.formats.misreadings import ROW_FORMATS, misreadings, truth_flag
 from detecteval.formats.reading import Reading
 from detecteval.formats.source import Source
 
@@ -20,7 +20,7 @@ def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predicti
     truth, predictions, sizes = linked.truth, linked.predictions, linked.truth.known_sizes()
     found = [
         *_of_truth(truth, linked.truth_box),
-        *_of_boxes(truth, linked.truth_box, truth.image, sizes, "--truth-columns"),
+        *_of_boxes(truth, linked.truth_box, truth.image, sizes, truth_flag(truth)),
     ]
     if not with_predictions:
         return found
@@ -51,22 +51,42 @@ def _of_truth(truth: Source, box: Floats) -> Iterator[Notice]:
         yield Notice(
             "no-objects", f"{truth.origin} holds no objects, so every AP is null. Check that it is the right file."
         )
-    elif truth.area is not None and (truth.area <= 1).all() and np.median(box[:, 2] * box[:, 3]) > 4:
+    elif truth.area is not None and (zero := (truth.area <= 1) & (box[:, 2] * box[:, 3] > 4)).mean() > 0.5:
         message = (
-            f"All {truth.area.size:,} areas in {truth.origin} are zero or at most 1, so every object counts as small "
-            "and "
-            "the results by size mean nothing. Remove the area fields; width times height is then used."
+            f"{int(zero.sum()):,} of the {zero.size:,} areas in {truth.origin} are zero or at most 1, so those objects "
+            "count as small and the results by size mean nothing. Remove the area fields; width times height is then "
+            "used."
         )
         yield Notice("areas-zero", message)
+    if (
+        truth.score is not None
+        and truth.format in ROW_FORMATS
+        and 2 * ((truth.score > 0) & (truth.score < 1)).sum() > truth.score.size
+    ):
+        message = (
+            f"The objects of {truth.origin} carry scores, as predictions do; each counts as true all the same. Give "
+            "the truth first and the predictions second, or remove the scores."
+        )
+        yield Notice("truth-has-scores", message)
+    spellings: dict[str, set[str]] = {}
+    for key in truth.classes:
+        spellings.setdefault(str(key).casefold(), set()).add(str(key))
+    if alike := [" / ".join(sorted(names)) for names in spellings.values() if len(names) > 1]:
+        message = (
+            f"Classes of {truth.origin} differ only by case ({examples(alike)}), and are evaluated apart. If they are "
+            "one class, spell it one way."
+        )
+        yield Notice("class-names-alike", message)
 
 
-def _of_boxes(side: Source, box: Floats, image: Indices, sizes: Floats, flag: str) -> Iterator[Notice]:
+def _of_boxes(side: Source, box: Floats, image: Indices, sizes: Floats, flag: str | None) -> Iterator[Notice]:
     if not image.size:
         return
     step = image.size // _SAMPLE + 1
     raw, sample, size = np.abs(side.box[::step]), box[::step], sizes[image[::step]]
     if not is_fractional(side.layout) and raw.max() <= 1.5:
         remedy = f"--box-format {side.layout}n" if flag == "--box-format" else f"pixels, or {flag} with n appended"
+        remedy = remedy if flag else "pixels"
         message = (
             f"All {image.size:,} boxes of {side.origin} lie between 0 and 1, like fractions of the image (normalised), "
             f"but were read as pixels. Give {remedy}."
@@ -85,7 +105,7 @@ def _of_boxes(side: Source, box: Floats, image: Indices, sizes: Floats, flag: st
         like_corners = side.layout.startswith("xywh") and (sample[:, 2:] > sample[:, :2]).mean() > 0.98
         if outside.sum() >= 2 and outside.mean() > (0.1 if like_corners else 0.3):
             cause = (
-                f"They look like corners (xyxy) given as sizes; see {flag}."
+                f"They look like corners (xyxy) given as sizes; {f'see {flag}' if flag else 'write x, y, w, h'}."
                 if like_corners
                 else "Check the image sizes and the box format."
             )
@@ -131,13 +151,20 @@ def _of_scores(side: Source, score: Floats) -> Iterator[Notice]:
             "--threshold."
         )
         yield Notice("scores-out-of-range", message)
-    elif lowest >= 0.15 and score.size >= 5 and (1 - lowest) ** score.size < 0.02:  # too unlikely for uncut scores
+    elif _look_cut(lowest, score.size):
         message = (
             f"None of the {score.size:,} scores of {side.origin} is under {lowest:.3g}, so they look cut at a "
             "confidence "
             "threshold, which lowers AP and ends every curve early. Save predictions down to about 0.001."
         )
         yield Notice("scores-cut", message)
+
+
+def _look_cut(lowest: float, count: int) -> bool:
+    """Whether so high a lowest score is too unlikely for uncut ones. A handful needs more to show it."""
+    if count >= 10:
+        return lowest >= 0.15 and (1 - lowest) ** count < 0.02
+    return (count >= 4 and lowest >= 0.7) or (count >= 5 and lowest >= 0.5)
 
 
 def _of_coverage(linked: Linked, chosen: Flags) -> Iterator[Notice]:
