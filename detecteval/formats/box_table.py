@@ -1,27 +1,31 @@
 """Boxes in a table with a header, Open Images' among them."""
 
+import dataclasses
 import re
 from typing import Any
 
 import numpy as np
 
 from detecteval.data.arrays import Flags, Floats, Indices
-from detecteval.data.problems import InputError, examples, quoted
+from detecteval.data.problems import InputError, counted, examples, quoted
 from detecteval.formats.box_columns import CLASS_ID, CLASS_NAME, NUMBERS, ROLES, find_box, role_of
-from detecteval.formats.image_tables import image_keys
+from detecteval.formats.cells import identifiers
+from detecteval.formats.image_tables import distinct_images, image_keys
+from detecteval.formats.numbers import is_missing
 from detecteval.formats.reading import Side
 from detecteval.formats.source import Key, Source, to_flag, to_id
-from detecteval.formats.table import Coded, Table
+from detecteval.formats.table import Coded, Table, header_key
 from detecteval.formats.tables import read_table
+from detecteval.formats.text_rows import chosen_order, is_header
 
 _NOTHING_THERE = ("no finding", "background", "negative", "normal", "none")
 
 
 def read_box_table(given: Any, side: Side) -> Source:
-    table = read_table(
-        given, list(ROLES.values()), numeric=list(NUMBERS.values()), origin=side.name, encoding=side.reading.encoding
-    )
-    faults: dict[int, str] = {}
+    numeric, encoding = [*NUMBERS.values(), ("x0", "y0")], side.reading.encoding
+    table = read_table(given, list(ROLES.values()), numeric=numeric, origin=side.name, encoding=encoding, lenient=True)
+    table = _with_corners_from_zero(table) if side.columns is None else _with_given_columns(table, side)
+    faults = dict(table.faults)
 
     def numbers(*names: str) -> Any:
         """None where there is no such column."""
@@ -41,14 +45,15 @@ def read_box_table(given: Any, side: Side) -> Source:
             f"xmin, ymin, xmax, ymax or x, y, w, h; or give their order with {side.flag}-columns."
         )
     its_header = None not in (table.find("LabelName"), table.find("ImageID"))
-    open_images = side.format == "openimages" or (its_header and layout == "xyxy" and not (box > 2).any())
-    images, image = image_keys(table)
+    open_images = side.format == "openimages" or (its_header and layout == "xyxy" and _mostly_fractions(box))
+    # Predictions keep id and name as they stand, for the truth to tell which of them fits.
+    images, image, notices = (*image_keys(table), []) if side.scored else distinct_images(table)
     classes, label = _class_keys(table)
     for codes, keys, what in ((image, images, "image"), (label, classes, "class")):
         for row in np.flatnonzero(codes == keys.index(Key(None))).tolist() if Key(None) in keys else ():
-            faults.setdefault(row, f"the {what} is blank. Fill it in.")
+            faults.setdefault(row, f"the {what} is blank or NaN. Fill it in.")
     sizes = _image_sizes(table, numbers, box, layout, image, len(images))
-    score = numbers(*ROLES["score"]) if side.scored else None
+    score = numbers(*ROLES["score"]) if side.scored else _stray_scores(table)
     area, crowd, difficult = (
         (None, None, None)
         if side.scored
@@ -71,9 +76,47 @@ def read_box_table(given: Any, side: Side) -> Source:
         difficult=difficult,
         place=table.place,
         faults=faults,
-        notices=table.notices,
+        notices=[*table.notices, *notices],
     )
     return _without_markers(source) if np.isnan(box[:, 0]).any() else source
+
+
+def _with_given_columns(table: Table, side: Side) -> Table:
+    """The columns take their roles by position, whatever the header calls them."""
+    roles, header = chosen_order(side).roles, list(table.header)
+    if len(roles) != len(header):
+        raise InputError(
+            f"{table.origin}: has {counted(len(header), 'column')} ({examples(header, most=12)}), but "
+            f"{side.flag}-columns names {len(roles)}. Name each in order, with _ for one to pass over."
+        )
+    if not is_header(header) and not all(title == str(column) for column, title in enumerate(header)):
+        raise InputError(f"{table.origin}: its first row ({examples(header)}) is not a header. Add one.")
+    titles = [
+        title if role_of(title) == role and role else role or "" for title, role in zip(header, roles, strict=True)
+    ]
+    return dataclasses.replace(table, header=titles, measured=None)
+
+
+def _with_corners_from_zero(table: Table) -> Table:
+    """Beside x0 and y0, x1 and y1 are the far corner."""
+    corners, keys = {"x0": "xmin", "y0": "ymin", "x1": "xmax", "y1": "ymax"}, list(map(header_key, table.header))
+    if not corners.keys() <= set(keys) or "x2" in keys:
+        return table
+    return dataclasses.replace(table, header=[corners.get(header_key(title), title) for title in table.header])
+
+
+def _mostly_fractions(box: Floats) -> bool:
+    finite = np.isfinite(box).all(axis=1)
+    return bool(2 * ((box > 2).any(axis=1) & finite).sum() <= finite.sum())
+
+
+def _stray_scores(table: Table) -> Floats | None:
+    """A truth's scores serve only to warn of them, so a cell that is no number is no fault."""
+    columns = [column for column, title in enumerate(table.header) if role_of(title) == "score"]
+    try:
+        return table.numbers_and_faults(columns[0])[0] if columns else None
+    except InputError:
+        return None
 
 
 def _without_markers(source: Source) -> Source:
@@ -91,7 +134,7 @@ def _class_keys(table: Table) -> tuple[list[Key], Indices]:
     ids = names = None
     for title in (*CLASS_NAME, *CLASS_ID):
         if (column := table.find(title)) is not None:
-            cells = table.text(column)
+            cells = identifiers(table.text(column))
             if all(isinstance(to_id(value), int) for value in cells.values if value) and not title.endswith("name"):
                 ids = cells if ids is None or title in CLASS_ID else ids
             elif names is None and (title not in CLASS_ID or any(cells.values)):
@@ -105,7 +148,7 @@ def _packed_boxes(cells: Coded, faults: dict[int, str]) -> Floats:
     boxes, bad = np.full((len(cells.values), 4), np.nan), np.zeros(len(cells.values), bool)
     for code, cell in enumerate(cells.values):
         try:
-            if cell.strip("[]() "):
+            if not is_missing(cell.strip("[]() ")):
                 x, y, third, fourth = map(float, re.split(r"[\s,;]+", cell.strip("[]() ")))
                 boxes[code] = x, y, third, fourth
         except ValueError:
@@ -122,7 +165,7 @@ def _flags(table: Table, role: str, faults: dict[int, str]) -> Flags | None:
     flags = np.zeros(len(values), bool)
     for code, value in enumerate(values):
         try:
-            flags[code] = value != "-1" and to_flag(value)  # Open Images writes -1 for "not known"
+            flags[code] = value != "-1" and not is_missing(value) and to_flag(value)  # Open Images' -1 is "not known"
         except ValueError:
             faults |= dict.fromkeys(np.flatnonzero(codes == code).tolist(), f"{role} is {quoted(value)}. Give 0 or 1.")
     return flags[codes]

@@ -54,6 +54,9 @@ def _assemble(document: Any, records: Records, origin: str, scored: bool) -> Sou
         image = _look_up(records.images, records.image, images, "image_id", "images", faults)
     if listed_classes := is_document and _entries(document, "categories", origin):
         classes, _ = _catalogue(listed_classes, "categories", "name", origin)
+        if scored:  # a detector may call a class that the list, often a copy of the truth's, lacks
+            known = {None, *(key.id for key in classes)}
+            classes += {key.id: key for key in records.classes if key.id not in known}.values()
         label = _look_up(records.classes, records.label, classes, "category_id", "categories", faults)
     return Source(
         origin=origin,

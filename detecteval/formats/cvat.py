@@ -1,5 +1,6 @@
 """CVAT's "for images" XML: one file for all images."""
 
+import dataclasses
 import math
 from pathlib import Path
 from typing import Any
@@ -42,7 +43,7 @@ def read_cvat(path: Path, side: Side) -> Source:
                 )
             elif shape.tag != "tag":
                 builder.skip(shape.tag)
-    return builder.build(lists_images=True)
+    return dataclasses.replace(builder.build(lists_images=True), ordered=root.find("meta//labels/label") is not None)
 
 
 def _corners(shape: Element) -> list[Any]:

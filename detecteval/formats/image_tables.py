@@ -3,8 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from detecteval.data.arrays import Indices
 from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.formats.cells import image_names
 from detecteval.formats.join_images import ABSENT, ImageIndex
 from detecteval.formats.numbers import is_missing
 from detecteval.formats.source import Key, to_id
@@ -17,17 +20,42 @@ _GROUP = ("group", "group_id", "patient", "patient_id", "study", "study_id", "su
 
 
 def image_keys(table: Table) -> tuple[list[Key], Indices]:
-    """The distinct images of a table, and which one each row holds. A blank one is Key(None)."""
+    """The distinct pairs of image id and name in a table, and which one each row holds. A blank one is Key(None)."""
     table.need(*IMAGE_NAME, *IMAGE_ID)
     by_id = table.find(*IMAGE_ID)
     by_name = table.find(*(IMAGE_NAME if by_id is None else IMAGE_NAME[:-1]))
-    ids = None if by_id is None else table.text(by_id).mapped(lambda cell: str(to_id(cell)) if cell else "")
-    names = None if by_name is None else table.text(by_name)
+    ids = None if by_id is None else image_names(table.text(by_id)).mapped(lambda c: str(to_id(c)) if c else "")
+    names = None if by_name is None else image_names(table.text(by_name))
     pairs, codes = Coded.pairs(ids, names)
-    if ids and names and not len(pairs) == len(ids.values) == len(names.values):
-        # The two do not go together one to one, so the one that tells more images apart decides.
-        pairs, codes = Coded.pairs(*((ids, None) if len(ids.values) > len(names.values) else (None, names)))
     return [Key(to_id(number), name or None) for number, name in pairs], codes
+
+
+def distinct_images(table: Table) -> tuple[list[Key], Indices, list[Notice]]:
+    """One key per image, for a table that others are joined to. Where id and name disagree, the name wins."""
+    keys, codes = image_keys(table)
+    if len({key.id for key in keys}) == len({key.name for key in keys}) == len(keys) or not (
+        any(key.name for key in keys) and any(key.id is not None for key in keys)
+    ):
+        return keys, codes, []
+    commonest_first = np.argsort(-np.bincount(codes, minlength=len(keys)), kind="stable").tolist()
+    full = [keys[code] for code in commonest_first if None not in keys[code]]
+    id_of, name_of = {key.name: key.id for key in reversed(full)}, {key.id: key.name for key in reversed(full)}
+    several = {key.name for key in full if id_of[key.name] != key.id}
+    if len(several) > len(id_of) / 2 and len(full) == len(name_of) > len(id_of) + 1:
+        return keys, codes, []  # the names recur, as those of frames do, and the ids tell the images apart
+
+    def settled(key: Key) -> Key:
+        name = key.name or name_of.get(key.id)
+        return key if name is None else Key(id_of[name] if name_of.get(id_of.get(name)) == name else None, name)
+
+    merged: dict[Key, int] = {}
+    position = np.array([merged.setdefault(settled(key), len(merged)) for key in keys], np.int32)
+    odd = list(dict.fromkeys(key.name for key in full if settled(key) != key))
+    message = (
+        f"The name and the id disagree for {counted(len(odd), 'image')} of {table.origin} ({examples(odd)}); the name "
+        "was followed. If the ids are the right ones, drop the column of names."
+    )
+    return list(merged), position[codes], [Notice("image-name-and-id-disagree", message)] if odd else []
 
 
 class ImageTable(NamedTuple):
@@ -48,7 +76,7 @@ class ImageTable(NamedTuple):
 
 
 def _per_image(table: Table, columns: Sequence[int]) -> ImageTable:
-    keys, images = image_keys(table)
+    keys, images, notices = distinct_images(table)
     if Key(None) in keys:
         raise InputError(
             f"{table.place(images.tolist().index(keys.index(Key(None))))}: the image is blank. Name it in every row."
@@ -64,7 +92,7 @@ def _per_image(table: Table, columns: Sequence[int]) -> ImageTable:
                     f"and {values[of_image[image]]!r} above. Keep one."
                 )
         found[table.header[column].strip()] = [values[of_image[image]] for image in range(len(keys))]
-    return ImageTable(table.origin, keys, found, table.notices)
+    return ImageTable(table.origin, keys, found, [*table.notices, *notices])
 
 
 def read_groups(given: Any, encoding: str | None) -> ImageTable:

@@ -44,7 +44,8 @@ def recode(codes: Indices, mapping: Sequence[int]) -> Indices:
 
 def in_order(truth: Source) -> Source:
     """The truth with its images in the order that breaks ties, and its classes in the order of the results."""
-    images, classes = tie_order(truth.images), class_order(truth.classes)
+    images = tie_order(truth.images)
+    classes = list(range(len(truth.classes))) if truth.ordered else class_order(truth.classes)
     return dataclasses.replace(
         truth.keep_images(images),
         classes=[truth.classes[index] for index in classes],

@@ -41,17 +41,21 @@ def find_classes(truth: Source, predictions: Source) -> tuple[list[int], list[No
             by_name.setdefault(key.name, []).append(index)
     if not by_id:  # names such as "0" and "1", as some tools write indices
         by_id = {number: fits[0] for name, fits in by_name.items() if isinstance(number := to_id(name), int)}
-    in_order = predictions.indexed and not truth.indexed and bool(by_name)
+    # Indices are all names or all positions: a mixture would send two of them to one class.
+    indices = [key.id for key in predictions.classes if key.name is None and isinstance(key.id, int)]
+    has_own_list = any(None not in key for key in predictions.classes)
+    unjoined = predictions.indexed and not truth.indexed and (bool(by_name) or not has_own_list)
+    as_names = unjoined and all(str(index) in by_name for index in indices)
 
     found, guessed = [], []
     for key in predictions.classes:
         if key.name is not None and (by_name or key.id is None):
             _need_names(bool(by_name) or to_id(key.name) in by_id or not truth.classes, truth, predictions)
             found.append(_by_name(key, by_name.get(key.name, []), truth) if by_name else by_id.get(to_id(key.name), -1))
-        elif in_order and isinstance(key.id, int) and str(key.id) not in by_name:
+        elif unjoined and not as_names and isinstance(key.id, int):
             found.append(key.id if 0 <= key.id < len(truth.classes) else ABSENT)
             guessed += [f"{key.id} = {truth.classes[key.id]}"] if found[-1] != ABSENT else []
-        elif (isinstance(key.id, str) and key.id not in by_id) or in_order:
+        elif (isinstance(key.id, str) and key.id not in by_id) or (unjoined and by_name):
             found.append(_by_name(key, by_name.get(str(key.id), []), truth))
         else:
             _need_names(bool(by_id) or key.id is None or not truth.classes, predictions, truth)

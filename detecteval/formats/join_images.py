@@ -58,6 +58,14 @@ class ImageIndex:
         return dict(found)
 
     @cached_property
+    def _by_whole_stem(self) -> dict[object, list[int]]:
+        """A column of floats writes the image 7 as 7.0."""
+        found: dict[object, list[int]] = defaultdict(list)
+        for stem, indices in self._by_stem.items():
+            found[to_id(stem)] += indices
+        return dict(found)
+
+    @cached_property
     def _by_stem_number(self) -> dict[int, list[int]]:
         """Ultralytics writes the stem 0007 as the id 7."""
         found: dict[int, list[int]] = defaultdict(list)
@@ -106,6 +114,8 @@ class ImageIndex:
         """The images that share the longest tail of path with `name`."""
         parts = _parts(name)
         fits = self._by_stem.get(parts[0]) or self._by_flattened_path.get(parts[0], [])
+        if not fits and isinstance(number := to_id(name), int):
+            fits = self._by_whole_stem.get(number, [])
         if len(fits) < 2:
             return fits
         closeness = [self._closeness(name, index) for index in fits]
@@ -169,11 +179,17 @@ class ImageIndex:
             return as_stems, [Notice("image-ids-are-stems", message)]
         return found, []
 
+    def _points_elsewhere(self, key: Key, index: int) -> bool:
+        if not isinstance(key.id, str):
+            return key.id is not None and self._keys[index].id not in (None, key.id)
+        fits = [self._by_id[key.id]] if key.id in self._by_id else self._fitting(key.id)
+        return bool(fits) and index not in fits
+
     def _disagreements(self, keys: list[Key], found: list[int], origin: str) -> list[Notice]:
         odd = [
             key
             for key, index in zip(keys, found, strict=True)
-            if index != ABSENT and isinstance(key.id, int) and self._keys[index].id not in (None, key.id)
+            if index != ABSENT and self._points_elsewhere(key, index)
         ]
         if not odd:
             return []

@@ -41,7 +41,7 @@ def read_truth(given: Any, reading: Reading) -> Source:
 
 def read_predictions(given: Any, name: str, truth: Source, reading: Reading) -> Source:
     side = dataclasses.replace(reading.side(scored=True), name=name, pose=truth.pose, offset=reading.class_offset)
-    source = _read(given, side)
+    source = _with_ids_to_join(_read(given, side), truth, reading)
     if source.offset != reading.class_offset:
         source = source.shifted(reading.class_offset)
         if source.has_class_names and truth.has_class_names:
@@ -66,17 +66,35 @@ def read_predictions(given: Any, name: str, truth: Source, reading: Reading) -> 
     return checked(source, scored=True, skip_invalid=reading.skip_invalid)
 
 
+def _with_ids_to_join(source: Source, truth: Source, reading: Reading) -> Source:
+    """Where class numbers are to meet the truth's ids, and are neither indices nor places in the file's own list."""
+    if source.format in ("table", "openimages") and source.indexed:
+        has_ids = any(isinstance(key.id, int) for key in truth.classes)
+        return dataclasses.replace(source, indexed=reading.names is not None or not has_ids)
+    if source.format == "coco" and any(key.name is None and key.id is not None for key in source.classes):
+        named = {key for key in source.classes if key.name is not None}
+        if named and named <= set(truth.classes):  # a copy of the truth's list, which the ids do not keep to
+            return dataclasses.replace(source, classes=[Key(key.id) for key in source.classes])
+    return source
+
+
 def _read(given: Any, side: Side) -> Source:
     origin = side.name
     if not isinstance(given, str | os.PathLike):
         given = getattr(given, "dataset", given) if not hasattr(given, "columns") else given  # pycocotools' COCO
-        if hasattr(given, "columns") or (
+        if side.scored and getattr(given, "shape", None) == (0, 0):
+            given = []
+        elif hasattr(given, "columns") or (
             isinstance(given, Mapping) and given and "annotations" not in given and "images" not in given
         ):
             return _reader("table")(given, side)
         if not isinstance(given, Mapping | list | tuple):
             raise InputError(
                 f"{origin} is {quoted(given)}. Give a path, COCO dicts or lists, a COCO object or a DataFrame."
+            )
+        if side.columns is not None:
+            raise InputError(
+                f"{origin}: {side.flag}-columns is for text files and tables, and this is coco. Leave it out."
             )
         return read_coco(given, origin, scored=side.scored)
     announce(f"Reading {given}")
@@ -88,13 +106,26 @@ def _read(given: Any, side: Side) -> Source:
     form = side.format or detect_format(path)
     if side.columns is not None:
         if form not in ("yolo", "darknet", "text", "table", "openimages"):
-            raise InputError(f"{path}: {side.flag}-columns is for text files, and this is {form}. Leave it out.")
-        form = "text"
+            raise InputError(
+                f"{path}: {side.flag}-columns is for text files and tables, and this is {form}. Leave it out."
+            )
+        form = form if form in ("table", "openimages") and not _is_plain_rows(path) else "text"
     elif side.reading.split and not side.scored and form not in ("yolo", "darknet", "voc", "imagenet"):
         raise InputError(f"{path}: --split is for YOLO, Darknet and VOC data sets, and this is {form}. Leave it out.")
     if form == "coco":
         return read_coco_file(path, scored=side.scored, encoding=side.reading.encoding)
     return _reader(form)(path, side)
+
+
+def _is_plain_rows(path: Path) -> bool:
+    """Text whose header, if it has one, is its first line."""
+    from detecteval.formats.text_rows import is_header, split_line
+
+    start = files.first_text(path)
+    if start.startswith(("PAR1", "PK\x03\x04")) or files.plain_suffix(path) == ".xls":
+        return False
+    headers = [is_header(split_line(line)) for line in start.splitlines()[:-1] if line.strip() and line[0] != "#"]
+    return not any(headers[1:]) or headers[0]
 
 
 def _reader(form: str) -> Callable[[Any, Side], Source]:
@@ -117,7 +148,9 @@ def _renamed(source: Source, truth: Source, renames: Mapping[Any, Any]) -> Sourc
         if (target := targets.get(to_name(new) or "")) is None:
             known = examples([str(key) for key in truth.classes], most=12)
             raise InputError(f"--rename: the truth has no class {new!r}, only {known}. Give PREDICTED=TRUE.")
-        wanted[str(to_id(old))] = target
+        # A bare id would be taken for an index again.
+        as_text = source.indexed and not truth.indexed and not truth.has_class_names
+        wanted[str(to_id(old))] = Key(None, str(target)) if as_text else target
     classes = [wanted.get(str(key), wanted.get(str(key.id), key)) for key in source.classes]
     unused = [old for old in wanted if not any(old in (str(key), str(key.id)) for key in source.classes)]
     message = f"--rename names {examples(unused)}, which {source.origin} does not have. Check the spelling."

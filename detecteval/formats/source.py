@@ -18,6 +18,7 @@ _IMAGE_SUFFIXES = frozenset(
     "jpg jpeg jpe jfif png bmp gif tif tiff webp avif heic heif jp2 dcm dicom dng mpo pfm pgm ppm".split()  # noqa: SIM905
 )
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]{0,99}))(?:\.0+)?")
+_SCIENTIFIC = re.compile(r"(-?[0-9])\.([0-9]{1,99})e\+([0-9]{2})")  # as np.savetxt writes
 
 
 class Key(NamedTuple):
@@ -43,6 +44,7 @@ class Source:
     offset: int = 0  # what has been added to the class ids
     pose: int = 0  # how many numbers of keypoints follow a box in its text files
     indexed: bool = False  # True: class ids are positions in some list of names
+    ordered: bool = False  # True: `classes` have no ids, but stand in the order that the file declares
 
     image: Indices
     label: Indices
@@ -124,6 +126,10 @@ def to_id(value: Any) -> Id | None:
         return value
     if isinstance(value, str):
         text = to_name(value)
+        if text and "e+" in text and (parts := _SCIENTIFIC.fullmatch(text)):
+            digits, power = parts[2], int(parts[3])
+            if power <= len(digits) and not digits[power:].strip("0"):  # whole, and no digit rounded away
+                return int(parts[1] + digits[:power])
         return int(whole[1]) if text and (whole := _WHOLE_NUMBER.fullmatch(text)) else text
     if isinstance(value, float | np.floating):
         return int(value) if float(value).is_integer() else None

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -61,6 +61,8 @@ def cell_text(value: Any) -> str:
         return spelt(float(value))
     if isinstance(value, np.ndarray):
         return str(value.tolist())
+    if isinstance(value, list | tuple):
+        return str([item.item() if isinstance(item, np.generic) else item for item in value])
     return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
@@ -73,6 +75,7 @@ class Table:
     decimal: str | None = None  # the mark to assume where the cells prove none
     measured: Collection[int] | None = None  # the columns whose cells may prove it; None: all
     notices: Sequence[Notice] = ()
+    faults: Mapping[int, str] = field(default_factory=dict)  # rows that were cut short, and are left blank
 
     @cached_property
     def _columns_by_key(self) -> dict[str, list[int]]:

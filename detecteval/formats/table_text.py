@@ -53,7 +53,7 @@ def _rows(text: str, separator: str, origin: str | None = None) -> Iterator[Row]
             raise InputError(f"{origin}, line {line:,}: {error}. Look for a quote that is never closed.") from None
 
 
-def read_text_table(text: str, origin: str, wanted: Wanted, numeric: Wanted = ()) -> Table:
+def read_text_table(text: str, origin: str, wanted: Wanted, numeric: Wanted = (), *, lenient: bool = False) -> Table:
     start = text[:200_000]
     declared = re.match(r"sep=(.)\r?\n", start, re.IGNORECASE)  # Excel's hint
     headers = {mark: find_header(_rows(start, mark), wanted) for mark in (declared[1] if declared else _SEPARATORS)}
@@ -70,7 +70,7 @@ def read_text_table(text: str, origin: str, wanted: Wanted, numeric: Wanted = ()
     if measured and (scanned := _scanned(text, origin, header, separator, measured)):
         return scanned
     rows = (row for row in _rows(text, separator, origin) if row[0] > header.line)
-    table = table_of_rows(header, rows, origin, "line")
+    table = table_of_rows(header, rows, origin, "line", lenient=lenient)
     return dataclasses.replace(table, decimal="," if separator == ";" else None, measured=measured or None)
 
 
@@ -96,13 +96,19 @@ def _scanned(text: str, origin: str, header: Header, separator: str, measured: l
     )
 
 
-def table_of_rows(header: Header, rows: Iterable[Row], origin: str, unit: str, *, sheet: bool = False) -> Table:
-    """Blank rows and repeats of the header are passed over. A row that does not fit the header is refused."""
+def table_of_rows(
+    header: Header, rows: Iterable[Row], origin: str, unit: str, *, sheet: bool = False, lenient: bool = False
+) -> Table:
+    """Blank rows and repeats of the header are passed over. A row that does not fit the header is refused.
+
+    With `lenient`, a short row is listed among the table's faults instead.
+    """
     titles = list(header.cells)
     while not titles[-1].strip():
         titles.pop()
     width = len(titles)
-    lines, kept = [], []
+    lines: list[int] = []
+    kept, faults = [], {}
     for line, cells in rows:
         if not "".join(cells).strip() or cells == header.cells:
             continue
@@ -115,10 +121,10 @@ def table_of_rows(header: Header, rows: Iterable[Row], origin: str, unit: str, *
                     if len(cells) < width
                     else "Put quotes around cells that hold the separator, such as numbers with a decimal comma."
                 )
-                raise InputError(
-                    f"{origin}, {unit} {line:,}: {counted(len(cells), 'cell')} under a header of {width} "
-                    f"({', '.join(cells)[:60]!r}). {remedy}"
-                )
+                cause = f"{counted(len(cells), 'cell')} under a header of {width} ({', '.join(cells)[:60]!r}). {remedy}"
+                if not lenient or len(cells) > width:
+                    raise InputError(f"{origin}, {unit} {line:,}: {cause}")
+                faults[len(lines)], cells = cause, []
             cells = (cells + [""] * width)[:width]
         lines.append(line)
         kept.append(cells)
@@ -128,4 +134,5 @@ def table_of_rows(header: Header, rows: Iterable[Row], origin: str, unit: str, *
         header=titles,
         columns={index: Coded.of(cells) for index, cells in enumerate(columns)},
         place=lambda row: f"{origin}, {unit} {lines[row]:,}",
+        faults=faults,
     )

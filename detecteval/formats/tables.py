@@ -16,11 +16,18 @@ from detecteval.formats.table_text import Wanted, read_text_table
 
 
 def read_table(
-    given: Any, wanted: Wanted, *, numeric: Wanted = (), origin: str = "the table", encoding: str | None = None
+    given: Any,
+    wanted: Wanted,
+    *,
+    numeric: Wanted = (),
+    origin: str = "the table",
+    encoding: str | None = None,
+    lenient: bool = False,
 ) -> Table:
     """`given` is a path, a DataFrame or a mapping of columns.
 
     `wanted` helps to tell the header from title rows. `numeric` are those of them that will be read as numbers.
+    With `lenient`, the caller deals with the table's `faults`.
     """
     if not isinstance(given, str | os.PathLike):
         if not hasattr(given, "columns") and not isinstance(given, Mapping):
@@ -42,7 +49,7 @@ def read_table(
         raise InputError(f"{origin}: pickles can hold code, and are never loaded. Save the table as CSV or Parquet.")
     text, notices = files.decode(data, origin, encoding)
     del data
-    return dataclasses.replace(read_text_table(text, origin, wanted, numeric), notices=notices)
+    return dataclasses.replace(read_text_table(text, origin, wanted, numeric, lenient=lenient), notices=notices)
 
 
 def table_of_columns(columns: Mapping[str, Any], origin: str) -> Table:

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from detecteval.data.arrays import Indices
+from detecteval.data.arrays import Flags, Indices
 from detecteval.data.problems import InputError, Notice
 from detecteval.formats import files
 from detecteval.formats.box_columns import role_of
+from detecteval.formats.cells import identifiers, image_names
 from detecteval.formats.reading import Side
 from detecteval.formats.source import Key, Source, to_id, to_name
 from detecteval.formats.table import Coded
@@ -27,14 +28,29 @@ def read_text_boxes(paths: Mapping[str, str], origin: str, side: Side, pose: int
     contents = [files.read_bytes(path) for path in paths.values()]
     read = _scanned(contents, list(paths.values()), order) or _line_by_line(contents, list(paths.values()), order, side)
     file, order, names, in_image = (read.pop(key) for key in ("file", "order", "names", "in_image"))
-    images, image = (list(paths), file) if in_image is None else in_image
-    names = names.mapped(lambda name: str(to_id(name) if name else ""))
-    indexed = all(isinstance(to_id(name), int) for name in names.values if name)
-    if not indexed:
-        for row in np.flatnonzero(np.array([_is_fraction(name) for name in names.values])[names.codes]).tolist():
-            fault = f"the class is {names.values[names.codes[row]]}. Give the columns' order with {side.flag}-columns."
-            read.setdefault("faults", {}).setdefault(row, fault)
-        indexed = all(isinstance(to_id(name), int) for name in names.values if name and not _is_fraction(name))
+    faults: dict[int, str] = read.setdefault("faults", {})
+
+    def blame(rows: Flags, fault: str) -> None:
+        for row in np.flatnonzero(rows).tolist():
+            faults.setdefault(row, fault)
+
+    images, image = (list(paths), file) if in_image is None else image_names(Coded(*in_image))
+    names = identifiers(names).mapped(lambda name: str(to_id(name) if name else ""))
+    for (values, codes), what in (((images, image), "image"), (names, "class")):
+        if "" in values:
+            blame(codes == values.index(""), f"the {what} is blank or NaN. Fill it in.")
+    indexed = all(isinstance(to_id(name), int) for name in names.values if name and not _is_fraction(name))
+    for code, name in enumerate(names.values):
+        if _is_fraction(name):
+            blame(names.codes == code, f"the class is {name}. Give the columns' order with {side.flag}-columns.")
+    if order.is_yolo and not side.scored:
+        if negative := [name for name in names.values if indexed and name.startswith("-")]:
+            rows = np.array([name in negative for name in names.values])[names.codes]
+            blame(rows, "the class is negative. Number the classes from 0.")
+            names = names.mapped(lambda name: "" if name in negative else name)
+        for row in np.flatnonzero(read["box"][:, 3] == 0).tolist():
+            if (row + 1 == file.size or file[row + 1] != file[row]) and contents[file[row]][-1:] not in b"\r\n":
+                faults.setdefault(row, "the file ends in a box of no height, so it may be truncated. Complete the row.")
     return Source(
         origin=origin,
         format="yolo" if order.is_yolo else "text",
@@ -114,6 +130,11 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
             f"{paths[places[0][0]]}: these rows look like boxes with keypoints, not polygons. Give the data.yaml, "
             "which has kpt_shape."
         )
+    score = np.array([row.score for row in rows])
+    sixth = ~np.isnan(score) & (order.is_yolo and not side.scored)
+    if sixth.any() and sixth.sum() + len(faults) < len(rows):
+        cause = "6 fields, where other boxes have 5; it may be a polygon cut short, or a prediction. Mend the line."
+        faults |= dict.fromkeys(np.flatnonzero(sixth).tolist(), cause)
     first_image = next((row.image for row in rows if row.image), "")
     return {
         "order": order,
@@ -121,7 +142,7 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
         "names": Coded.of([row.name for row in rows]),
         "in_image": Coded.of([row.image or first_image for row in rows]) if "image" in order.roles else None,
         "box": np.array([row.box for row in rows], np.float64).reshape(-1, 4),
-        "score": np.array([row.score for row in rows]) if "score" in order.roles else None,
+        "score": score if "score" in order.roles or sixth.any() else None,
         "difficult": np.array([row.difficult for row in rows], bool),
         "crowd": np.array([row.crowd for row in rows], bool),
         "place": lambda row: f"{paths[places[row][0]]}, line {places[row][1]}",

@@ -87,6 +87,8 @@ def parse_row(cells: list[str], order: Order) -> Row:
     ):
         cells = [*cells[:at], f"{cells[at]} {cells[at + 1]}", *cells[at + 2 :]]  # a name with spaces
     if order.is_yolo:
+        if len(cells) > 8 and not order.pose and _is_glued(cells, len(order.roles)):
+            raise RowFault(f"{len(cells)} fields look like rows run together, not a polygon. Put each on its own line.")
         return _yolo_row(cells[0], list(map(_number, cells[1:])), order)._replace(difficult=difficult)
     if len(cells) != len(order.roles):
         roles = ",".join(role or "_" for role in order.roles)
@@ -110,6 +112,19 @@ def _number(cell: str) -> float:
     return number
 
 
+def _is_glued(cells: list[str], width: int) -> bool:
+    """Whether a class number stands among the fractions, where the next row of `width` fields would start."""
+    starts = range(width, len(cells), width)
+    if len(cells) % width == 0 and all(cells[at].isdigit() for at in starts):
+        # A polygon that touches the border has its zeros and ones in other places too.
+        return sum(cell.isdigit() for cell in cells[1:]) == len(starts)
+    if len(cells) != 2 * width - 1:
+        return False
+    # With no space between the rows, the class lengthens the last number of the first.
+    seam, others = cells[width - 1], cells[1 : width - 1] + cells[width:]
+    return all(len(cell) == 8 for cell in others) and len(seam) > 8 and not seam.startswith("0.0") and seam[-1] != "5"
+
+
 def _yolo_row(name: str, numbers: list[float], order: Order) -> Row:
     scored, fields = "score" in order.roles, len(numbers) + 1
     plain = 4 + order.pose if len(numbers) > 5 else 4
@@ -124,6 +139,11 @@ def _yolo_row(name: str, numbers: list[float], order: Order) -> Row:
             "Mend "
             f"the line, or give the order with --{'pred' if scored else 'truth'}-columns; for keypoints, give the "
             "data.yaml."
+        )
+    like_keypoints = len(numbers) % 3 == 1 and set(numbers[6::3]) <= {0, 1, 2}  # those have their own message
+    if max(numbers) > 1.5 and not like_keypoints and sum(number > 1 for number in numbers) <= len(numbers) // 4:
+        raise RowFault(
+            f"the polygon has {max(numbers):g} among fractions, as when rows run together. Give each its own line."
         )
     left, right, top, bottom = min(numbers[::2]), max(numbers[::2]), min(numbers[1::2]), max(numbers[1::2])
     return Row(None, name, [(left + right) / 2, (top + bottom) / 2, right - left, bottom - top], score, extra=numbers)
