@@ -1,0 +1,62 @@
+"""Drawings as files, which are the same on every run, or on a caller's axes."""
+
+import io
+import re
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib as mpl
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from detecteval.data.options import choice
+from detecteval.report.plots.drawing import Drawing
+from detecteval.report.plots.style import STYLE
+
+_FILE_STYLE = STYLE | {"svg.fonttype": "none", "svg.hashsalt": "detecteval", "savefig.dpi": 150}
+_WITHOUT_DATES: dict[str, dict[str, Any]] = {
+    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
+    "png": {"Software": None},
+    "pdf": dict.fromkeys(["CreationDate", "Creator", "Producer"]),
+}
+_OUTLINE = re.compile(rb'<path d="[^"]*"')
+_SPARE_DIGITS = re.compile(rb"(?<=\.\d\d)\d+|\s(?=\s)")
+_INDENT = re.compile(rb"\n +(?=<)")
+
+
+def render(drawing: Drawing, formats: Sequence[str]) -> dict[str, bytes]:
+    """The content of a file in each format: "svg", "png" or "pdf"."""
+    with mpl.style.context(["default", _FILE_STYLE]), warnings.catch_warnings():
+        # No installed font has the character. An SVG keeps it all the same, for the reader's fonts.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        figure = Figure(figsize=(drawing.layout.width, drawing.layout.height))
+        drawing.paint(figure.subplots(gridspec_kw=drawing.layout.edges))
+        return {name: _saved(figure, choice("format", name, _WITHOUT_DATES)) for name in formats}
+
+
+def paint_on(drawing: Drawing, ax: Axes | None) -> Axes:
+    """Without axes, on a new pyplot figure, so that notebooks show it."""
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        # Outside our context: the first figure loads the backend, whose settings must outlast this call.
+        figure = plt.figure(figsize=(drawing.layout.width, drawing.layout.height))
+    with mpl.rc_context(STYLE):
+        if ax is None:
+            ax = figure.add_subplot(figure.add_gridspec(1, 1, **drawing.layout.edges)[0])
+            ax.tick_params(labelsize=STYLE["font.size"], length=0, grid_color=STYLE["grid.color"])
+        drawing.paint(ax)
+    return ax
+
+
+def _saved(figure: Figure, name: str) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=name, metadata=_WITHOUT_DATES[name])
+    return _compact(file.getvalue()) if name == "svg" else file.getvalue()
+
+
+def _compact(svg: bytes) -> bytes:
+    """matplotlib writes millionths of a point."""
+    return _INDENT.sub(b"\n", _OUTLINE.sub(lambda path: _SPARE_DIGITS.sub(b"", path[0]), svg))
