@@ -156,6 +156,8 @@ def main() -> None:
 
     write_table("imbalanced.csv", ["ill", "logistic", "forest"], imbalanced(rng), EXAMPLES)
     batches = [(image["file_name"], f"batch{index // 4 + 1:02d}") for index, image in enumerate(truth["images"])]
+    sites = [(name, "north" if index < 70 else "south") for index, (name, _) in enumerate(batches)]
+    write_table("sites.csv", ["image", "site"], sites, EXAMPLES / "waste")
     write_table("batches.csv", ["image", "group"], batches, EXAMPLES / "waste")
 
     summaries = {name: coco_summary(EXAMPLES / "waste" / "checkpoints" / f"{name}.json") for name in CHECKPOINTS}

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from detecteval import kernels
 from detecteval.analysis.boxes import cumulative_steps
 from detecteval.analysis.document import Document, new_document
 from detecteval.data.arrays import Flags, Floats, Indices, defined, mean_of_defined
@@ -12,6 +11,7 @@ from detecteval.data.options import choice
 from detecteval.data.problems import InputError, Notice, counted
 from detecteval.detection.interpolation import ALL_POINTS, COCO_POINTS, ELEVEN_POINT
 from detecteval.detection.ranking import Ranking
+from detecteval.detection.scoring import judged_average_precision
 
 _ENVELOPES = {rule.name: rule for rule in (ALL_POINTS, ELEVEN_POINT, COCO_POINTS)}
 INTERPOLATIONS = (*_ENVELOPES, "none")
@@ -54,19 +54,8 @@ def describe_ranked(
 def _average_precision(hit: Flags, precision: Floats, objects: int, interpolation: str) -> float:
     if interpolation == "none":
         return float(precision[hit].sum() / objects)
-    rule = _ENVELOPES[interpolation]
-    everything = np.ones(hit.size, bool)
-    sampled, area, _, _ = kernels.accumulate(
-        np.array([0, hit.size]),
-        everything,
-        everything,
-        np.arange(hit.size, dtype=np.int32),
-        hit.astype(np.uint8).reshape(-1, 1),
-        np.array([objects]),
-        rule.recalls,
-        0.0,
-    )
-    return float(rule.average_precision(sampled.sum(axis=-1) if rule.steps else area)[0, 0])
+    rule = _ENVELOPES[interpolation]._replace(epsilon=0.0)
+    return float(judged_average_precision(np.array([0, hit.size]), hit, np.array([objects]), rule)[0])
 
 
 def _order_matters(ranking: Ranking, correct: Flags) -> list[Notice]:

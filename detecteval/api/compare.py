@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from detecteval.analysis.comparison import MACRO_AUC, describe_comparison, enter_contest, gated
-from detecteval.analysis.curves import ModelCurves, corners_of
+from detecteval.analysis.curves import DetectionCurves, ModelCurves, corners_of
 from detecteval.api.comparison import Comparison
 from detecteval.api.pipeline import loader_of, match_each, plan_of, protocol_of
 from detecteval.api.results import announced
@@ -75,7 +75,7 @@ def compare(
         for name, matched in match_each(loader_of(given, rules), models, rules, plan):
             units = matched.units(plan)
             contenders[name] = enter_contest(matched, units, plan, metric)
-            curves[name] = corners_of(matched.matches, units)
+            curves[name] = corners_of(DetectionCurves(units, matched, plan))
             del matched, units
     document = plan.held_to_target(describe_comparison(contenders, baseline, metric), "models/*/classes/*/one_vs_rest")
     document = gated(document, overall=fail_on_regression, per_class=fail_on_class_regression)

@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from detecteval.analysis.curves import DetectionCurves
-from detecteval.analysis.evaluation import describe_evaluation
-from detecteval.api.pipeline import loader_of, match_joined, plan_of, protocol_of
+from detecteval.api.pipeline import loader_of, match_joined, plan_of, protocol_of, result_of
 from detecteval.api.results import Result, announced
 from detecteval.kernels import using_threads
 
@@ -30,6 +28,8 @@ def evaluate(
     interval: str = "wilson",
     bootstrap: int | None = None,
     seed: int = 0,
+    errors: bool = False,
+    slices: Any = None,
     truth_format: str | None = None,
     pred_format: str | None = None,
     truth_columns: str | Sequence[str] | None = None,
@@ -50,7 +50,5 @@ def evaluate(
     given = dict(locals())
     rules, plan = protocol_of(given), plan_of(given)
     with using_threads(threads):
-        matched = match_joined(loader_of(given, rules).load(predictions), rules, plan)
-        units = matched.units(plan)
-        document = describe_evaluation(matched, units, plan)
-    return announced(Result(document, DetectionCurves(units, matched.matches)))
+        matched = match_joined(loader_of(given, rules).load(predictions), rules)
+        return announced(result_of(matched, plan, errors=errors, slices=slices, encoding=encoding))

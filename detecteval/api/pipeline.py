@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from detecteval.analysis.curves import DetectionCurves
+from detecteval.analysis.evaluation import describe_evaluation
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
+from detecteval.api.results import Result
 from detecteval.detection.matching import match
 from detecteval.detection.protocols import Protocol, choose_protocol
-from detecteval.detection.similarity import find_overlaps
 from detecteval.formats.join import Joined
 from detecteval.formats.loader import Loader
 from detecteval.formats.reading import Reading
@@ -31,13 +33,9 @@ def loader_of(given: Arguments, protocol: Protocol) -> Loader:
     )
 
 
-def match_joined(joined: Joined, protocol: Protocol, plan: Plan) -> Matched:
-    matches, overlaps = match(joined.truth, joined.predictions, protocol), None
-    if plan.unit == "object":
-        overlaps = find_overlaps(
-            *joined[:2], matches.ranking, protocol, least=protocol.thresholds[0], across_classes=True
-        )
-    return Matched(matches, overlaps, joined.notices, joined.settings)
+def match_joined(joined: Joined, protocol: Protocol) -> Matched:
+    scene = joined.truth, joined.predictions
+    return Matched(match(*scene, protocol), joined.notices, joined.settings, scene)
 
 
 def match_each(
@@ -47,4 +45,17 @@ def match_each(
     if not loader.truth.lists_images:
         loader = loader.admitting(loader.read(predictions, name) for name, predictions in models.items())
     for name, predictions in models.items():
-        yield name, match_joined(loader.join(loader.read(predictions, name)), protocol, plan)
+        yield name, match_joined(loader.join(loader.read(predictions, name)), protocol)
+
+
+def result_of(
+    matched: Matched, plan: Plan, *, errors: bool = False, slices: Any = None, encoding: str | None = None
+) -> Result:
+    curves = DetectionCurves(matched.units(plan), matched, plan)
+    document = describe_evaluation(matched, curves.units, plan)
+    if slices is not None:
+        from detecteval.analysis.slices import with_slices
+        from detecteval.formats.slices import read_slices
+
+        document = with_slices(document, matched, plan, read_slices(slices, matched.matches.images, encoding))
+    return Result(curves.explained(document) if errors else document, curves)

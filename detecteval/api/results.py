@@ -2,24 +2,28 @@
 
 import copy
 import dataclasses
+import os
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from detecteval.analysis.curves import Curves
 from detecteval.analysis.document import Document
 from detecteval.analysis.requirements import with_requirements
+from detecteval.api.plotting import Plotting
+from detecteval.data.options import choice
 from detecteval.data.problems import InputError, InputWarning, examples
-from detecteval.report.records import class_rows, headline, named_records
+from detecteval.report.records import class_rows, error_rows, headline, named_records, slice_rows
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Plotting):
     """Immutable and picklable. `print` it for the terminal's tables; notebooks render it by themselves."""
 
     _document: Document
@@ -74,6 +78,50 @@ class Result:
         """A class's counts and statistics against the rest at every observed score, highest first."""
         return frame(self._curves.threshold_table(self._name(name)))
 
+    @property
+    def errors(self) -> "pd.DataFrame":
+        """Per class and overall, the AP lost to each kind of error, and the errors' counts."""
+        self._curves.diagnosis(self._document)
+        return indexed_frame(error_rows(self._explained()), "class")
+
+    @property
+    def confusion(self) -> "pd.DataFrame":
+        """The class confusion matrix. Rows are the truth; detection has a background row and column."""
+        document = self._explained()
+        if not (confusion := document.get("errors", document).get("confusion")):
+            raise InputError("This result has no class confusion matrix. Its counts are in per_class.")
+        return frame(confusion["counts"]).set_axis(confusion["labels"]).set_axis(confusion["labels"], axis=1)
+
+    @property
+    def outcomes(self) -> "pd.DataFrame":
+        """Every prediction within the cap and every object, with its outcome at the lowest IoU threshold."""
+        return frame(self._curves.diagnosis(self._document).outcomes())
+
+    @property
+    def worst_images(self) -> "pd.DataFrame":
+        """The images with false alarms or misses at the threshold, the most first."""
+        return frame(self._curves.diagnosis(self._document).worst_images())
+
+    @property
+    def per_slice(self) -> "pd.DataFrame":
+        """One row per attribute, value and class; the class "(all)" is the slice as a whole."""
+        return frame(with_nan(slice_rows(self._document)))
+
+    def with_errors(self) -> Self:
+        """A copy whose JSON has the error analysis and the calibration, as `--errors` gives."""
+        return dataclasses.replace(self, _document=self._explained())
+
+    def report(self, folder: "str | os.PathLike[str]", *, figures: str | Iterable[str] = "svg") -> Path:
+        """Write index.html, the figures (svg, and any of png and pdf) and the tables. Returns the page's path."""
+        from detecteval.report.page import write_report
+
+        return write_report(
+            self._curves.for_report(self._document), self._curves, Path(folder), figure_formats(figures)
+        )
+
+    def _explained(self) -> Document:
+        return self._curves.explained(self._document)
+
     def _name(self, name: str | int | None) -> str:
         names = list(named_records(self._document))
         if name is None and len(names) == 1:
@@ -106,6 +154,13 @@ def announced(result: _R) -> _R:
     for warning in result._document["warnings"]:
         warnings.warn(f"{warning['code']}: {warning['message']}", InputWarning, stacklevel=3)
     return result
+
+
+def figure_formats(given: str | Iterable[str]) -> list[str]:
+    return [
+        choice("figures", name, ("svg", "png", "pdf"))
+        for name in (given.split(",") if isinstance(given, str) else given)
+    ]
 
 
 def frame(columns: Any) -> "pd.DataFrame":

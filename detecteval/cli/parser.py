@@ -42,6 +42,10 @@ def build_parser() -> argparse.ArgumentParser:
 def _evaluate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("truth", metavar="TRUTH", help="the true objects")
     parser.add_argument("predictions", metavar="PREDICTIONS", help="the detector's results")
+    parser.add_argument("--errors", action="store_true", help="add the error analysis; --report does too")
+    parser.add_argument(
+        "--slices", metavar="FILE", help="a table of image and attributes, such as site: results for each value"
+    )
 
 
 def _matching(parser: argparse.ArgumentParser) -> None:
@@ -194,6 +198,8 @@ def _demo(parser: argparse.ArgumentParser) -> None:
 def _output(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--json", metavar="FILE", help="write the result as JSON; - is standard output, in place of the tables")
+    add("--report", metavar="DIR", help="write index.html, with every figure and table as a file")
+    add("--figures", metavar="A,B", help="the report's figures also as png, pdf or both")
     add("--markdown", metavar="FILE", help="write the tables as Markdown, such as for a pull-request comment")
     add("--details", action="store_true", help="print every class and row in full")
     add("--require", action="append", metavar="'PATH>=X'", help="exit with 1 unless this holds; repeatable")

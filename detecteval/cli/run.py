@@ -8,7 +8,7 @@ from typing import Any
 import detecteval
 from detecteval.analysis.document import Document
 from detecteval.analysis.requirements import Requirement
-from detecteval.api.results import Result
+from detecteval.api.results import Result, figure_formats
 from detecteval.cli import console
 from detecteval.data.problems import InputError
 from detecteval.report.output import json_bytes, write_whole
@@ -19,6 +19,7 @@ _INPUTS = (
     "scores",
     "labels",
     "groups",
+    "slices",
     "thresholds_from",
     "names",
     "only_images",
@@ -33,8 +34,13 @@ def run(options: dict[str, Any]) -> bool:
     for expression in requirements:
         Requirement.parse(expression)  # a typing error should not wait for a long run
     _check_outputs(options, list(outputs.values()))
+    report, figures = options.pop("report", None), figure_formats(options.pop("figures", "svg"))
+    if report is not None and options["command"] == "evaluate":
+        options["errors"] = True
     with console.progress():
-        result = call(options).require(*requirements)
+        result = call(options)
+        result = (result if report is None else result.with_errors()).require(*requirements)
+        page = None if report is None else result.report(report, figures=figures)
     document = result._document
     for kind, name in outputs.items():
         if name != "-":
@@ -46,7 +52,7 @@ def run(options: dict[str, Any]) -> bool:
     else:
         from detecteval.report.sections import blocks_of
 
-        console.show(blocks_of(document, details=details))
+        console.show([*blocks_of(document, details=details), *([f"Report: {page}"] if page else [])])
     console.show_warnings(document)
     return result.passed
 

@@ -1,11 +1,12 @@
 """What matching leaves behind. Every result is read from here; nothing matches again."""
 
+import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from detecteval.data.arrays import Array, Bytes, Flags, Indices, Integers, ReadOnlyArrays
+from detecteval.data.arrays import Array, Bytes, Flags, Indices, Integers, ReadOnlyArrays, take_rows
 from detecteval.data.columns import Images
 from detecteval.detection.protocols import Protocol
 from detecteval.detection.ranking import Ranking
@@ -58,3 +59,22 @@ class Matches(ReadOnlyArrays):
         verdict = (self.excused & 1) * np.uint8(IGNORED)
         verdict[self.paired] = self.outcome[0, :, 0]
         return verdict
+
+    def on_images(self, wanted: Flags) -> "Matches":
+        """Images are matched each on its own, so a subset needs no new matching."""
+        new_image = wanted.cumsum(dtype=np.int32) - 1
+        rows, objects, spare = (wanted[image] for image in (self.ranking.image, self.object_image, self.spare_image))
+        pairs, ranking = rows[self.paired], self.ranking.keep(rows)
+        return dataclasses.replace(
+            self,
+            images=self.images.take(np.flatnonzero(wanted)),
+            ranking=dataclasses.replace(ranking, image=new_image[ranking.image]),
+            excused=self.excused[rows],
+            paired=rows.cumsum(dtype=np.int32)[self.paired[pairs]] - 1,
+            outcome=self.outcome.compress(pairs, axis=1),
+            partner=np.append(objects.cumsum(dtype=np.int32) - 1, np.int32(-1))[self.partner[pairs]],
+            object_image=new_image[self.object_image[objects]],
+            **take_rows(self, objects, "object_label", "object_ignored", "lost_to_cap"),
+            spare_image=new_image[self.spare_image[spare]],
+            spare_label=self.spare_label[spare],
+        )

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from detecteval import kernels
-from detecteval.data.arrays import Bytes, Flags, Floats, starts_of
+from detecteval.data.arrays import Bytes, Flags, Floats, Indices, Integers, starts_of
+from detecteval.detection.interpolation import Interpolation
 from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Measure
 
@@ -28,22 +29,24 @@ def judged_rows(matches: Matches, size: int, cap: int | None) -> tuple[Flags, Fl
 
 
 def accumulate(matches: Matches, size: int = 0, cap: int | None = None) -> Accumulated:
-    interpolation = matches.protocol.interpolation
-    objects = matches.objects(size)
-    sampled, area, found, _ = kernels.accumulate(
-        matches.ranking.starts,
-        *judged_rows(matches, size, cap),
-        matches.paired,
-        matches.outcome[size],
-        objects,
-        interpolation.recalls,
-        interpolation.epsilon,
-    )
+    outcomes = matches.ranking.starts, *judged_rows(matches, size, cap), matches.paired, matches.outcome[size]
+    return _accumulated(outcomes, matches.objects(size), matches.protocol.interpolation)
+
+
+def judged_average_precision(starts: Integers, hit: Flags, objects: Integers, rule: Interpolation) -> Floats:
+    """Each class's AP from sorted predictions that are simply right or wrong."""
+    everything, paired = np.ones(hit.size, bool), np.flatnonzero(hit).astype(np.int32)
+    outcomes = starts, everything, everything, paired, np.full((paired.size, 1), kernels.HIT, np.uint8)
+    return _accumulated(outcomes, objects, rule).average_precision[:, 0]
+
+
+def _accumulated(
+    outcomes: tuple[Integers, Flags, Flags, Indices, Bytes], objects: Integers, rule: Interpolation
+) -> Accumulated:
+    sampled, area, found, _ = kernels.accumulate(*outcomes, objects, rule.recalls, rule.epsilon)
     sampled[objects == 0] = area[objects == 0] = np.nan
     recall = found / np.where(objects, objects, np.nan)[:, None]
-    return Accumulated(
-        sampled, interpolation.average_precision(sampled.sum(axis=-1) if interpolation.steps else area), recall
-    )
+    return Accumulated(sampled, rule.average_precision(sampled.sum(axis=-1) if rule.steps else area), recall)
 
 
 def accumulate_weighted(

@@ -18,6 +18,9 @@ class Overlaps(NamedTuple):
     object: Indices
     iou: Floats
 
+    def where(self, wanted: Flags) -> "Overlaps":
+        return Overlaps(self.row[wanted], self.object[wanted], self.iou[wanted])
+
 
 def find_overlaps(
     truth: Truth,

@@ -75,7 +75,7 @@ class ImageTable(NamedTuple):
         return rows
 
 
-def _per_image(table: Table, columns: Sequence[int]) -> ImageTable:
+def per_image(table: Table, columns: Sequence[int]) -> ImageTable:
     keys, images, notices = distinct_images(table)
     if Key(None) in keys:
         raise InputError(
@@ -101,7 +101,7 @@ def read_groups(given: Any, encoding: str | None) -> ImageTable:
         table = table_of_columns({"image": list(map(str, given)), "group": list(given.values())}, "the groups")
     else:
         table = read_table(given, [IMAGE_NAME + IMAGE_ID, _GROUP], origin="the groups", encoding=encoding)
-    return _per_image(table, [table.need(*_GROUP)])
+    return per_image(table, [table.need(*_GROUP)])
 
 
 def groups_of(images: Sequence[Key], origin: str, table: ImageTable) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from detecteval.analysis.document import Document
 from detecteval.data.problems import counted, examples
+from detecteval.report import diagnosis
 from detecteval.report.blocks import Block, Table, figure, percent, score_text, span
 from detecteval.report.statistics import one_vs_rest_blocks
 
@@ -19,7 +20,7 @@ def evaluation_blocks(document: Document, details: bool) -> list[Block]:
     ]
     if idle := [name for name in document["classes"] if name not in classes]:
         blocks.append(f"Not shown, without objects or predictions: {examples(idle)}.")
-    return [*blocks, *summary_blocks(document)]
+    return [*blocks, *diagnosis.blocks(document), *summary_blocks(document)]
 
 
 def scope_line(document: Document) -> str:

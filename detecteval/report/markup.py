@@ -1,4 +1,4 @@
-"""Blocks as HTML and as Markdown. Users' text stays text."""
+"""Blocks as HTML, Markdown and LaTeX. Users' text stays text."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -53,3 +53,31 @@ def _markdown_table(table: Table) -> str:
         for cells in (map(_markdown, table.header), rule, *(map(_markdown, row) for row in table.rows))
     ]
     return "\n\n".join(filter(None, [f"**{_markdown(table.title)}**", "\n".join(lines), _markdown(table.caption)]))
+
+
+_LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
+    character: rf"\text{name}{{}}"
+    for character, name in zip(
+        "\\~^<>|", ("backslash", "asciitilde", "asciicircum", "less", "greater", "bar"), strict=True
+    )
+}
+
+
+def as_latex(tables: Iterable[Table]) -> str:
+    """Needs no package."""
+
+    def text(cell: str) -> str:
+        return " ".join(cell.split()).translate(str.maketrans(_LATEX))
+
+    lines = []
+    for table in tables:
+        columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
+        header, *rows = (" & ".join(map(text, cells)) + r" \\" for cells in (table.header, *table.rows))
+        lines += [
+            r"\begin{table}",
+            r"\centering",
+            rf"\caption{{{text(table.title)}}}",
+            rf"\begin{{tabular}}{{{columns}}}",
+        ]
+        lines += [r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", r"\end{table}", ""]
+    return "\n".join(lines)

@@ -37,6 +37,7 @@ def flat(record: Mapping[str, Any]) -> Row:
         if key != "prevalence"
     }
     row |= {f"froc_{key}": value for key, value in with_ends(record.get("froc", {})).items()}
+    row |= numbers_of(record.get("calibration") or {})
     return row | with_ends(record.get("versus_baseline", {}))
 
 
@@ -66,6 +67,26 @@ def model_rows(document: Document, *, per_class: bool) -> list[Row]:
         else:
             numbers = model["summary"] | {"auc": model["one_vs_rest"]["macro"]["auc"], "ci": model["ci"]}
             rows.append({"model": name} | with_ends(numbers) | with_ends(change))
+    return rows
+
+
+def error_rows(document: Document) -> dict[str, Row]:
+    """Per class, and then overall: the AP lost to each kind of error, and how often it occurs."""
+    records = {name: record["errors"] for name, record in document["classes"].items()} | {"(all)": document["errors"]}
+    return {
+        name: {"AP": r["AP"], **r["ap_lost"], **{f"{kind}_count": n for kind, n in r["counts"].items()}}
+        for name, r in records.items()
+    }
+
+
+def slice_rows(document: Document) -> list[Row]:
+    """Each slice as a whole, and then its classes."""
+    rows = []
+    for attribute, parts in document.get("slices", {}).items():
+        for value, part in parts.items():
+            whole = part["data"] | with_ends(part["summary"] | {"ci": part.get("ci")}) | part["one_vs_rest"]["macro"]
+            records = {"(all)": whole} | {name: flat(record) for name, record in part["classes"].items()}
+            rows += [{"attribute": attribute, "value": value, "class": name} | row for name, row in records.items()]
     return rows
 
 
