@@ -1,5 +1,6 @@
 """The figures show the result's numbers, fit their pages, and leave matplotlib as they found it."""
 
+import inspect
 import subprocess
 import sys
 import warnings
@@ -185,5 +186,5 @@ def test_a_figure_that_does_not_apply_names_a_remedy(kind):
 
 
 def test_matplotlib_is_loaded_only_when_plotting():
-    code = "import sys, detecteval.api.comparison; sys.exit('matplotlib' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+    code = "import runpy, sys; runpy.run_path(sys.argv[1]); sys.exit('matplotlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code, inspect.getfile(Plotting)], check=False).returncode == 0

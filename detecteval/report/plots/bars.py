@@ -29,14 +29,14 @@ def ap_per_class(document: Document) -> Drawing:
     names, values = [shortened(name, 1.8) for name in shown], [every[name][key] for name in shown]
     intervals = [(every[name].get("ci") or {}).get(key) for name in shown]
     notes = [f"The weakest {len(shown)} of {len(defined):,}"] if len(shown) < len(defined) else []
-    notes += [f"{len(every) - len(defined):,} not in the truth left out"] if len(defined) < len(every) else []
+    notes += [f"{len(every) - len(defined):,} left out: not in the truth"] if len(defined) < len(every) else []
 
     def paint(ax: Axes) -> None:
         _bars(ax, names, values)
         interval_lines(ax, intervals)
         ax.set_xlim(0, 1)
         level = f", with {percent(document['settings']['ci_level'])} intervals" if any(intervals) else ""
-        label_axes(ax, f"AP{level}")
+        label_axes(ax, f"AP{level}{' where they can be estimated' if level and not all(intervals) else ''}")
         titled(ax, f"AP per class\n{'; '.join(notes)}".strip())
 
     return Drawing("ap-per-class", "Average precision of each class", paint, row_layout(names, right=0.55))

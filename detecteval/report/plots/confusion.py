@@ -60,7 +60,8 @@ def class_matrix(document: Document) -> Drawing:
             ax.grid(visible=True, linewidth=0.3, color="black", alpha=0.08)
             bar = ax.inset_axes((1.02, 0.3, 0.02, 0.4))
             ax.figure.colorbar(image, cax=bar, ticks=[0, 0.1, 0.5, 1], label="Share of the row")
-        name_ticks(ax.xaxis, names, first=0.5, rotation=90, fontsize=points)
+        across = small and max(map(width_of, names)) < 0.35
+        name_ticks(ax.xaxis, names, first=0.5, rotation=0 if across else 90, fontsize=points)
         name_ticks(ax.yaxis, names, first=0.5, rotation=0, fontsize=points)
         ax.set(xlabel="Predicted", ylabel="Truth")
         titled(ax, title or "Confusion of classes")

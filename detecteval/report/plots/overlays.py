@@ -1,7 +1,7 @@
 """The curves of several checkpoints, or of several score columns, on the same axes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -11,7 +11,7 @@ from detecteval.analysis.document import Document
 from detecteval.report.blocks import figure
 from detecteval.report.comparison import value_of
 from detecteval.report.plots.drawing import Drawing, Layout
-from detecteval.report.plots.lettering import shortened
+from detecteval.report.plots.lettering import shortened, width_of
 from detecteval.report.plots.lookups import binary_record, curve_ap, overlap_of, require_both_labels
 from detecteval.report.plots.precision_recall import chance_level, frame_pr, require_objects, steps_of
 from detecteval.report.plots.roc import chance_diagonal, frame_roc, target_region
@@ -33,7 +33,7 @@ def overlaid_pr(document: Document, curves: Curves, name: str | None) -> Drawing
         for (model, record), look in zip(records.items(), SERIES, strict=False):
             columns = _columns(curves, model, name, of_roc=False)
             [line] = ax.plot(*steps_of(columns, "precision" if name is None else "envelope"), **look)
-            entries.append((_label(model, *curve_ap(document, record), len(records)), line))
+            entries.append((_label(model, *curve_ap(document, record), records), line))
         frame_pr(ax, heading(subject, name) + _omission(document))
         if name is not None:
             ax.set_ylabel("Precision envelope")
@@ -54,7 +54,7 @@ def overlaid_roc(document: Document, curves: Curves, name: str | None) -> Drawin
         for (model, record), look in zip(records.items(), SERIES, strict=False):
             columns = _columns(curves, model, name, of_roc=True)
             [line] = ax.plot(*thinned(columns["fpr"], columns["sensitivity"]), **look)
-            entries.append((_label(model, "AUC", record["auc"], len(records)), line))
+            entries.append((_label(model, "AUC", record["auc"], records), line))
         frame_roc(ax, heading(f"ROC per {document['settings']['unit']}", name) + _omission(document))
         _legend(ax, [*entries, *(chance_diagonal(ax) | target_region(ax, document)).items()], len(records))
 
@@ -86,11 +86,12 @@ def _omission(document: Document) -> str:
     return f"\nThe baseline and the best {len(SERIES) - 1} of {total:,}" if total > len(SERIES) else ""
 
 
-def _label(model: str, key: str, value: float | None, models: int) -> str:
-    if models > _MOST_WITH_VALUES:
+def _label(model: str, key: str, value: float | None, models: Collection[str]) -> str:
+    """Names come first: where there is no room for both, the values are left to the tables."""
+    if len(models) > _MOST_WITH_VALUES:
         return shortened(model, 0.78, LEGEND_POINTS)
-    number = "" if value is None else f" {key} {figure(value)}"
-    return shortened(model, 0.72 if number else 1.3, LEGEND_POINTS) + number
+    has_room = all(width_of(other, LEGEND_POINTS) <= 0.65 for other in models)
+    return shortened(model, 1.3, LEGEND_POINTS) + (f" {key} {figure(value)}" if has_room and value is not None else "")
 
 
 def _legend_columns(models: int) -> int:

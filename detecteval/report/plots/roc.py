@@ -74,7 +74,7 @@ def froc(document: Document, curves: Curves, name: str | None) -> Drawing:
         left, right = places[0] - 0.5, places[-1] + 0.5
         if name is not None:
             columns = curves.froc(name)
-            edges = np.log2(np.clip(np.r_[0, columns["fp_per_image"], np.inf], 2**left, 2**right))
+            edges = np.log2(np.clip(np.r_[0, columns["fp_per_image"], np.inf], 2 ** (left - 1), 2 ** (right + 1)))
             [entries["Every threshold"]] = ax.plot(*staircase(edges, np.r_[0, columns["sensitivity"]]), color=BLUE)
         found = [record["sensitivity_at"][rate] for rate in RATE_NAMES]
         [entries[f"Mean {figure(record['mean'])}"]] = ax.plot(places, found, "o", color=INK, markersize=3.5)

@@ -51,7 +51,8 @@ def thresholds(document: Document, curves: Curves, name: str) -> Drawing:
             label = f"Target {rate[:4]}. {bound:g}"
             [entries[label]] = ax.plot([low, high], [bound] * 2, color=color, linestyle=dashes, linewidth=0.9)
         share_scale(ax.yaxis)
-        label_axes(ax, f"Threshold, chosen for {settings['at']}" if settings["at"] else "Threshold", "Rate")
+        outcome = "none meets" if chosen is None else "chosen for"
+        label_axes(ax, f"Threshold, {outcome} {settings['at']}" if settings["at"] else "Threshold", "Rate")
         titled(ax, heading(f"rates per {settings['unit']}", name))
         legend_below(ax, entries)
 
@@ -78,7 +79,9 @@ def distributions(document: Document, curves: Curves, name: str) -> Drawing:
         ):
             counts, _ = np.histogram(np.clip(sweep.thresholds, low, high), edges, weights=np.diff(called, prepend=0))
             x, y = staircase(edges, counts / max(total, 1))
-            label = counted(total, noun) + (f", {unscored:,} with no score" if unscored else ", all scored")
+            label = counted(total, noun) + (
+                f", {unscored:,} with no score" if unscored else ", all scored" if total else ""
+            )
             [entries[label]] = ax.fill(
                 np.r_[low, x, high], np.r_[0, y, 0], facecolor=(color, 0.25), edgecolor=color, linestyle=dashes
             )

@@ -1,4 +1,4 @@
-"""The look that all figures share. No two things in a figure differ by colour alone."""
+"""The look that all figures share. Lines differ in their dashes as well as in colour-blind colours."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
