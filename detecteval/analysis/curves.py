@@ -116,7 +116,7 @@ class DetectionCurves(UnitCurves):
         """A reader should not get AP without its interval, whether or not the caller asked."""
         if "ci" not in document:
             plan = dataclasses.replace(self.plan, bootstrap=DEFAULT_RESAMPLES, target=None)
-            resampled = describe_evaluation(self.matched, self.units, plan)
+            resampled = describe_evaluation(self.matched, self.units, plan, only_ap=True)
             settings = resampled["settings"] | {"target": self.plan.target}
             signed = new_document("evaluate", settings, [])["signature"]
             document = (

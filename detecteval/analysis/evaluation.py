@@ -34,13 +34,15 @@ def cap_doubts(matches: Matches) -> list[Notice]:
     return [Notice("cap-discards-hits", message)]
 
 
-def describe_evaluation(matched: Matched, units: DetectionUnits, plan: Plan) -> Document:
+def describe_evaluation(matched: Matched, units: DetectionUnits, plan: Plan, *, only_ap: bool = False) -> Document:
+    """`only_ap` spares the bootstrap its slow part: FROC, and the boxes' precision and recall."""
     document = describe_estimates(matched, units, plan)
     if plan.bootstrap:
         from detecteval.analysis.box_intervals import add_box_intervals, add_metric_intervals
 
         add_metric_intervals(document, matched.matches, units, plan, "AP")
-        add_box_intervals(document, matched.matches, plan, plan.draws(units.clusters))
+        if not only_ap:
+            add_box_intervals(document, matched.matches, plan, plan.draws(units.clusters))
     return plan.held_to_target(document, "classes/*/one_vs_rest")
 
 
