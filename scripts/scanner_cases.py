@@ -65,12 +65,16 @@ def mutated(rng: random.Random, text: bytes) -> bytes:
 
 def scanner_accepts(text: bytes, scored: bool, block_size: int) -> bool:
     """Raises where the scanner accepts text that the general reader refuses or reads differently."""
-    scanned = scan_records(text, scored=scored, block_size=block_size)
+    shape = "segmentation" if len(text) % 2 and text.count(b"segmentation") == text.count(b"bbox") > 0 else ""
+    scanned = scan_records(text, scored=scored, shape=shape, block_size=block_size)
     if scanned is None:
         return False
     document = json.loads(text.decode("utf-8-sig"))
     found = scanned[1]
-    wanted = read_records(document if isinstance(document, list) else document["annotations"], scored=scored)
+    wanted = read_records(
+        document if isinstance(document, list) else document["annotations"], scored=scored, shape=shape
+    )
+    assert not shape or list(found.shapes) == list(wanted.shapes)
     assert not wanted.faults, wanted.faults
     assert [found.images[code] for code in found.image] == [wanted.images[code] for code in wanted.image]
     assert [found.classes[code] for code in found.label] == [wanted.classes[code] for code in wanted.label]

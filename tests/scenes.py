@@ -5,6 +5,7 @@ import copy
 import io
 
 import numpy as np
+from pycocotools import mask
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
@@ -49,6 +50,69 @@ def random_scene(seed, *, images=8, classes=4, crowds=True, ties=True):
         "categories": [{"id": i, "name": f"class{i}"} for i in class_ids],
     }
     return truth, [found[i] for i in rng.permutation(len(found))]
+
+
+def federated(truth, seed=0):
+    """The truth with LVIS's lists."""
+    rng = np.random.default_rng(seed)
+    images = []
+    for image in truth["images"]:
+        held = {record["category_id"] for record in truth["annotations"] if record["image_id"] == image["id"]}
+        chosen = [category["id"] for category in truth["categories"] if rng.random() < 0.5]
+        images.append(
+            image
+            | {
+                "neg_category_ids": [i for i in chosen if i not in held],
+                "not_exhaustive_category_ids": [i for i in chosen if i in held],
+            }
+        )
+    return truth | {
+        "images": images,
+        "categories": [c | {"frequency": "rcf"[c["id"] % 3]} for c in truth["categories"]],
+    }
+
+
+def with_masks(truth, predictions, seed=0):
+    """Polygons and both kinds of run lengths inside the boxes. For odd seeds the predictions lose their boxes."""
+    rng = np.random.default_rng(seed)
+
+    def polygons(box):
+        shares = np.array([[0, 0], [1, 0], [1, 1], [0.5, 0.8], [0, 1]]) + rng.normal(0, 0.05, (5, 2))
+        return [(box[:2] + shares * box[2:]).ravel().tolist(), [*box[:2], 3, 9, 9, 3]][: rng.integers(1, 3)]
+
+    def encoded(box):
+        return mask.merge(mask.frPyObjects(polygons(box), 256, 256))
+
+    def of_truth(record):
+        if not record["iscrowd"]:
+            return polygons(record["bbox"])
+        pixels = mask.decode(encoded(record["bbox"])).ravel("F")
+        return {
+            "size": [256, 256],
+            "counts": np.diff(np.flatnonzero(np.diff(pixels, prepend=0, append=2)), prepend=0).tolist(),
+        }
+
+    found = [
+        r | {"segmentation": {"size": [256, 256], "counts": encoded(r["bbox"])["counts"].decode()}} for r in predictions
+    ]
+    found = [{key: value for key, value in r.items() if key != "bbox" or seed % 2 == 0} for r in found]
+    return truth | {"annotations": [r | {"segmentation": of_truth(r)} for r in truth["annotations"]]}, found
+
+
+def with_keypoints(truth, predictions, seed=0, points=17):
+    rng = np.random.default_rng(seed)
+    pose = rng.random((points, 2))
+
+    def placed(box, visible):
+        return np.column_stack([box[:2] + pose * box[2:] + rng.normal(0, 1.5, pose.shape), visible]).ravel().tolist()
+
+    def of_truth(record):
+        visible = rng.integers(0, 3, points) * (rng.random() < 0.85)
+        return record | {"keypoints": placed(record["bbox"], visible), "num_keypoints": int((visible > 0).sum())}
+
+    found = [r | {"keypoints": placed(r["bbox"], np.ones(points))} for r in predictions]
+    found = [{key: value for key, value in r.items() if key != "bbox" or seed % 2 == 0} for r in found]
+    return truth | {"annotations": list(map(of_truth, truth["annotations"]))}, found
 
 
 def tiny_scene(objects, predictions, images=None):

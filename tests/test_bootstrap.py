@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scenes import random_scene, tiny_scene
+from scenes import federated, random_scene, tiny_scene
 
 import detecteval
 from detecteval.analysis.bootstrap import Spread, resample_classes
@@ -27,6 +27,7 @@ def repeated(truth, predictions, weights):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_weighted_resample_equals_repeating_the_images(seed, protocol):
     truth, predictions = random_scene(seed, images=12, ties=False)
+    truth = federated(truth) if protocol == "lvis" else truth
     groups = {image["file_name"]: n // 2 for n, image in enumerate(truth["images"])} if seed == 3 else None
     result = detecteval.evaluate(truth, predictions, protocol=protocol, groups=groups)
     matches = result._curves.matches

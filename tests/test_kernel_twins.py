@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from pycocotools import mask
 
 from detecteval import kernels
 from detecteval.data.arrays import starts_of
@@ -75,3 +76,20 @@ def test_resample(seed):
         seed // 3
     ]
     assert_twins_agree(kernels.resample, *outcomes, image, *objects, weights, *rule)
+
+
+def test_measure_masks(seed):
+    rng = np.random.default_rng(seed)
+    masks = [
+        mask.encode(np.asfortranarray(rng.random((30, 20)) < share, np.uint8)) for share in (0, 0.002, 0.01, 0.5, 1) * 8
+    ]
+    texts = [bytearray(one["counts"]) for one in masks]
+    for text in texts[10:]:
+        text[rng.integers(len(text)) : rng.integers(len(text) + 1) if seed % 3 == 0 else 0] = rng.integers(
+            40, 120, rng.integers(3), np.uint8
+        ).tobytes()
+    arguments = b"".join(texts), np.cumsum([0, *map(len, texts)]), np.tile([30, 20], (40, 1))
+    assert_twins_agree(kernels.measure_masks, *arguments)
+    area, box = kernels.measure_masks(*arguments)
+    assert (area[:10].tolist(), box[:10].tolist()) == (mask.area(masks[:10]).tolist(), mask.toBbox(masks[:10]).tolist())
+    assert (area < 0).any()

@@ -10,6 +10,7 @@ from detecteval.analysis.boxes import box_sweep, judged_boxes
 from detecteval.binary.resampling import Cases
 from detecteval.binary.sweep import UNSCORED, Sweep
 from detecteval.data.arrays import Array, Flags, Floats, Indices, first_of_each, starts_of
+from detecteval.detection.federated import listed_pairs
 from detecteval.detection.matches import Matches
 from detecteval.detection.similarity import Overlaps
 from detecteval.kernels import HIT
@@ -56,6 +57,10 @@ class DetectionUnits(Units):
             np.split(matches.object_image[rows], starts_of(matches.object_label[rows], len(self.names))[1:-1])
             for rows in (order[~counted], order[counted])
         ]
+        self._lacking = None
+        if matches.protocol.federated:
+            image, label = listed_pairs(matches.images, self.names, "absent")
+            self._lacking = np.split(image[np.argsort(label)], starts_of(label, len(self.names))[1:-1])
 
     def sweep(self, label: int) -> Sweep:
         state, unit, score = self._scored(label)
@@ -85,6 +90,8 @@ class DetectionUnits(Units):
             pairs = slice(*np.searchsorted(self._overlaps.row, ranking.starts[label : label + 2]))
             rows, unit = self._overlaps.row[pairs], self._overlaps.object[pairs]
             state = np.where(self._matches.counted(), self._matches.object_label == label, LEFT_OUT).astype(np.int8)
+            if self._lacking is not None:
+                state[self._image_states(label)[self._matches.object_image] == LEFT_OUT] = LEFT_OUT
         else:
             unit, state = ranking.image[rows], self._image_states(label)
             if self._unit == "group":
@@ -101,6 +108,9 @@ class DetectionUnits(Units):
 
     def _image_states(self, label: int) -> States:
         state = np.zeros(len(self._matches.images), np.int8)
+        if self._lacking is not None:
+            state[:] = LEFT_OUT
+            state[self._lacking[label]] = NEGATIVE
         state[self._holding[0][label]] = LEFT_OUT
         state[self._holding[1][label]] = POSITIVE
         return state

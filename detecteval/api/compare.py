@@ -26,6 +26,8 @@ def compare(
     fail_on_regression: bool = False,
     fail_on_class_regression: bool = False,
     protocol: str = "coco",
+    iou_type: str = "bbox",
+    sigmas: Iterable[float] | None = None,
     iou: float | Iterable[float] | None = None,
     max_dets: int | Iterable[int] | None = None,
     groups: Any = None,

@@ -13,6 +13,8 @@ def evaluate(
     predictions: Any,
     *,
     protocol: str = "coco",
+    iou_type: str = "bbox",
+    sigmas: Iterable[float] | None = None,
     iou: float | Iterable[float] | None = None,
     max_dets: int | Iterable[int] | None = None,
     groups: Any = None,

@@ -19,7 +19,7 @@ Arguments = Mapping[str, Any]
 
 
 def protocol_of(given: Arguments) -> Protocol:
-    return choose_protocol(given["protocol"], given["iou"], given["max_dets"])
+    return choose_protocol(given["protocol"], given["iou"], given["max_dets"], given["iou_type"], given["sigmas"])
 
 
 def plan_of(given: Arguments) -> Plan:
@@ -29,7 +29,14 @@ def plan_of(given: Arguments) -> Plan:
 
 def loader_of(given: Arguments, protocol: Protocol) -> Loader:
     return Loader.of(
-        given["truth"], Reading.of(given, needs_pixels=bool(protocol.pixel), uses_sizes=len(protocol.sizes) > 1)
+        given["truth"],
+        Reading.of(
+            given,
+            geometry=protocol.geometry,
+            federated=protocol.federated,
+            needs_pixels=bool(protocol.pixel),
+            uses_sizes=len(protocol.sizes) > 1,
+        ),
     )
 
 

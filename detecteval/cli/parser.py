@@ -50,7 +50,9 @@ def _evaluate(parser: argparse.ArgumentParser) -> None:
 
 def _matching(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("matching").add_argument
-    add("--protocol", metavar="NAME", help="coco (default), voc07 or voc12")
+    add("--protocol", metavar="NAME", help="coco (default), voc07, voc12, lvis, ultralytics-8.4 or ultralytics-8.3")
+    add("--iou-type", metavar="NAME", help="bbox (default), segm or keypoints")
+    add("--sigmas", metavar="S,...", help="one per keypoint, for a skeleton other than COCO's")
     add("--iou", metavar="T,...", help="IoU thresholds, instead of the protocol's")
     add("--max-dets", metavar="N,...", help="caps on predictions per image and class; AP uses the largest")
     add("--threads", type=int, metavar="N", help="default: every core; results do not depend on it")

@@ -1,14 +1,23 @@
 """Truth and predictions as columns over one shared list of images and one of classes."""
 
 import dataclasses
+import itertools
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from detecteval.data.arrays import Array, Flags, Floats, Indices, ReadOnlyArrays, take_rows
+from detecteval.data.masks import Masks
 
 Id: TypeAlias = int | str
+
+
+class Checked(NamedTuple):
+    """The classes, by name, that an LVIS image is verified to lack, and those it has but not all labelled."""
+
+    absent: tuple[str, ...]
+    partial: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -20,6 +29,7 @@ class Images(ReadOnlyArrays):
     sizes: Floats  # width and height; NaN where unknown
     groups: tuple[str, ...] | None = None
     files: tuple[str | None, ...] | None = None
+    checked: tuple[Checked, ...] | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -35,7 +45,7 @@ class Images(ReadOnlyArrays):
         picked = order.tolist()
         lists: dict[str, Any] = {
             name: None if (column := getattr(self, name)) is None else tuple(column[index] for index in picked)
-            for name in ("ids", "names", "groups", "files")
+            for name in ("ids", "names", "groups", "files", "checked")
         }
         return Images(**lists, sizes=self.sizes[order])
 
@@ -55,6 +65,8 @@ class Truth(ReadOnlyArrays):
     area: Floats
     crowd: Flags
     difficult: Flags
+    shapes: Masks | Floats | None = None  # keypoints are [object, keypoint, x y visibility]
+    frequencies: tuple[str, ...] = ()  # per class: LVIS's r, c or f
     in_pixels: bool = True  # False: some boxes are fractions of an image of unknown size
 
 
@@ -66,6 +78,8 @@ class Predictions(ReadOnlyArrays):
     label: Indices
     score: Floats
     box: Floats
+    area: Floats | None = None  # None: width times height
+    shapes: Masks | Floats | None = None
 
 
 def narrowed(truth: Truth, predictions: Predictions, images: Flags, classes: Flags) -> tuple[Truth, Predictions]:
@@ -85,7 +99,8 @@ def narrowed(truth: Truth, predictions: Predictions, images: Flags, classes: Fla
             truth,
             images=truth.images.take(np.flatnonzero(images)),
             classes=tuple(name for name, kept in zip(truth.classes, classes, strict=True) if kept),
-            **rows_of(truth, "box", "area", "crowd", "difficult"),
+            **rows_of(truth, "box", "area", "crowd", "difficult", "shapes"),
+            frequencies=tuple(itertools.compress(truth.frequencies, classes)),
         ),
-        dataclasses.replace(predictions, **rows_of(predictions, "score", "box")),
+        dataclasses.replace(predictions, **rows_of(predictions, "score", "box", "area", "shapes")),
     )

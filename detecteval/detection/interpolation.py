@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detecteval.data.arrays import Floats
+from detecteval.data.arrays import Array, Floats
 
 
 class Interpolation(NamedTuple):
@@ -14,17 +14,33 @@ class Interpolation(NamedTuple):
     steps: int = 0
     slack: float = 0.0  # some samples lie a last bit above i / steps; with slack, that recall still reaches them
     epsilon: float = 0.0  # what the reference adds to the denominator of precision
+    # Interpolating the envelope linearly gives its value at the first hit *beyond* each sample, since it is flat
+    # between hits. The samples are then summed by trapezoids.
+    linear: bool = False
+    tail: bool = False  # a line from the curve's last point to precision 0 at recall 1
 
     @property
     def recalls(self) -> Floats:
         """The least recall that reaches each sample."""
-        return np.linspace(0, 1, self.steps + 1) - self.slack if self.steps else np.empty(0)
+        samples = np.linspace(0, 1, self.steps + 1) - self.slack if self.steps else np.empty(0)
+        return np.nextafter(samples, 2) if self.linear else samples
 
-    def average_precision(self, total: Floats) -> Floats:
-        """From the envelope's sum over the samples, or its area."""
-        return total / (self.steps + 1)
+    def average_precision(self, total: Floats, highest: Floats, found: Array, called: Array, recall: Floats) -> Floats:
+        """From the envelope's sum over the samples (or its area) and its highest value, and the curve's last point."""
+        if not self.linear:
+            return total / (self.steps + 1)
+        total = total - highest / 2
+        if self.tail:
+            left = self.steps - np.searchsorted(self.recalls, recall, "right")  # samples that no hit reaches
+            with np.errstate(divide="ignore", invalid="ignore"):
+                total += np.where(
+                    found * left > 0, found / called * left * (left + 1) / (2 * self.steps) / (1 - recall), 0
+                )
+        return total / self.steps
 
 
 ALL_POINTS = Interpolation("all-points")
 ELEVEN_POINT = Interpolation("11-point", 10, slack=1e-14)
 COCO_POINTS = Interpolation("101-point", 100, epsilon=float(np.spacing(1)))
+TRAPEZOIDS = Interpolation("trapezoid", 100, linear=True)
+TRAPEZOIDS_WITH_TAIL = Interpolation("trapezoid-with-tail", 100, linear=True, tail=True)

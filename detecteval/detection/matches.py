@@ -20,6 +20,7 @@ class Matches(ReadOnlyArrays):
     protocol: Protocol
     images: Images
     classes: tuple[str, ...]
+    frequencies: tuple[str, ...]
     in_pixels: bool
 
     ranking: Ranking  # the predictions within the largest cap

@@ -3,50 +3,59 @@
 import numpy as np
 
 from detecteval import kernels
-from detecteval.data.arrays import Bytes, Floats
+from detecteval.data.arrays import Bytes, Flags, Floats
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.progress import announce
+from detecteval.detection import federated
 from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Protocol
 from detecteval.detection.ranking import Ranking
 from detecteval.detection.similarity import find_overlaps
 
+_EVERY_SIZE = np.uint8(255)
 
-def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches:
+
+def match(truth: Truth, predictions: Predictions, protocol: Protocol, *, all_partners: bool = False) -> Matches:
+    """With `all_partners`, `partner` has the shape of `outcome`; only the pycocotools facade needs that."""
     announce(f"Matching {predictions.score.size:,} predictions")
-    ranking = Ranking.of(
+    everything = Ranking.of(
         predictions.image, predictions.label, predictions.score, images=len(truth.images), classes=len(truth.classes)
     )
-    spare = None
-    if protocol.cap is not None and ranking.rank.max(initial=0) >= protocol.cap:
-        judged = ranking.rank < protocol.cap
-        spare, ranking = ranking.keep(~judged), ranking.keep(judged)
+    present, reusable, ignored = _object_roles(truth, protocol)
+    area = predictions.box[:, 2] * predictions.box[:, 3] if predictions.area is None else predictions.area
 
-    never_counts = truth.crowd | (truth.difficult & protocol.ignores_difficult)
-    ignored = _outside(truth.area, protocol, truth.in_pixels) | never_counts * np.uint8(255)
-    excused = _outside(predictions.box[:, 2] * predictions.box[:, 3], protocol, truth.in_pixels)[ranking.source]
-    overlaps = find_overlaps(truth, predictions, ranking, protocol, least=protocol.thresholds[0])
+    within_cap = judged = everything.rank < (protocol.cap or len(everything))
+    if protocol.federated:
+        within_cap = federated.within_image_cap(truth, predictions, protocol.cap or len(everything))[everything.source]
+        judged = within_cap & federated.checked_rows(truth, everything, present) & (area > 0)[everything.source]
+    ranking = everything if judged.all() else everything.keep(judged)
+    excused = _outside(area, protocol, truth.in_pixels).take(ranking.source)
+    if protocol.federated:
+        excused[federated.partly_labelled_rows(truth, ranking)] = _EVERY_SIZE
+
+    least, sizes = protocol.thresholds[0], len(protocol.sizes)
+    overlaps = find_overlaps(truth, predictions, ranking, protocol, least=least, among=present)
     paired, outcome, partner = kernels.assign(
         *overlaps,
         excused,
         ignored,
-        never_counts,
+        reusable,
         np.array(protocol.thresholds),
-        len(protocol.sizes),
+        sizes,
         protocol.second_choice,
-        False,
+        all_partners,
     )
-    lost_to_cap = np.zeros(truth.label.size, bool)
-    if spare is not None:
+    lost_to_cap, spare = np.zeros(truth.label.size, bool), everything.keep(~judged)
+    if not within_cap.all() and not all_partners:
         missed = ignored & 1 == 0
         missed[partner[partner >= 0]] = False
-        lost_to_cap[
-            find_overlaps(truth, predictions, spare, protocol, least=protocol.thresholds[0], among=missed).object
-        ] = True
+        beyond = everything.keep(~within_cap) if protocol.federated else spare
+        lost_to_cap[find_overlaps(truth, predictions, beyond, protocol, least=least, among=missed).object] = True
     return Matches(
         protocol=protocol,
         images=truth.images,
         classes=truth.classes,
+        frequencies=truth.frequencies,
         in_pixels=truth.in_pixels,
         ranking=ranking,
         excused=excused,
@@ -57,9 +66,23 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
         object_label=truth.label,
         object_ignored=ignored,
         lost_to_cap=lost_to_cap,
-        spare_image=ranking.image[:0] if spare is None else spare.image,
-        spare_label=ranking.image[:0] if spare is None else spare.label,
+        spare_image=spare.image,
+        spare_label=spare.label,
     )
+
+
+def _object_roles(truth: Truth, protocol: Protocol) -> tuple[Flags, Flags, Bytes]:
+    """Which objects can be matched at all, which more than once, and in which size ranges they do not count."""
+    present = ~(truth.crowd & (protocol.crowds == "absent"))
+    if protocol.federated:
+        present &= truth.area > 0
+    difficult = truth.difficult & protocol.ignores_difficult
+    crowd = truth.crowd & (protocol.crowds != "ordinary")
+    never_counts = crowd | difficult | ~present
+    if protocol.geometry == "keypoints" and isinstance(truth.shapes, np.ndarray):
+        never_counts |= ~(truth.shapes[..., 2] > 0).any(axis=1)
+    reusable = crowd | (difficult & (not protocol.second_choice))
+    return present, reusable, _outside(truth.area, protocol, truth.in_pixels) | never_counts * _EVERY_SIZE
 
 
 def _outside(area: Floats, protocol: Protocol, in_pixels: bool) -> Bytes:

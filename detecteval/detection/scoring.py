@@ -43,10 +43,11 @@ def judged_average_precision(starts: Integers, hit: Flags, objects: Integers, ru
 def _accumulated(
     outcomes: tuple[Integers, Flags, Flags, Indices, Bytes], objects: Integers, rule: Interpolation
 ) -> Accumulated:
-    sampled, area, found, _ = kernels.accumulate(*outcomes, objects, rule.recalls, rule.epsilon)
+    sampled, area, found, called = kernels.accumulate(*outcomes, objects, rule.recalls, rule.epsilon)
     sampled[objects == 0] = area[objects == 0] = np.nan
     recall = found / np.where(objects, objects, np.nan)[:, None]
-    return Accumulated(sampled, rule.average_precision(sampled.sum(axis=-1) if rule.steps else area), recall)
+    total, highest = (sampled.sum(axis=-1), sampled[..., 0]) if rule.steps else (area, area)
+    return Accumulated(sampled, rule.average_precision(total, highest, found, called, recall), recall)
 
 
 def accumulate_weighted(
@@ -56,7 +57,7 @@ def accumulate_weighted(
     rule = matches.protocol.interpolation
     counted = np.flatnonzero(matches.counted(size))
     label = matches.object_label[counted]
-    total, _, found, _, objects = kernels.resample(
+    total, highest, found, called, objects = kernels.resample(
         matches.ranking.starts,
         *judged_rows(matches, size, cap),
         matches.paired,
@@ -67,11 +68,11 @@ def accumulate_weighted(
         weights,
         rule.steps,
         rule.slack,
-        False,
+        rule.linear,
         rule.epsilon,
     )
     recall = found / np.where(objects, objects, np.nan)[:, None]
-    return rule.average_precision(total) + 0 * recall, recall
+    return np.where(objects[:, None], rule.average_precision(total, highest, found, called, recall), np.nan), recall
 
 
 def pass_of(matches: Matches, measure: Measure) -> tuple[int, int | None]:
@@ -83,7 +84,10 @@ def per_class(matches: Matches, measure: Measure, average_precision: Floats, rec
     """One measure from values whose first two axes are class and IoU threshold."""
     values = recall if measure.recall else average_precision
     levels = matches.protocol.levels(measure.iou)
-    return np.asarray(values[:, levels[0] : levels[-1] + 1].mean(axis=1) if levels else values[:, 0] * np.nan)
+    found: Floats = values[:, levels[0] : levels[-1] + 1].mean(axis=1) if levels else values[:, 0] * np.nan
+    if measure.frequency:
+        found[np.array(matches.frequencies, str) != measure.frequency] = np.nan
+    return found
 
 
 def score_classes(matches: Matches) -> dict[str, Floats]:

@@ -10,24 +10,26 @@ import numpy as np
 from detecteval.data.arrays import Floats, Indices
 from detecteval.data.problems import InputError, Notice, examples, quoted
 from detecteval.formats import files
-from detecteval.formats.coco_records import Records, read_records, scan_records
+from detecteval.formats.coco_records import Records, read_records, scan_records, shape_in_place_of_box
 from detecteval.formats.json_text import parse_json
 from detecteval.formats.source import Key, Source, to_id, to_name, to_number
 
+_SHAPE_KEYS = {"bbox": "", "segm": "segmentation", "keypoints": "keypoints"}
 
-def read_coco_file(path: Path, *, scored: bool, encoding: str | None = None) -> Source:
+
+def read_coco_file(path: Path, *, scored: bool, geometry: str = "bbox", encoding: str | None = None) -> Source:
     notices: list[Notice] = []
-    scanned = scan_records(path, scored=scored) if path.is_file() else None  # a pipe can be read only once
+    scanned = scan_records(path, scored=scored, shape=_SHAPE_KEYS[geometry]) if path.is_file() else None
     if scanned is None:
         text, notices = files.read_text(path, encoding)
         if not path.is_file() or notices or path.suffix == ".gz":
-            scanned = scan_records(text.encode(), scored=scored)
+            scanned = scan_records(text.encode(), scored=scored, shape=_SHAPE_KEYS[geometry])
         if scanned is None:
-            return read_coco(parse_json(text, str(path)), str(path), scored=scored).noting(*notices)
-    return _assemble(*scanned, str(path), scored).noting(*notices)
+            return read_coco(parse_json(text, str(path)), str(path), scored=scored, geometry=geometry).noting(*notices)
+    return _assemble(*scanned, str(path), scored, geometry).noting(*notices)
 
 
-def read_coco(document: Any, origin: str, *, scored: bool) -> Source:
+def read_coco(document: Any, origin: str, *, scored: bool, geometry: str = "bbox") -> Source:
     records = document.get("annotations") if isinstance(document, Mapping) else document
     if not isinstance(records, list | tuple):
         found = f"the keys {examples(list(document))}" if isinstance(document, Mapping) else quoted(document)
@@ -35,10 +37,13 @@ def read_coco(document: Any, origin: str, *, scored: bool) -> Source:
             f'{origin}: found {found}, but no list of "annotations". '
             "Give a COCO document with images, categories and annotations, or a list of results."
         )
-    return _assemble(document, read_records(records, scored=scored), origin, scored)
+    geometry = shape_in_place_of_box(records) if geometry == "bbox" else geometry
+    return _assemble(
+        document, read_records(records, scored=scored, shape=_SHAPE_KEYS[geometry]), origin, scored, geometry
+    )
 
 
-def _assemble(document: Any, records: Records, origin: str, scored: bool) -> Source:
+def _assemble(document: Any, records: Records, origin: str, scored: bool, geometry: str) -> Source:
     is_document = isinstance(document, Mapping)
     if not is_document and not scored:
         raise InputError(
@@ -48,17 +53,25 @@ def _assemble(document: Any, records: Records, origin: str, scored: bool) -> Sou
     faults = dict(records.faults)
     images, image, sizes = records.images, records.image, None
     classes, label = records.classes, records.label
+    checked, frequencies = None, {}
     if listed_images := is_document and _entries(document, "images", origin):
         images, entries = _catalogue(listed_images, "images", "file_name", origin)
         sizes = _sizes(entries)
+        if not scored and "neg_category_ids" in entries[0]:
+            from detecteval.formats.federation import checked_ids
+
+            checked = checked_ids(entries, origin)
+            urls = (to_name(str(entry.get("coco_url", "")).rpartition("/")[2]) for entry in entries)
+            images = [Key(key.id, key.name or url) for key, url in zip(images, urls, strict=True)]
         image = _look_up(records.images, records.image, images, "image_id", "images", faults)
     if listed_classes := is_document and _entries(document, "categories", origin):
-        classes, _ = _catalogue(listed_classes, "categories", "name", origin)
+        classes, entries = _catalogue(listed_classes, "categories", "name", origin)
+        frequencies = {key.id: str(entry.get("frequency", "")) for key, entry in zip(classes, entries, strict=True)}
         if scored:  # a detector may call a class that the list, often a copy of the truth's, lacks
             known = {None, *(key.id for key in classes)}
             classes += {key.id: key for key in records.classes if key.id not in known}.values()
         label = _look_up(records.classes, records.label, classes, "category_id", "categories", faults)
-    return Source(
+    source = Source(
         origin=origin,
         format="coco",
         images=images,
@@ -74,7 +87,14 @@ def _assemble(document: Any, records: Records, origin: str, scored: bool) -> Sou
         difficult=None if scored else records.difficult,
         place=lambda row: f"{origin}, {'annotations' if is_document else 'record '}[{row}]",
         faults=faults,
+        checked=checked,
+        frequencies=frequencies,
     )
+    if geometry == "bbox":
+        return source
+    from detecteval.formats.shapes import with_shapes
+
+    return with_shapes(source, records.shapes, geometry)
 
 
 def _entries(document: Mapping[str, Any], section: str, origin: str) -> Sequence[Any]:

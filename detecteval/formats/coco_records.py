@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +28,7 @@ class Records(NamedTuple):
     crowd: Flags
     difficult: Flags
     faults: dict[int, str]
+    shapes: Iterable[Any] = ()  # each record's value under the key `shape`
 
 
 class _Fault(Exception):
@@ -35,10 +36,10 @@ class _Fault(Exception):
 
 
 def scan_records(
-    source: Path | bytes, *, scored: bool, block_size: int = scan.BLOCK_SIZE
+    source: Path | bytes, *, scored: bool, shape: str = "", block_size: int = scan.BLOCK_SIZE
 ) -> tuple[Any, Records] | None:
     """The document around the records, and the records; None where the general reader must decide."""
-    found = scan.scan_coco(source, scored=scored, block_size=block_size)
+    found = scan.scan_coco(source, scored=scored, shape=shape, block_size=block_size)
     if found is None:
         return None
     try:
@@ -50,7 +51,16 @@ def scan_records(
     images, classes = _parse_keys(found.images), _parse_keys(found.classes)
     if any(key.id is None for key in images + classes):
         return None
-    return document, Records(images, classes, *found[3:], {})
+    return document, Records(images, classes, *found[3:-1], {}, _parsed_shapes(found.shapes))
+
+
+def _parsed_shapes(texts: bytes) -> Iterator[Any]:
+    """A megabyte at a time, since parsed JSON takes many times the room of its text."""
+    start = 0
+    while start < len(texts):
+        end = texts.index(b"\0", min(start + 2**20, len(texts) - 1))
+        yield from json.loads(b"[" + texts[start:end].replace(b"\0", b",") + b"]")
+        start = end + 1
 
 
 def _parse_keys(texts: list[bytes]) -> list[Key]:
@@ -58,7 +68,7 @@ def _parse_keys(texts: list[bytes]) -> list[Key]:
     return [Key(to_id(part[0]), to_name(part[1]) if len(part) > 1 else None) for part in parts]
 
 
-def read_records(records: Sequence[Any], *, scored: bool) -> Records:
+def read_records(records: Sequence[Any], *, scored: bool, shape: str = "") -> Records:
     images: dict[Key, int] = {}
     classes: dict[Key, int] = {}
     rows, faults = [], {}
@@ -68,16 +78,17 @@ def read_records(records: Sequence[Any], *, scored: bool) -> Records:
                 raise _Fault(f'{quoted(record)} is not an object. Write each record as {{"image_id": ...}}.')
             image = _key(record, "image_id", "file_name" if scored else "")
             label = _key(record, "category_id", "category_name" if scored else "")
-            values = (*_box(record), *_details(record, scored))
+            values = (*(_NO_BOX if shape and not _has_box(record) else _box(record)), *_details(record, scored))
         except _Fault as fault:
             faults[row], image, label, values = str(fault), _NOBODY, _NOBODY, (*_NO_BOX, math.nan, False, False)
         rows.append((images.setdefault(image, len(images)), classes.setdefault(label, len(classes)), *values))
     table = np.array(rows, np.float64).reshape(-1, 9)
     image_code, label_code = table[:, :2].T.astype(np.int32, order="C")
     score, details = (table[:, 6], table[:0]) if scored else (table[:0, 6], table)
+    shapes = (record.get(shape) if isinstance(record, Mapping) else None for record in records)
     flags = (details[:, 7] > 0, details[:, 8] > 0)
     columns = (table[:, 2:6].copy(), score.copy(), details[:, 6].copy(), *flags)
-    return Records(list(images), list(classes), image_code, label_code, *columns, faults)
+    return Records(list(images), list(classes), image_code, label_code, *columns, faults, shapes)
 
 
 def _key(record: Mapping[str, Any], id_field: str, name_field: str) -> Key:
@@ -88,6 +99,18 @@ def _key(record: Mapping[str, Any], id_field: str, name_field: str) -> Key:
     if key == _NOBODY:
         raise _Fault(f"{id_field} is missing. Add it to every record.")
     return key
+
+
+def _has_box(record: Mapping[str, Any]) -> bool:
+    box = record.get("bbox")
+    return box is not None and not (isinstance(box, list) and not box)
+
+
+def shape_in_place_of_box(records: Sequence[Any]) -> str:
+    """The geometry that the records have if they come without boxes."""
+    if records and isinstance(first := records[0], Mapping) and not _has_box(first):
+        return "segm" if "segmentation" in first else "keypoints" if "keypoints" in first else "bbox"
+    return "bbox"
 
 
 def _box(record: Mapping[str, Any]) -> tuple[float, ...]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.columns import Images, Predictions, Truth
+from detecteval.data.masks import Masks
 from detecteval.data.problems import InputError, Notice, counted, examples
 from detecteval.formats.boxes import is_fractional, to_xywh
 from detecteval.formats.join_classes import class_names, class_order, find_classes, unknown_classes
@@ -178,10 +179,22 @@ def _can_be_scaled(truth: Source, predictions: Source, image: Indices, reading: 
     return False
 
 
-def as_columns(linked: Linked) -> Joined:
+def as_columns(linked: Linked, geometry: str) -> Joined:
     truth, predictions = linked.truth, linked.predictions
     names, name_notices = class_names(truth.classes, truth.origin)
-    area = linked.truth_box[:, 2] * linked.truth_box[:, 3]
+    area, own_area = linked.truth_box[:, 2] * linked.truth_box[:, 3], None
+    true_shapes = shapes = checked = None
+    if geometry != "bbox" or truth.shapes is not None or predictions.shapes is not None:
+        from detecteval.formats.shapes import finished_shapes
+
+        true_shapes, shapes = finished_shapes(truth, predictions, linked.image, geometry)
+        area = true_shapes.area if isinstance(true_shapes, Masks) else area
+        if isinstance(shapes, Masks) and predictions.unboxed is not None:
+            own_area = np.where(predictions.unboxed, shapes.area, linked.box[:, 2] * linked.box[:, 3])
+    if truth.checked is not None:
+        from detecteval.formats.federation import checked_names
+
+        checked = checked_names(truth, names)
     if truth.area is not None and not is_fractional(truth.layout):
         area = np.where(np.isnan(truth.area), area, truth.area)
     nobody = np.zeros(area.size, bool)
@@ -194,6 +207,7 @@ def as_columns(linked: Linked) -> Joined:
                 names=tuple(key.name for key in truth.images),
                 sizes=truth.known_sizes(),
                 files=None if truth.files is None else tuple(truth.files),
+                checked=checked,
             ),
             classes=names,
             image=truth.image,
@@ -202,6 +216,8 @@ def as_columns(linked: Linked) -> Joined:
             area=area,
             crowd=nobody if truth.crowd is None else truth.crowd,
             difficult=nobody if truth.difficult is None else truth.difficult,
+            shapes=true_shapes,
+            frequencies=tuple(truth.frequencies.get(key.id, "") for key in truth.classes),
             in_pixels=linked.in_pixels,
         ),
         Predictions(
@@ -209,6 +225,8 @@ def as_columns(linked: Linked) -> Joined:
             label=linked.label[known],
             score=np.ascontiguousarray(score[known]),
             box=np.ascontiguousarray(linked.box[known]),
+            area=None if own_area is None else own_area[known],
+            shapes=None if shapes is None else shapes[known],
         ),
         [*truth.notices, *predictions.notices, *name_notices, *linked.notices],
         (truth.format, predictions.format),

@@ -6,6 +6,8 @@ NESTING = 100
 YAML_BYTES = 16 * 2**20
 IMAGE_SIDE = 10_000_000
 BOXES_PER_IMAGE = 100_000
+MASK_PIXELS = 2**29 - 1  # longer runs overflow in pycocotools
+OUTLINE = 2_000_000
 SHEET_CELLS = 20_000_000
 
 

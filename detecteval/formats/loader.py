@@ -57,7 +57,7 @@ class Loader:
 
     def join(self, predictions: Source | None) -> Joined:
         linked = link(self.truth, self.truth.without_rows() if predictions is None else predictions, self.reading)
-        joined = as_columns(linked)
+        joined = as_columns(linked, self.reading.geometry)
         images, classes = self._chosen(linked.truth, joined.truth.classes)
         notices = joined.notices + suspicions(linked, images, self.reading, with_predictions=predictions is not None)
         truth, found, settings = joined.truth, joined.predictions, self.reading.settings()

@@ -64,7 +64,7 @@ def _truth_as_corners(linked: Linked, score: Floats, literal: int) -> Notice | N
     return Notice("box-format", message) if _clearly_more(hits, literal, probe.rows.size) else None
 
 
-def misreadings(linked: Linked, *, explained: bool) -> list[Notice]:
+def misreadings(linked: Linked, *, explained: bool, boxes_matter: bool = True) -> list[Notice]:
     """`explained`: another warning already says why nothing overlaps."""
     predictions = linked.predictions
     if predictions.score is None or not linked.truth.image.size:
@@ -74,7 +74,7 @@ def misreadings(linked: Linked, *, explained: bool) -> list[Notice]:
     row, partner = probe.pairs(box)
     literal = len(set(row.tolist()))
     found = _other_classes(linked, probe, row, partner)
-    if 2 * literal < probe.rows.size:
+    if boxes_matter and 2 * literal < probe.rows.size:
         if suspect := _truth_as_corners(linked, predictions.score, literal):
             return [*found, suspect]
         hits, code, reading = max(_other_boxes(linked, probe, predictions.score) + _other_images(linked, probe, box))

@@ -96,7 +96,7 @@ def _read(given: Any, side: Side) -> Source:
             raise InputError(
                 f"{origin}: {side.flag}-columns is for text files and tables, and this is coco. Leave it out."
             )
-        return read_coco(given, origin, scored=side.scored)
+        return read_coco(given, origin, scored=side.scored, geometry=side.reading.geometry)
     announce(f"Reading {given}")
     path = Path(given)
     try:
@@ -113,7 +113,7 @@ def _read(given: Any, side: Side) -> Source:
     elif side.reading.split and not side.scored and form not in ("yolo", "darknet", "voc", "imagenet"):
         raise InputError(f"{path}: --split is for YOLO, Darknet and VOC data sets, and this is {form}. Leave it out.")
     if form == "coco":
-        return read_coco_file(path, scored=side.scored, encoding=side.reading.encoding)
+        return read_coco_file(path, scored=side.scored, geometry=side.reading.geometry, encoding=side.reading.encoding)
     return _reader(form)(path, side)
 
 

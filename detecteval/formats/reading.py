@@ -31,6 +31,8 @@ class Reading:
     groups: Any = None
 
     # What the scoring needs of the boxes.
+    geometry: str = "bbox"
+    federated: bool = False
     needs_pixels: bool = False
     uses_sizes: bool = True
 

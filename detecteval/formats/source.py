@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.data.arrays import Flags, Floats, Indices, take_rows
+from detecteval.data.arrays import Array, Flags, Floats, Indices, take_rows
 from detecteval.data.columns import Id
 from detecteval.data.problems import Notice, valid_unicode
 
@@ -40,7 +40,9 @@ class Source:
     sizes: Floats | None = None  # per image: width and height, NaN where unknown
     files: Sequence[str | None] | None = None  # per image
     aliases: Sequence[Key] | None = None  # per image: the name stated inside its annotation file
+    checked: Sequence[Any] | None = None  # per image: LVIS's two lists of class ids
     classes: Sequence[Key]
+    frequencies: Mapping[Any, str] = field(default_factory=dict)  # LVIS's r, c or f, by class id
     offset: int = 0  # what has been added to the class ids
     pose: int = 0  # how many numbers of keypoints follow a box in its text files
     indexed: bool = False  # True: class ids are positions in some list of names
@@ -54,6 +56,8 @@ class Source:
     area: Floats | None = None
     crowd: Flags | None = None
     difficult: Flags | None = None
+    shapes: Array | None = None  # masks or keypoints
+    unboxed: Flags | None = None  # the box is only the one around the shape
 
     place: Callable[[int], str]  # a row's file and position, for messages
     faults: Mapping[int, str] = field(default_factory=dict)  # rows that could not be read, with cause and remedy
@@ -69,7 +73,9 @@ class Source:
     def keep(self, wanted: Flags) -> "Source":
         """Only the `wanted` rows, which keep their places and faults."""
         rows, place = np.flatnonzero(wanted), self.place
-        columns = take_rows(self, rows, "image", "label", "box", "score", "area", "crowd", "difficult")
+        columns = take_rows(
+            self, rows, "image", "label", "box", "score", "area", "crowd", "difficult", "shapes", "unboxed"
+        )
         faults = {int(np.searchsorted(rows, row)): fault for row, fault in self.faults.items() if wanted[row]}
         return dataclasses.replace(self, **columns, place=lambda row: place(int(rows[row])), faults=faults)
 
@@ -84,7 +90,7 @@ class Source:
         position[order] = np.arange(len(order))
         lists: dict[str, Any] = {
             name: [column[index] for index in order]
-            for name in ("images", "files", "aliases")
+            for name in ("images", "files", "aliases", "checked")
             if (column := getattr(self, name)) is not None
         }
         return dataclasses.replace(self, **lists, sizes=self.known_sizes()[order], image=position[self.image])

@@ -22,6 +22,13 @@ def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predicti
         *_of_truth(truth, linked.truth_box),
         *_of_boxes(truth, linked.truth_box, truth.image, sizes, truth_flag(truth)),
     ]
+    if truth.checked is not None and not reading.federated:
+        message = (
+            f"{truth.origin} is LVIS truth, in which each image was checked for some classes only. This protocol "
+            "counts "
+            "predictions of the unchecked ones as false. Give --protocol lvis."
+        )
+        found.append(Notice("lvis-truth", message))
     if not with_predictions:
         return found
     if predictions.score is None or not predictions.score.size:
@@ -41,6 +48,8 @@ def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predicti
             "--box-format."
         )
         found.append(Notice("negative-boxes", message))
+    if predictions.shapes is not None:  # they are matched by their shapes, whatever their boxes say
+        return found + misreadings(linked, explained=True, boxes_matter=False)
     return found + misreadings(
         linked, explained=bool({"fractions-as-pixels", "pixels-as-fractions"} & dict(found).keys())
     )

@@ -1,5 +1,6 @@
 """Boxes in text files: one file per image, or one file with an image column."""
 
+import dataclasses
 import itertools
 import math
 import re
@@ -26,7 +27,10 @@ def read_text_boxes(paths: Mapping[str, str], origin: str, side: Side, pose: int
     """`paths` leads from each image's name to its file. `pose` is how many numbers of keypoints follow a box."""
     order = chosen_order(side, pose)
     contents = [files.read_bytes(path) for path in paths.values()]
-    read = _scanned(contents, list(paths.values()), order) or _line_by_line(contents, list(paths.values()), order, side)
+    polygons = side.reading.geometry == "segm" and order.is_yolo and not pose
+    read = None if polygons else _scanned(contents, list(paths.values()), order)
+    read = read or _line_by_line(contents, list(paths.values()), order, side)
+    outlines = read.pop("outlines", ())
     file, order, names, in_image = (read.pop(key) for key in ("file", "order", "names", "in_image"))
     faults: dict[int, str] = read.setdefault("faults", {})
 
@@ -51,7 +55,7 @@ def read_text_boxes(paths: Mapping[str, str], origin: str, side: Side, pose: int
         for row in np.flatnonzero(read["box"][:, 3] == 0).tolist():
             if (row + 1 == file.size or file[row + 1] != file[row]) and contents[file[row]][-1:] not in b"\r\n":
                 faults.setdefault(row, "the file ends in a box of no height, so it may be truncated. Complete the row.")
-    return Source(
+    source = Source(
         origin=origin,
         format="yolo" if order.is_yolo else "text",
         images=[Key(None, to_name(name)) for name in images],
@@ -62,6 +66,12 @@ def read_text_boxes(paths: Mapping[str, str], origin: str, side: Side, pose: int
         layout=order.layout,
         **read,
     )
+    if not polygons:
+        return source
+    from detecteval.formats.shapes import with_shapes
+
+    # The line has no box of its own, so the object's size is that of its mask.
+    return dataclasses.replace(with_shapes(source, outlines, "segm"), unboxed=np.ones(image.size, bool))
 
 
 def _is_fraction(name: str) -> bool:
@@ -146,6 +156,7 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
         "difficult": np.array([row.difficult for row in rows], bool),
         "crowd": np.array([row.crowd for row in rows], bool),
         "place": lambda row: f"{paths[places[row][0]]}, line {places[row][1]}",
+        "outlines": [row.extra for row in rows],
         "faults": faults,
         "notices": notices,
     }

@@ -136,9 +136,8 @@ def _yolo_row(name: str, numbers: list[float], order: Order) -> Row:
     if len(numbers) < 6 or len(numbers) % 2:
         raise RowFault(
             f"{counted(fields, 'field')} are neither a box (class,cxn,cyn,wn,hn{',score' * scored}) nor a polygon. "
-            "Mend "
-            f"the line, or give the order with --{'pred' if scored else 'truth'}-columns; for keypoints, give the "
-            "data.yaml."
+            f"Mend the line, or give the order with --{'pred' if scored else 'truth'}-columns; for keypoints, give "
+            "the data.yaml."
         )
     like_keypoints = len(numbers) % 3 == 1 and set(numbers[6::3]) <= {0, 1, 2}  # those have their own message
     if max(numbers) > 1.5 and not like_keypoints and sum(number > 1 for number in numbers) <= len(numbers) // 4:

@@ -21,15 +21,16 @@ class CocoScan(NamedTuple):
     area: Floats
     crowd: Flags
     difficult: Flags
+    shapes: bytes  # the JSON text of each record's `shape` key, followed by a zero byte
 
 
-def scan_coco(source: Path | bytes, *, scored: bool, block_size: int = BLOCK_SIZE) -> CocoScan | None:
+def scan_coco(source: Path | bytes, *, scored: bool, shape: str = "", block_size: int = BLOCK_SIZE) -> CocoScan | None:
     """The records of UTF-8 COCO JSON as columns, or None: no kernel, or not valid JSON of the regular shape."""
     module = native()
     if module is None:
         return None
     size = len(source) if isinstance(source, bytes) else source.stat().st_size
-    columns = module.scan_coco(source, size, scored, thread_count(), block_size)
+    columns = module.scan_coco(source, size, scored, shape and f'"{shape}"', thread_count(), block_size)
     return None if columns is None else CocoScan(*columns)
 
 

@@ -24,8 +24,9 @@ def evaluation_blocks(document: Document, details: bool) -> list[Block]:
 
 
 def scope_line(document: Document) -> str:
+    shapes = {"segm": ", masks", "keypoints": ", keypoints"}.get(document["settings"]["iou_type"], "")
     sizes = [counted(count, noun.removesuffix("s")) for noun, count in document["data"].items()]
-    return f"Protocol {document['settings']['protocol']}: {', '.join(sizes)}."
+    return f"Protocol {document['settings']['protocol']}{shapes}: {', '.join(sizes)}."
 
 
 def iou_text(document: Document) -> str:

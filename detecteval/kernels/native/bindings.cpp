@@ -4,6 +4,7 @@
 #include <nanobind/stl/filesystem.h>
 
 #include "accumulate.hpp"
+#include "measure_masks.hpp"
 #include "overlaps.hpp"
 #include "rank.hpp"
 #include "resample.hpp"
@@ -42,7 +43,7 @@ auto without_gil(Work work) {
   return work();
 }
 
-nb::object bind_scan_coco(nb::handle source, size_t size, bool scored, size_t threads, size_t block_size) {
+nb::object bind_scan_coco(nb::handle source, size_t size, bool scored, const char* shape, size_t threads, size_t block_size) {
   Input input;
   input.size = size;
   if (nb::isinstance<nb::bytes>(source)) {
@@ -50,12 +51,13 @@ nb::object bind_scan_coco(nb::handle source, size_t size, bool scored, size_t th
   } else {
     input.path = nb::cast<std::filesystem::path>(source);
   }
-  auto scan = without_gil([&] { return scan_coco(input, scored, threads, block_size); });
+  auto scan = without_gil([&] { return scan_coco(input, {scored, shape}, threads, block_size); });
   if (!scan) return nb::none();
   Records& out = scan->records;
   return nb::make_tuple(nb::bytes(scan->rest.data(), scan->rest.size()), to_list(out.images), to_list(out.classes),
                         to_numpy(out.image), to_numpy(out.label), to_numpy(out.box, {out.box.size() / 4, 4}),
-                        to_numpy(out.score), to_numpy(out.area), to_numpy(out.crowd), to_numpy(out.difficult));
+                        to_numpy(out.score), to_numpy(out.area), to_numpy(out.crowd), to_numpy(out.difficult),
+                        nb::bytes(out.shapes.size() ? out.shapes.data() : "", out.shapes.size()));
 }
 
 nb::object bind_scan_table(nb::bytes text, size_t start, char separator, const char* kinds, size_t threads, size_t block_size) {
@@ -72,6 +74,12 @@ nb::object bind_scan_table(nb::bytes text, size_t start, char separator, const c
     }
   }
   return nb::make_tuple(to_numpy(scan->offsets), columns);
+}
+
+nb::object bind_measure_masks(nb::bytes codes, In<int64_t> bounds, In<int64_t> size, size_t threads) {
+  const std::string_view text(codes.c_str(), codes.size());
+  auto out = without_gil([&] { return measure_masks(text, bounds.data(), size.data(), size.shape(0), threads); });
+  return nb::make_tuple(to_numpy(out.area), to_numpy(out.box, {size.shape(0), 4}));
 }
 
 nb::object bind_rank(In<int32_t> image, In<int32_t> label, In<double> score, size_t images, size_t classes,
@@ -139,6 +147,7 @@ NB_MODULE(_native, module) {
   };
   module.def("scan_coco", bind_scan_coco);
   module.def("scan_table", bind_scan_table);
+  module.def("measure_masks", bind_measure_masks);
   module.def("rank", bind_rank);
   module.def("overlaps", bind_overlaps);
   module.def("assign", bind_assign);

@@ -9,35 +9,41 @@
 
 namespace detecteval {
 
+// What to read of each record.
+struct Wanted {
+  bool scored;             // predictions need a score; their area and flags mean nothing and are passed over
+  std::string_view shape;  // a quoted key whose value is kept as text, and which makes the box optional
+};
+
 struct Record {
-  std::string_view image_id, file_name, category_id, category_name;
-  double box[4], score, area = std::numeric_limits<double>::quiet_NaN();
+  std::string_view image_id, file_name, category_id, category_name, shape;
+  static constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+  double box[4] = {kNone, kNone, kNone, kNone}, score, area = kNone;
   bool crowd = false, difficult = false;
 
-  // Predictions (`scored`) need a score; their area and flags mean nothing and are passed over.
-  bool read(JsonCursor& json, bool scored) {
+  bool read(JsonCursor& json, const Wanted& wanted) {
     if (!json.take('{')) return false;
     do {
-      const Key key = read_key(json, scored);
+      const Key key = read_key(json, wanted);
       if (key == kInvalid || (seen_ & key) || !json.take(':') || !read_value(json, key)) return false;
       seen_ |= key;
     } while (json.take(','));
-    const unsigned needed = kImageId | kCategoryId | kBox | (scored ? kScore : kOther);
+    const unsigned needed = kImageId | kCategoryId | (wanted.shape.empty() ? kBox : kShape) | (wanted.scored ? kScore : kOther);
     return json.take('}') && (seen_ & needed) == needed;
   }
 
  private:
   enum Key : unsigned {
     kOther = 0, kImageId = 1, kFileName = 2, kCategoryId = 4, kCategoryName = 8, kBox = 16, kScore = 32,
-    kArea = 64, kCrowd = 128, kDifficult = 256, kIgnore = 512, kInvalid = 1024
+    kArea = 64, kCrowd = 128, kDifficult = 256, kIgnore = 512, kShape = 1024, kInvalid = 2048
   };
   unsigned seen_ = 0;
 
-  static Key read_key(JsonCursor& json, bool scored) {
+  static Key read_key(JsonCursor& json, const Wanted& wanted) {
     if (json.take_word("\"image_id\"")) return kImageId;
     if (json.take_word("\"category_id\"")) return kCategoryId;
     if (json.take_word("\"bbox\"")) return kBox;
-    if (scored) {
+    if (wanted.scored) {
       if (json.take_word("\"score\"")) return kScore;
       if (json.take_word("\"file_name\"")) return kFileName;
       if (json.take_word("\"category_name\"")) return kCategoryName;
@@ -47,7 +53,9 @@ struct Record {
       if (json.take_word("\"difficult\"")) return kDifficult;
       if (json.take_word("\"ignore\"")) return kIgnore;
     }
-    return json.skip_plain_key() ? kOther : kInvalid;
+    const char* const begin = json.p;
+    if (!json.skip_plain_key()) return kInvalid;
+    return json.since(begin) == wanted.shape ? kShape : kOther;
   }
 
   bool read_value(JsonCursor& json, Key key) {
@@ -65,6 +73,10 @@ struct Record {
         for (int i = 0; i < 4; ++i)
           if (!json.take(i ? ',' : '[') || !read_number(json.p, box[i])) return false;
         return json.take(']');
+      case kShape: {
+        const char* const begin = json.p;
+        return json.skip_value() && (shape = json.since(begin), true);
+      }
       default: return json.skip_value();
     }
   }
@@ -80,12 +92,14 @@ struct Records {
   Column<int32_t> image, label;
   Column<double> box, score, area;
   Column<bool> crowd, difficult;
+  Column<char> shapes;  // their JSON texts, each followed by a zero byte
 
-  void add(const Record& record, bool scored) {
+  void add(const Record& record, const Wanted& wanted) {
     image.push(code_of(images, record.image_id, record.file_name));
     label.push(code_of(classes, record.category_id, record.category_name));
     box.append(record.box, 4);
-    if (scored) {
+    if (!record.shape.empty()) shapes.append(record.shape.data(), record.shape.size()), shapes.push('\0');
+    if (wanted.scored) {
       score.push(record.score);
     } else {
       area.push(record.area);
@@ -98,6 +112,7 @@ struct Records {
     append_recoded(image, images, part.image, part.images);
     append_recoded(label, classes, part.label, part.classes);
     box.append(part.box);
+    shapes.append(part.shapes);
     score.append(part.score);
     area.append(part.area);
     crowd.append(part.crowd);

@@ -97,11 +97,13 @@ struct JsonCursor {
     return take_word("true") || take_word("false") || take_word("null");
   }
 
+  std::string_view since(const char* begin) const { return {begin, static_cast<size_t>(p - begin)}; }
+
   // The raw text of a string or a number.
   bool scalar(std::string_view& text) {
     const char* const begin = p;
     if (!(*p == '"' ? skip_string() : skip_number())) return false;
-    text = {begin, static_cast<size_t>(p - begin)};
+    text = since(begin);
     return true;
   }
 

@@ -20,8 +20,8 @@ struct CocoScan {
 
 class ListScanner {
  public:
-  ListScanner(const Input& input, bool scored, size_t first_record, size_t block_size)
-      : input_(input), scored_(scored), begin_(first_record), block_size_(block_size), expected_(first_record) {}
+  ListScanner(const Input& input, Wanted wanted, size_t first_record, size_t block_size)
+      : input_(input), wanted_(wanted), begin_(first_record), block_size_(block_size), expected_(first_record) {}
 
   // Returns the offset of the list's closing bracket.
   std::optional<size_t> run(Records& records, size_t threads) {
@@ -55,7 +55,7 @@ class ListScanner {
     // Nested lists of objects look like the outer one, so try on until a whole record reads.
     for (; (p = static_cast<const char*>(std::memchr(p, '{', static_cast<size_t>(window.end() - p)))); ++p) {
       JsonCursor trial{p};
-      if (Record().read(trial, scored_)) return scan(window, {p}, index);
+      if (Record().read(trial, wanted_)) return scan(window, {p}, index);
     }
     return std::make_unique<Block>();
   }
@@ -70,9 +70,9 @@ class ListScanner {
       bool more = false;
       const bool valid = window.attempt(cursor, [&](JsonCursor& json) {
         record = Record();
-        return record.read(json, scored_) && ((more = json.take(',')) || *json.p == ']');
+        return record.read(json, wanted_) && ((more = json.take(',')) || *json.p == ']');
       });
-      if (valid) block->records.add(record, scored_);
+      if (valid) block->records.add(record, wanted_);
       block->ending = !valid ? kDeclined : more ? kGoesOn : kClosed;
     }
     block->end = window.offset_of(cursor.p);
@@ -91,7 +91,7 @@ class ListScanner {
   }
 
   const Input& input_;
-  const bool scored_;
+  const Wanted wanted_;
   const size_t begin_, block_size_;
   std::mutex lock_;
   std::vector<std::unique_ptr<Block>> blocks_;
@@ -116,13 +116,13 @@ inline bool enter_list(Window& window, JsonCursor& cursor) {
 }
 
 // Declines, by returning nothing, whatever is not valid JSON of the regular shape.
-inline std::optional<CocoScan> scan_coco(const Input& input, bool scored, size_t threads, size_t block_size) {
+inline std::optional<CocoScan> scan_coco(const Input& input, Wanted wanted, size_t threads, size_t block_size) {
   Window window(input);
   JsonCursor cursor{window.load(0, block_size)};
   if (!enter_list(window, cursor)) return std::nullopt;
   const size_t first = window.offset_of(cursor.p);
   CocoScan scan;
-  const auto close = *cursor.p == ']' ? first : ListScanner(input, scored, first, block_size).run(scan.records, threads);
+  const auto close = *cursor.p == ']' ? first : ListScanner(input, wanted, first, block_size).run(scan.records, threads);
   if (!close) return std::nullopt;
   scan.rest.assign(window.load(0, first), first).append("\"scanned\"");
   scan.rest.append(window.load(*close, input.size), input.size - *close);

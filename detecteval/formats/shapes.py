@@ -1,0 +1,43 @@
+"""Masks and keypoints on their way from a reader to the joined columns."""
+
+import dataclasses
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from detecteval.data.arrays import Floats, Indices
+from detecteval.data.masks import Masks
+from detecteval.data.problems import InputError
+from detecteval.formats.boxes import is_fractional
+from detecteval.formats.keypoints import gather_keypoints
+from detecteval.formats.masks import drawn_masks, gather_masks, sizes_of_masks
+from detecteval.formats.source import Source
+
+
+def with_shapes(source: Source, values: Iterable[Any], geometry: str) -> Source:
+    """Rows without a box of their own get the one around their shape."""
+    shapes, around, faults = (gather_masks if geometry == "segm" else gather_keypoints)(values, source.image.size)
+    unboxed = np.asarray(np.isnan(source.box).all(axis=1))
+    box = np.where(unboxed[:, None], around, source.box)
+    return dataclasses.replace(source, shapes=shapes, unboxed=unboxed, box=box, faults=faults | dict(source.faults))
+
+
+def finished_shapes(truth: Source, predictions: Source, image: Indices, geometry: str) -> list[Masks | Floats | None]:
+    """The shapes of both sides, where they have any. `image` is each prediction's among the truth's."""
+    sides, sizes = ((truth, truth.image), (predictions, image)), truth.known_sizes()
+    for side, rows in sides:
+        if side.shapes is None and rows.size and geometry != "bbox":
+            formats = "COCO JSON or YOLO polygons" if geometry == "segm" else "COCO JSON"
+            raise InputError(
+                f"{side.origin}: --iou-type {geometry} reads {formats}, and this is {side.format}. Convert it."
+            )
+        if side.shapes is not None and side.shapes.ndim == 1:
+            sizes = sizes_of_masks(side.shapes, rows, sizes)
+    finished: list[Masks | Floats | None] = []
+    for side, rows in sides:
+        if side.shapes is None or side.shapes.ndim > 1:
+            finished.append(side.shapes)
+        else:
+            finished.append(drawn_masks(side.shapes, sizes[rows], is_fractional(side.layout), side.place))
+    return finished

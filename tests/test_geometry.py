@@ -1,0 +1,117 @@
+import copy
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+from pycocotools import mask
+from scenes import codes, federated, random_scene, reference, summary_as_stats, with_keypoints, with_masks
+from writers import write
+
+import detecteval
+
+
+def stats(*inputs, **options):
+    return summary_as_stats(detecteval.evaluate(*inputs, **options).summary)
+
+
+def as_files(folder, *sides):
+    return [write(folder / f"{index}.json", json.dumps(side)) for index, side in enumerate(sides)]
+
+
+@pytest.mark.usefixtures("either_kernel")
+@pytest.mark.parametrize(("iou_type", "with_shapes"), [("segm", with_masks), ("keypoints", with_keypoints)])
+@pytest.mark.parametrize("seed", range(10))
+def test_shapes_equal_pycocotools(seed, iou_type, with_shapes, tmp_path):
+    scene = with_shapes(*random_scene(seed), seed)
+    expected = reference(*scene, iou_type).stats
+    assert expected[0] > 0
+    assert stats(*as_files(tmp_path, *scene), iou_type=iou_type) == pytest.approx(expected, abs=1e-12)
+    assert stats(*as_files(tmp_path, *scene)) == pytest.approx(reference(*scene).stats, abs=1e-12)
+
+
+def test_another_skeleton():
+    scene, sigmas = with_keypoints(*random_scene(1), points=4), [0.02, 0.05, 0.1, 0.03]
+    expected = reference(*scene, "keypoints", kpt_oks_sigmas=np.array(sigmas)).stats
+    assert stats(*scene, iou_type="keypoints", sigmas=sigmas) == pytest.approx(expected, abs=1e-12)
+    with pytest.raises(detecteval.InputError, match="--sigmas"):
+        stats(*scene, iou_type="keypoints")
+
+
+def test_binary_arrays():
+    truth, predictions = with_masks(*random_scene(1), 1)
+    arrays = [record | {"segmentation": mask.decode(record["segmentation"]) > 0} for record in predictions]
+    assert stats(truth, arrays, iou_type="segm") == pytest.approx(
+        reference(truth, predictions, "segm").stats, abs=1e-12
+    )
+
+
+def test_yolo_polygons(tmp_path):
+    Image.new("1", (200, 100)).save(write(tmp_path / "truth/a.txt", "0 0 0 0.5 0 0.5 1 0 1\n").with_suffix(".png"))
+    write(tmp_path / "found/a.txt", "0 0 0 0.5 0 0.5 0.72 0 0.72 0.9\n")  # IoU 0.72 passes five of the ten thresholds
+    assert detecteval.evaluate(tmp_path / "truth", tmp_path / "found", iou_type="segm").summary["AP"] == pytest.approx(
+        0.5
+    )
+
+
+@pytest.mark.usefixtures("either_kernel")
+@pytest.mark.parametrize(
+    ("segmentation", "words"),
+    [
+        (None, "no segmentation"),
+        ({"size": [256, 256], "counts": "ooooooooo"}, "run lengths"),
+        ({"size": [256, 256], "counts": "12é"}, "run lengths"),
+        ({"size": [256, 256], "counts": [70000, -4464]}, "run lengths"),
+        ({"size": [10**6, 10**6], "counts": [10**12]}, "size"),
+        ({"size": [128, 512], "counts": [65536]}, "512 by 128"),
+        ([[0, 0, 1e12, 0, 5, 5]], "limit"),
+        ([[0, 0, 9, 9, 5]], "x, y"),
+        (np.full((256, 256), 0.4), "Threshold"),
+    ],
+)
+def test_broken_masks_never_reach_c(segmentation, words):
+    truth, predictions = with_masks(*random_scene(1))
+    with pytest.raises(detecteval.InputError, match=rf"\[1\].*{words}"):
+        detecteval.evaluate(truth, [predictions[0], predictions[1] | {"segmentation": segmentation}], iou_type="segm")
+
+
+@pytest.mark.parametrize("iou_type", ["bbox", "segm"])
+@pytest.mark.parametrize("seed", range(10))
+def test_lvis_equals_the_lvis_package(seed, iou_type, tmp_path, monkeypatch):
+    lvis = pytest.importorskip("lvis")
+    monkeypatch.setattr(np, "float", float, raising=False)  # which lvis 0.5.3 still uses
+    truth, predictions = random_scene(seed, images=12, classes=6)
+    truth, predictions = with_masks(truth, predictions, seed) if iou_type == "segm" else (truth, predictions)
+    truth["annotations"][0] |= {"ignore": 1}
+    truth["annotations"][1] |= {"area": 0}
+    truth, cap = federated(truth, seed), [300, 5][seed % 2]
+    dataset = lvis.LVIS(str(as_files(tmp_path, truth)[0]))
+    evaluation = lvis.LVISEval(dataset, lvis.LVISResults(dataset, copy.deepcopy(predictions), max_dets=cap), iou_type)
+    evaluation.run()
+    found = stats(truth, predictions, protocol="lvis", iou_type=iou_type, max_dets=cap)
+    assert found == pytest.approx(list(evaluation.results.values()), abs=1e-12)
+
+
+def test_lvis_leaves_unchecked_images_out():
+    truth, predictions = random_scene(1, images=20, crowds=False)
+    truth = federated(truth)
+    table = detecteval.evaluate(truth, predictions, protocol="lvis").per_class
+    for category in truth["categories"]:
+        assert table.negatives[category["name"]] == sum(
+            category["id"] in image["neg_category_ids"] for image in truth["images"]
+        )
+    assert "lvis-truth" in codes(detecteval.evaluate(truth, predictions))
+    with pytest.raises(detecteval.InputError, match="neg_category_ids"):
+        detecteval.evaluate(*random_scene(1), protocol="lvis")
+
+
+@pytest.mark.parametrize(
+    "options", [{"iou_type": "segm"}, {"iou_type": "keypoints"}, {"protocol": "lvis"}, {"protocol": "ultralytics-8.3"}]
+)
+def test_everything_else_works_on_them(options, tmp_path):
+    truth, predictions = with_keypoints(*with_masks(*random_scene(2, images=14, classes=1)))
+    truth = federated(truth)
+    result = detecteval.evaluate(truth, predictions, unit="object", bootstrap=20, **options)
+    assert result.errors.AP["(all)"] == pytest.approx(result.summary["AP50"])
+    assert "Weakest" not in result.report(tmp_path / "report").read_text("utf-8")
+    assert detecteval.compare(truth, {"none": [], "all": predictions}, bootstrap=20, **options).best == "all"
