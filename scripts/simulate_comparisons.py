@@ -22,7 +22,7 @@ from detecteval.detection.protocols import Protocol, choose_protocol
 from detecteval.detection.scoring import accumulate
 from detecteval.kernels import using_threads
 
-SEED = 20261225
+SEED = 271828
 LEVEL = 0.95
 ROWS = [(100, 5), (100, 20), (500, 20), (500, 80)]  # images, classes
 SKILL, EQUALS = 1.2, 12
@@ -109,7 +109,9 @@ def trial(number: int, row: int, resamples: int, true: np.ndarray, seed: int) ->
     for count in (2, EQUALS):
         overall = overall_changes([(means[0], other) for other in means[1:count]], clusters, LEVEL)
         classes = [
-            change for changes in class_changes(models[0], models[1:count], per_class, LEVEL) for change in changes
+            change
+            for changes in class_changes(models[0], models[1:count], per_class, (per_class > 0).tolist(), LEVEL)
+            for change in changes
         ]
         found[f"overall {count}"] = any(change["verdict"] != "unclear" for change in overall)
         found[f"classes {count}"] = any(change["verdict"] != "unclear" for change in classes)

@@ -85,7 +85,7 @@ def test_partial_auc_equals_scikit_learn(seed):
 
 def test_holm_equals_statsmodels():
     p = [0.01, 0.04, 0.03, 0.005, 0.5, 0.03]
-    assert holm([None, *p]) == pytest.approx([None, *multipletests(p, method="holm")[1]])
+    assert holm([None, *p]) == pytest.approx([None, *multipletests([1, *p], method="holm")[1][1:]])
 
 
 @pytest.mark.parametrize(

@@ -59,13 +59,13 @@ def changes_of(spread: Spread, level: float, testable: Sequence[bool]) -> list[C
 
 
 def class_changes(
-    baseline: Resampled, others: Sequence[Resampled], clusters: Integers, level: float
+    baseline: Resampled, others: Sequence[Resampled], clusters: Integers, present: Sequence[bool], level: float
 ) -> list[list[Change]]:
-    """Per model and class; all are one family."""
+    """Per model and class with objects; all are one family."""
     testable = (clusters >= FEWEST_FOR_A_CLASS_TEST).tolist()
-    family = [change for other in others for change in changes_of(other.spread(clusters, baseline), level, testable)]
-    judged = with_verdicts(family, level)
-    return [judged[index * clusters.size : (index + 1) * clusters.size] for index in range(len(others))]
+    per_model = (changes_of(other.spread(clusters, baseline), level, testable) for other in others)
+    judged = with_verdicts([change for changes in per_model for change in itertools.compress(changes, present)], level)
+    return [judged[index * sum(present) : (index + 1) * sum(present)] for index in range(len(others))]
 
 
 def overall_changes(pairs: Sequence[tuple[Resampled, Resampled]], clusters: int, level: float) -> list[Change]:
@@ -110,12 +110,12 @@ def describe_comparison(contenders: Mapping[str, Contender], baseline: str, metr
         for name, contender in contenders.items()
     }
     overall = overall_changes([(means[baseline], means[name]) for name in others], first.clusters, level)
-    by_class = class_changes(first.metric, [contenders[name].metric for name in others], first.class_clusters, level)
+    present = {key: record["objects"] > 0 for key, record in first.evaluation["classes"].items()}
+    metrics = [contenders[name].metric for name in others]
+    by_class = class_changes(first.metric, metrics, first.class_clusters, list(present.values()), level)
     for name, change, changes in zip(others, overall, by_class, strict=True):
-        classes = zip(models[name]["classes"].items(), changes, strict=True)
-        models[name]["versus_baseline"] = change | {
-            "classes": {key: c for (key, record), c in classes if record["objects"]}
-        }
+        classes = zip(filter(present.get, present), changes, strict=True)
+        models[name]["versus_baseline"] = change | {"classes": dict(classes)}
     best, rivals = rivals_of_best(means, first.clusters, level)
     biased = [name for name in others if is_biased(means[name].spread(first.clusters, means[baseline]))]
     return new_document(

@@ -76,12 +76,12 @@ def two_sided_p(difference: float, error: float, freedom: int | None = None) -> 
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Holm's adjustment over the tests that were made."""
+    """Holm's adjustment. A test that could not be made still counts in the family."""
     tested = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
     adjusted: list[float | None] = [None] * len(p_values)
     highest = 0.0
     for position, (p, index) in enumerate(tested):
-        adjusted[index] = highest = max(highest, min(1.0, p * (len(tested) - position)))
+        adjusted[index] = highest = max(highest, min(1.0, p * (len(p_values) - position)))
     return adjusted
 
 
