@@ -1,5 +1,6 @@
 """Timing whole processes in turn, and the workloads they read."""
 
+import json
 import os
 import statistics
 import subprocess
@@ -22,6 +23,17 @@ class Cost(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+
+    def beside(self, ours: "Cost") -> str:
+        """With our time and memory as ratios to these."""
+        return f"{self} (**{ours.seconds / self.seconds:.2f}**, **{ours.megabytes / self.megabytes:.2f}**)"
+
+
+def assert_summaries_agree(ours: Cost, peer: Cost) -> None:
+    pairs = zip(json.loads(ours.output)["summary"].values(), json.loads(peer.output.splitlines()[-1]), strict=False)
+    assert all(abs((-1 if found is None else found) - wanted) < 1e-12 for found, wanted in pairs), (
+        "the summaries differ"
+    )
 
 
 def script(name: str, *arguments: object) -> list[str]:
