@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from detecteval.api.comparison import Comparison
     from detecteval.api.counts import counts
     from detecteval.api.evaluate import evaluate
+    from detecteval.api.evaluator import Evaluator
     from detecteval.api.ranked import ranked
     from detecteval.api.results import Result
 
 __all__ = [
     "Comparison",
+    "Evaluator",
     "InputError",
     "InputWarning",
     "Result",
@@ -31,7 +33,7 @@ __all__ = [
 ]
 
 # Loaded on first use, so that each command pays only for its own imports.
-_HOMES = {"Result": "results", "Comparison": "comparison"} | {
+_HOMES = {"Result": "results", "Comparison": "comparison", "Evaluator": "evaluator"} | {
     name: name for name in ("check", "classify", "compare", "counts", "evaluate", "ranked")
 }
 

@@ -45,7 +45,7 @@ def test_assign(seed):
     pairs = np.unique(rng.integers(0, rows * objects, 2 * rows * (seed > 0))).astype(np.int32)
     flags = (rng.integers(0, 16, count, dtype=np.uint8) for count in (rows, objects))
     candidates = pairs // objects, pairs % objects, rng.random(pairs.size).round(1)
-    rules = rng.random(objects) < 0.2, np.array([0.2, 0.5, 0.9]), 4, seed % 2 == 0, seed % 4 < 2
+    rules = rng.random(objects) < 0.2, np.array([0.2, 0.5, 0.9]), 4, seed % 2 == 0
     assert_twins_agree(kernels.assign, *candidates, *flags, *rules)
 
 

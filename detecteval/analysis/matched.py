@@ -31,10 +31,13 @@ class Matched(NamedTuple):
         if self.overlaps is not None:
             return self.overlaps
         if self.scene is None:
-            raise InputError("This result kept neither boxes nor overlaps. Evaluate again with errors=True (--errors).")
+            raise InputError("This result kept neither boxes nor overlaps. Pass errors=True (--errors) for that.")
         protocol = self.matches.protocol
         least = min(BACKGROUND_IOU, protocol.thresholds[0])
         return find_overlaps(*self.scene, self.matches.ranking, protocol, least=least, across_classes=True)
+
+    def without_boxes(self, *, keep_overlaps: bool) -> "Matched":
+        return self._replace(scene=None, overlaps=self.crossing() if keep_overlaps else None)
 
     def units(self, plan: Plan) -> DetectionUnits:
         overlaps = None

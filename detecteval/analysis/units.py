@@ -100,7 +100,7 @@ class DetectionUnits(Units):
         eligible = states != LEFT_OUT
         if self._localized:
             eligible &= (states == NEGATIVE) | (self._matches.verdict[rows] == HIT)
-        if self._unit == "image" and not self._localized:
+        if self._unit == "image" and not self._localized and self._lacking is None:
             top = (eligible & (ranking.rank[rows] == 0)).nonzero()[0]
         else:
             top = np.flatnonzero(eligible)[first_of_each(unit[eligible])]

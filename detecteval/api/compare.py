@@ -7,7 +7,8 @@ from typing import Any
 from detecteval.analysis.comparison import MACRO_AUC, describe_comparison, enter_contest, gated
 from detecteval.analysis.curves import DetectionCurves, ModelCurves, corners_of
 from detecteval.api.comparison import Comparison
-from detecteval.api.pipeline import loader_of, match_each, plan_of, protocol_of
+from detecteval.api.jobs import Job, connected, match_models
+from detecteval.api.pipeline import loader_of, plan_of, protocol_of
 from detecteval.api.results import announced
 from detecteval.data.options import choice
 from detecteval.data.problems import InputError
@@ -58,6 +59,8 @@ def compare(
     skip_invalid: bool = False,
     encoding: str | None = None,
     threads: int | None = None,
+    executor: Any = None,
+    scheduler: str | None = None,
 ) -> Comparison:
     """Rank checkpoints, and test their differences from the baseline, overall and per class.
 
@@ -72,9 +75,10 @@ def compare(
     models = named_checkpoints(predictions, [truth, groups, thresholds_from, images])
     baseline = choice("baseline", _baseline_name(baseline, models), models)
     contenders, curves = {}, {}
-    with using_threads(threads):
+    with using_threads(threads), connected(executor, scheduler) as workers:
         # One model at a time, of which only numbers and the corners of its curves are kept.
-        for name, matched in match_each(loader_of(given, rules), models, rules, plan):
+        job = Job(loader_of(given, rules), rules, plan.unit == "object", threads)
+        for name, matched in match_models(job, models, workers):
             units = matched.units(plan)
             contenders[name] = enter_contest(matched, units, plan, metric)
             curves[name] = corners_of(DetectionCurves(units, matched, plan))

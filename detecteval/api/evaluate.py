@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from detecteval.api.pipeline import loader_of, match_joined, plan_of, protocol_of, result_of
+from detecteval.api.jobs import Job, connected, match_models
+from detecteval.api.pipeline import loader_of, plan_of, protocol_of, result_of
 from detecteval.api.results import Result, announced
 from detecteval.kernels import using_threads
 
@@ -47,10 +48,19 @@ def evaluate(
     skip_invalid: bool = False,
     encoding: str | None = None,
     threads: int | None = None,
+    executor: Any = None,
+    scheduler: str | None = None,
 ) -> Result:
-    """Per class: the precision/recall curve, AP and one-vs-rest statistics. Overall: mAP."""
+    """Per class: the precision/recall curve, AP and one-vs-rest statistics. Overall: mAP.
+
+    Each side is a path, parsed COCO JSON, a pycocotools COCO object or a DataFrame; `predictions` may also be a
+    folder, glob or list of shards. Every keyword is the flag of the same name: see `detecteval evaluate --help`.
+    `executor` is a concurrent.futures executor or a Dask client, whose workers then read and match.
+    Raises InputError for bad input.
+    """
     given = dict(locals())
     rules, plan = protocol_of(given), plan_of(given)
-    with using_threads(threads):
-        matched = match_joined(loader_of(given, rules).load(predictions), rules)
+    with using_threads(threads), connected(executor, scheduler) as workers:
+        job = Job(loader_of(given, rules), rules, errors or plan.unit == "object", threads)
+        ((_, matched),) = match_models(job, {"the predictions": predictions}, workers)
         return announced(result_of(matched, plan, errors=errors, slices=slices, encoding=encoding))

@@ -1,6 +1,6 @@
 """The steps that the detection functions share, set up from their keyword arguments."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from detecteval.analysis.curves import DetectionCurves
@@ -8,9 +8,7 @@ from detecteval.analysis.evaluation import describe_evaluation
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
 from detecteval.api.results import Result
-from detecteval.detection.matching import match
 from detecteval.detection.protocols import Protocol, choose_protocol
-from detecteval.formats.join import Joined
 from detecteval.formats.loader import Loader
 from detecteval.formats.reading import Reading
 from detecteval.formats.stored_results import read_thresholds
@@ -38,21 +36,6 @@ def loader_of(given: Arguments, protocol: Protocol) -> Loader:
             uses_sizes=len(protocol.sizes) > 1,
         ),
     )
-
-
-def match_joined(joined: Joined, protocol: Protocol) -> Matched:
-    scene = joined.truth, joined.predictions
-    return Matched(match(*scene, protocol), joined.notices, joined.settings, scene)
-
-
-def match_each(
-    loader: Loader, models: Mapping[str, Any], protocol: Protocol, plan: Plan
-) -> Iterator[tuple[str, Matched]]:
-    """Every model on the same images. Where the truth cannot list them, that takes a first look at all models."""
-    if not loader.truth.lists_images:
-        loader = loader.admitting(loader.read(predictions, name) for name, predictions in models.items())
-    for name, predictions in models.items():
-        yield name, match_joined(loader.join(loader.read(predictions, name)), protocol)
 
 
 def result_of(

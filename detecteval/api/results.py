@@ -16,7 +16,7 @@ from detecteval.analysis.requirements import with_requirements
 from detecteval.api.plotting import Plotting
 from detecteval.data.options import choice
 from detecteval.data.problems import InputError, InputWarning, examples
-from detecteval.report.records import class_rows, error_rows, headline, named_records, slice_rows
+from detecteval.report.records import class_rows, error_rows, headline, logged_numbers, named_records, slice_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,6 +61,10 @@ class Result(Plotting):
     def to_dict(self) -> dict[str, Any]:
         """What `--json` writes."""
         return copy.deepcopy(self._document)
+
+    def to_flat(self, prefix: str = "") -> dict[str, float]:
+        """Numbers for W&B, MLflow or TensorBoard, such as "AP" and "AP/glass". Undefined ones are left out."""
+        return {prefix + name: value for name, value in logged_numbers(self._document).items()}
 
     def pr_curve(self, name: str | int | None = None) -> "pd.DataFrame":
         """A class's precision/recall curve, best score first. `name` may be left out where there is one class."""

@@ -1,5 +1,6 @@
 """The command line: parse, call, render, exit."""
 
+import gc
 import os
 import sys
 import warnings
@@ -15,6 +16,7 @@ DONE, NOT_MET, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 130
 def main(arguments: Sequence[str] | None = None) -> int:
     # NumPy's linear algebra threads would spin on the cores that the kernels need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # reading makes many objects that all stay, and collecting would only revisit them
     try:
         options = vars(build_parser().parse_args(arguments))
         from detecteval.cli.run import run

@@ -112,6 +112,10 @@ def _encoding(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _cluster(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="read and match on this Dask cluster's workers")
+
+
 def _units(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("each class against the rest").add_argument
     add("--groups", metavar="FILE", help="a table of image and group: patient, study or video")
@@ -211,6 +215,7 @@ _COMMANDS: dict[str, tuple[Any, ...]] = {
     "evaluate": (
         "Per class: precision/recall, AP and one-vs-rest statistics. Overall: mAP.",
         _evaluate,
+        _cluster,
         _matching,
         _units,
         _operating_point,
@@ -220,6 +225,7 @@ _COMMANDS: dict[str, tuple[Any, ...]] = {
     "compare": (
         "Rank checkpoints, and test their differences.",
         _compare,
+        _cluster,
         _matching,
         _units,
         _operating_point,

@@ -15,8 +15,7 @@ from detecteval.detection.similarity import find_overlaps
 _EVERY_SIZE = np.uint8(255)
 
 
-def match(truth: Truth, predictions: Predictions, protocol: Protocol, *, all_partners: bool = False) -> Matches:
-    """With `all_partners`, `partner` has the shape of `outcome`; only the pycocotools facade needs that."""
+def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches:
     announce(f"Matching {predictions.score.size:,} predictions")
     everything = Ranking.of(
         predictions.image, predictions.label, predictions.score, images=len(truth.images), classes=len(truth.classes)
@@ -43,10 +42,9 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol, *, all_par
         np.array(protocol.thresholds),
         sizes,
         protocol.second_choice,
-        all_partners,
     )
     lost_to_cap, spare = np.zeros(truth.label.size, bool), everything.keep(~judged)
-    if not within_cap.all() and not all_partners:
+    if not within_cap.all():
         missed = ignored & 1 == 0
         missed[partner[partner >= 0]] = False
         beyond = everything.keep(~within_cap) if protocol.federated else spare

@@ -56,10 +56,16 @@ def scan_records(
 
 def _parsed_shapes(texts: bytes) -> Iterator[Any]:
     """A megabyte at a time, since parsed JSON takes many times the room of its text."""
+    import msgspec.json
+
     start = 0
     while start < len(texts):
         end = texts.index(b"\0", min(start + 2**20, len(texts) - 1))
-        yield from json.loads(b"[" + texts[start:end].replace(b"\0", b",") + b"]")
+        part = b"[" + texts[start:end].replace(b"\0", b",") + b"]"
+        try:
+            yield from msgspec.json.decode(part)
+        except msgspec.DecodeError:  # it is stricter about huge numbers and lone surrogates
+            yield from json.loads(part)
         start = end + 1
 
 

@@ -85,12 +85,17 @@ def admit_images(truth: Source, others: Sequence[Key], origin: str) -> Source:
 def link(truth: Source, predictions: Source, reading: Reading) -> Linked:
     """`truth` is in order, and has admitted the predictions' images."""
     truth, predictions = truth.named_like(predictions.images), predictions.named_like(truth.images)
-    index = ImageIndex(truth.images, truth.origin)
-    images, notices = index.find(predictions.images, predictions.origin, own_ids=predictions.lists_images)
+    if predictions.joined_as is None:
+        index = ImageIndex(truth.images, truth.origin)
+        images, notices = index.find(predictions.images, predictions.origin, own_ids=predictions.lists_images)
+    else:
+        images, notices = predictions.joined_as[0], []
     if ABSENT in images:
         predictions = _on_known_images(truth, predictions, np.array(images), reading)
     image = recode(predictions.image, images)
-    classes, class_notices = find_classes(truth, predictions)
+    classes, class_notices = (
+        (predictions.joined_as[1], []) if predictions.joined_as else find_classes(truth, predictions)
+    )
     notices += class_notices + unknown_classes(truth, predictions, classes)
     truth = _with_sizes(truth, predictions, images, image, notices)
     in_pixels = _can_be_scaled(truth, predictions, image, reading, notices)

@@ -1,13 +1,16 @@
 """From what the user gave to joined columns: read, join, look for trouble, narrow."""
 
 import dataclasses
+import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from detecteval.data.arrays import Flags
 from detecteval.data.columns import narrowed
+from detecteval.data.problems import Notice
 from detecteval.formats.join import Joined, admit_images, as_columns, in_order, link
 from detecteval.formats.read import read_predictions, read_truth
 from detecteval.formats.reading import Reading
@@ -51,14 +54,34 @@ class Loader:
             truth = admit_images(truth, source.images, source.origin)
         return dataclasses.replace(self, truth=truth)
 
-    def load(self, predictions: Any) -> Joined:
-        source = self.read(predictions)
+    def portable(self) -> "Loader":
+        """One that can be sent to another process."""
+        reading = self.reading
+        paths = {
+            name: value.absolute() for name in ("names", "only_classes") if (value := _file(getattr(reading, name)))
+        }
+        return dataclasses.replace(self, truth=self.truth.portable(), reading=dataclasses.replace(reading, **paths))  # type: ignore[arg-type]
+
+    def chosen_images(self) -> Flags:
+        """Which of the truth's images are evaluated."""
+        if self.only_images is None:
+            return np.ones(len(self.truth.images), bool)
+        from detecteval.formats.subset import chosen_images
+
+        return chosen_images(self.truth, self.only_images)
+
+    def notices_of_outline(self, outline: Source) -> list[Notice]:
+        linked = link(self.truth, outline, self.reading)
+        return linked.notices + suspicions(linked, self.chosen_images(), self.reading, with_predictions=True)
+
+    def load(self, predictions: Any, name: str = "the predictions") -> Joined:
+        source = self.read(predictions, name)
         return self.admitting([source]).join(source)
 
     def join(self, predictions: Source | None) -> Joined:
         linked = link(self.truth, self.truth.without_rows() if predictions is None else predictions, self.reading)
         joined = as_columns(linked, self.reading.geometry)
-        images, classes = self._chosen(linked.truth, joined.truth.classes)
+        images, classes = self.chosen_images(), self._chosen_classes(joined.truth.classes)
         notices = joined.notices + suspicions(linked, images, self.reading, with_predictions=predictions is not None)
         truth, found, settings = joined.truth, joined.predictions, self.reading.settings()
         if not images.all() or not classes.all():
@@ -75,13 +98,13 @@ class Loader:
             truth = dataclasses.replace(truth, images=grouped)
         return Joined(truth, found, notices, joined.formats, settings)
 
-    def _chosen(self, truth: Source, names: tuple[str, ...]) -> tuple[Flags, Flags]:
-        images, classes = np.ones(len(truth.images), bool), np.ones(len(names), bool)
-        if self.only_images is not None or self.reading.only_classes is not None:
-            from detecteval.formats.subset import chosen_classes, chosen_images
+    def _chosen_classes(self, names: tuple[str, ...]) -> Flags:
+        if self.reading.only_classes is None:
+            return np.ones(len(names), bool)
+        from detecteval.formats.subset import chosen_classes
 
-            if self.only_images is not None:
-                images = chosen_images(truth, self.only_images)
-            if self.reading.only_classes is not None:
-                classes = chosen_classes(names, self.reading.only_classes, self.reading.encoding)
-        return images, classes
+        return chosen_classes(names, self.reading.only_classes, self.reading.encoding)
+
+
+def _file(option: Any) -> Path | None:
+    return Path(option) if isinstance(option, str | os.PathLike) and os.path.isfile(option) else None  # noqa: PTH113

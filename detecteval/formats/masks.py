@@ -12,6 +12,8 @@ from detecteval.data.problems import InputError, quoted
 from detecteval.formats import limits
 from detecteval.formats.source import to_id
 
+_LISTS = (list, tuple, np.ndarray)
+
 
 class Coded(NamedTuple):
     height: int
@@ -51,7 +53,7 @@ def gather_masks(values: Iterable[Any], count: int) -> tuple[Array, Floats, dict
 
 
 def _shape_of(value: Any) -> Coded | Polygons:
-    if isinstance(value, dict | Mapping):
+    if isinstance(value, (dict, Mapping)):
         return _of_runs(value.get("size"), value.get("counts"))
     if hasattr(value, "shape"):
         return _of_pixels(value)
@@ -67,7 +69,7 @@ def _shape_of(value: Any) -> Coded | Polygons:
 
 
 def _checked_size(size: Any) -> tuple[int, int]:
-    height, width = size if isinstance(size, list | tuple | np.ndarray) and len(size) == 2 else (None, None)
+    height, width = size if isinstance(size, _LISTS) and len(size) == 2 else (None, None)
     height, width = to_id(height), to_id(width)
     if not (
         isinstance(height, int)
@@ -83,9 +85,9 @@ def _checked_size(size: Any) -> tuple[int, int]:
 
 def _of_runs(size: Any, counts: Any) -> Coded:
     height, width = _checked_size(size)
-    if isinstance(counts, str | bytes):
+    if isinstance(counts, (str, bytes)):
         return Coded(height, width, counts.encode("utf-8", "surrogatepass") if isinstance(counts, str) else counts)
-    runs = [to_id(run) for run in counts] if isinstance(counts, list | tuple | np.ndarray) else [None]
+    runs = [to_id(run) for run in counts] if isinstance(counts, _LISTS) else [None]
     if not all(isinstance(run, int) and run >= 0 for run in runs) or sum(map(int, runs)) != height * width:  # type: ignore[arg-type]
         raise _Fault(
             f"the mask's run lengths are not whole numbers that fill its {width} by {height} pixels. Encode it again."

@@ -1,6 +1,7 @@
 """What a reader returns: one side as its file has it, not yet checked or joined to the other."""
 
 import dataclasses
+import functools
 import operator
 import re
 import unicodedata
@@ -62,6 +63,7 @@ class Source:
     place: Callable[[int], str]  # a row's file and position, for messages
     faults: Mapping[int, str] = field(default_factory=dict)  # rows that could not be read, with cause and remedy
     notices: Sequence[Notice] = ()
+    joined_as: tuple[list[int], list[int]] | None = None  # a shard's images and classes among the truth's
 
     @property
     def has_class_names(self) -> bool:
@@ -111,6 +113,10 @@ class Source:
         stems = {_bare_stem(key) for key in others}
         own, stated = (sum(_bare_stem(key) in stems for key in keys) for keys in (self.images, self.aliases))
         return dataclasses.replace(self, images=self.aliases, aliases=None) if stated > own else self
+
+    def portable(self) -> "Source":
+        """One that can be sent to another process, at the cost of vaguer places."""
+        return dataclasses.replace(self, place=functools.partial("{}, row {}".format, self.origin))
 
     def noting(self, *notices: Notice) -> "Source":
         return dataclasses.replace(self, notices=[*self.notices, *notices])

@@ -32,10 +32,9 @@ def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predicti
     if not with_predictions:
         return found
     if predictions.score is None or not predictions.score.size:
-        message = f"{predictions.origin} is empty: with no predictions, every AP is 0. Check that the detector ran."
-        return [*found, Notice("no-predictions", message)]
+        return [*found, *score_doubts(predictions.origin, np.empty(0))]
     found += [
-        *_of_scores(predictions, predictions.score),
+        *score_doubts(predictions.origin, predictions.score),
         *_of_boxes(predictions, linked.box, linked.image, sizes, "--box-format"),
         *_of_coverage(linked, chosen),
     ]
@@ -143,18 +142,23 @@ def _repeats(side: Source, image: Indices) -> float:
     return float((mixed[1:] == mixed[:-1]).sum() / rows.size)
 
 
-def _of_scores(side: Source, score: Floats) -> Iterator[Notice]:
+def score_doubts(origin: str, score: Floats) -> Iterator[Notice]:
+    if not score.size:
+        yield Notice(
+            "no-predictions", f"{origin} is empty: with no predictions, every AP is 0. Check that the detector ran."
+        )
+        return
     lowest, highest = float(score.min()), float(score.max())
     if lowest == highest and score.size > 1:
         message = (
-            f"All {score.size:,} scores of {side.origin} are equal ({lowest:g}), so AP depends on the order of the "
+            f"All {score.size:,} scores of {origin} are equal ({lowest:g}), so AP depends on the order of the "
             "rows. "
             "Save the detector's own confidences."
         )
         yield Notice("scores-all-equal", message)
     elif lowest < 0 or highest > 1.001:
         message = (
-            f"The {counted(score.size, 'score')} of {side.origin} run from {lowest:g} to {highest:g}, not within 0 "
+            f"The {counted(score.size, 'score')} of {origin} run from {lowest:g} to {highest:g}, not within 0 "
             "to 1. If "
             "another column was taken for the score, give the order with --pred-columns; otherwise give a fitting "
             "--threshold."
@@ -162,7 +166,7 @@ def _of_scores(side: Source, score: Floats) -> Iterator[Notice]:
         yield Notice("scores-out-of-range", message)
     elif _look_cut(lowest, score.size):
         message = (
-            f"None of the {score.size:,} scores of {side.origin} is under {lowest:.3g}, so they look cut at a "
+            f"None of the {score.size:,} scores of {origin} is under {lowest:.3g}, so they look cut at a "
             "confidence "
             "threshold, which lowers AP and ends every curve early. Save predictions down to about 0.001."
         )

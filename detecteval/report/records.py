@@ -1,10 +1,12 @@
 """Nested records as flat rows, for DataFrames and CSV files."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from detecteval.analysis.document import Document, numbers_of
 
+_LOGGED = ("AP", "AP50", "precision", "recall", "sensitivity", "specificity", "auc")
 Row = dict[str, Any]
 # Boxes and units both have counts and an F1.
 _BOX_NAMES = {name: f"box_{name}" for name in ("tp", "fp", "fn", "f1")}
@@ -96,3 +98,19 @@ def headline(document: Document) -> Mapping[str, Any]:
         return dict(document["summary"])
     records = document.get("scores") or {name: model["summary"] for name, model in document["models"].items()}
     return {f"{name}/{key}": value for name, record in records.items() for key, value in numbers_of(record).items()}
+
+
+def logged_numbers(document: Document) -> dict[str, float]:
+    """Names keep to the characters that MLflow allows; classes that this makes alike get a number."""
+    numbers = {_loggable(name, "/"): value for name, value in headline(document).items()}
+    numbers |= {f"macro_{name}": value for name, value in document.get("one_vs_rest", {}).get("macro", {}).items()}
+    taken: set[str] = set()
+    for index, (name, record) in enumerate(document.get("classes", {}).items()):
+        label = _loggable(name) if _loggable(name) not in taken else f"{_loggable(name)}.{index}"
+        taken.add(label)
+        numbers |= {f"{key}/{label}": value for key, value in flat(record).items() if key in _LOGGED}
+    return {name: float(value) for name, value in numbers.items() if value is not None}
+
+
+def _loggable(name: str, also: str = "") -> str:
+    return re.sub(rf"[^\w. {also}-]", "_", name)

@@ -25,7 +25,7 @@ struct Assigner {
   size_t objects;
   const double* thresholds;  // rising
   size_t levels, ranges;
-  bool second_choice, all_partners;
+  bool second_choice;
 
   // COCO: the closest free object, a counted one before any ignored one; the last of equals.
   int32_t closest_free(size_t first, size_t last, size_t range, size_t level, const uint8_t* taken) const {
@@ -59,11 +59,7 @@ struct Assigner {
         }
         if (partner >= 0) taken[static_cast<size_t>(partner) * levels + level] = !reusable[partner];
         out.outcome[at + level] = partner < 0 ? unmatched : ignored[partner] >> range & 1 ? kIgnored : kHit;
-        if (all_partners) {
-          out.partner[at + level] = partner;
-        } else if (range == 0 && level == 0) {
-          out.partner[i] = partner;
-        }
+        if (range == 0 && level == 0) out.partner[i] = partner;
       }
     }
   }
@@ -75,7 +71,7 @@ struct Assigner {
       if (pair == 0 || row[pair] != row[pair - 1]) out.rows.push(row[pair]), bounds.push(pair);
     bounds.push(pairs);
     out.outcome.resize(ranges * out.rows.size() * levels);
-    out.partner.resize(all_partners ? out.outcome.size() : out.rows.size());
+    out.partner.resize(out.rows.size());
     parallel_for(ranges, pairs > 2000 ? threads : 1, [&](size_t range, size_t) { assign_range(range, bounds, out); });
     return out;
   }

@@ -99,15 +99,14 @@ nb::object bind_overlaps(In<int32_t> image, In<int32_t> label, In<int32_t> sourc
 }
 
 nb::object bind_assign(In<int32_t> row, In<int32_t> object, In<double> iou, In<uint8_t> excused, In<uint8_t> ignored,
-                       In<bool> reusable, In<double> thresholds, size_t ranges, bool second_choice, bool all_partners,
+                       In<bool> reusable, In<double> thresholds, size_t ranges, bool second_choice,
                        size_t threads) {
   const size_t levels = thresholds.size();
   const Assigner assigner{row.data(), object.data(), iou.data(), row.size(), excused.data(), ignored.data(),
-                          reusable.data(), ignored.size(), thresholds.data(), levels, ranges, second_choice, all_partners};
+                          reusable.data(), ignored.size(), thresholds.data(), levels, ranges, second_choice};
   auto out = without_gil([&] { return assigner.run(threads); });
   const size_t count = out.rows.size();
-  return nb::make_tuple(to_numpy(out.rows), to_numpy(out.outcome, {ranges, count, levels}),
-                        all_partners ? to_numpy(out.partner, {ranges, count, levels}) : to_numpy(out.partner));
+  return nb::make_tuple(to_numpy(out.rows), to_numpy(out.outcome, {ranges, count, levels}), to_numpy(out.partner));
 }
 
 Outcomes outcomes_of(In<int64_t> starts, In<bool> within_cap, In<bool> counts, In<int32_t> paired, In<uint8_t> outcome) {

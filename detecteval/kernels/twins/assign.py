@@ -17,7 +17,6 @@ def assign(
     thresholds: Floats,
     ranges: int,
     second_choice: bool,
-    all_partners: bool,
 ) -> tuple[Indices, Bytes, Indices]:
     """Walk the candidate pairs in row order; each row takes one object per size range and IoU threshold.
 
@@ -26,7 +25,7 @@ def assign(
     (per object) and of `excused` (per row, when unmatched) makes the outcome IGNORED in size range a.
 
     Returns the rows that have a candidate, their outcomes by [range, row, threshold], and the objects they
-    took (-1: none): in the same shape with `all_partners`, otherwise for the first range and threshold.
+    took (-1: none) in the first range and at the first threshold.
     """
     rows, firsts = np.unique(row, return_index=True)
     bit = np.arange(ranges)[:, None]
@@ -54,4 +53,4 @@ def assign(
     unmatched = np.where(excused[rows] >> bit & 1, IGNORED, FALSE)[:, :, None]
     matched = np.where(is_ignored[bit[:, :, None], partner], IGNORED, HIT)
     outcome = np.where(partner < 0, unmatched, matched).astype(np.uint8)
-    return rows, outcome, partner if all_partners else partner[0, :, 0].copy()
+    return rows, outcome, partner[0, :, 0].copy()

@@ -1,0 +1,167 @@
+"""A training loop's batch: lists with one dict of arrays or tensors per image."""
+
+import dataclasses
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from detecteval.data.arrays import Array, Floats
+from detecteval.data.columns import Id
+from detecteval.data.problems import InputError, Notice, counted, quoted
+from detecteval.formats.boxes import to_xywh
+from detecteval.formats.join import Joined, Linked, as_columns
+from detecteval.formats.source import Key, Source, to_id
+from detecteval.formats.tables import as_array
+from detecteval.formats.validate import checked
+
+_SHAPE_KEYS = {"segm": "masks", "keypoints": "keypoints"}
+
+
+class Entry(NamedTuple):
+    """One image. Its checksums tell a repeat from another image under the same id."""
+
+    id: Id | None
+    objects: int
+    predictions: int
+
+
+class Batch(NamedTuple):
+    joined: Joined  # its classes are named by their labels
+    entries: list[Entry]
+    largest: tuple[float, float]  # the largest coordinate of the objects, and of the predictions
+    negative_boxes: int
+
+
+def read_batch(predictions: Any, targets: Any, layout: str, geometry: str) -> Batch:
+    for name, side in (("predictions", predictions), ("targets", targets)):
+        if not isinstance(side, Sequence) or not all(isinstance(item, Mapping) for item in side):
+            raise InputError(f"{name} is {quoted(side)}. Give a list with one dict per image.")
+    if len(predictions) != len(targets):
+        raise InputError(f"{len(predictions)} predictions go with {len(targets)} targets. Give one of each per image.")
+    ids = [
+        _image_id(found, target, index) for index, (found, target) in enumerate(zip(predictions, targets, strict=True))
+    ]
+    (truth, true_labels), (found, labels) = (
+        _side(targets, "targets", layout, geometry),
+        _side(predictions, "predictions", layout, geometry),
+    )
+    distinct, inverse = np.unique(np.concatenate([true_labels, labels]), return_inverse=True)
+    classes, codes = [Key(label) for label in distinct.tolist()], inverse.astype(np.int32)
+    truth = checked(
+        dataclasses.replace(truth, classes=classes, label=codes[: true_labels.size]), scored=False, skip_invalid=False
+    )
+    found = checked(
+        dataclasses.replace(found, classes=classes, label=codes[true_labels.size :]), scored=True, skip_invalid=False
+    )
+    boxes = [to_xywh(side.box, side.layout) for side in (truth, found)]
+    joined = as_columns(Linked(truth, found, boxes[0], found.image, found.label, boxes[1], True, []), geometry)
+    sums = (_checksums(truth, true_labels), _checksums(found, joined.predictions.score))
+    largest = float(np.abs(truth.box).max(initial=0)), float(np.abs(found.box).max(initial=0))
+    return Batch(joined, list(map(Entry, ids, *sums)), largest, int((boxes[1][:, 2:] < 0).any(axis=1).sum()))
+
+
+def _image_id(found: Mapping[str, Any], target: Mapping[str, Any], index: int) -> Id | None:
+    given = [side["image_id"] for side in (target, found) if side.get("image_id") is not None]
+    ids = {
+        to_id(value if isinstance(value, int | str) else array.item() if (array := as_array(value)).size == 1 else None)
+        for value in given
+    }
+    if None in ids or len(ids) > 1:
+        raise InputError(f"Image {index} of the batch has image_id {quoted(given)}. Give one whole number or text.")
+    return ids.pop() if ids else None
+
+
+def _numbers(
+    item: Mapping[str, Any], key: str, place: str, shape: tuple[int, ...], default: float | None = None
+) -> Floats:
+    if item.get(key) is None:
+        if default is None:
+            raise InputError(f"{place} has no {key!r}. Add it, empty if the image has none.")
+        return np.full(shape, default)
+    try:
+        values = np.asarray(as_array(item[key]), np.float64)
+        if values.size and values.ndim == len(shape) and values.shape[1:] != shape[1:]:
+            raise ValueError
+        return values.reshape(shape)
+    except (TypeError, ValueError):
+        wanted = "four numbers" if len(shape) == 2 else "one number"
+        raise InputError(f"{place}: {key!r} does not hold {wanted} for each label. Check its shape.") from None
+
+
+def _side(items: Sequence[Mapping[str, Any]], name: str, layout: str, geometry: str) -> tuple[Source, Array]:
+    places = [f"{name}[{index}]" for index in range(len(items))]
+    labels = [_numbers(item, "labels", place, (-1,)) for item, place in zip(items, places, strict=True)]
+    counts = [part.size for part in labels]
+    starts = np.cumsum([0, *counts])
+    image = np.repeat(np.arange(len(items), dtype=np.int32), counts)
+
+    def column(key: str, default: float | None = None, width: tuple[int, ...] = ()) -> Floats:
+        parts = [
+            _numbers(item, key, place, (count, *width), default)
+            for item, place, count in zip(items, places, counts, strict=True)
+        ]
+        return np.concatenate(parts)
+
+    label = np.concatenate(labels)
+    if not (np.abs(label) < 2**53).all() or (label % 1).any():
+        raise InputError(f"{name}: the labels must be whole numbers. Give class names with names=.")
+    is_truth = name == "targets"
+    area = column("area", np.nan) if is_truth else None
+    source = Source(
+        origin=f"the {name}",
+        format="batch",
+        images=[Key(index) for index in range(len(items))],
+        classes=[],
+        image=image,
+        label=image,
+        box=to_xywh(column("boxes", None if geometry == "bbox" else np.nan, (4,)), layout),
+        score=None if is_truth else column("scores"),
+        area=None if area is None else np.where(area == 0, np.nan, area),  # as in torchmetrics, 0 means not given
+        crowd=column("iscrowd", 0) != 0 if is_truth else None,
+        difficult=column("difficult", 0) != 0 if is_truth else None,
+        place=lambda row: f"{places[image[row]]}, box {row - starts[image[row]]} (as x, y, w, h; read as {layout})",
+    )
+    if geometry != "bbox":
+        from detecteval.formats.shapes import with_shapes
+
+        key = _SHAPE_KEYS[geometry]
+        for item, place, count in zip(items, places, counts, strict=True):
+            if len(item.get(key, ())) != count:
+                raise InputError(
+                    f"{place}: {key!r} must hold one for each of its {counted(count, 'label')}. Check its shape."
+                )
+        shapes = (
+            as_array(shape) if not isinstance(shape, Mapping) else shape
+            for item in items
+            for shape in item.get(key, ())
+        )
+        source = with_shapes(source, shapes, geometry)
+    return source, label.astype(np.int64)
+
+
+def _checksums(side: Source, values: Array) -> list[int]:
+    rows = np.column_stack([side.box, values])
+    return [
+        zlib.crc32(part.tobytes())
+        for part in np.split(rows, np.searchsorted(side.image, np.arange(1, len(side.images))))
+    ]
+
+
+def box_doubts(largest: tuple[float, float], negative_boxes: int) -> list[Notice]:
+    """From what all batches had."""
+    notices = []
+    for side in (name for name, value in zip(("targets", "predictions"), largest, strict=True) if 0 < value <= 1.5):
+        message = (
+            f"All boxes of the {side} lie between 0 and 1, like fractions of the image, but were read as pixels. "
+            "Scale them."
+        )
+        notices.append(Notice("fractions-as-pixels", message))
+    if negative_boxes:
+        message = (
+            f"{counted(negative_boxes, 'predicted box')} with a negative width or height, which can match nothing. "
+            "Check box_format."
+        )
+        notices.append(Notice("negative-boxes", message))
+    return notices
