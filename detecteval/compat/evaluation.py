@@ -1,0 +1,134 @@
+"""`COCOeval`: the engine's matches behind pycocotools' three calls."""
+
+import copy
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from detecteval.compat.accumulation import accumulated, judged_in_entries, judged_in_matches
+from detecteval.compat.parameters import check_accumulation, class_ids_of, protocol_of
+from detecteval.compat.per_image import PerImage
+from detecteval.compat.scene import scene_of
+from detecteval.data.columns import Predictions, Truth
+from detecteval.data.problems import InputError
+from detecteval.detection.matches import Matches
+from detecteval.detection.matching import match
+
+if TYPE_CHECKING:
+    from detecteval.api.results import Result
+
+_STEPS = ("_prepare", "computeIoU", "computeOks", "evaluateImg")
+_ON_DEMAND = ("evalImgs", "ious", "_gts", "_dts")
+
+
+@dataclass(eq=False, repr=False)
+class _Run:
+    """What one `evaluate()` leaves; each `_ON_DEMAND` attribute is worked out from it at first use."""
+
+    datasets: tuple[Any, Any]
+    params: Any
+    scene: tuple[Truth, Predictions]
+    matches: Matches
+
+    @cached_property
+    def steps(self) -> PerImage:
+        steps = PerImage()
+        steps.cocoGt, steps.cocoDt = self.datasets
+        steps.params = params = self.params
+        steps._prepare()
+        compare = steps.computeOks if params.iouType == "keypoints" else steps.computeIoU
+        labels = class_ids_of(params)
+        steps.ious = {(image, label): compare(image, label) for image in params.imgIds for label in labels}
+        return steps
+
+    @cached_property
+    def entries(self) -> list[Any]:
+        params, judge = self.params, self.steps.evaluateImg
+        cases = ((label, size) for label in class_ids_of(params) for size in params.areaRng)
+        return [judge(image, label, size, params.maxDets[-1]) for label, size in cases for image in params.imgIds]
+
+    @cached_property
+    def result(self) -> "Result":
+        from detecteval.analysis.matched import Matched
+        from detecteval.api.evaluate import evaluate
+        from detecteval.api.pipeline import plan_of, result_of
+
+        return result_of(Matched(self.matches, (), {}, self.scene), plan_of(evaluate.__kwdefaults__ or {}))
+
+
+class COCOeval(PerImage):
+    """Takes this package's `COCO` objects or pycocotools' own."""
+
+    _run: _Run | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _ON_DEMAND and self._run is not None:
+            setattr(self, name, self._run.entries if name == "evalImgs" else getattr(self._run.steps, name))
+            if name != "evalImgs":
+                self._given_ids = self._run.steps._given_ids
+        return object.__getattribute__(self, name)
+
+    def evaluate(self) -> None:
+        start, params = time.perf_counter(), self.params
+        self._run = None
+        if params.useSegm is not None:
+            params.iouType = "segm" if params.useSegm == 1 else "bbox"
+        protocol = protocol_of(params)
+        params.imgIds, params.maxDets = list(np.unique(params.imgIds)), sorted(params.maxDets)
+        if params.useCats:
+            params.catIds = list(np.unique(params.catIds))
+        scene = None if self._has_own_steps() else scene_of(self.cocoGt, self.cocoDt, params)
+        if scene is None or _counts_invisible_poses(scene[0]):
+            super().evaluate()
+            return
+        print("Running per image evaluation...")
+        if params.useSegm is not None:
+            print(f"useSegm (deprecated) is not None. Running {params.iouType} evaluation")
+        print(f"Evaluate annotation type *{params.iouType}*")
+        self._paramsEval, self.eval = copy.deepcopy(params), {}
+        self._run = _Run((self.cocoGt, self.cocoDt), self._paramsEval, scene, match(*scene, protocol))
+        for name in _ON_DEMAND:
+            self.__dict__.pop(name, None)
+        print(f"DONE (t={time.perf_counter() - start:.2f}s).")
+
+    def accumulate(self, p: Any = None) -> None:
+        print("Accumulating evaluation results...")
+        start, params = time.perf_counter(), self.params if p is None else p
+        if not self._paramsEval:
+            raise InputError("Nothing has been evaluated. Call evaluate(), or assign evalImgs and _paramsEval.")
+        check_accumulation(params, self._paramsEval)
+        if not params.useCats:
+            params.catIds = [-1]
+        # A list that has been handed out may have been edited, so it counts as assigned.
+        if "evalImgs" not in vars(self) and self._run is not None and self._run.params is self._paramsEval:
+            arrays = accumulated(judged_in_matches(self._run.matches, params), params)
+        else:
+            arrays = accumulated(judged_in_entries(self.evalImgs, params), params)
+        counts = list(arrays["precision"].shape)
+        self.eval = {"params": params, "counts": counts, "date": time.strftime("%Y-%m-%d %H:%M:%S"), **arrays}
+        print(f"DONE (t={time.perf_counter() - start:.2f}s).")
+
+    @property
+    def result(self) -> "Result":
+        """The full detecteval result of the last `evaluate()`."""
+        run = self._run
+        if run is None or vars(self).get("evalImgs") is not vars(run).get("entries"):
+            raise InputError(
+                "There is a result only after evaluate() has used detecteval's engine, and while evalImgs is not "
+                "replaced. Give all predictions to detecteval.evaluate instead."
+            )
+        return run.result
+
+    def _has_own_steps(self) -> bool:
+        """Whether a subclass or a patch replaces a step that the engine would pass by."""
+        return any(name in vars(self) or getattr(type(self), name) is not getattr(PerImage, name) for name in _STEPS)
+
+
+def _counts_invisible_poses(truth: Truth) -> bool:
+    """The engine ignores an object without visible keypoints; pycocotools believes its `num_keypoints`."""
+    if not isinstance(truth.shapes, np.ndarray):
+        return False
+    return not ((truth.shapes[..., 2] > 0).any(axis=1) | truth.difficult | truth.crowd).all()
