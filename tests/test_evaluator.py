@@ -55,7 +55,7 @@ def test_equals_torchmetrics(seed):
 
 
 def test_masks():
-    truth, predictions = with_masks(*scene(1))
+    truth, predictions = with_masks(*random_scene(2))
     summary = feed(Evaluator(iou_type="segm"), as_batches(truth, predictions)).compute().summary
     assert summary_as_stats(summary) == pytest.approx(reference(truth, predictions, "segm").stats, abs=1e-12)
 

@@ -16,7 +16,11 @@ def main() -> None:
         import torch
         from torchmetrics.detection import MeanAveragePrecision
 
-        theirs = MeanAveragePrecision(box_format="xywh", iou_thresholds=np.linspace(0.5, 0.95, 10).tolist(), rec_thresholds=np.linspace(0, 1, 101).tolist())
+        theirs = MeanAveragePrecision(
+            box_format="xywh",
+            iou_thresholds=np.linspace(0.5, 0.95, 10).tolist(),
+            rec_thresholds=np.linspace(0, 1, 101).tolist(),
+        )
     except ImportError:
         print("Skipped: install torch, torchvision and torchmetrics.")
         return
