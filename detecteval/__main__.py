@@ -1,5 +1,5 @@
 """`python -m detecteval`."""
 
-from detecteval.cli import main
+from detecteval.cli import console_main
 
-raise SystemExit(main())
+raise SystemExit(console_main())

@@ -34,7 +34,7 @@ def test_overlaps(seed):
     rows, objects = [(0, 5), (5, 0), (300, 80), (20_000, 200)][seed % 4]
     key = np.sort(codes(rng, 30, objects))
     box, object_box = (rng.uniform(-2, 40, (count, 4)).round(seed % 3) for count in (rows, objects))
-    predictions = codes(rng, 10, rows), codes(rng, 4, rows) - 1, rng.permutation(rows).astype(np.int32), box
+    predictions = codes(rng, 10, rows), codes(rng, 4, rows) - 1, rng.permutation(rows)[seed % 2 :].astype(np.int32), box
     truth = starts_of(key // 3, 10), key % 3, np.abs(object_box), rng.random(objects) < 0.2
     assert_twins_agree(kernels.overlaps, *predictions, *truth, float(seed % 2), [0.0, 0.3, 0.5][seed % 3])
 

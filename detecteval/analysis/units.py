@@ -4,19 +4,17 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from detecteval.analysis.boxes import box_sweep, judged_boxes
 from detecteval.binary.resampling import Cases
 from detecteval.binary.sweep import UNSCORED, Sweep
-from detecteval.data.arrays import Array, Flags, Floats, Indices, first_of_each, starts_of
+from detecteval.data.arrays import Array, Flags, Floats, Indices, Signs, first_of_each, stable_order, starts_of
 from detecteval.detection.federated import listed_pairs
 from detecteval.detection.matches import Matches
 from detecteval.detection.similarity import Overlaps
 from detecteval.kernels import HIT
 
 LEFT_OUT, NEGATIVE, POSITIVE = -1, 0, 1
-States = NDArray[np.int8]
 
 
 class Units(ABC):
@@ -38,7 +36,7 @@ class Units(ABC):
 
 
 class _Scored(NamedTuple):
-    state: States  # of every unit
+    state: Signs  # of every unit
     unit: Indices  # those that have a score and are not left out, highest first
     score: Floats
 
@@ -51,7 +49,7 @@ class DetectionUnits(Units):
         self.names = matches.classes
         self.cluster_of_image, self.clusters = matches.images.clusters()
         self.nested = unit == "object" or (unit == "image" and matches.images.groups is not None)
-        order = np.argsort(matches.object_label, kind="stable")
+        order = stable_order(matches.object_label)
         counted = matches.counted()[order]
         self._holding = [
             np.split(matches.object_image[rows], starts_of(matches.object_label[rows], len(self.names))[1:-1])
@@ -106,7 +104,7 @@ class DetectionUnits(Units):
             top = np.flatnonzero(eligible)[first_of_each(unit[eligible])]
         return _Scored(state, unit[top], ranking.score[rows][top])
 
-    def _image_states(self, label: int) -> States:
+    def _image_states(self, label: int) -> Signs:
         state = np.zeros(len(self._matches.images), np.int8)
         if self._lacking is not None:
             state[:] = LEFT_OUT
@@ -116,7 +114,7 @@ class DetectionUnits(Units):
         return state
 
 
-def _group_states(state: States, group: Indices, groups: int) -> States:
+def _group_states(state: Signs, group: Indices, groups: int) -> Signs:
     of_groups = np.zeros(groups, np.int8)
     for stronger in (LEFT_OUT, POSITIVE):
         of_groups[group[state == stronger]] = stronger

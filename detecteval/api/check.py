@@ -5,9 +5,10 @@ from typing import Any
 
 from detecteval.analysis.evaluation import cap_doubts
 from detecteval.analysis.inventory import describe_inventory
-from detecteval.api.pipeline import loader_of, protocol_of
+from detecteval.api.pipeline import protocol_of, reading_of
 from detecteval.api.results import Result, announced
 from detecteval.detection.matching import match
+from detecteval.formats.loader import Loader
 from detecteval.kernels import using_threads
 
 
@@ -41,7 +42,7 @@ def check(
     given = dict(locals())
     rules = protocol_of(given)
     with using_threads(threads):
-        loader = loader_of(given, rules)
+        loader = Loader.of(truth, reading_of(given, rules))
         joined = loader.join(None) if predictions is None else loader.load(predictions)
         notices = joined.notices + cap_doubts(match(joined.truth, joined.predictions, rules))
     found = None if predictions is None else joined.predictions

@@ -8,11 +8,12 @@ from detecteval.analysis.comparison import MACRO_AUC, describe_comparison, enter
 from detecteval.analysis.curves import DetectionCurves, ModelCurves, corners_of
 from detecteval.api.comparison import Comparison
 from detecteval.api.jobs import Job, connected, match_models
-from detecteval.api.pipeline import loader_of, plan_of, protocol_of
+from detecteval.api.pipeline import plan_of, protocol_of, reading_of
 from detecteval.api.results import announced
 from detecteval.data.options import choice
 from detecteval.data.problems import InputError
 from detecteval.formats.checkpoints import named_checkpoints
+from detecteval.formats.loader import Loader
 from detecteval.kernels import using_threads
 
 _AUC_NAMES = dict.fromkeys(("AUC", "macro_auc", "macro-auc", "macro/auc", "one_vs_rest/macro/auc"), MACRO_AUC)
@@ -77,7 +78,7 @@ def compare(
     contenders, curves = {}, {}
     with using_threads(threads), connected(executor, scheduler) as workers:
         # One model at a time, of which only numbers and the corners of its curves are kept.
-        job = Job(loader_of(given, rules), rules, plan.unit == "object", threads)
+        job = Job(Loader.of(truth, reading_of(given, rules)), rules, plan.unit == "object", threads)
         for name, matched in match_models(job, models, workers):
             units = matched.units(plan)
             contenders[name] = enter_contest(matched, units, plan, metric)

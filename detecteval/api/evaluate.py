@@ -4,8 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from detecteval.api.jobs import Job, connected, match_models
-from detecteval.api.pipeline import loader_of, plan_of, protocol_of, result_of
+from detecteval.api.pipeline import plan_of, protocol_of, reading_of, result_of
 from detecteval.api.results import Result, announced
+from detecteval.formats.ahead import read_both
+from detecteval.formats.loader import Loader
 from detecteval.kernels import using_threads
 
 
@@ -61,6 +63,10 @@ def evaluate(
     given = dict(locals())
     rules, plan = protocol_of(given), plan_of(given)
     with using_threads(threads), connected(executor, scheduler) as workers:
-        job = Job(loader_of(given, rules), rules, errors or plan.unit == "object", threads)
+        reading = reading_of(given, rules)
+        loader, predictions = (
+            (Loader.of(truth, reading), predictions) if workers else read_both(truth, predictions, reading)
+        )
+        job = Job(loader, rules, errors or plan.unit == "object", threads)
         ((_, matched),) = match_models(job, {"the predictions": predictions}, workers)
         return announced(result_of(matched, plan, errors=errors, slices=slices, encoding=encoding))

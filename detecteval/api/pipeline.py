@@ -9,7 +9,6 @@ from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
 from detecteval.api.results import Result
 from detecteval.detection.protocols import Protocol, choose_protocol
-from detecteval.formats.loader import Loader
 from detecteval.formats.reading import Reading
 from detecteval.formats.stored_results import read_thresholds
 
@@ -25,17 +24,9 @@ def plan_of(given: Arguments) -> Plan:
     return Plan.of({**given, **stored}, ("image", "object"), grouped=given["groups"] is not None)
 
 
-def loader_of(given: Arguments, protocol: Protocol) -> Loader:
-    return Loader.of(
-        given["truth"],
-        Reading.of(
-            given,
-            geometry=protocol.geometry,
-            federated=protocol.federated,
-            needs_pixels=bool(protocol.pixel),
-            uses_sizes=len(protocol.sizes) > 1,
-        ),
-    )
+def reading_of(given: Arguments, protocol: Protocol) -> Reading:
+    needs = {"needs_pixels": bool(protocol.pixel), "uses_sizes": len(protocol.sizes) > 1}
+    return Reading.of(given, geometry=protocol.geometry, federated=protocol.federated, **needs)
 
 
 def result_of(

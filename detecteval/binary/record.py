@@ -1,4 +1,4 @@
-"""The BINARY record of docs/json.md."""
+"""The BINARY record of docs/reference.md."""
 
 from typing import Any, NamedTuple
 

@@ -18,7 +18,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # reading makes many objects that all stay, and collecting would only revisit them
     try:
-        options = vars(build_parser().parse_args(arguments))
+        arguments = sys.argv[1:] if arguments is None else arguments
+        options = vars(build_parser(*arguments[:1]).parse_args(arguments))
         from detecteval.cli.run import run
 
         with warnings.catch_warnings():
@@ -38,3 +39,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         traceback.print_exc()
         print("detecteval: internal error. Please report it with the text above.", file=sys.stderr)
         return INTERNAL_ERROR
+
+
+def console_main() -> int:
+    """For the installed command, whose process ends here."""
+    status = main()
+    if status == INTERRUPTED:
+        os._exit(status)  # drafts are already removed; do not wait for a thread that is still reading
+    gc.freeze()  # spares the interpreter a search for garbage on its way out
+    return status

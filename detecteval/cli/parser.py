@@ -28,13 +28,14 @@ class _Merge(argparse.Action):
         setattr(found, self.dest, getattr(found, self.dest, {}) | values)
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(only: str | None = None) -> argparse.ArgumentParser:
+    """If `only` is a command, the others' flags are not set up, which saves start-up time."""
     parser = _Parser(prog="detecteval", description="Evaluate multi-class detectors. Start with 'detecteval demo'.")
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version, and which kernels run")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (summary, *adders) in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
-        for add in (*adders, _output):
+        for add in (*adders, _output) if only == name or only not in _COMMANDS else ():
             add(command)
     return parser
 

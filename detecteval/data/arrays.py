@@ -1,15 +1,21 @@
 """Array types, and small operations on sorted columns."""
 
 import dataclasses
-from typing import Any, TypeAlias
+import math
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+else:  # importing numpy.typing would take a fiftieth of a COCO-sized run
+    NDArray = np.ndarray[Any, np.dtype[TypeVar("Scalar")]]
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int32]
 Integers: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
+Signs: TypeAlias = NDArray[np.int8]
 Bytes: TypeAlias = NDArray[np.uint8]
 Array: TypeAlias = NDArray[Any]
 
@@ -50,6 +56,18 @@ def expand_ranges(first: Array, last: Array) -> tuple[Integers, Integers]:
     lengths = last - first
     owner = np.repeat(np.arange(first.size), lengths)
     return owner, np.arange(owner.size) + (first - (lengths.cumsum() - lengths))[owner]
+
+
+def stable_order(*codes: Array) -> Integers:
+    """The order by the first column of codes, then the next, then position.
+
+    Sorting keys with the position packed into them is several times faster than a stable argsort.
+    """
+    count = codes[0].size
+    spans = [int(column.max(initial=0)) + 1 for column in codes]
+    if math.prod(spans) * count >= 2**63 or not count:
+        return np.lexsort(codes[::-1])
+    return np.asarray(np.sort(np.ravel_multi_index((*codes, np.arange(count)), (*spans, count))) % count)
 
 
 def first_of_each(codes: Array) -> Integers:

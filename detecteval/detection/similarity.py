@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from detecteval import kernels
-from detecteval.data.arrays import Flags, Floats, Indices, starts_of
+from detecteval.data.arrays import Flags, Floats, Indices, stable_order, starts_of
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.masks import Masks
 from detecteval.data.problems import InputError
@@ -37,13 +37,13 @@ def find_overlaps(
     """The pairs within one image whose IoU is at least `least`; `among` narrows the objects."""
     order = np.arange(truth.label.size, dtype=np.int32)[:: -1 if protocol.single_precision else 1]
     order = order if among is None else order[among[order]]
-    order = order[np.argsort((truth.image.astype(np.int64) * len(truth.classes) + truth.label)[order], kind="stable")]
+    order = order[stable_order(truth.image[order], truth.label[order])]
     crowd = truth.crowd & (protocol.crowds == "regions")
 
     def of_boxes(box: Floats, true_box: Floats, bound: float) -> Overlaps:
         row, candidate, iou = kernels.overlaps(
-            ranking.image,
-            np.full(len(ranking), -1, np.int32) if across_classes else ranking.label,
+            predictions.image,
+            np.full_like(predictions.label, -1) if across_classes else predictions.label,
             ranking.source,
             box,
             starts_of(truth.image[order], len(truth.images)),

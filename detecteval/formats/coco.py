@@ -12,7 +12,7 @@ from detecteval.data.problems import InputError, Notice, examples, quoted
 from detecteval.formats import files
 from detecteval.formats.coco_records import Records, read_records, scan_records, shape_in_place_of_box
 from detecteval.formats.json_text import parse_json
-from detecteval.formats.source import Key, Source, to_id, to_name, to_number
+from detecteval.formats.source import Key, Source, keys_of, to_id, to_name, to_number
 
 _SHAPE_KEYS = {"bbox": "", "segm": "segmentation", "keypoints": "keypoints"}
 
@@ -108,6 +108,11 @@ def _catalogue(
     entries: Sequence[Any], section: str, name_field: str, origin: str
 ) -> tuple[list[Key], list[Mapping[str, Any]]]:
     """The distinct entries of "images" or "categories"."""
+    if set(map(type, entries)) == {dict}:  # the usual list, of distinct whole ids and plain names, needs no loop
+        ids, names = ([entry.get(field) for entry in entries] for field in ("id", name_field))
+        plain = set(map(type, ids)) == {int} and set(map(type, names)) == {str} and "".join(names).isascii()
+        if plain and len(set(ids)) == len(ids) and all(names := list(map(str.strip, names))):
+            return keys_of(ids, names), list(entries)
     keys: dict[Any, Key] = {}
     distinct = []
     for position, entry in enumerate(entries):
@@ -136,7 +141,7 @@ def _sizes(entries: list[Mapping[str, Any]]) -> Floats:
             return math.nan
 
     given = [entry.get(field) for entry in entries for field in ("width", "height")]
-    plain = all(type(value) is int and value < 2**53 for value in given)
+    plain = set(map(type, given)) == {int} and max(map(abs, given)) < 2**53
     return np.array(given if plain else [side(value) for value in given], np.float64).reshape(-1, 2)
 
 

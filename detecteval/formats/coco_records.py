@@ -10,7 +10,7 @@ import numpy as np
 
 from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.problems import quoted
-from detecteval.formats.source import Key, to_flag, to_id, to_name, to_number
+from detecteval.formats.source import Key, keys_of, to_flag, to_id, to_name, to_number
 from detecteval.kernels import scan
 
 _NO_BOX = (math.nan,) * 4
@@ -70,6 +70,8 @@ def _parsed_shapes(texts: bytes) -> Iterator[Any]:
 
 
 def _parse_keys(texts: list[bytes]) -> list[Key]:
+    if b"".join(texts).isdigit():
+        return keys_of(map(int, texts), [None] * len(texts))
     parts = json.loads(b"[[" + b"],[".join(texts) + b"]]") if texts else []
     return [Key(to_id(part[0]), to_name(part[1]) if len(part) > 1 else None) for part in parts]
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 from detecteval.data.problems import InputError, Notice, counted, examples
 from detecteval.formats.source import Key, stem_of, to_id
@@ -23,6 +24,10 @@ def _parts(name: str) -> list[str]:
 
 def tie_order(keys: Sequence[Key]) -> list[int]:
     """Images by id, or by name where there is none. Stems decide, so that every format gives the same order."""
+
+    ids: list[Any] = [key.id for key in keys]
+    if set(map(type, ids)) == {int}:
+        return sorted(range(len(keys)), key=ids.__getitem__)
 
     def position(index: int) -> tuple[int, int, str]:
         identifier, name = keys[index]

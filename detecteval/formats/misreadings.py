@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from detecteval import kernels
-from detecteval.data.arrays import Floats, Indices, Integers, starts_of
+from detecteval.data.arrays import Floats, Indices, Integers, stable_order, starts_of
 from detecteval.data.problems import Notice
 from detecteval.formats.boxes import LAYOUTS, is_fractional, to_xywh
 from detecteval.formats.join import Linked
@@ -24,7 +24,7 @@ class _Probe:
         wanted = min(_PROBES, max(50, 2 * linked.truth.image.size // step))
         self.rows = np.argsort(-score[::step], kind="stable")[:wanted] * step
         self.image = linked.image[self.rows]
-        self._order = np.argsort(linked.truth.image, kind="stable")
+        self._order = stable_order(linked.truth.image)
         starts = starts_of(linked.truth.image, len(linked.truth.images))
         blank = np.zeros(self._order.size, np.int32)
         self._objects = starts, blank, linked.truth_box.take(self._order, axis=0), blank > 0

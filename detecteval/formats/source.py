@@ -5,7 +5,7 @@ import functools
 import operator
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -120,6 +120,11 @@ class Source:
 
     def noting(self, *notices: Notice) -> "Source":
         return dataclasses.replace(self, notices=[*self.notices, *notices])
+
+
+def keys_of(ids: Iterable[Id | None], names: Iterable[str | None]) -> list[Key]:
+    """Many keys, without a Python call for each."""
+    return list(map(functools.partial(tuple.__new__, Key), zip(ids, names, strict=True)))
 
 
 def stem_of(name: str) -> str:

@@ -38,7 +38,7 @@ def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predicti
         *_of_boxes(predictions, linked.box, linked.image, sizes, "--box-format"),
         *_of_coverage(linked, chosen),
     ]
-    if linked.box[:, 2].min() < 0 or linked.box[:, 3].min() < 0:
+    if np.less(linked.box, 0, order="C").view(np.uint16)[:, 1].any():  # width and height in one pass
         negative = (linked.box[:, 2:] < 0).any(axis=1)
         message = (
             f"{counted(int(negative.sum()), 'predicted box')} with a negative width or height, which can match "

@@ -25,7 +25,8 @@ def main() -> None:
             seconds[name].append(time.perf_counter() - start)
     assert abs(values["detecteval"] - values["scikit-learn"]) < 1e-12
     ours, theirs = map(statistics.median, seconds.values())
-    print(f"| auc | {ours:.2f} s | scikit-learn {theirs:.2f} s | {ours / theirs:.2f} |")
+    print("| detecteval, with the interval | scikit-learn, without | Time |\n|---|---|---|")
+    print(f"| {ours:.2f} s | {theirs:.2f} s | **{ours / theirs:.2f}** |")
 
 
 if __name__ == "__main__":

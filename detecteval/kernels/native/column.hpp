@@ -8,6 +8,10 @@
 #include <new>
 #include <utility>
 
+#if defined(__linux__)
+#include <sys/mman.h>
+#endif
+
 namespace detecteval {
 
 // Grows by realloc, which remaps large blocks instead of copying them, and never zeroes.
@@ -58,6 +62,13 @@ class Column {
     void* grown = std::realloc(data_, capacity * sizeof(T));
     if (!grown) throw std::bad_alloc();
     data_ = static_cast<T*>(grown);
+#if defined(MADV_HUGEPAGE)
+    // Touching fresh memory in 4 kB pages costs more than filling it. NumPy asks for the same.
+    if (capacity * sizeof(T) >= size_t{16} << 20) {
+      const uintptr_t begin = reinterpret_cast<uintptr_t>(grown), page = begin & ~uintptr_t{4095};
+      madvise(reinterpret_cast<void*>(page), begin - page + capacity * sizeof(T), MADV_HUGEPAGE);
+    }
+#endif
     capacity_ = capacity;
   }
 

@@ -1,4 +1,4 @@
-// Decimal text to the nearest double. The text must be followed by at least 8 readable bytes.
+// Decimal text to the nearest double. The text must be followed by at least 9 readable bytes.
 #pragma once
 
 #include <cfloat>
@@ -16,19 +16,25 @@ inline bool is_digit(char c) { return static_cast<unsigned char>(c - '0') < 10; 
 
 // Appends a run of digits to `value`, eight at a time where it can. Past 19 digits the value is void.
 inline const char* take_digits(const char* p, uint64_t& value) {
-#if !defined(__BYTE_ORDER__) || __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-  for (;; p += 8) {
+#if defined(__GNUC__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+  static constexpr uint64_t kScale[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+  for (;;) {
     uint64_t word;
     std::memcpy(&word, p, 8);
     word ^= 0x3030303030303030;
-    if ((word | (word + 0x7676767676767676)) & 0x8080808080808080) break;
+    const uint64_t others = (word | (word + 0x7676767676767676)) & 0x8080808080808080;
+    const int count = others ? __builtin_ctzll(others) / 8 : 8;
+    word = word << (32 - 4 * count) << (32 - 4 * count);  // in two steps, since a shift by 64 is undefined
     word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
     word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-    value = value * 100000000 + ((word * 10000 + (word >> 32)) & 0xFFFFFFFF);
+    value = value * kScale[count] + ((word * 10000 + (word >> 32)) & 0xFFFFFFFF);
+    p += count;
+    if (!is_digit(*p)) return p;
   }
-#endif
+#else
   for (; is_digit(*p); ++p) value = value * 10 + static_cast<uint64_t>(*p - '0');
   return p;
+#endif
 }
 
 // digits / 10^places, where one division is known to round correctly.

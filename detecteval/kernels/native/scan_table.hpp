@@ -54,7 +54,7 @@ struct TableScanner {
   // Reads the lines in [begin, end) from a padded copy, which ends in a line break.
   bool scan_part(size_t begin, size_t end, TableScan& out) const {
     std::string copy(text.substr(begin, end - begin));
-    copy.append("\n").append(8, '\0');
+    copy.append("\n").append(16, '\0');
     out.fields.resize(kinds.size());
     for (const char *p = copy.data(), *const stop = p + (end - begin); p < stop; ++p) {
       while (is_gap(*p)) ++p;

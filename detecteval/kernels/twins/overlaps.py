@@ -22,9 +22,10 @@ def overlaps(
 ) -> tuple[Indices, Indices, Floats]:
     """Every (row, object, IoU) of one image and label with at least `least_iou`, sorted by row and object.
 
-    Row i has the xywh box `box[source[i]]`; a label of -1 meets objects of every label. Objects are sorted by
+    Row i is prediction `source[i]`, with an xywh box; a label of -1 meets objects of every label. Objects are sorted by
     image, then label. `pixel` is added to every side. A crowd's overlap is a share of the prediction alone.
     """
+    image, label = image[source], label[source]
     span = max(int(label.max(initial=0)), int(object_label.max(initial=0))) + 1
     object_key = np.repeat(np.arange(image_starts.size - 1), np.diff(image_starts)) * span + object_label
     key = image.astype(np.int64) * span + label
