@@ -20,7 +20,7 @@ def read_both(truth: Any, predictions: Any, reading: Reading) -> tuple[Loader, A
     is_json = (
         isinstance(predictions, str | os.PathLike)
         and Path(predictions).suffix == ".json"
-        and os.path.isfile(predictions)
+        and Path(predictions).is_file()
     )
     if not is_json or reading.pred_format not in (None, "coco") or thread_count() == 1 or native() is None:
         return Loader.of(truth, reading), predictions

@@ -140,7 +140,7 @@ def _sizes(entries: list[Mapping[str, Any]]) -> Floats:
         except ValueError:
             return math.nan
 
-    given = [entry.get(field) for entry in entries for field in ("width", "height")]
+    given: list[Any] = [entry.get(field) for entry in entries for field in ("width", "height")]
     plain = set(map(type, given)) == {int} and max(map(abs, given)) < 2**53
     return np.array(given if plain else [side(value) for value in given], np.float64).reshape(-1, 2)
 
