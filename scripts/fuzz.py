@@ -52,7 +52,7 @@ def fuzz(library: str, seconds: float, seed: int) -> None:
                     accepted.append(
                         cases.scanner_accepts(cases.mutated(rng, text), scored, rng.choice([64, 1000, 2**18]))
                     )
-                    accepted.append(cases.table_scanner_accepts(rng))
+                    accepted += [cases.table_scanner_accepts(rng), cases.mask_kernel_accepts(rng)]
         except Exception as error:
             raise SystemExit(f"disagreement in round {rounds} of seed {seed}: {error!r}") from error
         rounds += 1

@@ -6,8 +6,10 @@ import random
 import re
 
 import numpy as np
+from pycocotools import mask
 
 from detecteval.formats.coco_records import read_records, scan_records
+from detecteval.kernels import measure_masks
 from detecteval.kernels.scan import scan_table
 
 SPLINTERS = [
@@ -81,6 +83,17 @@ def scanner_accepts(text: bytes, scored: bool, block_size: int) -> bool:
     for column in ("box", "score", "area", "crowd", "difficult"):
         assert np.array_equal(getattr(found, column), getattr(wanted, column), equal_nan=True), column
     return True
+
+
+def mask_kernel_accepts(rng: random.Random) -> bool:
+    """The same check for run-length codes, against the NumPy twin."""
+    pixels = np.random.default_rng(rng.getrandbits(32)).random((9, 40)) < rng.random() ** 4
+    code = mask.encode(np.asfortranarray(pixels, np.uint8))["counts"]
+    code = mutated(rng, code) if rng.random() < 0.8 else code
+    arguments = code, np.array([0, len(code)]), np.array([pixels.shape])
+    found = measure_masks(*arguments)
+    assert all(map(np.array_equal, found, measure_masks.__wrapped__(*arguments)))
+    return bool(found[0][0] >= 0)
 
 
 def table_scanner_accepts(rng: random.Random) -> bool:

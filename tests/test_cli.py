@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 import tomllib
@@ -131,3 +132,17 @@ def test_fixtures_are_the_shipped_examples(examples):
 
 def test_version_is_the_packages():
     assert detecteval.__version__ == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a named pipe")
+def test_ctrl_c_stops_quietly_and_writes_nothing(waste, tmp_path):
+    os.mkfifo(pipe := tmp_path / "endless")
+    command = [sys.executable, "-m", "detecteval", "evaluate", waste[0], pipe, "--json", tmp_path / "out.json"]
+
+    def with_default_handler():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=with_default_handler) as process, pipe.open("w"):
+        process.send_signal(signal.SIGINT)  # opening the pipe waited until the command was reading it
+        assert (process.wait(60), process.stderr.read()) == (130, b"")
+    assert list(tmp_path.iterdir()) == [pipe]

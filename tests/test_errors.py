@@ -134,7 +134,9 @@ def test_calibration_equals_scikit_learn(seed):
 def test_a_slice_equals_evaluating_its_images_alone(seed, unit):
     truth, predictions = random_scene(seed, images=16)
     sites = pd.DataFrame({"image": [image["file_name"] for image in truth["images"][:-2]], "site": ["a", "b"] * 7})
-    slices = detecteval.evaluate(truth, predictions, slices=sites, unit=unit).to_dict()["slices"]["site"]
+    result = detecteval.evaluate(truth, predictions, slices=sites, unit=unit)
+    slices = result.to_dict()["slices"]["site"]
+    assert result.per_slice.query("`class` == '(all)'").images.tolist() == [2, 7, 7]
     assert slices["(not given)"]["data"]["images"] == 2
     ids = [image["id"] for image in truth["images"][:-2:2]]
     assert summary_as_stats(slices["a"]["summary"]) == pytest.approx(reference(truth, predictions, imgIds=ids).stats)

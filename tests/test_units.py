@@ -94,7 +94,7 @@ def test_unusable_stored_thresholds_are_refused(stored):
 def test_every_image_needs_one_group():
     with pytest.raises(detecteval.InputError, match=r"im8\.jpg"):
         class_a(groups=dict(list(GROUPS.items())[:-1]))
-    with pytest.raises(detecteval.InputError, match="two ways"):
+    with pytest.raises(detecteval.InputError, match="'Z' here and 'A' above"):
         class_a(groups=GROUPS | {"im1": "Z"})
 
 
@@ -130,3 +130,9 @@ def test_copies_of_a_row_within_its_group_add_no_certainty():
 def test_groups_of_rows_take_any_label_and_the_top_score():
     summary = detecteval.classify([0, 1, 0, 0, 1], [0.9, 0.1, 0.6, 0.2, 0.3], group=list("AABBC")).summary
     assert [summary[key] for key in ("tp", "fp", "fn", "tn", "auc")] == [1, 1, 1, 0, 0.5]
+
+
+def test_froc_curve():
+    curve = detecteval.evaluate(*SCENE).froc_curve("a")
+    assert (curve.fp_per_image * 8).tolist() == [0, 1, 2, 3, 3]
+    assert (curve.sensitivity * 3).tolist() == [1, 1, 1, 1, 2]

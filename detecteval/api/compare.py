@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from detecteval.analysis.comparison import MACRO_AUC, describe_comparison, enter_contest, gated
-from detecteval.analysis.curves import DetectionCurves, ModelCurves, corners_of
+from detecteval.analysis.detection_curves import DetectionCurves
+from detecteval.analysis.model_curves import ModelCurves, corners_of
 from detecteval.api.comparison import Comparison
 from detecteval.api.jobs import Job, connected, match_models
 from detecteval.api.pipeline import plan_of, protocol_of, reading_of

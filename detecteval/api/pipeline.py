@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from detecteval.analysis.curves import DetectionCurves
+from detecteval.analysis.detection_curves import DetectionCurves
 from detecteval.analysis.evaluation import describe_evaluation
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan

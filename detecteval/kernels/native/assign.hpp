@@ -41,25 +41,37 @@ struct Assigner {
   }
 
   void assign_range(size_t range, const Column<size_t>& bounds, Assignment& out) const {
-    const size_t count = out.rows.size();
-    std::vector<uint8_t> taken(objects * levels);
+    const size_t count = out.rows.size(), steps = levels;
+    std::vector<uint8_t> taken(objects * steps);
     for (size_t i = 0; i < count; ++i) {
-      const size_t first = bounds[i], last = bounds[i + 1], at = (range * count + i) * levels;
+      const size_t first = bounds[i], last = bounds[i + 1];
+#if defined(__GNUC__)
+      if (last + 8 < pairs) __builtin_prefetch(&taken[static_cast<size_t>(object[last + 8]) * steps], 1);
+#endif
       const size_t top = static_cast<size_t>(std::max_element(iou + first, iou + last) - iou);
-      const bool has_choice = second_choice && last - first > 1;
-      const Outcome unmatched = excused[out.rows[i]] >> range & 1 ? kIgnored : kFalse;
-      for (size_t level = 0; level < levels; ++level) {
-        int32_t partner = -1;
-        if (iou[top] >= thresholds[level]) {
-          if (has_choice) {
-            partner = closest_free(first, last, range, level, taken.data());
-          } else if (!taken[static_cast<size_t>(object[top]) * levels + level]) {
-            partner = object[top];
-          }
+      const uint8_t unmatched = excused[out.rows[i]] >> range & 1 ? kIgnored : kFalse;
+      uint8_t* const outcome = &out.outcome[(range * count + i) * steps];
+      const auto outcome_of = [&](int32_t partner) -> uint8_t { return ignored[partner] >> range & 1 ? kIgnored : kHit; };
+
+      if (second_choice && last - first > 1) {
+        for (size_t level = 0; level < steps; ++level) {
+          const int32_t partner = iou[top] >= thresholds[level] ? closest_free(first, last, range, level, taken.data()) : -1;
+          if (partner >= 0) taken[static_cast<size_t>(partner) * steps + level] = !reusable[partner];
+          outcome[level] = partner < 0 ? unmatched : outcome_of(partner);
+          if (range == 0 && level == 0) out.partner[i] = partner;
         }
-        if (partner >= 0) taken[static_cast<size_t>(partner) * levels + level] = !reusable[partner];
-        out.outcome[at + level] = partner < 0 ? unmatched : ignored[partner] >> range & 1 ? kIgnored : kHit;
-        if (range == 0 && level == 0) out.partner[i] = partner;
+        continue;
+      }
+      // One candidate, as most rows have. Arithmetic in place of branches, which would be guessed wrong half the time.
+      const int32_t only = object[top];
+      const double overlap = iou[top];
+      uint8_t* const its = &taken[static_cast<size_t>(only) * steps];
+      const uint8_t keeps = !reusable[only], change = outcome_of(only) ^ unmatched;
+      if (range == 0) out.partner[i] = overlap >= thresholds[0] && !its[0] ? only : -1;
+      for (size_t level = 0; level < steps; ++level) {
+        const uint8_t gets = (overlap >= thresholds[level]) & (its[level] ^ 1);
+        its[level] |= gets & keeps;
+        outcome[level] = unmatched ^ (change * gets);
       }
     }
   }

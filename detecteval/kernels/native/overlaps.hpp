@@ -7,6 +7,7 @@
 #include "column.hpp"
 #include "parallel.hpp"
 #include "rank.hpp"
+#include "vectors.hpp"
 
 namespace detecteval {
 
@@ -32,15 +33,36 @@ struct OverlapSearch {
   double pixel, least_iou;
 
   // The operations and their order are those of the COCO reference, which fixes the last bit.
-  double iou(const double* a, const double* b, bool is_crowd) const {
+  DETECTEVAL_INLINE double iou(const double* a, const double* b, bool is_crowd) const {
     const double width = std::min(a[0] + a[2], b[0] + b[2]) - std::max(a[0], b[0]) + pixel;
     const double height = std::min(a[1] + a[3], b[1] + b[3]) - std::max(a[1], b[1]) + pixel;
-    if (std::min(width, height) <= 0) return 0;
     const double shared = width * height, own = (a[2] + pixel) * (a[3] + pixel);
-    return shared / (is_crowd ? own : own + (b[2] + pixel) * (b[3] + pixel) - shared);
+    const double value = shared / (is_crowd ? own : own + (b[2] + pixel) * (b[3] + pixel) - shared);
+    return std::min(width, height) > 0 ? value : 0;
   }
 
-  void search(size_t at, int32_t row, Pairs& out) const {
+  // The objects' edges, one array each, with room to read a whole batch past the last.
+  static constexpr int64_t kBatch = 8;
+  static constexpr int64_t kBits[kBatch] = {1, 2, 4, 8, 16, 32, 64, 128};
+  struct Edges {
+    std::vector<double> left, top, right, bottom, needed;
+  };
+  // A little under the area that a box must share for the least IoU, whatever the other box is.
+  double needed_of(const double* own) const {
+    return least_iou > 0 ? 0.999 * least_iou * (own[2] + pixel) * (own[3] + pixel) : -HUGE_VAL;
+  }
+  Edges edges_of(size_t objects) const {
+    const std::vector<double> blank(objects + kBatch);
+    Edges edges{blank, blank, blank, blank, blank};
+    for (size_t i = 0; i < objects; ++i) {
+      const double* const b = object_box + 4 * i;
+      edges.left[i] = b[0], edges.top[i] = b[1], edges.right[i] = b[0] + b[2], edges.bottom[i] = b[1] + b[3];
+      edges.needed[i] = crowd[i] ? -HUGE_VAL : needed_of(b);
+    }
+    return edges;
+  }
+
+  DETECTEVAL_INLINE void search(size_t at, int32_t row, const Edges& edges, Pairs& out) const {
     int64_t first = image_starts[image[at]], last = image_starts[image[at] + 1];
     if (label[at] >= 0) {
       // Most images hold few objects, and counting those has no branch to guess wrong.
@@ -55,20 +77,32 @@ struct OverlapSearch {
     }
     const double* const a = box + 4 * at;
     const double left = a[0], top = a[1], right = a[0] + a[2], bottom = a[1] + a[3];
-    const double needed = least_iou > 0 ? 0.999 * least_iou * (a[2] + pixel) * (a[3] + pixel) : -HUGE_VAL;
-    for (int64_t object = first; object < last; ++object) {
-      // The shared area alone rules out nearly every pair, in one predictable test.
-      const double* const b = object_box + 4 * object;
-      const double width = std::min(right, b[0] + b[2]) - std::max(left, b[0]) + pixel;
-      const double height = std::min(bottom, b[1] + b[3]) - std::max(top, b[1]) + pixel;
-      if ((width + std::abs(width)) * height < 2 * needed) continue;
-      const double value = iou(a, b, crowd[object]);
-      if (value >= least_iou) out.row.push(row), out.object.push(static_cast<int32_t>(object)), out.iou.push(value);
+    const double needed = needed_of(a), extra = pixel;
+    for (; first < last; first += kBatch) {
+      // The shared area alone rules out nearly every pair, a batch at a time.
+      const size_t i0 = static_cast<size_t>(first);
+      int64_t hopeful = 0;
+#if defined(__GNUC__)
+#pragma GCC unroll 1  // unrolled, it would not be vectorised
+#endif
+      for (size_t i = 0; i < kBatch; ++i) {
+        const double l = edges.left[i0 + i], t = edges.top[i0 + i], r = edges.right[i0 + i], b = edges.bottom[i0 + i];
+        const double width = (r < right ? r : right) - (l > left ? l : left) + extra;
+        const double height = (b < bottom ? b : bottom) - (t > top ? t : top) + extra;
+        const double theirs = edges.needed[i0 + i];
+        hopeful |= -static_cast<int64_t>((width > 0 ? width : 0) * height >= (theirs > needed ? theirs : needed)) & kBits[i];
+      }
+      for (int64_t object = first; hopeful && object < last; ++object, hopeful >>= 1) {
+        if (!(hopeful & 1)) continue;
+        const double value = iou(a, object_box + 4 * object, crowd[object]);
+        if (value >= least_iou) out.row.push(row), out.object.push(static_cast<int32_t>(object)), out.iou.push(value);
+      }
     }
   }
 
   // Searches in file order, in which an image's predictions usually lie together, and sorts by row afterwards.
-  Pairs run(size_t threads) const {
+  Pairs run(size_t objects, size_t threads) const {
+    const Edges edges = edges_of(objects);
     constexpr size_t kStep = 4096;
     Column<int32_t> row_of(predictions);
     if (rows < predictions) std::fill_n(row_of.data(), predictions, -1);
@@ -83,8 +117,10 @@ struct OverlapSearch {
     parallel_for(parts.size(), threads, [&](size_t part, size_t) {
       Pairs found;
       const size_t earlier = total, end = std::min(predictions, (part + 1) * kStep);
-      for (size_t at = part * kStep; at < end && earlier + found.row.size() <= most; ++at)
-        if (row_of[at] >= 0) search(at, row_of[at], found);
+      with_widest_vectors([&]() DETECTEVAL_ALWAYS_INLINE {
+        for (size_t at = part * kStep; at < end && earlier + found.row.size() <= most; ++at)
+          if (row_of[at] >= 0) search(at, row_of[at], edges, found);
+      });
       if ((total += found.row.size()) > most) throw std::overflow_error("too many overlapping pairs");
       parts[part] = std::move(found);
     });

@@ -2,12 +2,7 @@
 #pragma once
 
 #include "accumulate.hpp"
-
-#if defined(__GNUC__)
-#define DETECTEVAL_INLINE inline __attribute__((always_inline))
-#else
-#define DETECTEVAL_INLINE inline
-#endif
+#include "vectors.hpp"
 
 namespace detecteval {
 
@@ -119,26 +114,6 @@ struct Resampler {
     }
   }
 
-  template <class... Arguments>
-  DETECTEVAL_INLINE void sweep_either(Arguments&&... arguments) const {
-    steps ? sweep<true>(arguments...) : sweep<false>(arguments...);
-  }
-#if defined(__GNUC__) && defined(__x86_64__)
-  template <class... Arguments>
-  __attribute__((target("avx2"))) void sweep_wide(Arguments&&... arguments) const {
-    sweep_either(arguments...);
-  }
-  template <class... Arguments>
-  void sweep_best(Arguments&&... arguments) const {
-    __builtin_cpu_supports("avx2") ? sweep_wide(arguments...) : sweep_either(arguments...);
-  }
-#else
-  template <class... Arguments>
-  void sweep_best(Arguments&&... arguments) const {
-    sweep_either(arguments...);
-  }
-#endif
-
   Resampled run(size_t threads) const {
     const size_t cells = in.classes * in.levels * resamples, blocks = (resamples + kLanes - 1) / kLanes;
     Resampled out{Column<double>(cells), Column<double>(cells), Column<double>(cells), Column<double>(cells),
@@ -154,7 +129,11 @@ struct Resampler {
     std::vector<Column<Sums>> scratch(threads);
     parallel_for(blocks * in.classes, threads, [&](size_t task, size_t worker) {
       const size_t block = task / in.classes, k = task % in.classes;
-      sweep_best(k, block, blocked.data() + block * images * kLanes, events[k], scratch[worker], out);
+      const uint8_t* const weight = blocked.data() + block * images * kLanes;
+      with_widest_vectors([&]() DETECTEVAL_ALWAYS_INLINE {
+        steps ? sweep<true>(k, block, weight, events[k], scratch[worker], out)
+              : sweep<false>(k, block, weight, events[k], scratch[worker], out);
+      });
     });
     return out;
   }
