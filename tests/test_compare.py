@@ -98,3 +98,16 @@ def test_markdown_keeps_names_as_text(cli, checkpoints):
         == 0
     )
     assert "| a\\|b &lt;img&gt; @&#8288;team | epoch2 |" in Path("comment.md").read_text()
+
+
+def test_a_gate_against_an_empty_baseline_is_refused(waste):
+    with pytest.raises(detecteval.InputError, match="no gate could fail"):
+        detecteval.compare(waste[0], {"empty": [], "new": waste[1]}, fail_on_regression=True, bootstrap=20)
+
+
+def test_a_baseline_can_be_named_by_its_folder(waste, tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        shutil.copy(waste[1], tmp_path / name / "predictions.json")
+    result = detecteval.compare(waste[0], sorted(tmp_path.glob("*/*")), baseline="b", bootstrap=20)
+    assert result.to_dict()["baseline"] == "b/predictions"

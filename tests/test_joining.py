@@ -81,3 +81,10 @@ def test_a_subset_of_something_unknown_is_refused(option):
 def test_an_id_column_of_file_names_meets_a_document_with_ids_of_its_own():
     truth, predictions = tiny_scene([], [(1, "a", BOX, 0.9)])
     assert hits({"image_id": ["im1.jpg"], "class": ["a"], "bbox": [BOX]}, truth | {"annotations": predictions}) == 1
+
+
+def test_a_table_without_a_class_column_has_one_class():
+    truth = {"image": ["x"], "bbox": [BOX]}
+    assert hits(truth, truth | {"score": [0.9]}) == 1
+    with pytest.raises(detecteval.InputError, match="'class'"):
+        hits(truth | {"finding": ["nodule"]}, [])

@@ -122,3 +122,9 @@ def test_a_failed_report_leaves_nothing(tmp_path, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         detecteval.ranked([0.9], [1], objects=1).report(tmp_path / "out")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_reports_thresholds_can_be_applied_again(tmp_path):
+    chosen = detecteval.classify([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.1], at="sensitivity=1")
+    stored = chosen.report(tmp_path / "out").with_name("thresholds.json")
+    assert detecteval.classify([1, 0], [0.8, 0.2], thresholds_from=stored).thresholds == {"score": 0.7}

@@ -1,5 +1,6 @@
 """Adding the bootstrap's intervals to an evaluation."""
 
+import itertools
 from collections.abc import Mapping
 
 import numpy as np
@@ -21,6 +22,7 @@ from detecteval.binary.resampling import Cases, Draws, resampled_auc, resampled_
 from detecteval.binary.sweep import UNSCORED
 from detecteval.binary.uncertainty import Nesting, derived_intervals, proportion_intervals
 from detecteval.data.arrays import Array, Flags, Floats
+from detecteval.data.problems import Notice, counted, examples
 from detecteval.detection.matches import Matches
 from detecteval.kernels import HIT, IGNORED
 
@@ -41,6 +43,17 @@ def add_metric_intervals(
         estimates = np.array([record["one_vs_rest"]["auc"] for record in records], float)
         metrics[metric] = Resampled(estimates, np.reshape(resamples, (-1, draws.resamples)))
     _add_intervals(document, matches, metrics, plan.reporting.ci_level)
+    holding = clusters_with_objects(matches)[0].tolist()
+    if rare := [
+        name for name, count in zip(matches.classes, holding, strict=True) if 0 < count < FEWEST_FOR_AN_INTERVAL
+    ]:
+        message = (
+            f"With objects in under {FEWEST_FOR_AN_INTERVAL} {document['settings']['resampled']}s, "
+            f"{counted(len(rare), 'class')} "
+            f"({examples(rare)}) can have no interval, and may widen that of the mean a lot. --only-classes leaves "
+            "classes out."
+        )
+        document["notes"].append(Notice("rare-classes", message)._asdict())
     return metrics[metric]
 
 
@@ -101,6 +114,8 @@ def _froc_intervals(
         np.array([*froc["sensitivity_at"].values(), froc["mean"]]), np.vstack([values, values.mean(axis=0)])
     )
     *at_rates, mean = spread.corrected(clusters).intervals(level)
+    for earlier, later in itertools.combinations(filter(None, at_rates), 2):  # the true curve cannot fall
+        earlier[0], later[1] = min(earlier[0], later[0]), max(earlier[1], later[1])
     return {"sensitivity_at": dict(zip(RATE_NAMES, at_rates, strict=True)), "mean": mean}
 
 

@@ -180,6 +180,11 @@ def gated(document: Document, *, overall: bool, per_class: bool) -> Document:
     changes = {
         name: model["versus_baseline"] for name, model in document["models"].items() if "versus_baseline" in model
     }
+    if (overall or per_class) and not document["models"][document["baseline"]]["data"]["predictions"]:
+        raise InputError(
+            f"The baseline, {document['baseline']}, has no predictions, so no gate could fail. Check it, or give "
+            "--baseline."
+        )
     gates = {}
     if overall:
         gates["--fail-on-regression"] = [name for name, change in changes.items() if change["verdict"] == "worse"]

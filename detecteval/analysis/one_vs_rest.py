@@ -120,7 +120,9 @@ def rarity(records: Mapping[str, Record], unit: str) -> list[Notice]:
     rare = {name: r for name, r in records.items() if r["auc"] is not None and r["prevalence"] < RARE}
     if not rare:
         return []
-    name, record = max(rare.items(), key=lambda item: item[1]["auc"] - item[1]["average_precision"])
+    name, record = max(
+        rare.items(), key=lambda item: (item[1]["auc"] > 0.75, item[1]["auc"] - item[1]["average_precision"])
+    )
     message = (
         f"Positives are rare (under {RARE:.0%} of {unit}s) for {len(rare):,} of {len(records):,}, so ROC and AUC can "
         f"look good while precision is poor. {name!r} has AUC {record['auc']:.3f} but average precision "

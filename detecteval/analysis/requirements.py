@@ -62,7 +62,10 @@ class Requirement(NamedTuple):
             yield from self._follow(children[name], path[1:], [*trail, name.replace("/", "~1")])
 
     def _no_such(self, cause: str) -> InputError:
-        return InputError(f"--require {self.expression!r}: {cause}. Run with --json - to see the paths.")
+        return InputError(
+            f"--require {self.expression!r}: {cause}. Run with --json - to see the paths; write ~1 for a slash in a "
+            "name."
+        )
 
 
 def _passed_over(child: Any, trail: list[str], rest: list[str]) -> bool:

@@ -94,5 +94,8 @@ def _baseline_name(baseline: Any, models: Mapping[str, Any]) -> str:
     """The first model, or the one with this name or path."""
     if baseline is None:
         return next(iter(models))
+    in_folder = [name for name in models if name.startswith(f"{baseline}/")]
+    if str(baseline) not in models and len(in_folder) == 1:
+        return in_folder[0]
     by_path = {path.resolve(): name for name, path in models.items() if isinstance(path, Path)}
     return str(baseline) if str(baseline) in models else by_path.get(Path(str(baseline)).resolve(), str(baseline))

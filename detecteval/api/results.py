@@ -16,7 +16,15 @@ from detecteval.analysis.requirements import with_requirements
 from detecteval.api.plotting import Plotting
 from detecteval.data.options import choice
 from detecteval.data.problems import InputError, InputWarning, examples
-from detecteval.report.records import class_rows, error_rows, headline, logged_numbers, named_records, slice_rows
+from detecteval.report.records import (
+    class_rows,
+    error_rows,
+    headline,
+    logged_numbers,
+    named_records,
+    slice_rows,
+    thresholds_of,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,6 +46,11 @@ class Result(Plotting):
     def per_class(self) -> "pd.DataFrame":
         """One row per class, or per score column. Intervals end in _low and _high; undefined numbers are NaN."""
         return indexed_frame(class_rows(self._document), "class")
+
+    @property
+    def thresholds(self) -> dict[str, float | None]:
+        """Each class's threshold, to deploy or to pass as `thresholds_from`."""
+        return thresholds_of(self._document)
 
     @property
     def warnings(self) -> list[dict[str, str]]:

@@ -130,7 +130,11 @@ def _operating_point(parser: argparse.ArgumentParser) -> None:
     add(
         "--at", metavar="RULE", help="choose per class: sensitivity=X, specificity=X, youden, precision=X, recall=X, f1"
     )
-    add("--thresholds-from", metavar="FILE", help="apply the thresholds of an earlier --json result")
+    add(
+        "--thresholds-from",
+        metavar="FILE",
+        help="apply those of an earlier --json result, or of a report's thresholds.json",
+    )
 
 
 def _statistics(parser: argparse.ArgumentParser) -> None:

@@ -61,7 +61,9 @@ def _markdown(document: Document, details: bool) -> str:
     from detecteval.report.markup import as_markdown
     from detecteval.report.sections import blocks_of, warning_lines
 
-    return as_markdown([*blocks_of(document, details=details), *warning_lines(document), document["signature"]])
+    return as_markdown(
+        [*blocks_of(document, details=details, gates_first=True), *warning_lines(document), document["signature"]]
+    )
 
 
 def call(options: dict[str, Any]) -> Result:

@@ -107,6 +107,7 @@ def _side(items: Sequence[Mapping[str, Any]], name: str, layout: str, geometry: 
     label = np.concatenate(labels)
     if not (np.abs(label) < 2**53).all() or (label % 1).any():
         raise InputError(f"{name}: the labels must be whole numbers. Give class names with names=.")
+    box = column("boxes", None if geometry == "bbox" else np.nan, (4,))
     is_truth = name == "targets"
     area = column("area", np.nan) if is_truth else None
     source = Source(
@@ -116,12 +117,13 @@ def _side(items: Sequence[Mapping[str, Any]], name: str, layout: str, geometry: 
         classes=[],
         image=image,
         label=image,
-        box=to_xywh(column("boxes", None if geometry == "bbox" else np.nan, (4,)), layout),
+        box=box if geometry == "bbox" else to_xywh(box, layout),  # a box made from a shape is xywh
+        layout=layout if geometry == "bbox" else "xywh",
         score=None if is_truth else column("scores"),
         area=None if area is None else np.where(area == 0, np.nan, area),  # as in torchmetrics, 0 means not given
         crowd=column("iscrowd", 0) != 0 if is_truth else None,
         difficult=column("difficult", 0) != 0 if is_truth else None,
-        place=lambda row: f"{places[image[row]]}, box {row - starts[image[row]]} (as x, y, w, h; read as {layout})",
+        place=lambda row: f"{places[image[row]]}, box {row - starts[image[row]]} (box_format={layout!r})",
     )
     if geometry != "bbox":
         from detecteval.formats.shapes import with_shapes

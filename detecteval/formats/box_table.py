@@ -130,6 +130,9 @@ def _without_markers(source: Source) -> Source:
 
 def _class_keys(table: Table) -> tuple[list[Key], Indices]:
     """Of the columns that say the class, one of whole numbers gives the ids and one of other text the names."""
+    roles = {role_of(title) for title in table.header if title.strip()}
+    if not roles & {"class", None}:  # no column could be a class under some other name
+        return [Key(None, "object")], np.zeros_like(image_keys(table)[1])
     table.need("class", "label", *CLASS_NAME, *CLASS_ID)
     ids = names = None
     for title in (*CLASS_NAME, *CLASS_ID):

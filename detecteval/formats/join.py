@@ -66,7 +66,7 @@ def admit_images(truth: Source, others: Sequence[Key], origin: str) -> Source:
     new = list(dict.fromkeys(key if has_ids else Key(None, str(key)) for key in absent))
     if not new:
         return truth
-    remedy = "List all images with --images DIR to make sure."
+    remedy = "That is right if the detector saw them; --images DIR confirms it."
     if len(new) == len(others) and truth.images:
         remedy = f"None is named like the truth's ({examples([str(key) for key in truth.images])}); check the names."
     message = (
@@ -121,7 +121,8 @@ def _on_known_images(truth: Source, predictions: Source, images: Indices, readin
         f"{truth.origin} "
         f"({counted(len(keys), 'such image')}: {examples(keys)}; the truth has "
         f"{examples([str(key) for key in truth.images], 2)}). "
-        "Use files of the same split, list empty images in the truth, or name those to evaluate with --only-images."
+        "Use files of the same split (see --split), list empty images in the truth, or name those to evaluate with "
+        "--only-images."
     )
 
 

@@ -101,7 +101,7 @@ class Table:
         if column is None:
             raise InputError(
                 f"{self.origin}: no column is called {' or '.join(map(repr, names[:3]))}. "
-                f"The header has {examples([title for title in self.header if title], most=12)}. Name the column so."
+                f"The header has {examples([title for title in self.header if title], most=12)}. Add or rename one."
             )
         return column
 

@@ -58,10 +58,16 @@ def _box_table(document: Document, classes: Document) -> Table:
 
 
 def froc_table(document: Document, classes: Document) -> Table:
-    records = {name: record["froc"] for name, record in classes.items()} | {"(all pooled)": document["froc"]}
-    rows = [
-        [name, *map(figure, froc["sensitivity_at"].values()), figure(froc["mean"])] for name, froc in records.items()
-    ]
+    records = {name: record["froc"] for name, record in classes.items()}
+    rows = []
+    for name, froc in (records if len(records) == 1 else records | {"(all pooled)": document["froc"]}).items():
+        rows.append([name, *map(figure, froc["sensitivity_at"].values()), figure(froc["mean"])])
+        if "ci" in froc:
+            intervals = [*froc["ci"]["sensitivity_at"].values(), froc["ci"]["mean"]]
+            rows += [
+                [f"{name}, {word}", *(figure(ends and ends[end]) for ends in intervals)]
+                for end, word in enumerate(("low", "high"))
+            ]
     header = ["class", *document["froc"]["sensitivity_at"], "mean"]
     return Table("FROC: share of objects found, by false alarms per image", header, rows)
 

@@ -52,6 +52,12 @@ def named_records(document: Document) -> Mapping[str, Any]:
     return dict(document.get("scores") or document["classes"])
 
 
+def thresholds_of(document: Document) -> dict[str, float | None]:
+    """Empty for a result that has none of its own."""
+    records = named_records(document) if document["command"] in ("evaluate", "classify") else {}
+    return {name: record.get("one_vs_rest", record)["threshold"] for name, record in records.items()}
+
+
 def class_rows(document: Document) -> dict[str, Row]:
     return {name: flat(record) for name, record in named_records(document).items()}
 

@@ -13,9 +13,11 @@ from detecteval.report.statistics import record_blocks
 _MOST_STEPS = 60
 
 
-def blocks_of(document: Document, *, details: bool = False) -> list[Block]:
+def blocks_of(document: Document, *, details: bool = False, gates_first: bool = False) -> list[Block]:
+    """A terminal shows the end of the output, and a page its start."""
     blocks = _COMMANDS[document["command"]](document, details)
-    return [*blocks, *(f"Note: {note['message']}" for note in document.get("notes", [])), *_requirements(document)]
+    blocks += [f"Note: {note['message']}" for note in document.get("notes", [])]
+    return _requirements(document) + blocks if gates_first else blocks + _requirements(document)
 
 
 def warning_lines(document: Document) -> list[str]:
@@ -82,10 +84,11 @@ def _demo(document: Document, details: bool) -> list[Block]:
 
 
 def _requirements(document: Document) -> list[Block]:
-    lines = []
+    target = document["settings"].get("target")
+    lines = [f"Target {target}, judged on the estimates and not on their intervals:"] if target else []
     for outcome in document.get("requirements", []):
         value = "undefined" if outcome["value"] is None else f"{outcome['value']:.6g}"
-        where = f", failing at {examples(outcome['failing'])}" if outcome.get("failing") else ""
+        where = f", failing at {examples(outcome['failing'], most=12)}" if outcome.get("failing") else ""
         lines.append(f"{'met' if outcome['met'] else 'NOT MET'}: {outcome['expression']} (found {value}{where})")
     return ["\n".join(lines)] if lines else []
 

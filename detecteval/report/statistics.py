@@ -103,7 +103,7 @@ def one_vs_rest_blocks(document: Document, records: Records, *, details: bool) -
         return [
             block
             for name, record in records.items()
-            for block in record_blocks(record, f"{name} against the rest", settings)
+            for block in record_blocks(record, name if len(records) == 1 else f"{name} against the rest", settings)
         ]
     own_thresholds = bool(settings["at"] or settings["thresholds"])
     keys = (*_CELLS, "sensitivity", "specificity", "ppv", "npv", "auc")

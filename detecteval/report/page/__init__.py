@@ -19,6 +19,7 @@ from detecteval.report.page import content, prose
 from detecteval.report.page.exports import file_stem, table_files
 from detecteval.report.page.slider import slider
 from detecteval.report.page.thumbnails import thumbnail
+from detecteval.report.records import thresholds_of
 from detecteval.report.statistics import FEW_CLASSES, statistics_table
 
 MOST_SECTIONS = 80
@@ -31,6 +32,8 @@ def write_report(document: Document, curves: Curves, folder: Path, formats: Sequ
 
 def _files(document: Document, curves: Curves, formats: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     files: dict[str, bytes] = {"result.json": json_bytes(document)}
+    if thresholds := thresholds_of(document):
+        files["thresholds.json"] = json_bytes(thresholds)
 
     def drawn(drawings: Iterable[plots.Drawing], prefix: str = "") -> list[dict[str, str]]:
         shown = []

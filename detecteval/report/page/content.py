@@ -18,6 +18,7 @@ _COLUMNS = {
     "positives": "Positives",
     "AP": "AP",
     "AP50": "AP50",
+    "threshold": "Threshold",
     "precision": "Box precision",
     "recall": "Box recall",
     "sensitivity": "Sensitivity",
@@ -77,13 +78,21 @@ def class_table(document: Document, records: Records) -> Table | None:
     ]
 
     def cell(row: Mapping[str, Any], key: str) -> str:
+        if key == "threshold":
+            return score_text(row[key], 3)
         shown = key in ("AP", "auc") and row.get(f"{key}_low") is not None
         return with_interval(
             {key: row[key], "ci": {key: [row[f"{key}_low"], row[f"{key}_high"]]} if shown else {}}, key
         )
 
     header = ["Model" if "scores" in document else "Class", *(_COLUMNS[key] for key in keys)]
-    return Table("All classes", header, [[name, *(cell(row, key) for key in keys)] for name, row in flats.items()])
+    unit = document["settings"].get("unit")
+    return Table(
+        "All classes",
+        header,
+        [[name, *(cell(row, key) for key in keys)] for name, row in flats.items()],
+        f"Sensitivity, specificity, PPV and AUC count {unit}s." if unit else "",
+    )
 
 
 def overview_blocks(document: Document) -> list[Block]:

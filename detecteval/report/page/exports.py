@@ -52,15 +52,22 @@ def _of_columns(columns: Mapping[str, Any]) -> bytes:
     return as_csv(columns, zip(*(column.tolist() for column in columns.values()), strict=True))
 
 
-def paper_table(name: str, record: Document, level: float) -> Table:
+def paper_table(name: str, record: Document, settings: Document) -> Table:
+    """Its title says enough for it to stand alone."""
+    level, methods = settings["ci_level"], {"wilson": "Wilson", "exact": "Clopper-Pearson"}[settings["interval"]]
+    methods += ", log method" + {"delong": " and DeLong", "bootstrap": ", allowing for nesting"}.get(
+        settings.get("auc_interval", ""), ""
+    )
+    unit = f", by {settings['unit']}" if "unit" in settings else ""
+    context = f"{unit}{', localized' * bool(settings.get('localized'))} (intervals: {methods})"
     rows = [
         [LABELS[key], with_interval(record, key), basis(record, key)]
         for key in LABELS
         if record.get(key) is not None or record["undefined"].get(key) == "infinite"
     ]
     return Table(
-        f"{name}: {statistics_title(record).lower()}",
-        ["Statistic", f"Estimate ({percent(level)} interval)", "Counts"],
+        f"{name}: {statistics_title(record).lower()}{context}",
+        ["Statistic", f"Estimate ({percent(level)} interval)", "Basis"],
         rows,
     )
 
@@ -97,7 +104,7 @@ def table_files(
     files |= {f"{name}.csv": _of_columns(columns) for name, columns in curves.long_tables(document).items()}
 
     binaries = {name: binary for name, r in listed_records(document).items() if (binary := binary_record(document, r))}
-    if papers := [paper_table(name, record, document["settings"]["ci_level"]) for name, record in binaries.items()]:
+    if papers := [paper_table(name, record, document["settings"]) for name, record in binaries.items()]:
         files["statistics.md"], files["statistics.tex"] = as_markdown(papers).encode(), as_latex(papers).encode()
         files["statistics.csv"] = as_csv(
             ["Class", *papers[0].header],

@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from detecteval.analysis.curves import Columns, Curves, ModelCurves
+from detecteval.analysis.curves import Columns, Curves
 from detecteval.analysis.document import Document
+from detecteval.analysis.model_curves import ModelCurves
 from detecteval.report.blocks import figure
 from detecteval.report.comparison import value_of
 from detecteval.report.plots.drawing import Drawing, Layout
