@@ -146,3 +146,7 @@ def test_ctrl_c_stops_quietly_and_writes_nothing(waste, tmp_path):
         process.send_signal(signal.SIGINT)  # opening the pipe waited until the command was reading it
         assert (process.wait(60), process.stderr.read()) == (130, b"")
     assert list(tmp_path.iterdir()) == [pipe]
+
+
+def test_a_name_that_the_file_system_refuses_exits_with_2(cli, waste):
+    assert cli("evaluate", *waste, "--json", "x" * 5000).status == 2

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from scenes import codes, random_scene
+from scenes import codes, random_scene, tiny_scene
 from statsmodels.stats.multitest import multipletests
 
 import detecteval
@@ -111,3 +111,10 @@ def test_a_baseline_can_be_named_by_its_folder(waste, tmp_path):
         shutil.copy(waste[1], tmp_path / name / "predictions.json")
     result = detecteval.compare(waste[0], sorted(tmp_path.glob("*/*")), baseline="b", bootstrap=20)
     assert result.to_dict()["baseline"] == "b/predictions"
+
+
+def test_an_auc_is_not_tested_on_two_negatives():
+    box = (0, 0, 9, 9)
+    truth, found = tiny_scene([(n, "a", box) for n in range(50)], [(n, "a", box, n / 100) for n in range(52)])
+    result = detecteval.compare(truth, {"a": found, "b": found[:-2]}, metric="auc", bootstrap=50)
+    assert (result.per_model.verdict["b"], "few-images" in codes(result)) == ("unclear", True)

@@ -76,7 +76,7 @@ def test_confusion_and_worst_images(result):
 @pytest.mark.parametrize("seed", range(4))
 def test_confusion_agrees_with_precision_and_recall(seed, options):
     result = detecteval.evaluate(*random_scene(seed, images=20), **options)
-    counts, table = result.confusion.to_numpy(), result.per_class.fillna(0)
+    counts, table = result.confusion.to_numpy(), result.per_class.dropna(subset="threshold")
     assert np.diag(counts)[:-1].tolist() == table.box_tp.tolist()
     assert counts.sum(axis=1)[:-1].tolist() == table.objects.tolist()
     assert counts.sum(axis=0)[:-1].tolist() == (table.box_tp + table.box_fp).tolist()
@@ -144,3 +144,8 @@ def test_a_slice_equals_evaluating_its_images_alone(seed, unit):
         slices["a"]["classes"]
         == detecteval.evaluate(truth, predictions, only_images=ids, unit=unit).to_dict()["classes"]
     )
+
+
+def test_a_class_without_a_threshold_has_no_misses():
+    result = detecteval.evaluate(*tiny_scene(OBJECTS, PREDICTIONS), at="recall=1")
+    assert (list(result.confusion), result.worst_images.missed.sum()) == (["b", "(background)"], 0)

@@ -156,3 +156,11 @@ def test_two_gloo_processes_give_the_one_process_result(tmp_path, monkeypatch):
         for rank in ranks:
             rank.kill()
     assert found == [feed(Evaluator(), as_batches(*random_scene(0, images=11))).compute().to_dict()] * 2
+
+
+def test_labels_that_are_off_by_one():
+    result = feed(Evaluator(names=["a"]), [(ITEM | {"labels": [1]}, ITEM)]).compute()
+    assert (list(result.to_dict()["classes"]), {"unknown-classes", "class-offset"} <= set(codes(result))) == (
+        ["a"],
+        True,
+    )

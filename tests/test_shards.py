@@ -119,3 +119,13 @@ def test_a_dask_cluster_gives_the_local_result_even_when_a_worker_dies(run, tmp_
         client.run(die_at_a_second_shard, str(tmp_path / "died"))
         assert run(executor=client) == run()
     assert (tmp_path / "died").exists()
+
+
+def test_sizes_may_come_from_the_shards(tmp_path):
+    for image, score in (("a", 0.9), ("b", 0.1)):
+        write(tmp_path / f"truth/{image}.txt", "0 0.5 0.5 0.1 0.1\n")
+        write(
+            tmp_path / f"parts/{image}.csv",
+            f"image,image_width,image_height,class,x,y,w,h,score\n{image},100,100,0,45,45,10,10,{score}\n",
+        )
+    assert detecteval.evaluate(tmp_path / "truth", tmp_path / "parts").summary["APs"] == pytest.approx(1)

@@ -10,6 +10,7 @@ from detecteval.binary.resampling import Draws
 from detecteval.data.arrays import Floats, Integers, mean_of_defined
 from detecteval.data.progress import announce
 from detecteval.detection.matches import Matches
+from detecteval.detection.protocols import Measure
 from detecteval.detection.scoring import accumulate_weighted, pass_of, per_class
 
 # scripts/simulate_comparisons.py measures what these three buy.
@@ -36,9 +37,14 @@ def resample_classes(matches: Matches, keys: Collection[str], draws: Draws) -> d
     return found
 
 
-def clusters_with_objects(matches: Matches, size: int = 0) -> tuple[Integers, int]:
+def clusters_with_objects(matches: Matches, measure: Measure | None = None) -> tuple[Integers, int]:
     """How many images or groups hold a counted object: of each class, and of any."""
-    cluster, counted = matches.images.clusters()[0][matches.object_image], matches.counted(size)
+    cluster, counted = (
+        matches.images.clusters()[0][matches.object_image],
+        matches.counted(measure.size if measure else 0),
+    )
+    if measure and measure.frequency:
+        counted = counted & (np.array(matches.frequencies, str) == measure.frequency)[matches.object_label]
     classes = max(1, len(matches.classes))
     pairs = np.unique(cluster[counted].astype(np.int64) * classes + matches.object_label[counted])
     return np.bincount(pairs % classes, minlength=len(matches.classes)), np.unique(pairs // classes).size

@@ -18,10 +18,17 @@ from detecteval.analysis.froc import RATE_NAMES, RATES, found_at_rates, pooled_r
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.units import DetectionUnits
 from detecteval.binary.confusion import Confusion
-from detecteval.binary.resampling import Cases, Draws, resampled_auc, resampled_steps, worth_of_units
+from detecteval.binary.resampling import (
+    Cases,
+    Draws,
+    clusters_of_rarer_label,
+    resampled_auc,
+    resampled_steps,
+    worth_of_units,
+)
 from detecteval.binary.sweep import UNSCORED
 from detecteval.binary.uncertainty import Nesting, derived_intervals, proportion_intervals
-from detecteval.data.arrays import Array, Flags, Floats
+from detecteval.data.arrays import Array, Flags, Floats, Integers
 from detecteval.data.problems import Notice, counted, examples
 from detecteval.detection.matches import Matches
 from detecteval.kernels import HIT, IGNORED
@@ -42,7 +49,7 @@ def add_metric_intervals(
         resamples = [resampled_auc(units.cases(label), draws) for label in range(len(units.names))]
         estimates = np.array([record["one_vs_rest"]["auc"] for record in records], float)
         metrics[metric] = Resampled(estimates, np.reshape(resamples, (-1, draws.resamples)))
-    _add_intervals(document, matches, metrics, plan.reporting.ci_level)
+    _add_intervals(document, matches, units, metrics, plan.reporting.ci_level)
     holding = clusters_with_objects(matches)[0].tolist()
     if rare := [
         name for name, count in zip(matches.classes, holding, strict=True) if 0 < count < FEWEST_FOR_AN_INTERVAL
@@ -57,14 +64,24 @@ def add_metric_intervals(
     return metrics[metric]
 
 
-def _add_intervals(document: Document, matches: Matches, metrics: Mapping[str, Resampled], level: float) -> None:
+def clusters_behind(matches: Matches, units: DetectionUnits, metric: str) -> tuple[Integers, int]:
+    """How many images or groups a metric rests on: per class, and overall."""
+    if measure := matches.protocol.measures().get(metric):
+        return clusters_with_objects(matches, measure)
+    # An AUC needs negatives as much as positives.
+    per_class = np.array([clusters_of_rarer_label(units.cases(label)) for label in range(len(units.names))], np.int64)
+    return per_class, int(per_class.max(initial=0))
+
+
+def _add_intervals(
+    document: Document, matches: Matches, units: DetectionUnits, metrics: Mapping[str, Resampled], level: float
+) -> None:
     """Gives `document` and its classes a `ci`."""
     records = list(document["classes"].values())
     for holder in (document, *records):
         holder["ci"] = {}
-    measures = matches.protocol.measures()
     for key, metric in metrics.items():
-        per_class, overall = clusters_with_objects(matches, measures[key].size if key in measures else 0)
+        per_class, overall = clusters_behind(matches, units, key)
         intervals = metric.mean().spread(overall).intervals(level) + metric.spread(per_class).intervals(level)
         for holder, interval, clusters in zip((document, *records), intervals, (overall, *per_class), strict=True):
             holder["ci"][key] = interval if clusters >= FEWEST_FOR_AN_INTERVAL else None

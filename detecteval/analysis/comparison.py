@@ -6,16 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.analysis.bootstrap import FEWEST_FOR_A_CLASS_TEST, Resampled, Spread, clusters_with_objects
-from detecteval.analysis.box_intervals import add_metric_intervals
+from detecteval.analysis.bootstrap import FEWEST_FOR_A_CLASS_TEST, Resampled, Spread
+from detecteval.analysis.box_intervals import add_metric_intervals, clusters_behind
 from detecteval.analysis.document import Document, new_document
-from detecteval.analysis.evaluation import describe_estimates
+from detecteval.analysis.evaluation import describe_estimates, numbers_only
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.requirements import with_outcomes
 from detecteval.analysis.units import DetectionUnits
 from detecteval.binary.intervals import two_sided_p, with_verdicts
-from detecteval.binary.resampling import clusters_of_rarer_label
 from detecteval.data.arrays import Integers, defined
 from detecteval.data.problems import InputError, Notice, counted, examples
 
@@ -36,11 +35,7 @@ def enter_contest(matched: Matched, units: DetectionUnits, plan: Plan, metric: s
 
     document, matches = describe_estimates(matched, units, plan), matched.matches
     resampled = add_metric_intervals(document, matches, units, plan, metric)
-    measure = matches.protocol.measures().get(metric)
-    per_class, overall = clusters_with_objects(matches, measure.size if measure else 0)
-    if measure is None:  # an AUC needs negatives as much as positives
-        per_class = np.array([clusters_of_rarer_label(units.cases(label)) for label in range(len(units.names))])
-    return Contender(document, resampled, per_class, overall)
+    return Contender(document, resampled, *clusters_behind(matches, units, metric))
 
 
 def changes_of(spread: Spread, level: float, testable: Sequence[bool]) -> list[Change]:
@@ -97,18 +92,9 @@ def describe_comparison(contenders: Mapping[str, Contender], baseline: str, metr
     settings = first.evaluation["settings"] | {"metric": metric}
     level, others = settings["ci_level"], [name for name in contenders if name != baseline]
     means = {name: contender.metric.mean() for name, contender in contenders.items()}
-    if np.isnan(means[baseline].estimates[0]):
-        raise InputError(
-            f"--metric {metric} is undefined on this data, so nothing can be compared by it. Choose another."
-        )
-    models = {
-        name: {
-            key: value
-            for key, value in contender.evaluation.items()
-            if key in ("data", "summary", "ci", "classes", "one_vs_rest", "froc")
-        }
-        for name, contender in contenders.items()
-    }
+    if undefined := [name for name, mean in means.items() if np.isnan(mean.estimates[0])]:
+        raise InputError(f"--metric {metric} is undefined on this data for {examples(undefined)}. Choose another.")
+    models = {name: numbers_only(contender.evaluation) for name, contender in contenders.items()}
     overall = overall_changes([(means[baseline], means[name]) for name in others], first.clusters, level)
     present = {key: record["objects"] > 0 for key, record in first.evaluation["classes"].items()}
     metrics = [contenders[name].metric for name in others]
@@ -122,7 +108,8 @@ def describe_comparison(contenders: Mapping[str, Contender], baseline: str, metr
         "compare",
         settings,
         [*_of_each(contenders), *_doubts(first.clusters, biased, settings["resampled"])],
-        notes=[note._asdict() for note in _untested(first, settings["resampled"])],
+        notes=[note for note in first.evaluation["notes"] if note["code"] != "rare-positives"]
+        + [note._asdict() for note in _untested(first, settings["resampled"])],
         metric=metric,
         baseline=baseline,
         best=best,
@@ -135,9 +122,7 @@ def _of_each(contenders: Mapping[str, Contender]) -> list[Notice]:
     """The models' own warnings. One that all share is about the truth, and needs no model's name."""
     found = {name: [Notice(**warning) for warning in c.evaluation["warnings"]] for name, c in contenders.items()}
     return [
-        notice
-        if name in notice.message or all(notice in other for other in found.values())
-        else Notice(notice.code, f"{name}: {notice.message}")
+        notice if all(notice in other for other in found.values()) else Notice(notice.code, f"{name}: {notice.message}")
         for name, notices in found.items()
         for notice in notices
     ]
@@ -151,7 +136,7 @@ def _doubts(clusters: int, biased: list[str], unit: str) -> list[Notice]:
             if clusters < FEWEST_FOR_A_TEST
             else "p values are too small"
         )
-        message = f"Only {counted(clusters, unit)} hold objects, so {effect}. Compare on {FEW} or more."
+        message = f"The metric rests on only {counted(clusters, unit)}, so {effect}. Compare on {FEW} or more."
         notices.append(Notice("few-images", message))
     if biased:
         message = (

@@ -49,7 +49,7 @@ class DetectionCurves(UnitCurves):
         if "ci" not in document:
             plan = dataclasses.replace(self.plan, bootstrap=DEFAULT_RESAMPLES, target=None)
             resampled = describe_evaluation(self.matched, self.units, plan, only_ap=True)
-            settings = resampled["settings"] | {"target": self.plan.target}
+            settings = resampled["settings"] | {"target": self.plan.target, "bootstrap_of": "AP"}
             signed = new_document("evaluate", settings, [])["signature"]
             document = (
                 {key: value for key, value in document.items() if key != "errors"}

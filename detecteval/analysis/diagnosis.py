@@ -1,5 +1,6 @@
 """The error analysis of one evaluation, at each class's threshold: as JSON and as long tables."""
 
+import itertools
 from functools import cached_property
 from typing import Any
 
@@ -30,7 +31,8 @@ class Diagnosis:
         self._called = self._matches.ranking.score >= thresholds[self._label]  # nothing is, at a null threshold
         self._false = self._called & (self._matches.verdict == FALSE)
         self._found = self._matches.found(np.flatnonzero(self._called)) & self._matches.counted()
-        self._missed = self._matches.counted() & ~self._found
+        self._set = ~np.isnan(thresholds)  # a class without a threshold has no misses either
+        self._missed = self._matches.counted() & ~self._found & self._set[self._matches.object_label]
 
     def added_to(self, document: Document, units: DetectionUnits) -> Document:
         matches, (start, lost) = self._matches, ap_lost(self._matches, self._errors)
@@ -61,7 +63,10 @@ class Diagnosis:
             "errors": {
                 "iou": document["settings"]["iou"][0],
                 **breakdown(mean_of_defined(start), mean_of_defined(lost), counts.sum(axis=1)),
-                "confusion": {"labels": [*matches.classes, BACKGROUND_LABEL], "counts": self._confusion().tolist()},
+                "confusion": {
+                    "labels": [*itertools.compress(matches.classes, self._set), BACKGROUND_LABEL],
+                    "counts": self._confusion().tolist(),
+                },
                 "worst_images": [dict(zip(worst, row, strict=True)) for row in zip(*worst.values(), strict=True)],
             },
             "calibration": calibration(Sweep.of(matches.verdict[judged] == HIT, matches.ranking.score[judged])),
@@ -86,7 +91,8 @@ class Diagnosis:
                 counts[true[target], self._label[prediction]] += 1
         counts[size, :size] = np.bincount(self._label[false], minlength=size)
         counts[:size, size] = np.bincount(true[missed], minlength=size)
-        return counts
+        shown = np.append(self._set, True)
+        return np.asarray(counts[shown][:, shown])
 
     @cached_property
     def _titles(self) -> Array:

@@ -46,6 +46,13 @@ def describe_evaluation(matched: Matched, units: DetectionUnits, plan: Plan, *, 
     return plan.held_to_target(document, "classes/*/one_vs_rest")
 
 
+def numbers_only(document: Document) -> Document:
+    """An evaluation as part of a larger result, which has the settings and warnings."""
+    return {
+        key: document[key] for key in ("data", "summary", "ci", "classes", "one_vs_rest", "froc") if key in document
+    }
+
+
 def describe_estimates(matched: Matched, units: DetectionUnits, plan: Plan) -> Document:
     matches = matched.matches
     announce("Scoring the classes")

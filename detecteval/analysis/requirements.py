@@ -20,7 +20,11 @@ class Requirement(NamedTuple):
 
     @classmethod
     def parse(cls, expression: str) -> "Requirement":
-        found = re.fullmatch(r"\s*(.*[^\s<>])\s*(>=|<=|>|<)\s*([^<>=]+)", expression)
+        found = (
+            re.fullmatch(r"\s*(.*[^\s<>])\s*(>=|<=|>|<)\s*([^<>=]+)", expression)
+            if isinstance(expression, str)
+            else None
+        )
         if not found:
             raise InputError(
                 f"--require {expression!r} is not of the form PATH>=NUMBER. "

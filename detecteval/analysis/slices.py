@@ -6,11 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from detecteval.analysis.document import Document
-from detecteval.analysis.evaluation import describe_evaluation
+from detecteval.analysis.evaluation import describe_evaluation, numbers_only
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
-
-_KEPT = ("data", "summary", "ci", "classes", "one_vs_rest", "froc")
 
 
 def with_slices(document: Document, matched: Matched, plan: Plan, attributes: Mapping[str, Sequence[str]]) -> Document:
@@ -22,7 +20,7 @@ def with_slices(document: Document, matched: Matched, plan: Plan, attributes: Ma
 
     def describe(wanted: list[bool]) -> Document:
         part = matched.on_images(np.array(wanted))
-        return {key: value for key, value in describe_evaluation(part, part.units(plan), plan).items() if key in _KEPT}
+        return numbers_only(describe_evaluation(part, part.units(plan), plan))
 
     return document | {
         "slices": {

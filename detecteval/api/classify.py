@@ -49,6 +49,14 @@ def classify(
     """
     thresholds_from = read_thresholds(thresholds_from)
     plan = Plan.of(locals(), grouped=group is not None)
+    if classes is not None and (
+        scores is None or hasattr(scores, "keys") or len(set(map(str, classes))) < len(classes)
+    ):
+        raise InputError("`classes` names the columns of an array of scores, each once. Columns with names need none.")
+    if bootstrap and (group is None or plan.unit == "group"):
+        raise InputError(
+            "--bootstrap does nothing here: classify resamples only for --group with --unit row. Leave it out."
+        )
     if scores is None:
         # A DataFrame's columns may be numbers.
         label, names = (

@@ -73,7 +73,7 @@ def compare(
     rules, plan = protocol_of(given), plan_of(given)
     if not plan.bootstrap:
         raise InputError("compare needs resamples to test anything. Give --bootstrap 1000, or use evaluate.")
-    metric = choice("metric", _AUC_NAMES.get(metric, metric), [*rules.measures(), MACRO_AUC])
+    metric = choice("metric", _AUC_NAMES.get(str(metric), metric), [*rules.measures(), MACRO_AUC])
     models = named_checkpoints(predictions, [truth, groups, thresholds_from, images])
     baseline = choice("baseline", _baseline_name(baseline, models), models)
     contenders, curves = {}, {}

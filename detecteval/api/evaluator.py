@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import itertools
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
@@ -12,11 +13,11 @@ from detecteval.analysis.matched import Matched
 from detecteval.analysis.merging import merge
 from detecteval.api.pipeline import plan_of, protocol_of, result_of
 from detecteval.api.results import Result, announced
-from detecteval.data.columns import Id, Images
+from detecteval.data.columns import Id, Images, narrowed
 from detecteval.data.options import choice
 from detecteval.data.problems import InputError, Notice, counted, examples
 from detecteval.detection.matching import match
-from detecteval.formats.batches import Entry, box_doubts, read_batch
+from detecteval.formats.batches import Entry, box_doubts, label_doubts, read_batch
 from detecteval.formats.image_tables import groups_of, read_groups
 from detecteval.formats.join_classes import class_names
 from detecteval.formats.join_images import tie_order
@@ -28,6 +29,7 @@ from detecteval.kernels import using_threads
 
 class _Part(NamedTuple):
     matched: Matched
+    unknown_labels: frozenset[str]
     entries: list[Entry]
     largest: tuple[float, float]
     negative_boxes: int
@@ -92,19 +94,27 @@ class Evaluator:
         ):
             return
         with using_threads(self._threads):
-            joined, *rest = read_batch(predictions, targets, self._box_format, self._protocol.geometry)
-            scene = joined.truth, joined.predictions
+            batch = read_batch(predictions, targets, self._box_format, self._protocol.geometry)
+            joined = batch.joined
+            scene, unknown = (joined.truth, joined.predictions), frozenset[str]()
             if self._names is not None:
                 labels = {int(joined.truth.classes[label]) for label in joined.truth.label.tolist()}
                 if unnamed := sorted(labels - self._names.keys()):
                     raise InputError(f"targets: the labels {examples(unnamed)} have no name. Add them to `names`.")
+                named = np.array([int(label) in self._names for label in joined.truth.classes], bool)
+                unknown = frozenset(itertools.compress(joined.truth.classes, ~named))
+                scene = narrowed(*scene, np.ones(len(joined.truth.images), bool), named) if unknown else scene
             matched = Matched(match(*scene, self._protocol), [], {}, scene)
-            part = _Part(matched.without_boxes(keep_overlaps=self._errors or self._plan.unit == "object"), *rest)  # type: ignore[arg-type]
+            part = _Part(
+                matched.without_boxes(keep_overlaps=self._errors or self._plan.unit == "object"), unknown, *batch[1:]
+            )
         self._add([part])
 
     def merge(self, *others: "Evaluator") -> Self:
         """Take in the images of other Evaluators with the same settings. Returns this one."""
         for other in others:
+            if not isinstance(other, Evaluator):
+                raise InputError(f"merge was given a {type(other).__name__}. Give Evaluators, as in a.merge(b, c).")
             ours, theirs = self._settings(), other._settings()
             if differing := [name for name in ours if ours[name] != theirs[name]]:
                 raise InputError(
@@ -208,12 +218,12 @@ class Evaluator:
         matches, names = merged.matches, self._names or {}
         keys = [Key(int(label), names.get(int(label))) for label in matches.classes]
         classes, notices = class_names(keys, "the names")
-        if unnamed := [key.id for key in keys if names and key.name is None]:
-            message = (
-                f"The predicted labels {examples(unnamed)} have no name and no objects, and do not enter mAP. Check "
-                "that both sides count alike."
-            )
-            notices.append(Notice("unknown-classes", message))
+        unknown = {int(label) for part in self._parts for label in part.unknown_labels}
+        true, called = (
+            {int(label) for label in itertools.compress(matches.classes, n)}
+            for n in (matches.objects(), matches.predictions())
+        )
+        notices += label_doubts(true, called | unknown, unknown)
         return merged._replace(
             matches=dataclasses.replace(matches, classes=classes), notices=[*merged.notices, *notices]
         )

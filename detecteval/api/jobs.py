@@ -18,7 +18,9 @@ from detecteval.detection.matching import match
 from detecteval.detection.protocols import Protocol
 from detecteval.formats.join import Joined
 from detecteval.formats.loader import Loader
+from detecteval.formats.sizes import with_sizes_of
 from detecteval.formats.source import Source
+from detecteval.formats.suspicions import score_doubts
 from detecteval.kernels import using_threads
 
 _T = TypeVar("_T")
@@ -108,9 +110,13 @@ def _match_shards(job: Job, paths: list[Path], outlines: list[Source], whole: So
     from detecteval.analysis.merging import merge
     from detecteval.formats.shards import assignments
 
+    shares, truth = assignments(job.loader.truth, whole, outlines), job.loader.truth
+    for outline, share in zip(outlines, shares, strict=True):
+        truth = with_sizes_of(truth, outline, share.images, [])
+    job = job._replace(loader=dataclasses.replace(job.loader, truth=truth))
     alone = job.loader.join(None)
     of_whole = [notice for notice in job.loader.notices_of_outline(whole) if notice.code in _OF_THE_WHOLE]
-    shares, chosen = assignments(job.loader.truth, whole, outlines), job.loader.chosen_images()
+    chosen = job.loader.chosen_images()
     holds = [np.isin(np.arange(chosen.size), share.held)[chosen] for share in shares]
     tasks = [(path, share.images, share.classes, held) for path, share, held in zip(paths, shares, holds, strict=True)]
     rest = ~np.logical_or.reduce(holds)
@@ -119,7 +125,9 @@ def _match_shards(job: Job, paths: list[Path], outlines: list[Source], whole: So
         *_map(executor, _match_shard, job, tasks),
     ]
     places = [np.flatnonzero(held).astype(np.int32) for held in (rest, *holds)]
-    return merge(parts, places, alone.truth.images, alone.truth.classes)
+    merged = merge(parts, places, alone.truth.images, alone.truth.classes)
+    of_parts = [notice for notice in merged.notices if not notice.code.startswith("scores-")]
+    return merged._replace(notices=[*of_parts, *score_doubts(whole.origin, merged.matches.ranking.score)])
 
 
 def _outline(job: Job, given: Any, name: str) -> Source:

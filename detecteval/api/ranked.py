@@ -37,6 +37,8 @@ def ranked(
             "Recall needs the number of true objects, and a table of predictions does not show the missed ones. "
             "Give --objects 10, or --objects plastic=10,glass=4."
         )
+    if correct is None and classes is not None:
+        raise InputError("A table brings its own class column. Add one to it, and leave out `classes`.")
     if correct is None:
         table = read_table(scores, [SCORE, RESULT, CLASS], numeric=[SCORE], encoding=encoding)
     elif isinstance(scores, str | os.PathLike):

@@ -28,17 +28,28 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         write(sys.stderr, f"detecteval: error: {error}\n")
         return BAD_INPUT
+    except OSError as error:
+        if error.filename is None:
+            return _internal_error()
+        write(
+            sys.stderr, f"detecteval: error: {error.filename}: {error.strerror}. Check the path and its permissions.\n"
+        )
+        return BAD_INPUT
     except MemoryError:
         print("detecteval: error: out of memory. Free some, or split the input by image.", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception:
-        import traceback
+        return _internal_error()
 
-        traceback.print_exc()
-        print("detecteval: internal error. Please report it with the text above.", file=sys.stderr)
-        return INTERNAL_ERROR
+
+def _internal_error() -> int:
+    import traceback
+
+    traceback.print_exc()
+    print("detecteval: internal error. Please report it with the text above.", file=sys.stderr)
+    return INTERNAL_ERROR
 
 
 def console_main() -> int:

@@ -34,6 +34,8 @@ def run(options: dict[str, Any]) -> bool:
     for expression in requirements:
         Requirement.parse(expression)  # a typing error should not wait for a long run
     _check_outputs(options, list(outputs.values()))
+    if "figures" in options and "report" not in options:
+        raise InputError("--figures is for the report. Give --report DIR too.")
     report, figures = options.pop("report", None), figure_formats(options.pop("figures", "svg"))
     if report is not None and options["command"] == "evaluate":
         options["errors"] = True
@@ -83,7 +85,7 @@ def _input_paths(options: dict[str, Any]) -> Iterator[Path]:
 
 
 def _check_outputs(options: dict[str, Any], outputs: list[str]) -> None:
-    if len(set(outputs)) < len(outputs):
+    if len(set(map(os.path.realpath, outputs))) < len(outputs):
         raise InputError(f"Two outputs would go to {outputs[0]!r}. Give each its own place.")
     for output in (Path(name) for name in outputs if name != "-"):
         if output.is_dir():

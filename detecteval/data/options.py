@@ -28,6 +28,7 @@ def number(option: str, value: Any) -> float:
 
 def numbers(option: str, value: Any) -> list[float]:
     """One number, several, or text with commas between them."""
+    value = value.tolist() if hasattr(value, "tolist") else value
     parts = value.split(",") if isinstance(value, str) else list(value) if hasattr(value, "__iter__") else [value]
     if not parts:
         raise _bad(option, value, "at least one number")
@@ -44,6 +45,6 @@ def whole_number(option: str, value: Any, *, least: int | None = 0) -> int:
 
 def share(option: str, value: Any, *, may_be_one: bool = False) -> float:
     found = number(option, value)
-    if not (0 < found < 1 or (may_be_one and found == 1)):
+    if not (0 < found < 1 - 1e-12 or (may_be_one and found == 1)):
         raise _bad(option, found, "a number between 0 and 1, not a percentage")
     return found

@@ -9,7 +9,7 @@ import numpy as np
 
 from detecteval.data.arrays import Array, Floats
 from detecteval.data.columns import Id
-from detecteval.data.problems import InputError, Notice, counted, quoted
+from detecteval.data.problems import InputError, Notice, counted, examples, quoted
 from detecteval.formats.boxes import to_xywh
 from detecteval.formats.join import Joined, Linked, as_columns
 from detecteval.formats.source import Key, Source, to_id
@@ -57,7 +57,7 @@ def read_batch(predictions: Any, targets: Any, layout: str, geometry: str) -> Ba
     )
     boxes = [to_xywh(side.box, side.layout) for side in (truth, found)]
     joined = as_columns(Linked(truth, found, boxes[0], found.image, found.label, boxes[1], True, []), geometry)
-    sums = (_checksums(truth, true_labels), _checksums(found, joined.predictions.score))
+    sums = _checksums(truth, true_labels, joined.truth.crowd), _checksums(found, labels, joined.predictions.score)
     largest = float(np.abs(truth.box).max(initial=0)), float(np.abs(found.box).max(initial=0))
     return Batch(joined, list(map(Entry, ids, *sums)), largest, int((boxes[1][:, 2:] < 0).any(axis=1).sum()))
 
@@ -130,21 +130,25 @@ def _side(items: Sequence[Mapping[str, Any]], name: str, layout: str, geometry: 
 
         key = _SHAPE_KEYS[geometry]
         for item, place, count in zip(items, places, counts, strict=True):
-            if len(item.get(key, ())) != count:
+            if len(_or_none(item.get(key))) != count:
                 raise InputError(
                     f"{place}: {key!r} must hold one for each of its {counted(count, 'label')}. Check its shape."
                 )
         shapes = (
             as_array(shape) if not isinstance(shape, Mapping) else shape
             for item in items
-            for shape in item.get(key, ())
+            for shape in _or_none(item.get(key))
         )
         source = with_shapes(source, shapes, geometry)
     return source, label.astype(np.int64)
 
 
-def _checksums(side: Source, values: Array) -> list[int]:
-    rows = np.column_stack([side.box, values])
+def _or_none(shapes: Any) -> Any:
+    return () if shapes is None else shapes
+
+
+def _checksums(side: Source, *columns: Array) -> list[int]:
+    rows = np.column_stack([side.box, *columns])
     return [
         zlib.crc32(part.tobytes())
         for part in np.split(rows, np.searchsorted(side.image, np.arange(1, len(side.images))))
@@ -166,4 +170,21 @@ def box_doubts(largest: tuple[float, float], negative_boxes: int) -> list[Notice
             "Check box_format."
         )
         notices.append(Notice("negative-boxes", message))
+    return notices
+
+
+def label_doubts(true: set[int], called: set[int], unknown: set[int]) -> list[Notice]:
+    notices = []
+    if unknown:
+        message = (
+            f"Predictions with the labels {examples(sorted(unknown))}, which have no name, were left out. Check "
+            "`names`."
+        )
+        notices.append(Notice("unknown-classes", message))
+    if true and any({label + shift for label in called} == true for shift in (-1, 1)):
+        message = (
+            f"The predicted labels ({examples(sorted(called))}) are those of the targets, off by one. Count both "
+            "from 0, or both from 1."
+        )
+        notices.append(Notice("class-offset", message))
     return notices

@@ -22,7 +22,7 @@ def named_checkpoints(given: Any, other_inputs: list[Any]) -> dict[str, Any]:
     if isinstance(given, Mapping):
         models = {str(name): predictions for name, predictions in given.items()}
     else:
-        items = [given] if isinstance(given, str | os.PathLike) else list(given)
+        items = list(given) if hasattr(given, "__iter__") and not isinstance(given, str) else [given]
         if not all(isinstance(item, str | os.PathLike) for item in items):
             raise InputError("Predictions that are not paths need names. Give {name: predictions}.")
         paths = [Path(item) for item in items]

@@ -55,4 +55,4 @@ def _of_folder(folder: Path) -> str:
     first = Path(next(iter(kinds[suffix].values())))
     if (form := detect_format(first)) in ("voc", "labelme") or (form == "cvat" and first == folder / "annotations.xml"):
         return form
-    raise InputError(f"{folder}: holds whole files of boxes, such as {first}. Give the file itself.")
+    raise InputError(f"{folder}: holds whole files of boxes, such as {first}. Give one file at a time.")

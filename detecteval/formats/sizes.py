@@ -11,8 +11,8 @@ from detecteval.formats.reading import Reading
 from detecteval.formats.source import Source
 
 
-def with_sizes(truth: Source, predictions: Source, images: list[int], image: Indices, notices: list[Notice]) -> Source:
-    """Sizes come from the truth, then from the predictions, then, where fractions need them, from the image files."""
+def with_sizes_of(truth: Source, predictions: Source, images: list[int], notices: list[Notice]) -> Source:
+    """Fills in the sizes that only the predictions give. `images` are theirs among the truth's."""
     if predictions.sizes is not None:
         ours, theirs = truth.known_sizes(), np.full((len(truth.images), 2), np.nan)
         position = np.array(images, np.int64)
@@ -27,6 +27,12 @@ def with_sizes(truth: Source, predictions: Source, images: list[int], image: Ind
             )
             notices.append(Notice("image-sizes-disagree", message))
         truth = dataclasses.replace(truth, sizes=np.where(np.isnan(ours), theirs, ours))
+    return truth
+
+
+def with_sizes(truth: Source, predictions: Source, images: list[int], image: Indices, notices: list[Notice]) -> Source:
+    """Sizes come from the truth, then from the predictions, then, where fractions need them, from the image files."""
+    truth = with_sizes_of(truth, predictions, images, notices)
     if truth.files is not None and (wanted := _fractional_images(truth, predictions, image)).any():
         from detecteval.formats.image_files import with_measured_sizes
 

@@ -28,6 +28,7 @@ LABELS = {
     "partial_auc": "Partial AUC",
     "partial_auc_standardized": "Partial AUC, McClish",
 }
+INTERVAL_NAMES = {"wilson": "Wilson", "exact": "Clopper-Pearson"}
 FEW_CLASSES = 12  # so many fit a screen with a second table
 _CELLS = ("tp", "fp", "fn", "tn")
 

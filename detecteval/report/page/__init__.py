@@ -22,7 +22,7 @@ from detecteval.report.page.thumbnails import thumbnail
 from detecteval.report.records import thresholds_of
 from detecteval.report.statistics import FEW_CLASSES, statistics_table
 
-MOST_SECTIONS = 80
+MOST_SECTIONS, _MANY_SECTIONS = 80, 40
 
 
 def write_report(document: Document, curves: Curves, folder: Path, formats: Sequence[str]) -> Path:
@@ -54,15 +54,16 @@ def _files(document: Document, curves: Curves, formats: Sequence[str]) -> Iterat
         announce(f"Drawing class {number} of {len(chosen)}")
         few = len(chosen) <= FEW_CLASSES
         binary = content.binary_record(document, records[name])
+        drawings = plots.class_drawings(document, curves, name, all_kinds=few)
+        if len(chosen) > _MANY_SECTIONS:  # drawing takes most of the time, and the slider shows the same
+            drawings = [drawing for drawing in drawings if drawing.kind != "thresholds"]
         pictures = (thumbnail(example) for example in curves.worst_boxes(document, name, 4 if few else 2))
         sections.append(
             {
                 "name": name,
                 "anchor": anchors[name],
                 "sentence": prose.about_class(document, records[name]),
-                "figures": drawn(
-                    plots.class_drawings(document, curves, name, all_kinds=few), f"{file_stem(number, name)}-"
-                ),
+                "figures": drawn(drawings, f"{file_stem(number, name)}-"),
                 "statistics": binary
                 and statistics_table(binary, content.statistics_title(binary), document["settings"]["ci_level"]),
                 "slider": binary and slider(curves, name, binary),

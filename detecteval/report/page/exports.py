@@ -12,7 +12,7 @@ from detecteval.report.blocks import Block, Table, percent
 from detecteval.report.markup import as_latex, as_markdown
 from detecteval.report.page.content import binary_record, listed_records, statistics_title
 from detecteval.report.records import class_rows, error_rows, model_rows, named_records, slice_rows
-from detecteval.report.statistics import LABELS, basis, with_interval
+from detecteval.report.statistics import INTERVAL_NAMES, LABELS, basis, with_interval
 
 Rows = Sequence[Mapping[str, Any]]
 _MOST_THRESHOLD_TABLES = 12
@@ -54,7 +54,7 @@ def _of_columns(columns: Mapping[str, Any]) -> bytes:
 
 def paper_table(name: str, record: Document, settings: Document) -> Table:
     """Its title says enough for it to stand alone."""
-    level, methods = settings["ci_level"], {"wilson": "Wilson", "exact": "Clopper-Pearson"}[settings["interval"]]
+    level, methods = settings["ci_level"], INTERVAL_NAMES[settings["interval"]]
     methods += ", log method" + {"delong": " and DeLong", "bootstrap": ", allowing for nesting"}.get(
         settings.get("auc_interval", ""), ""
     )

@@ -10,7 +10,7 @@ from detecteval.report.blocks import figure, percent, score_text, span
 from detecteval.report.diagnosis import CAUSES
 from detecteval.report.evaluation import iou_text, scope_line
 from detecteval.report.page.content import weakest_first
-from detecteval.report.statistics import LABELS
+from detecteval.report.statistics import INTERVAL_NAMES, LABELS
 
 _TITLES = {
     "evaluate": "Detector evaluation",
@@ -130,8 +130,11 @@ def left_out(shown: int, others: int) -> str:
 
 def methods(document: Document) -> str:
     settings, parts = document["settings"], []
+    if document["command"] == "check":
+        return "The files were read and checked. Nothing was scored."
     if "protocol" in settings:
         cap = f", with at most {settings['max_dets'][-1]} predictions per image" if settings["max_dets"] else ""
+        cap += " and class" if cap and settings["protocol"] != "lvis" else ""
         parts.append(
             f"Predictions were matched to objects in order of confidence under the {settings['protocol']} protocol, "
             f"at {iou_text(document)}{cap}."
@@ -155,8 +158,8 @@ def methods(document: Document) -> str:
         elif settings["threshold"] is not None:
             parts.append(f"A score of {score_text(settings['threshold'])} or more is positive.")
     if "ci_level" in settings:
-        proportions = {"wilson": "Wilson's", "exact": "Clopper and Pearson's"}[settings["interval"]]
-        auc = ", and DeLong's for the AUC (on the logit scale under 30 positives or negatives)" * (
+        proportions = INTERVAL_NAMES[settings["interval"]]
+        auc = ", and DeLong for the AUC (on the logit scale under 30 positives or negatives)" * (
             settings.get("auc_interval") == "delong"
         )
         parts.append(
@@ -168,7 +171,7 @@ def methods(document: Document) -> str:
             "the nested units, through their effective sample size"
         ] * settings["nested"]
         parts.append(
-            f"Intervals for {' and for '.join(uses) or 'nothing else'} come from {settings['bootstrap']:,} resamples "
+            f"Intervals for {' and for '.join(uses)} come from {settings['bootstrap']:,} resamples "
             f"of the {settings['resampled']}s (seed {settings['seed']})." * bool(uses)
         )
     if "models" in document:
