@@ -148,7 +148,8 @@ class Result(Plotting):
         return str(name)
 
     def __str__(self) -> str:
-        from detecteval.report.sections import blocks_of, warning_lines
+        from detecteval.report.blocks import warning_lines
+        from detecteval.report.sections import blocks_of
         from detecteval.report.terminal import as_text
 
         return as_text([*blocks_of(self._document), *warning_lines(self._document)]).rstrip()
@@ -157,8 +158,9 @@ class Result(Plotting):
         return f"<{type(self).__name__}: {self.signature}>"
 
     def _repr_html_(self) -> str:
+        from detecteval.report.blocks import warning_lines
         from detecteval.report.markup import as_html
-        from detecteval.report.sections import blocks_of, warning_lines
+        from detecteval.report.sections import blocks_of
 
         return as_html([*warning_lines(self._document), *blocks_of(self._document)])
 

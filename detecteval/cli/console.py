@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from detecteval.analysis.document import Document
 from detecteval.cli.streams import write
 from detecteval.data.progress import listening
-from detecteval.report.blocks import Block
+from detecteval.report.blocks import Block, printable, warning_lines
 from detecteval.report.output import json_bytes
 
 _PATIENCE = 0.5  # seconds before progress shows
@@ -51,12 +51,12 @@ def show_json(document: Document) -> None:
 
 
 def show_warnings(document: Document) -> None:
-    if document["warnings"]:
-        from detecteval.report.sections import warning_lines
-        from detecteval.report.terminal import printable, wrapped
+    for line in map(printable, warning_lines(document)):
+        if sys.stderr.isatty():
+            from detecteval.report.terminal import wrapped
 
-        for line in warning_lines(document):
-            write(sys.stderr, (wrapped(line, _width(), "  ") if sys.stderr.isatty() else printable(line)) + "\n")
+            line = wrapped(line, _width(), "  ")
+        write(sys.stderr, line + "\n")
 
 
 @contextmanager

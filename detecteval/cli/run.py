@@ -60,8 +60,9 @@ def run(options: dict[str, Any]) -> bool:
 
 
 def _markdown(document: Document, details: bool) -> str:
+    from detecteval.report.blocks import warning_lines
     from detecteval.report.markup import as_markdown
-    from detecteval.report.sections import blocks_of, warning_lines
+    from detecteval.report.sections import blocks_of
 
     return as_markdown(
         [*blocks_of(document, details=details, gates_first=True), *warning_lines(document), document["signature"]]

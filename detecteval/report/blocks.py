@@ -1,5 +1,6 @@
 """Results as paragraphs and tables of plain text, which the terminal, notebooks and files all render."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -51,3 +52,12 @@ def percent(level: float) -> str:
 
 def p_text(p: float | None) -> str:
     return "<0.001" if p is not None and p < 0.001 else figure(p)
+
+
+def printable(text: str) -> str:
+    """Control characters in users' names are shown, not obeyed."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
+
+
+def warning_lines(document: Mapping[str, Any]) -> list[str]:
+    return [f"warning [{warning['code']}]: {warning['message']}" for warning in document["warnings"]]

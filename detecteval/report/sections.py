@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from detecteval.analysis.document import Document
 from detecteval.data.problems import counted, examples
-from detecteval.report.blocks import Block, Table, figure, score_text
+from detecteval.report.blocks import Block, Table, figure, score_text, warning_lines
 from detecteval.report.classification import classification_blocks
 from detecteval.report.comparison import comparison_blocks
 from detecteval.report.evaluation import evaluation_blocks
@@ -18,10 +18,6 @@ def blocks_of(document: Document, *, details: bool = False, gates_first: bool = 
     blocks = _COMMANDS[document["command"]](document, details)
     blocks += [f"Note: {note['message']}" for note in document.get("notes", [])]
     return _requirements(document) + blocks if gates_first else blocks + _requirements(document)
-
-
-def warning_lines(document: Document) -> list[str]:
-    return [f"warning [{warning['code']}]: {warning['message']}" for warning in document["warnings"]]
 
 
 def _counts(document: Document, details: bool) -> list[Block]:

@@ -1,19 +1,13 @@
 """Blocks as text for a terminal."""
 
-import re
 import textwrap
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, chop_cells
 
-from detecteval.report.blocks import Block, Table
+from detecteval.report.blocks import Block, Table, printable
 
 _NARROWEST_LABEL = 12
-
-
-def printable(text: str) -> str:
-    """Control characters in users' names are shown, not obeyed."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
 
 
 def wrapped(paragraph: str, width: int, indent: str = "") -> str:
