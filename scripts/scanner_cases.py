@@ -9,7 +9,7 @@ import numpy as np
 from pycocotools import mask
 
 from detecteval.formats.coco_records import read_records, scan_records
-from detecteval.kernels import measure_masks
+from detecteval.kernels.loops import measure_masks
 from detecteval.kernels.scan import scan_table
 
 SPLINTERS = [

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from pycocotools import mask
 
-from detecteval import kernels
 from detecteval.data.arrays import starts_of
+from detecteval.kernels import loops, using_threads
 
 pytestmark = [pytest.mark.usefixtures("native"), pytest.mark.parametrize("seed", range(12))]
 
@@ -11,7 +11,7 @@ pytestmark = [pytest.mark.usefixtures("native"), pytest.mark.parametrize("seed",
 def assert_twins_agree(kernel, *arguments):
     expected = kernel.__wrapped__(*arguments)
     for threads in (1, 3):
-        with kernels.using_threads(threads):
+        with using_threads(threads):
             for found, wanted in zip(kernel(*arguments), expected, strict=True):
                 assert found.dtype == wanted.dtype
                 np.testing.assert_array_equal(found, wanted)
@@ -26,7 +26,7 @@ def test_rank(seed):
     size = [0, 1, 90, 3000, 45_000, 500][seed % 6]
     special = rng.choice([0.0, -0.0, 1e-310, -1e300, 0.5, np.nextafter(0.5, 1)], size)
     score = [rng.normal(size=size), rng.random(size).round(1), special, 1 + 1e-12 * rng.random(size)][seed % 4]
-    assert_twins_agree(kernels.rank, codes(rng, 40, size), codes(rng, 3, size), score, 40, 4)
+    assert_twins_agree(loops.rank, codes(rng, 40, size), codes(rng, 3, size), score, 40, 4)
 
 
 def test_overlaps(seed):
@@ -36,7 +36,7 @@ def test_overlaps(seed):
     box, object_box = (rng.uniform(-2, 40, (count, 4)).round(seed % 3) for count in (rows, objects))
     predictions = codes(rng, 10, rows), codes(rng, 4, rows) - 1, rng.permutation(rows)[seed % 2 :].astype(np.int32), box
     truth = starts_of(key // 3, 10), key % 3, np.abs(object_box), rng.random(objects) < 0.2
-    assert_twins_agree(kernels.overlaps, *predictions, *truth, float(seed % 2), [0.0, 0.3, 0.5][seed % 3])
+    assert_twins_agree(loops.overlaps, *predictions, *truth, float(seed % 2), [0.0, 0.3, 0.5][seed % 3])
 
 
 def test_assign(seed):
@@ -46,7 +46,7 @@ def test_assign(seed):
     flags = (rng.integers(0, 16, count, dtype=np.uint8) for count in (rows, objects))
     candidates = pairs // objects, pairs % objects, rng.random(pairs.size).round(1)
     rules = rng.random(objects) < 0.2, np.array([0.2, 0.5, 0.9]), 4, seed % 2 == 0
-    assert_twins_agree(kernels.assign, *candidates, *flags, *rules)
+    assert_twins_agree(loops.assign, *candidates, *flags, *rules)
 
 
 def random_outcomes(rng, rows):
@@ -62,7 +62,7 @@ def test_accumulate(seed):
     outcomes = random_outcomes(rng, [0, 10, 300, 8000][seed % 4])
     objects = np.diff(np.searchsorted(outcomes[3], outcomes[0])) + rng.integers(0, 3, 5)
     recalls = np.linspace(0, 1, [0, 11, 101][seed % 3])
-    assert_twins_agree(kernels.accumulate, *outcomes, objects, recalls, [0.0, 2.0**-52][seed % 2])
+    assert_twins_agree(loops.accumulate, *outcomes, objects, recalls, [0.0, 2.0**-52][seed % 2])
 
 
 def test_resample(seed):
@@ -75,7 +75,7 @@ def test_resample(seed):
     rule = [(0, 0.0, False, 0.0), (10, 1e-14, False, 0.0), (100, 0.0, False, 2.0**-52), (100, 0.0, True, 0.0)][
         seed // 3
     ]
-    assert_twins_agree(kernels.resample, *outcomes, image, *objects, weights, *rule)
+    assert_twins_agree(loops.resample, *outcomes, image, *objects, weights, *rule)
 
 
 def test_measure_masks(seed):
@@ -89,7 +89,7 @@ def test_measure_masks(seed):
             40, 120, rng.integers(3), np.uint8
         ).tobytes()
     arguments = b"".join(texts), np.cumsum([0, *map(len, texts)]), np.tile([30, 20], (40, 1))
-    assert_twins_agree(kernels.measure_masks, *arguments)
-    area, box = kernels.measure_masks(*arguments)
+    assert_twins_agree(loops.measure_masks, *arguments)
+    area, box = loops.measure_masks(*arguments)
     assert (area[:10].tolist(), box[:10].tolist()) == (mask.area(masks[:10]).tolist(), mask.toBbox(masks[:10]).tolist())
     assert (area < 0).any()

@@ -1,5 +1,8 @@
 import json
 import random
+import subprocess
+import sys
+import threading
 from decimal import Decimal
 
 import numpy as np
@@ -7,6 +10,8 @@ import pytest
 from scanner_cases import mutated, scanner_accepts, valid_text
 
 from detecteval.formats.coco_records import scan_records
+from detecteval.kernels import using_threads
+from detecteval.kernels.scan import scanning_ahead
 
 pytestmark = pytest.mark.usefixtures("native")
 BLOCK_SIZES = [7, 64, 1000, 2**18]
@@ -64,3 +69,24 @@ def test_a_file_scans_as_its_bytes_do(tmp_path):
     path = tmp_path / "결과.json"
     path.write_text(json.dumps([json.loads(RECORD) | {"score": score} for score in range(500)]))
     assert scan_records(path, scored=True, block_size=999)[1].score.tolist() == list(range(500))
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_scanning_ahead_changes_nothing(threads, tmp_path):
+    scores = list(range(30_000))
+    text = json.dumps([json.loads(RECORD) | {"score": score} for score in scores])
+    whole, cut, unwanted = (tmp_path / name for name in "abc")
+    for path, content in (whole, text), (cut, text[:-9]), (unwanted, text):
+        path.write_text(content)
+    before = threading.active_count()
+    with using_threads(threads), scanning_ahead([(path, True, "") for path in (cut, whole, unwanted)]):
+        assert scan_records(whole, scored=True)[1].score.tolist() == scores
+        assert scan_records(cut, scored=True) is None
+        whole.write_text(f"[{RECORD}]")
+        assert scan_records(whole, scored=True)[1].score.tolist() == [1]
+    assert threading.active_count() <= before
+
+
+def test_the_command_can_start_scanning_before_numpy_loads():
+    code = "import sys, detecteval.cli; detecteval.kernels.native(); print('numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -31,7 +31,7 @@ from detecteval.binary.uncertainty import Nesting, derived_intervals, proportion
 from detecteval.data.arrays import Array, Flags, Floats, Integers
 from detecteval.data.problems import Notice, counted, examples
 from detecteval.detection.matches import Matches
-from detecteval.kernels import HIT, IGNORED
+from detecteval.kernels.loops import HIT, IGNORED
 
 
 def add_metric_intervals(

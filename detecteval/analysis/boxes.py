@@ -8,7 +8,7 @@ from detecteval.binary.confusion import Confusion, statistic, statistic_column
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array, Flags, Floats
 from detecteval.detection.matches import Matches
-from detecteval.kernels import HIT, IGNORED
+from detecteval.kernels.loops import HIT, IGNORED
 
 BOX_STATISTICS = {"precision": "ppv", "recall": "sensitivity", "f1": "f1"}
 

@@ -14,7 +14,7 @@ from detecteval.binary.calibration import calibration
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array, Floats, defined, mean_of_defined
 from detecteval.data.progress import announce
-from detecteval.kernels import FALSE, HIT, IGNORED
+from detecteval.kernels.loops import FALSE, HIT, IGNORED
 
 BACKGROUND_LABEL = "(background)"
 _WORST_IMAGES = 20

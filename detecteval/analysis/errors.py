@@ -12,7 +12,7 @@ from detecteval.detection.matches import Matches
 from detecteval.detection.ranking import Ranking
 from detecteval.detection.scoring import judged_average_precision
 from detecteval.detection.similarity import Overlaps
-from detecteval.kernels import FALSE, HIT, IGNORED
+from detecteval.kernels.loops import FALSE, HIT, IGNORED
 
 KINDS = ("classification", "localization", "both", "duplicate", "background", "missed")
 CLASSIFICATION, LOCALIZATION, BOTH, DUPLICATE, BACKGROUND, MISSED = range(len(KINDS))

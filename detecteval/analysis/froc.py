@@ -8,7 +8,7 @@ from detecteval.analysis.boxes import box_sweep
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array
 from detecteval.detection.matches import Matches
-from detecteval.kernels import HIT, IGNORED
+from detecteval.kernels.loops import HIT, IGNORED
 
 RATES = np.array([0.125, 0.25, 0.5, 1, 2, 4, 8])
 RATE_NAMES = [f"{rate:g}" for rate in RATES]

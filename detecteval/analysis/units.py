@@ -12,7 +12,7 @@ from detecteval.data.arrays import Array, Flags, Floats, Indices, Signs, first_o
 from detecteval.detection.federated import listed_pairs
 from detecteval.detection.matches import Matches
 from detecteval.detection.similarity import Overlaps
-from detecteval.kernels import HIT
+from detecteval.kernels.loops import HIT
 
 LEFT_OUT, NEGATIVE, POSITIVE = -1, 0, 1
 

@@ -6,7 +6,7 @@ from typing import Any
 from detecteval.api.jobs import Job, connected, match_models
 from detecteval.api.pipeline import plan_of, protocol_of, reading_of, result_of
 from detecteval.api.results import Result, announced
-from detecteval.formats.ahead import read_both
+from detecteval.formats.ahead import reading_ahead
 from detecteval.formats.loader import Loader
 from detecteval.kernels import using_threads
 
@@ -62,11 +62,7 @@ def evaluate(
     """
     given = dict(locals())
     rules, plan = protocol_of(given), plan_of(given)
-    with using_threads(threads), connected(executor, scheduler) as workers:
-        reading = reading_of(given, rules)
-        loader, predictions = (
-            (Loader.of(truth, reading), predictions) if workers else read_both(truth, predictions, reading)
-        )
-        job = Job(loader, rules, errors or plan.unit == "object", threads)
+    with using_threads(threads), connected(executor, scheduler) as workers, reading_ahead(given):
+        job = Job(Loader.of(truth, reading_of(given, rules)), rules, errors or plan.unit == "object", threads)
         ((_, matched),) = match_models(job, {"the predictions": predictions}, workers)
         return announced(result_of(matched, plan, errors=errors, slices=slices, encoding=encoding))

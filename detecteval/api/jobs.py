@@ -99,7 +99,7 @@ def match_models(job: Job, models: Mapping[str, Any], executor: Any = None) -> I
 
 
 def _shards_of(given: Any) -> list[Path] | None:
-    if isinstance(given, Source) or (isinstance(given, str | os.PathLike) and os.path.isfile(given)):  # noqa: PTH113
+    if isinstance(given, str | os.PathLike) and os.path.isfile(given):  # noqa: PTH113
         return None  # spares the usual case the import
     from detecteval.formats.shards import find_shards
 

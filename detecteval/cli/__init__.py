@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from detecteval.cli.parser import build_parser
 from detecteval.cli.streams import write
 from detecteval.data.problems import InputError, InputWarning
+from detecteval.formats.ahead import reading_ahead
 
 DONE, NOT_MET, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 130
 
@@ -20,9 +21,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         arguments = sys.argv[1:] if arguments is None else arguments
         options = vars(build_parser(*arguments[:1]).parse_args(arguments))
-        from detecteval.cli.run import run
+        with reading_ahead(options), warnings.catch_warnings():
+            from detecteval.cli.run import run
 
-        with warnings.catch_warnings():
             warnings.simplefilter("ignore", InputWarning)  # they are printed with the result
             return DONE if run(options) else NOT_MET
     except InputError as error:

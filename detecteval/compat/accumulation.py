@@ -5,18 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval import kernels
 from detecteval.compat.parameters import class_ids_of
 from detecteval.data.arrays import Array, Bytes, Flags, Floats, Indices, Integers, starts_of
 from detecteval.data.problems import InputError
 from detecteval.detection.interpolation import COCO_POINTS
 from detecteval.detection.matches import Matches
+from detecteval.kernels import loops
 
 MATCHED = "dtMatched"  # in an entry of evalImgs whose dtMatches cannot tell a match from none
 
 
 class Judged(NamedTuple):
-    """One size range's predictions, by class and falling score, as `kernels.accumulate` takes them."""
+    """One size range's predictions, by class and falling score, as `loops.accumulate` takes them."""
 
     starts: Integers
     score: Floats
@@ -62,7 +62,7 @@ def _judged(labels: list[int], entries: list[dict[str, Any]], classes: int, leve
     nothing = np.zeros((levels, 0), bool)
     matched = np.hstack([nothing, *(entry.get(MATCHED, entry["dtMatches"]) for entry in entries)]) != 0
     ignored = np.hstack([nothing, *(entry["dtIgnore"] for entry in entries)]) != 0
-    outcome = np.where(ignored, kernels.IGNORED, matched * kernels.HIT).astype(np.uint8)
+    outcome = np.where(ignored, loops.IGNORED, matched * loops.HIT).astype(np.uint8)
     counted = [len(entry["gtIgnore"]) - np.count_nonzero(entry["gtIgnore"]) for entry in entries]
     order = np.lexsort((-score, label))
     return Judged(
@@ -90,7 +90,7 @@ def accumulated(by_size: Iterable[Judged], params: Any) -> dict[str, Floats]:
         for index, cap in enumerate(params.maxDets):
             within_cap = judged.rank < cap
             outcomes = judged.starts, within_cap, judged.counts & within_cap, judged.paired, judged.outcome
-            sampled, _, found, _ = kernels.accumulate(*outcomes, judged.objects, recalls, COCO_POINTS.epsilon)
+            sampled, _, found, _ = loops.accumulate(*outcomes, judged.objects, recalls, COCO_POINTS.epsilon)
             precision[..., size, index][..., present] = sampled[present].transpose(1, 2, 0)
             recall[..., size, index][..., present] = found[present].T / totals
             scores[..., size, index][..., present] = _scores_at(judged, within_cap, present, needed)
@@ -103,7 +103,7 @@ def _scores_at(judged: Judged, within_cap: Flags, labels: Array, needed: Array) 
     usable, beyond = within_cap[judged.paired], len(judged.score)
     scores = np.zeros((judged.outcome.shape[1], *needed.shape))
     for level, outcome in enumerate(judged.outcome.T):
-        hits = np.append(judged.paired[usable & (outcome == kernels.HIT)], beyond)
+        hits = np.append(judged.paired[usable & (outcome == loops.HIT)], beyond)
         # A recall of 0 is reached by the class's best prediction, whatever became of it.
         row = np.where(needed, hits.take(np.searchsorted(hits, first) + needed - 1, mode="clip"), first)
         scores[level][row < last] = judged.score[row[row < last]]

@@ -10,8 +10,7 @@ from detecteval.data.arrays import Array, Floats, Indices
 from detecteval.data.columns import Images, Predictions, Truth
 from detecteval.data.masks import Masks
 from detecteval.data.problems import InputError
-
-_SHAPE_KEYS = {"segm": "segmentation", "keypoints": "keypoints"}
+from detecteval.formats.ahead import SHAPE_KEYS
 
 
 def scene_of(truth: Any, results: Any, params: Any) -> tuple[Truth, Predictions]:
@@ -61,7 +60,7 @@ def _side(dataset: Any, params: Any, images: Images, *, scored: bool) -> dict[st
     image, box, shapes = image[kept], rows.box.take(kept, axis=0), None
     area = rows.area[kept] if rows.area.size else box[:, 2] * box[:, 3]
     if geometry != "bbox" and kept.size:
-        given = values(_SHAPE_KEYS[geometry])
+        given = values(SHAPE_KEYS[geometry])
         given = [given[row] for row in kept.tolist()]
         if geometry == "segm" and not rows.area.size:
             given = [_outline(*box[row]) if shape is None else shape for row, shape in enumerate(given)]

@@ -10,7 +10,7 @@ from detecteval.data.arrays import Array, Bytes, Flags, Indices, Integers, ReadO
 from detecteval.data.columns import Images
 from detecteval.detection.protocols import Protocol
 from detecteval.detection.ranking import Ranking
-from detecteval.kernels import IGNORED
+from detecteval.kernels.loops import IGNORED
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

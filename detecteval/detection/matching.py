@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from detecteval import kernels
 from detecteval.data.arrays import Bytes, Flags, Floats
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.progress import announce
@@ -11,6 +10,7 @@ from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Protocol
 from detecteval.detection.ranking import Ranking
 from detecteval.detection.similarity import find_overlaps
+from detecteval.kernels import loops
 
 _EVERY_SIZE = np.uint8(255)
 
@@ -34,7 +34,7 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
 
     least, sizes = protocol.thresholds[0], len(protocol.sizes)
     overlaps = find_overlaps(truth, predictions, ranking, protocol, least=least, among=present)
-    paired, outcome, partner = kernels.assign(
+    paired, outcome, partner = loops.assign(
         *overlaps,
         excused,
         ignored,

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from detecteval import kernels
 from detecteval.data.arrays import Flags, Floats, Indices, Integers, ReadOnlyArrays, codes_of, take_rows
+from detecteval.kernels import loops
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,7 +21,7 @@ class Ranking(ReadOnlyArrays):
 
     @classmethod
     def of(cls, image: Indices, label: Indices, score: Floats, *, images: int, classes: int) -> "Ranking":
-        return cls(*kernels.rank(image, label, score, images, classes))
+        return cls(*loops.rank(image, label, score, images, classes))
 
     def __len__(self) -> int:
         return self.score.size

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detecteval import kernels
 from detecteval.data.arrays import Bytes, Flags, Floats, Indices, Integers, starts_of
 from detecteval.detection.interpolation import Interpolation
 from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Measure
+from detecteval.kernels import loops
 
 
 class Accumulated(NamedTuple):
@@ -36,14 +36,14 @@ def accumulate(matches: Matches, size: int = 0, cap: int | None = None) -> Accum
 def judged_average_precision(starts: Integers, hit: Flags, objects: Integers, rule: Interpolation) -> Floats:
     """Each class's AP from sorted predictions that are simply right or wrong."""
     everything, paired = np.ones(hit.size, bool), np.flatnonzero(hit).astype(np.int32)
-    outcomes = starts, everything, everything, paired, np.full((paired.size, 1), kernels.HIT, np.uint8)
+    outcomes = starts, everything, everything, paired, np.full((paired.size, 1), loops.HIT, np.uint8)
     return _accumulated(outcomes, objects, rule).average_precision[:, 0]
 
 
 def _accumulated(
     outcomes: tuple[Integers, Flags, Flags, Indices, Bytes], objects: Integers, rule: Interpolation
 ) -> Accumulated:
-    sampled, area, found, called = kernels.accumulate(*outcomes, objects, rule.recalls, rule.epsilon)
+    sampled, area, found, called = loops.accumulate(*outcomes, objects, rule.recalls, rule.epsilon)
     sampled[objects == 0] = area[objects == 0] = np.nan
     recall = found / np.where(objects, objects, np.nan)[:, None]
     total, highest = (sampled.sum(axis=-1), sampled[..., 0]) if rule.steps else (area, area)
@@ -57,7 +57,7 @@ def accumulate_weighted(
     rule = matches.protocol.interpolation
     counted = np.flatnonzero(matches.counted(size))
     label = matches.object_label[counted]
-    total, highest, found, called, objects = kernels.resample(
+    total, highest, found, called, objects = loops.resample(
         matches.ranking.starts,
         *judged_rows(matches, size, cap),
         matches.paired,

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detecteval import kernels
 from detecteval.data.arrays import Flags, Floats, Indices, stable_order, starts_of
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.masks import Masks
 from detecteval.data.problems import InputError
 from detecteval.detection.protocols import Protocol
 from detecteval.detection.ranking import Ranking
+from detecteval.kernels import loops
 
 
 class Overlaps(NamedTuple):
@@ -41,7 +41,7 @@ def find_overlaps(
     crowd = truth.crowd & (protocol.crowds == "regions")
 
     def of_boxes(box: Floats, true_box: Floats, bound: float) -> Overlaps:
-        row, candidate, iou = kernels.overlaps(
+        row, candidate, iou = loops.overlaps(
             predictions.image,
             np.full_like(predictions.label, -1) if across_classes else predictions.label,
             ranking.source,

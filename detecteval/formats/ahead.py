@@ -1,55 +1,33 @@
-"""Reading the truth and the predictions at the same time. Each has steps that keep only one core busy."""
+"""Starting on COCO files while Python keeps one core busy, above all with loading NumPy. So nothing here loads it."""
 
-import contextvars
+import contextlib
 import os
-import threading
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from detecteval.data.problems import InputError
-from detecteval.formats.loader import Loader
-from detecteval.formats.read import read_side
-from detecteval.formats.reading import Reading
-from detecteval.kernels import native, thread_count
+from detecteval.kernels import using_threads
+from detecteval.kernels.scan import scanning_ahead
+
+SHAPE_KEYS = {"bbox": "", "segm": "segmentation", "keypoints": "keypoints"}
 
 
-def read_both(truth: Any, predictions: Any, reading: Reading) -> tuple[Loader, Any]:
-    """The loader, and what to hand it as the predictions. A fault in the truth is reported first, as always."""
-    # Only for COCO JSON does reading the predictions not depend on the truth.
-    is_json = (
-        isinstance(predictions, str | os.PathLike)
-        and Path(predictions).suffix == ".json"
-        and Path(predictions).is_file()
-    )
-    if not is_json or reading.pred_format not in (None, "coco") or thread_count() == 1 or native() is None:
-        return Loader.of(truth, reading), predictions
-    loader = _in_background(lambda: Loader.of(truth, reading))
-    try:
-        source = read_side(predictions, reading.side(scored=True))
-    except InputError:
-        loader()
-        raise
-    return loader(), source
+@contextlib.contextmanager
+def reading_ahead(given: Mapping[str, Any]) -> Iterator[None]:
+    """`given` holds a command's arguments, not yet checked. A wrong guess costs only time."""
+    predictions = given.get("predictions")
+    if isinstance(predictions, list) and predictions:
+        predictions = predictions[0]
+    if given.get("executor") is not None or given.get("scheduler") is not None:
+        predictions = None  # workers read them
+    shape = SHAPE_KEYS.get(str(given.get("iou_type")), "")
+    sides: tuple[tuple[Any, bool], ...] = (given.get("truth"), False), (predictions, True)
+    with (
+        using_threads(given.get("threads")),
+        scanning_ahead([(Path(side), scored, shape) for side, scored in sides if _is_json_file(side)]),
+    ):
+        yield
 
 
-def _in_background(work: Callable[[], Loader]) -> Callable[[], Loader]:
-    """Starts `work`, and returns the way to wait for it."""
-    outcome: list[Loader | Exception] = []
-
-    def run() -> None:
-        try:
-            outcome.append(work())
-        except Exception as error:
-            outcome.append(error)
-
-    thread = threading.Thread(target=contextvars.copy_context().run, args=(run,))
-    thread.start()
-
-    def wait() -> Loader:
-        thread.join()
-        if isinstance(outcome[0], Exception):
-            raise outcome[0]
-        return outcome[0]
-
-    return wait
+def _is_json_file(side: Any) -> bool:
+    return isinstance(side, str | os.PathLike) and Path(side).suffix == ".json" and os.path.isfile(side)  # noqa: PTH113

@@ -10,20 +10,19 @@ import numpy as np
 from detecteval.data.arrays import Floats, Indices
 from detecteval.data.problems import InputError, Notice, examples, quoted
 from detecteval.formats import files
+from detecteval.formats.ahead import SHAPE_KEYS
 from detecteval.formats.coco_records import Records, read_records, scan_records, shape_in_place_of_box
 from detecteval.formats.json_text import parse_json
 from detecteval.formats.source import Key, Source, keys_of, to_id, to_name, to_number
 
-_SHAPE_KEYS = {"bbox": "", "segm": "segmentation", "keypoints": "keypoints"}
-
 
 def read_coco_file(path: Path, *, scored: bool, geometry: str = "bbox", encoding: str | None = None) -> Source:
     notices: list[Notice] = []
-    scanned = scan_records(path, scored=scored, shape=_SHAPE_KEYS[geometry]) if path.is_file() else None
+    scanned = scan_records(path, scored=scored, shape=SHAPE_KEYS[geometry]) if path.is_file() else None
     if scanned is None:
         text, notices = files.read_text(path, encoding)
         if not path.is_file() or notices or path.suffix == ".gz":
-            scanned = scan_records(text.encode(), scored=scored, shape=_SHAPE_KEYS[geometry])
+            scanned = scan_records(text.encode(), scored=scored, shape=SHAPE_KEYS[geometry])
         if scanned is None:
             return read_coco(parse_json(text, str(path)), str(path), scored=scored, geometry=geometry).noting(*notices)
     return _assemble(*scanned, str(path), scored, geometry).noting(*notices)
@@ -39,7 +38,7 @@ def read_coco(document: Any, origin: str, *, scored: bool, geometry: str = "bbox
         )
     geometry = shape_in_place_of_box(records) if geometry == "bbox" else geometry
     return _assemble(
-        document, read_records(records, scored=scored, shape=_SHAPE_KEYS[geometry]), origin, scored, geometry
+        document, read_records(records, scored=scored, shape=SHAPE_KEYS[geometry]), origin, scored, geometry
     )
 
 

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval import kernels
 from detecteval.data.arrays import Array, Floats, Integers
 from detecteval.data.masks import Masks
 from detecteval.data.problems import InputError, quoted
 from detecteval.formats import limits
 from detecteval.formats.source import to_id
+from detecteval.kernels import loops
 
 _LISTS = (list, tuple, np.ndarray)
 
@@ -115,7 +115,7 @@ def _measured(shapes: Array) -> Masks:
     code[:] = [shape.code for shape in shapes]
     size: Integers = np.array([shape[:2] for shape in shapes], np.int64).reshape(-1, 2)
     bounds = np.concatenate([[0], np.fromiter(map(len, code), np.int64, len(code)).cumsum()])
-    return Masks(code, size, *kernels.measure_masks(b"".join(code), bounds, size))
+    return Masks(code, size, *loops.measure_masks(b"".join(code), bounds, size))
 
 
 def drawn_masks(shapes: Array, sizes: Floats, fractions: bool, place: Callable[[int], str]) -> Masks:

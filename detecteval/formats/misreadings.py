@@ -4,13 +4,13 @@ from collections import Counter
 
 import numpy as np
 
-from detecteval import kernels
 from detecteval.data.arrays import Floats, Indices, Integers, stable_order, starts_of
 from detecteval.data.problems import Notice
 from detecteval.formats.boxes import LAYOUTS, is_fractional, to_xywh
 from detecteval.formats.join import Linked
 from detecteval.formats.join_images import ImageIndex
 from detecteval.formats.source import Source
+from detecteval.kernels import loops
 
 _PROBES = 1000
 ROW_FORMATS = ("yolo", "text", "table", "openimages")
@@ -33,7 +33,7 @@ class _Probe:
         count = self.rows.size
         anything, each = np.full(count, -1, np.int32), np.arange(count, dtype=np.int32)
         image = self.image if image is None else image
-        row, found, _ = kernels.overlaps(image, anything, each, np.ascontiguousarray(box), *self._objects, 0.0, 0.5)
+        row, found, _ = loops.overlaps(image, anything, each, np.ascontiguousarray(box), *self._objects, 0.0, 0.5)
         return row, self._order[found]
 
     def hits(self, box: Floats, image: Indices | None = None) -> int:

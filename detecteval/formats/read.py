@@ -79,8 +79,6 @@ def _with_ids_to_join(source: Source, truth: Source, reading: Reading) -> Source
 
 
 def read_side(given: Any, side: Side) -> Source:
-    if isinstance(given, Source):  # it was read ahead
-        return given
     origin = side.name
     if not isinstance(given, str | os.PathLike):
         given = getattr(given, "dataset", given) if not hasattr(given, "columns") else given  # pycocotools' COCO

@@ -1,13 +1,23 @@
 """The scanners: shortcuts through regular files. Where they decline, the general readers in `formats` decide."""
 
-from pathlib import Path
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-from detecteval.data.arrays import Flags, Floats, Indices, Integers
+import contextlib
+import threading
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
 from detecteval.kernels.engine import native, thread_count
+
+if TYPE_CHECKING:  # a scan starts before NumPy is loaded
+    from detecteval.data.arrays import Flags, Floats, Indices, Integers
 
 BLOCK_SIZE = 256 * 1024
 SCANNED = ["scanned"]
+Request = tuple[Path, bool, str]  # the `source`, `scored` and `shape` of a call to `scan_coco`
+_under_way: ContextVar[dict[Request, Any] | None] = ContextVar("under_way", default=None)
 
 
 class CocoScan(NamedTuple):
@@ -26,12 +36,49 @@ class CocoScan(NamedTuple):
 
 def scan_coco(source: Path | bytes, *, scored: bool, shape: str = "", block_size: int = BLOCK_SIZE) -> CocoScan | None:
     """The records of UTF-8 COCO JSON as columns, or None: no kernel, or not valid JSON of the regular shape."""
-    module = native()
-    if module is None:
+    if native() is None:
         return None
-    size = len(source) if isinstance(source, bytes) else source.stat().st_size
-    columns = module.scan_coco(source, size, scored, shape and f'"{shape}"', thread_count(), block_size)
+    under_way = _under_way.get()
+    if under_way and isinstance(source, Path) and (started := under_way.pop((source, scored, shape), None)):
+        columns = started.finish(1)
+    else:
+        columns = _scanner(source, scored, shape, block_size).finish(thread_count())
     return None if columns is None else CocoScan(*columns)
+
+
+def _scanner(source: Path | bytes, scored: bool, shape: str, block_size: int = BLOCK_SIZE) -> Any:
+    module = native()
+    assert module is not None
+    size = len(source) if isinstance(source, bytes) else source.stat().st_size
+    return module.CocoScanner(source, size, scored, shape and f'"{shape}"', block_size)
+
+
+@contextlib.contextmanager
+def scanning_ahead(requests: Sequence[Request]) -> Iterator[None]:
+    """Starts on these files, in order, on all cores but one. `scan_coco` joins in when it is asked for one of them."""
+    spare = thread_count() - 1
+    if not requests or not spare or native() is None or _under_way.get() is not None:
+        yield
+        return
+    under_way = {request: _scanner(*request) for request in requests}
+    scanners = list(under_way.values())
+
+    def work() -> None:
+        for scanner in scanners:
+            with contextlib.suppress(MemoryError):  # the scan then declines, and the reader meets the shortage itself
+                scanner.work_in_background(spare)
+
+    thread, token = threading.Thread(target=work), _under_way.set(under_way)
+    try:
+        with contextlib.suppress(RuntimeError):  # no thread can be had, so `scan_coco` does it all
+            thread.start()
+        yield
+    finally:
+        _under_way.reset(token)
+        for scanner in scanners:
+            scanner.abandon()
+        if thread.is_alive():
+            thread.join()
 
 
 def scan_table(

@@ -1,4 +1,4 @@
-// Python's view of the kernels. Callers in kernels/__init__.py pass consistent columns; only types are checked here.
+// Python's view of the kernels. Callers in kernels/loops.py pass consistent columns; only types are checked here.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
@@ -43,7 +43,7 @@ auto without_gil(Work work) {
   return work();
 }
 
-nb::object bind_scan_coco(nb::handle source, size_t size, bool scored, const char* shape, size_t threads, size_t block_size) {
+void start_coco_scan(CocoScanner* place, nb::handle source, size_t size, bool scored, const char* shape, size_t block_size) {
   Input input;
   input.size = size;
   if (nb::isinstance<nb::bytes>(source)) {
@@ -51,7 +51,16 @@ nb::object bind_scan_coco(nb::handle source, size_t size, bool scored, const cha
   } else {
     input.path = nb::cast<std::filesystem::path>(source);
   }
-  auto scan = without_gil([&] { return scan_coco(input, {scored, shape}, threads, block_size); });
+  new (place) CocoScanner(std::move(input), {scored, shape}, block_size);
+}
+
+void work_in_background(CocoScanner& scanner, size_t threads) {
+  interruptible = false;
+  without_gil([&] { scanner.work(threads); });
+}
+
+nb::object finish_coco_scan(CocoScanner& scanner, size_t threads) {
+  auto scan = without_gil([&] { return scanner.finish(threads); });
   if (!scan) return nb::none();
   Records& out = scan->records;
   return nb::make_tuple(nb::bytes(scan->rest.data(), scan->rest.size()), to_list(out.images), to_list(out.classes),
@@ -144,7 +153,11 @@ NB_MODULE(_native, module) {
     nb::gil_scoped_acquire acquire;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
   };
-  module.def("scan_coco", bind_scan_coco);
+  nb::class_<CocoScanner>(module, "CocoScanner")
+      .def("__init__", start_coco_scan, nb::keep_alive<1, 2>())
+      .def("work_in_background", work_in_background)
+      .def("abandon", &CocoScanner::abandon)
+      .def("finish", finish_coco_scan);
   module.def("scan_table", bind_scan_table);
   module.def("measure_masks", bind_measure_masks);
   module.def("rank", bind_rank);

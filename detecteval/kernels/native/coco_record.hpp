@@ -11,8 +11,8 @@ namespace detecteval {
 
 // What to read of each record.
 struct Wanted {
-  bool scored;             // predictions need a score; their area and flags mean nothing and are passed over
-  std::string_view shape;  // a quoted key whose value is kept as text, and which makes the box optional
+  bool scored;        // predictions need a score; their area and flags mean nothing and are passed over
+  std::string shape;  // a quoted key whose value is kept as text, and which makes the box optional
 };
 
 struct Record {

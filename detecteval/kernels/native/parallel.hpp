@@ -14,6 +14,8 @@ namespace detecteval {
 
 // Called now and then on the calling thread; throws to abandon the work (Ctrl-C).
 inline void (*check_interrupt)() = nullptr;
+// Off on a thread that works in the background: it gets no signals, and asking would make it wait for Python's lock.
+inline thread_local bool interruptible = true;
 
 // Calls task(index, worker) for each index below `tasks`, in rising order of start; worker < threads.
 template <class Task>
@@ -27,7 +29,7 @@ void parallel_for(size_t tasks, size_t threads, Task task) {
     try {
       for (size_t index; (index = next++) < tasks;) {
         task(index, worker);
-        if (worker == 0 && check_interrupt && Clock::now() - checked > std::chrono::milliseconds(50)) {
+        if (worker == 0 && interruptible && check_interrupt && Clock::now() - checked > std::chrono::milliseconds(50)) {
           check_interrupt();
           checked = Clock::now();
         }

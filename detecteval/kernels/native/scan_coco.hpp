@@ -6,6 +6,7 @@
 
 #include <memory>
 #include <optional>
+#include <shared_mutex>
 
 #include "coco_record.hpp"
 #include "parallel.hpp"
@@ -18,24 +19,55 @@ struct CocoScan {
   std::string rest;  // the text with "scanned" in place of the records, which the caller must still parse
 };
 
-class ListScanner {
- public:
-  ListScanner(const Input& input, Wanted wanted, size_t first_record, size_t block_size)
-      : input_(input), wanted_(wanted), begin_(first_record), block_size_(block_size), expected_(first_record) {}
+// Moves from the start of a document to just inside its list of records.
+inline bool enter_list(Window& window, JsonCursor& cursor) {
+  bool inside = false;
+  const bool opened = window.attempt(cursor, [&](JsonCursor& json) {
+    json.take_word("\xEF\xBB\xBF");
+    return (inside = json.take('[')) || json.take('{');
+  });
+  const auto next_member = [&](JsonCursor& json) {
+    if ((inside = json.take_word("\"annotations\""))) return json.take(':') && json.take('[');
+    return json.skip_plain_key() && json.take(':') && json.skip_value() && json.take(',');
+  };
+  while (opened && !inside)
+    if (!window.attempt(cursor, next_member)) return false;
+  return opened;
+}
 
-  // Returns the offset of the list's closing bracket.
-  std::optional<size_t> run(Records& records, size_t threads) {
-    blocks_.resize((input_.size - begin_) / block_size_ + 1);
+// Any number of threads may `work` on it, and join late; one of them then calls `finish`, once.
+class CocoScanner {
+ public:
+  CocoScanner(Input input, Wanted wanted, size_t block_size)
+      : input_(std::move(input)), wanted_(std::move(wanted)), block_size_(block_size) {}
+
+  void work(size_t threads) {
+    std::shared_lock<std::shared_mutex> at_work(workers_);
+    open();
     std::vector<std::optional<Window>> windows(threads);
-    parallel_for(blocks_.size(), threads, [&](size_t index, size_t worker) {
-      if (ending_ != kGoesOn) return;
+    parallel_for(blocks_.size(), threads, [&](size_t, size_t worker) {
+      const size_t index = next_++;
+      if (index >= blocks_.size() || ending_ != kGoesOn || abandoned_) return;
       if (!windows[worker]) windows[worker].emplace(input_);
       auto block = scan_from_guess(*windows[worker], index);
       std::lock_guard<std::mutex> guard(lock_);
       blocks_[index] = std::move(block);
-      collect(*windows[worker], records);
+      collect(*windows[worker]);
     });
-    return ending_ == kClosed ? std::optional<size_t>(expected_) : std::nullopt;
+  }
+
+  void abandon() { abandoned_ = true; }
+
+  // Declines, by returning nothing, whatever is not valid JSON of the regular shape.
+  std::optional<CocoScan> finish(size_t threads) {
+    work(threads);
+    std::unique_lock<std::shared_mutex> alone(workers_);
+    if (ending_ != kClosed) return std::nullopt;
+    Window window(input_);
+    CocoScan scan{std::move(records_), {}};
+    scan.rest.assign(window.load(0, begin_), begin_).append("\"scanned\"");
+    scan.rest.append(window.load(expected_, input_.size), input_.size - expected_);
+    return scan;
   }
 
  private:
@@ -46,6 +78,16 @@ class ListScanner {
     Ending ending = kDeclined;
   };
   static constexpr size_t kOverhang = 4096;
+
+  void open() {
+    std::lock_guard<std::mutex> guard(lock_);
+    if (!blocks_.empty() || ending_ != kGoesOn) return;
+    Window window(input_);
+    JsonCursor cursor{window.load(0, block_size_)};
+    ending_ = !enter_list(window, cursor) ? kDeclined : *cursor.p == ']' ? kClosed : kGoesOn;
+    expected_ = begin_ = window.offset_of(cursor.p);
+    if (ending_ == kGoesOn) blocks_.resize((input_.size - begin_) / block_size_ + 1);
+  }
 
   size_t limit_of(size_t index) const { return begin_ + (index + 1) * block_size_; }
 
@@ -79,54 +121,28 @@ class ListScanner {
     return block;
   }
 
-  void collect(Window& window, Records& records) {
+  void collect(Window& window) {
     for (; ending_ == kGoesOn && collected_ < blocks_.size() && blocks_[collected_]; ++collected_) {
       auto block = std::move(blocks_[collected_]);
       if (expected_ >= limit_of(collected_)) continue;  // one long record covers the whole block
       if (block->begin != expected_) block = scan(window, {window.load(expected_, block_size_)}, collected_);
-      records.append(block->records);
+      records_.append(block->records);
       expected_ = block->end;
       ending_ = block->ending;
     }
   }
 
-  const Input& input_;
+  const Input input_;
   const Wanted wanted_;
-  const size_t begin_, block_size_;
+  const size_t block_size_;
+  std::shared_mutex workers_;
   std::mutex lock_;
   std::vector<std::unique_ptr<Block>> blocks_;
-  size_t collected_ = 0, expected_;
+  Records records_;
+  size_t begin_ = 0, collected_ = 0, expected_ = 0;
+  std::atomic<size_t> next_{0};
+  std::atomic<bool> abandoned_{false};
   std::atomic<Ending> ending_{kGoesOn};
 };
-
-// Moves from the start of a document to just inside its list of records.
-inline bool enter_list(Window& window, JsonCursor& cursor) {
-  bool inside = false;
-  const bool opened = window.attempt(cursor, [&](JsonCursor& json) {
-    json.take_word("\xEF\xBB\xBF");
-    return (inside = json.take('[')) || json.take('{');
-  });
-  const auto next_member = [&](JsonCursor& json) {
-    if ((inside = json.take_word("\"annotations\""))) return json.take(':') && json.take('[');
-    return json.skip_plain_key() && json.take(':') && json.skip_value() && json.take(',');
-  };
-  while (opened && !inside)
-    if (!window.attempt(cursor, next_member)) return false;
-  return opened;
-}
-
-// Declines, by returning nothing, whatever is not valid JSON of the regular shape.
-inline std::optional<CocoScan> scan_coco(const Input& input, Wanted wanted, size_t threads, size_t block_size) {
-  Window window(input);
-  JsonCursor cursor{window.load(0, block_size)};
-  if (!enter_list(window, cursor)) return std::nullopt;
-  const size_t first = window.offset_of(cursor.p);
-  CocoScan scan;
-  const auto close = *cursor.p == ']' ? first : ListScanner(input, wanted, first, block_size).run(scan.records, threads);
-  if (!close) return std::nullopt;
-  scan.rest.assign(window.load(0, first), first).append("\"scanned\"");
-  scan.rest.append(window.load(*close, input.size), input.size - *close);
-  return scan;
-}
 
 }  // namespace detecteval
