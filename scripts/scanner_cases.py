@@ -9,7 +9,7 @@ import numpy as np
 from pycocotools import mask
 
 from detecteval.formats.coco_records import read_records, scan_records
-from detecteval.kernels.loops import measure_masks
+from detecteval.kernels.loops import mask_iou, measure_masks
 from detecteval.kernels.scan import scan_table
 
 SPLINTERS = [
@@ -24,7 +24,19 @@ def random_number(rng: random.Random) -> float:
     return rng.choice([value, round(value, 2), int(value), float(np.float32(value))])
 
 
-def random_record(rng: random.Random, scored: bool) -> dict:
+def random_shape(rng: random.Random) -> object:
+    def numbers() -> list[float]:
+        return [random_number(rng) for _ in range(rng.choice([0, 4, 6, 6, 9, 12, 900]))]
+
+    code = "".join(rng.choices("0123ao\\\\", k=rng.choice([0, 9, 500]))) + rng.choice(["", "", "", "é", "\n", "z"])
+    runs = [
+        ("size", rng.choice([[3, 40], [3, 40], [3.0, 4.5], [0, 1], [10**12, 1]])),
+        ("counts", rng.choice([code, code, [5, 115]])),
+    ]
+    return rng.choice([numbers(), [numbers() for _ in range(rng.randrange(3))], dict(rng.sample(runs, 2)), None])
+
+
+def random_record(rng: random.Random, scored: bool, shaped: bool) -> dict:
     record = {
         "image_id": rng.choice([rng.randrange(5), 7.0, "7", "007", 'é"\\', 10**30]),
         "category_id": rng.randrange(3),
@@ -38,16 +50,18 @@ def random_record(rng: random.Random, scored: bool) -> dict:
         "ignore": rng.randrange(2),
         "file_name": rng.choice(["a.jpg", "고양이.png"]),
         "category_name": "cat",
-        "segmentation": [[random_number(rng) for _ in range(rng.choice([0, 6, 900]))]],
+        "segmentation": random_shape(rng),
         "parts": [decoy, decoy, {"text": '},{"image_id":1}', "none": None}],
     }
     record |= {key: value for key, value in optional.items() if rng.random() < 0.2}
     record |= {"score": random_number(rng)} if scored else {}
+    record |= {"segmentation": random_shape(rng), "keypoints": random_shape(rng)} if shaped else {}
     return dict(rng.sample(list(record.items()), len(record)))
 
 
 def valid_text(rng: random.Random, scored: bool) -> bytes:
-    document = [random_record(rng, scored) for _ in range(rng.choice([0, 1, 3, 20]))]
+    shaped = rng.random() < 0.4
+    document = [random_record(rng, scored, shaped) for _ in range(rng.choice([0, 1, 3, 20]))]
     if not scored or rng.random() < 0.3:
         sections = [("annotations", document), ("images", [{"id": 1}, {"id": 2}]), ("info", {"annotations": []})]
         document = dict(rng.sample(sections, 3))
@@ -67,7 +81,7 @@ def mutated(rng: random.Random, text: bytes) -> bytes:
 
 def scanner_accepts(text: bytes, scored: bool, block_size: int) -> bool:
     """Raises where the scanner accepts text that the general reader refuses or reads differently."""
-    shape = "segmentation" if len(text) % 2 and text.count(b"segmentation") == text.count(b"bbox") > 0 else ""
+    shape = ["segmentation", "keypoints", "segmentation", ""][len(text) % 4] if b"keypoints" in text else ""
     scanned = scan_records(text, scored=scored, shape=shape, block_size=block_size)
     if scanned is None:
         return False
@@ -76,7 +90,7 @@ def scanner_accepts(text: bytes, scored: bool, block_size: int) -> bool:
     wanted = read_records(
         document if isinstance(document, list) else document["annotations"], scored=scored, shape=shape
     )
-    assert not shape or list(found.shapes) == list(wanted.shapes)
+    assert not shape or as_floats(list(found.shapes)) == as_floats(list(wanted.shapes))
     assert not wanted.faults, wanted.faults
     assert [found.images[code] for code in found.image] == [wanted.images[code] for code in wanted.image]
     assert [found.classes[code] for code in found.label] == [wanted.classes[code] for code in wanted.label]
@@ -85,15 +99,22 @@ def scanner_accepts(text: bytes, scored: bool, block_size: int) -> bool:
     return True
 
 
+def as_floats(value: object) -> object:
+    return json.loads(json.dumps(value), parse_int=float)
+
+
 def mask_kernel_accepts(rng: random.Random) -> bool:
     """The same check for run-length codes, against the NumPy twin."""
     pixels = np.random.default_rng(rng.getrandbits(32)).random((9, 40)) < rng.random() ** 4
     code = mask.encode(np.asfortranarray(pixels, np.uint8))["counts"]
     code = mutated(rng, code) if rng.random() < 0.8 else code
-    arguments = code, np.array([0, len(code)]), np.array([pixels.shape])
-    found = measure_masks(*arguments)
-    assert all(map(np.array_equal, found, measure_masks.__wrapped__(*arguments)))
-    return bool(found[0][0] >= 0)
+    coded, size = (np.frombuffer(code, np.uint8), np.array([[0, len(code)]])), np.array([pixels.shape])
+    found = measure_masks(*coded, size)
+    assert all(map(np.array_equal, found, measure_masks.__wrapped__(*coded, size)))
+    if found[0][0] < 0:
+        return False
+    assert mask_iou(*coded, *coded, size, np.array([False])) == min(found[0][0], 1)
+    return True
 
 
 def table_scanner_accepts(rng: random.Random) -> bool:

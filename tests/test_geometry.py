@@ -38,6 +38,14 @@ def test_another_skeleton():
         stats(*scene, iou_type="keypoints")
 
 
+@pytest.mark.parametrize("iou", [1e-9, 0.02, 0.3])
+@pytest.mark.parametrize("points", [1, 2])
+def test_keypoints_far_from_their_object_still_match_at_low_thresholds(points, iou):
+    scene, sigmas = with_keypoints(*random_scene(3), points=points), [0.4, 0.01][:points]
+    expected = reference(*scene, "keypoints", kpt_oks_sigmas=np.array(sigmas), iouThrs=np.array([iou])).stats
+    assert stats(*scene, iou_type="keypoints", sigmas=sigmas, iou=iou) == pytest.approx(expected, abs=1e-12)
+
+
 def test_binary_arrays():
     truth, predictions = with_masks(*random_scene(1), 1)
     arrays = [record | {"segmentation": mask.decode(record["segmentation"]) > 0} for record in predictions]
@@ -63,16 +71,27 @@ def test_yolo_polygons(tmp_path):
         ({"size": [256, 256], "counts": "12é"}, "run lengths"),
         ({"size": [256, 256], "counts": [70000, -4464]}, "run lengths"),
         ({"size": [10**6, 10**6], "counts": [10**12]}, "size"),
+        ({"size": [10**6, 10**6], "counts": "0"}, "size"),
         ({"size": [128, 512], "counts": [65536]}, "512 by 128"),
         ([[0, 0, 1e12, 0, 5, 5]], "limit"),
         ([[0, 0, 9, 9, 5]], "x, y"),
         (np.full((256, 256), 0.4), "Threshold"),
     ],
 )
-def test_broken_masks_never_reach_c(segmentation, words):
+def test_broken_masks_never_reach_c(segmentation, words, tmp_path):
     truth, predictions = with_masks(*random_scene(1))
-    with pytest.raises(detecteval.InputError, match=rf"\[1\].*{words}"):
-        detecteval.evaluate(truth, [predictions[0], predictions[1] | {"segmentation": segmentation}], iou_type="segm")
+    scene = truth, [predictions[0], predictions[1] | {"segmentation": segmentation}]
+    for inputs in [scene] if isinstance(segmentation, np.ndarray) else [scene, as_files(tmp_path, *scene)]:
+        with pytest.raises(detecteval.InputError, match=rf"\[1\].*{words}"):
+            detecteval.evaluate(*inputs, iou_type="segm")
+
+
+@pytest.mark.parametrize(("iou_type", "key"), [("segm", "segmentation"), ("keypoints", "keypoints")])
+@pytest.mark.parametrize("broken", [None, [1, 2, 3, 4, 5], {"size": [256, 256], "counts": "0"}])
+def test_a_skipped_shape_leaves_the_others_in_place(iou_type, key, broken, tmp_path):
+    truth, predictions = with_keypoints(*with_masks(*random_scene(2)))
+    files = as_files(tmp_path, truth, [*predictions[:3], predictions[0] | {key: broken}, *predictions[3:]])
+    assert stats(*files, iou_type=iou_type, skip_invalid=True) == stats(truth, predictions, iou_type=iou_type)
 
 
 @pytest.mark.parametrize("iou_type", ["bbox", "segm"])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pycocotools import mask
 
-from detecteval.data.arrays import starts_of
+from detecteval.data.arrays import spans_of, starts_of
 from detecteval.kernels import loops, using_threads
 
 pytestmark = [pytest.mark.usefixtures("native"), pytest.mark.parametrize("seed", range(12))]
@@ -78,6 +78,10 @@ def test_resample(seed):
     assert_twins_agree(loops.resample, *outcomes, image, *objects, weights, *rule)
 
 
+def pooled(texts):
+    return np.frombuffer(b"".join(texts), np.uint8), spans_of(np.array([len(text) for text in texts]))
+
+
 def test_measure_masks(seed):
     rng = np.random.default_rng(seed)
     masks = [
@@ -88,8 +92,20 @@ def test_measure_masks(seed):
         text[rng.integers(len(text)) : rng.integers(len(text) + 1) if seed % 3 == 0 else 0] = rng.integers(
             40, 120, rng.integers(3), np.uint8
         ).tobytes()
-    arguments = b"".join(texts), np.cumsum([0, *map(len, texts)]), np.tile([30, 20], (40, 1))
+    arguments = *pooled(texts), np.tile([30, 20], (40, 1))
     assert_twins_agree(loops.measure_masks, *arguments)
     area, box = loops.measure_masks(*arguments)
     assert (area[:10].tolist(), box[:10].tolist()) == (mask.area(masks[:10]).tolist(), mask.toBbox(masks[:10]).tolist())
     assert (area < 0).any()
+
+
+@pytest.mark.parametrize("kernel", [loops.mask_iou, loops.mask_iou.__wrapped__])
+def test_mask_iou_is_that_of_the_pixels(seed, kernel):
+    rng = np.random.default_rng(seed)
+    pixels = rng.random((24, 9, 11)) < rng.choice([0, 0.03, 0.5, 0.97, 1], (24, 1, 1))
+    pool, span = pooled([mask.encode(np.asfortranarray(one, np.uint8))["counts"] for one in pixels])
+    (found, true), crowd = rng.integers(24, size=(2, 1500)), rng.random(1500) < 0.3
+    shared = (pixels[found] & pixels[true]).sum(axis=(1, 2))
+    whole = (pixels[found] | pixels[true] & ~crowd[:, None, None]).sum(axis=(1, 2))
+    iou = kernel(pool, span[found], pool, span[true], np.tile([9, 11], (1500, 1)), crowd)
+    assert iou.tolist() == (shared / np.maximum(whole, 1)).tolist()

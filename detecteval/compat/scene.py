@@ -128,7 +128,7 @@ def _shapes_of(
 ) -> tuple[Masks | Floats, Floats]:
     """The shapes, and the box around each."""
     from detecteval.formats.keypoints import gather_keypoints
-    from detecteval.formats.masks import drawn_masks, gather_masks, sizes_of_masks
+    from detecteval.formats.masks import finished_masks, gather_masks, sizes_of_masks
 
     def place(row: int) -> str:
         return f"{origin}, image {images.ids[image[row]]!r}"
@@ -136,7 +136,7 @@ def _shapes_of(
     shapes, around, faults = (gather_masks if geometry == "segm" else gather_keypoints)(given, len(given))
     if faults:
         raise InputError(f"{place(min(faults))}: {faults[min(faults)]}")
-    if geometry == "keypoints":
+    if isinstance(shapes, np.ndarray):
         return shapes, around
-    masks = drawn_masks(shapes, sizes_of_masks(shapes, image, images.sizes)[image], False, place)
+    masks = finished_masks(shapes, sizes_of_masks(shapes, image, images.sizes)[image], False, place)
     return masks, masks.box

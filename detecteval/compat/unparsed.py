@@ -28,11 +28,11 @@ class Unparsed(NamedTuple):
 
     def values(self, key: str) -> list[Any]:
         """Each annotation's value under `key`, or None."""
-        found = scan.scan_coco(self.text, scored=self.scored, shape=key)
+        found = scan.scan_coco(self.text, scored=self.scored, shape=key, as_text=True)
         if found is None:
             document = json.loads(self.text)
             return [record.get(key) for record in (document if self.scored else document["annotations"])]
-        return list(json.loads(b"[" + found.shapes.rstrip(b"\0").replace(b"\0", b",") + b"]"))
+        return list(json.loads(b"[" + found.shapes.texts.rstrip(b"\0").replace(b"\0", b",") + b"]"))
 
 
 def scan_text(text: bytes, truth_header: dict[str, Any] | None = None) -> Unparsed | None:

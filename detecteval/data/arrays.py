@@ -46,6 +46,12 @@ def starts_of(codes: Array, count: int) -> Integers:
     return np.concatenate([[0], np.bincount(codes, minlength=count).cumsum()]).astype(np.int64)
 
 
+def spans_of(lengths: Array) -> Integers:
+    """Where each of these pieces begins and ends once they are laid end to end."""
+    ends = lengths.cumsum(dtype=np.int64)
+    return np.column_stack([ends - lengths, ends])
+
+
 def codes_of(starts: Integers) -> Indices:
     """The sorted codes that `starts` describes."""
     return np.repeat(np.arange(starts.size - 1, dtype=np.int32), np.diff(starts))

@@ -3,15 +3,16 @@
 import numpy as np
 
 from detecteval.data.arrays import Flags, Floats, Indices
+from detecteval.data.keypoints import box_around
 from detecteval.data.masks import Masks
+from detecteval.kernels import loops
 
-_PAIRS_AT_ONCE = 20_000
+_PAIRS_AT_ONCE = 1000
+_NEGLIGIBLE = 700  # beyond it, exp() underflows, which is slow
 
 
 def mask_iou(found: Masks, true: Masks, source: Indices, target: Indices, crowd: Flags, least: float) -> Floats:
     """The IoU of `found[source]` and `true[target]`; 0 where the boxes and areas show that it is under `least`."""
-    from pycocotools import mask
-
     a, b, own, other = found.box[source], true.box[target], found.area[source], true.area[target]
     boxes_share = (
         (np.minimum(a[:, :2] + a[:, 2:], b[:, :2] + b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])).clip(0).prod(axis=1)
@@ -20,10 +21,29 @@ def mask_iou(found: Masks, true: Masks, source: Indices, target: Indices, crowd:
     hopeful = np.flatnonzero((most > 0) & (most >= (least - 1e-9) * np.where(crowd[target], own, own + other - most)))
     hopeful = hopeful[np.argsort(target[hopeful], kind="stable")]
     iou = np.zeros(source.size)
-    for pairs in np.split(hopeful, np.flatnonzero(np.diff(target[hopeful])) + 1) if hopeful.size else ():
-        one = target[pairs[:1]]
-        iou[pairs] = mask.iou(found.encoded(source[pairs]), true.encoded(one), crowd[one].tolist())[:, 0]
+    ours, theirs = source[hopeful], target[hopeful]
+    iou[hopeful] = loops.mask_iou(
+        found.codes, found.span[ours], true.codes, true.span[theirs], true.size[theirs], crowd[theirs]
+    )
     return iou
+
+
+def padded_box_around(keypoints: Floats) -> Floats:
+    """Points in a line have a box without area, which would overlap nothing."""
+    box = box_around(keypoints)
+    box[:, 2:] += 1 + 1e-6 * np.abs(box[:, :2])
+    return box
+
+
+def within_reach(true: Floats, box: Floats, area: Floats, sigmas: Floats, least: float) -> Floats:
+    """Per object, a box in which a prediction must have a point for its similarity to reach `least`."""
+    points, labelled = true[..., :2].T.copy(), true[..., 2].T > 0
+    bare = ~labelled.any(axis=0, keepdims=True).T
+    low = np.where(bare, box[:, :2] - box[:, 2:], points.min(axis=1, where=labelled, initial=np.inf).T)
+    high = np.where(bare, box[:, :2] + box[:, 2:] * 2, points.max(axis=1, where=labelled, initial=-np.inf).T)
+    reach = 2 * sigmas.max() * np.sqrt(-2 * np.log(least) * (area[:, None] + np.spacing(1)))
+    reach = reach + 1 + 1e-6 * (reach + np.abs(low) + np.abs(high))  # far more than rounding can take
+    return np.hstack([low - reach, high - low + 2 * reach])
 
 
 def keypoint_similarity(
@@ -33,21 +53,18 @@ def keypoint_similarity(
     similarity = np.empty(source.size)
     for start in range(0, source.size, _PAIRS_AT_ONCE):
         part = slice(start, start + _PAIRS_AT_ONCE)
-        points, labels = found[source[part], :, :2], true[target[part]]
-        labelled, distance = labels[..., 2] > 0, points - labels[..., :2]
-        bare = ~labelled.any(axis=1)
-        corner, sides = box[target[part][bare], None, :2], box[target[part][bare], None, 2:]
-        distance[bare] = np.maximum(0, corner - sides - points[bare]) + np.maximum(
-            0, points[bare] - (corner + sides * 2)
-        )
+        objects = target[part]
+        points, labels = found.take(source[part], axis=0), true.take(objects, axis=0)
+        labelled, distance = labels[..., 2] > 0, points - labels
+        bare = np.flatnonzero(~labelled.any(axis=1))
+        for axis in (0, 1):
+            at, corner, side = points[bare, :, axis], box[objects[bare], axis, None], box[objects[bare], axis + 2, None]
+            distance[bare, :, axis] = np.maximum(0, corner - side - at) + np.maximum(0, at - (corner + side * 2))
         labelled[bare] = True
-        error = (
-            (distance[..., 0] ** 2 + distance[..., 1] ** 2)
-            / (sigmas * 2) ** 2
-            / (area[target[part], None] + np.spacing(1))
-            / 2
-        )
-        similarity[part] = (np.exp(-error) * labelled).sum(axis=1) / labelled.sum(axis=1)
+        squared = distance[..., 0] ** 2 + distance[..., 1] ** 2
+        error = squared / (sigmas * 2) ** 2 / (area[objects, None] + np.spacing(1)) / 2
+        closeness = np.exp(-np.minimum(error, _NEGLIGIBLE))
+        similarity[part] = (closeness * labelled).sum(axis=1) / labelled.sum(axis=1)
     return similarity
 
 

@@ -12,6 +12,8 @@ from detecteval.detection.protocols import Protocol
 from detecteval.detection.ranking import Ranking
 from detecteval.kernels import loops
 
+_TOUCHING = 1e-300  # the least IoU that is not 0
+
 
 class Overlaps(NamedTuple):
     """A sparse table of prediction (a row of the ranking), object and IoU, sorted by row."""
@@ -65,7 +67,7 @@ def find_overlaps(
         row, target, _ = of_boxes(predictions.box, truth.box, max(least - 1e-3, 1e-9))
         iou = shape_overlaps.single_precision_iou(predictions.box[ranking.source[row]], truth.box[target])
     elif isinstance(found, Masks) and isinstance(true, Masks):
-        row, target, _ = of_boxes(found.box, true.box, 1e-300 if least else 0)
+        row, target, _ = of_boxes(found.box, true.box, _TOUCHING if least else 0)
         iou = shape_overlaps.mask_iou(found, true, ranking.source[row], target, crowd, least)
     else:
         assert isinstance(found, np.ndarray) and isinstance(true, np.ndarray)
@@ -74,8 +76,13 @@ def find_overlaps(
                 f"The truth has {true.shape[1]} keypoints, the predictions {found.shape[1]}, and there are "
                 f"{len(protocol.sigmas)} sigmas. All must agree; give --sigmas for a skeleton other than COCO's."
             )
-        row, target, _ = of_boxes(predictions.box, truth.box, 0)
+        sigmas = np.array(protocol.sigmas)
+        if least:
+            reach = shape_overlaps.within_reach(true, truth.box, truth.area, sigmas, least)
+            row, target, _ = of_boxes(shape_overlaps.padded_box_around(found), reach, _TOUCHING)
+        else:
+            row, target, _ = of_boxes(predictions.box, truth.box, 0)
         iou = shape_overlaps.keypoint_similarity(
-            found, true, truth.box, truth.area, ranking.source[row], target, np.array(protocol.sigmas)
+            found, true, truth.box, truth.area, ranking.source[row], target, sigmas
         )
     return Overlaps(row, target, iou).where(iou >= least)

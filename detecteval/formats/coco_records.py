@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -51,22 +51,11 @@ def scan_records(
     images, classes = _parse_keys(found.images), _parse_keys(found.classes)
     if any(key.id is None for key in images + classes):
         return None
-    return document, Records(images, classes, *found[3:-1], {}, _parsed_shapes(found.shapes))
+    if not shape:
+        return document, Records(images, classes, *found[3:-1], {})
+    from detecteval.formats.scanned_shapes import ScannedShapes
 
-
-def _parsed_shapes(texts: bytes) -> Iterator[Any]:
-    """A megabyte at a time, since parsed JSON takes many times the room of its text."""
-    import msgspec.json
-
-    start = 0
-    while start < len(texts):
-        end = texts.index(b"\0", min(start + 2**20, len(texts) - 1))
-        part = b"[" + texts[start:end].replace(b"\0", b",") + b"]"
-        try:
-            yield from msgspec.json.decode(part)
-        except msgspec.DecodeError:  # it is stricter about huge numbers and lone surrogates
-            yield from json.loads(part)
-        start = end + 1
+    return document, Records(images, classes, *found[3:-1], {}, ScannedShapes(found.shapes, shape == "keypoints"))
 
 
 def _parse_keys(texts: list[bytes]) -> list[Key]:

@@ -6,12 +6,34 @@ from typing import Any
 import numpy as np
 
 from detecteval.data.arrays import Floats
+from detecteval.data.keypoints import box_around
 from detecteval.data.problems import quoted
+from detecteval.formats import limits
+from detecteval.formats.scanned_shapes import ScannedShapes
 
 
 def gather_keypoints(values: Iterable[Any], count: int) -> tuple[Floats, Floats, dict[int, str]]:
     """[row, keypoint, x y visibility], the box around each row's points, and the rows that are broken."""
-    points, faults = np.zeros((count, 0)), {}
+    faults: dict[int, str] = {}
+    points = _in_one_piece(values, count)
+    points = _row_by_row(values, count, faults) if points is None else points
+    if not -limits.COORDINATE < points.min(initial=0) <= points.max(initial=0) < limits.COORDINATE:
+        for row in np.flatnonzero(~(np.abs(points) < limits.COORDINATE).all(axis=1)).tolist():
+            faults[row], points[row] = "a keypoint is NaN or infinite. Give finite numbers.", 0
+    triples = points.reshape(count, points.shape[1] // 3, 3)
+    return triples, box_around(triples), faults
+
+
+def _in_one_piece(values: Iterable[Any], count: int) -> Floats | None:
+    if not isinstance(values, ScannedShapes) or not count:
+        return None
+    lengths = values.columns.list_length
+    alike = lengths.size == count and lengths[0] % 3 == 0 and (lengths == lengths[0]).all()
+    return values.columns.numbers.reshape(count, -1) if alike else None
+
+
+def _row_by_row(values: Iterable[Any], count: int, faults: dict[int, str]) -> Floats:
+    points = np.zeros((count, 0))
     for row, value in enumerate(values):
         try:
             if not points.shape[1] and np.size(value) and np.size(value) % 3 == 0:
@@ -23,10 +45,4 @@ def gather_keypoints(values: Iterable[Any], count: int) -> tuple[Floats, Floats,
         except (TypeError, ValueError, OverflowError):
             wanted = f"{points.shape[1]} numbers, as in the others" if points.shape[1] else "numbers"
             faults[row] = f"keypoints is {quoted(value)}. Give {wanted}: x, y and visibility for each."
-    for row in np.flatnonzero(~(np.abs(points) < 1e100).all(axis=1)).tolist():
-        faults[row], points[row] = "a keypoint is NaN or infinite. Give finite numbers.", 0
-    triples = points.reshape(count, points.shape[1] // 3, 3)
-    if not triples.shape[1]:
-        return triples, np.zeros((count, 4)), faults
-    low = triples[..., :2].min(axis=1)
-    return triples, np.hstack([low, triples[..., :2].max(axis=1) - low]), faults
+    return points

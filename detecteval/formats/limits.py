@@ -4,6 +4,7 @@ PACKING_RATIO = 200
 UNPACKED_ALWAYS_ALLOWED = 64 * 2**20
 NESTING = 100
 YAML_BYTES = 16 * 2**20
+COORDINATE = 1e100  # areas and their sums stay finite
 IMAGE_SIDE = 10_000_000
 BOXES_PER_IMAGE = 100_000
 MASK_PIXELS = 2**29 - 1  # longer runs overflow in pycocotools

@@ -30,6 +30,10 @@ class Loader:
     @classmethod
     def of(cls, given: Any, reading: Reading) -> "Loader":
         truth, groups, only = in_order(read_truth(given, reading)), None, None
+        if truth.shapes is not None:
+            from detecteval.formats.shapes import with_polygons_drawn
+
+            truth = with_polygons_drawn(truth)
         if reading.groups is not None:
             from detecteval.formats.image_tables import read_groups
 

@@ -1,167 +1,154 @@
-"""Segmentations of every kind, checked and brought into one code. Nothing reaches pycocotools' C unchecked."""
+"""Segmentations as columns, checked and brought into one code. Nothing reaches pycocotools' C unchecked."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
-from detecteval.data.arrays import Array, Floats, Integers
+from detecteval.data.arrays import Array, Bytes, Flags, Floats, Integers, spans_of
 from detecteval.data.masks import Masks
-from detecteval.data.problems import InputError, quoted
+from detecteval.data.problems import InputError
 from detecteval.formats import limits
-from detecteval.formats.source import to_id
+from detecteval.formats.mask_values import Coded, MaskFault, check_outline, checked_size, drawn, shape_of
+from detecteval.formats.scanned_shapes import ScannedShapes
 from detecteval.kernels import loops
 
-_LISTS = (list, tuple, np.ndarray)
+Place = Callable[[int], str]
 
 
-class Coded(NamedTuple):
-    height: int
-    width: int
-    code: bytes
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Segmentations:
+    """Each row is a mask, or polygons that wait for the size of their image."""
+
+    masks: Masks  # a row that waits has size 0, and the box around its polygons
+    numbers: Floats  # x, y, x, y, ... of all polygons
+    polygon_span: Integers  # per polygon, its place in `numbers`
+    polygons: Integers  # per row, its place in `polygon_span`
+
+    def __getitem__(self, rows: Any) -> "Segmentations":
+        return dataclasses.replace(self, masks=self.masks[rows], polygons=self.polygons[rows])
+
+    @property
+    def waiting(self) -> Flags:
+        return np.asarray(self.masks.size[:, 0] == 0)
 
 
-Polygons = list[Floats]  # each is x, y, x, y, ...; they are drawn once the image's size is known
-
-
-class _Fault(Exception):
-    """One mask cannot be read."""
-
-
-def gather_masks(values: Iterable[Any], count: int) -> tuple[Array, Floats, dict[int, str]]:
-    """A Coded or Polygons per row, the box around each, and the rows that are broken."""
-    shapes, box, faults = np.empty(count, object), np.full((count, 4), np.nan), {}
-    for row, value in enumerate(values):
+def gather_masks(values: Iterable[Any], count: int) -> tuple[Segmentations, Floats, dict[int, str]]:
+    """The segmentations, the box around each, and the rows that are broken."""
+    if isinstance(values, ScannedShapes):
+        scan, singly = values.columns, values.others()
+        codes, span, size = scan.codes, spans_of(scan.code_length), scan.size.astype(np.int64)
+        numbers, lengths, polygons = [scan.numbers], scan.list_length.tolist(), spans_of(scan.lists)
+    else:
+        span, size, polygons = np.zeros((3, count, 2), np.int64)
+        codes, numbers, lengths, singly = np.empty(0, np.uint8), [np.empty(0)], [], enumerate(values)
+    faults, more_codes = {}, {}
+    for row, value in singly:
         try:
-            shapes[row] = shape = _shape_of(value)
-        except _Fault as fault:
+            shape = shape_of(value)
+        except MaskFault as fault:
             faults[row] = str(fault)
             continue
-        if not isinstance(shape, Coded):
-            points = np.concatenate(shape).reshape(-1, 2) if shape else np.zeros((1, 2))
-            box[row, :2] = low = points.min(axis=0)
-            box[row, 2:] = points.max(axis=0) - low
-    coded = np.flatnonzero([isinstance(shape, Coded) for shape in shapes])
-    measured = _measured(shapes[coded])
-    box[coded] = measured.box
-    for row in coded[measured.area < 0].tolist():
-        faults[row] = (
-            f"the mask's run lengths are damaged, or do not fill its {shapes[row].width} by {shapes[row].height} "
-            "pixels. Encode it again."
-        )
-    return shapes, box, faults
-
-
-def _shape_of(value: Any) -> Coded | Polygons:
-    if isinstance(value, (dict, Mapping)):
-        return _of_runs(value.get("size"), value.get("counts"))
-    if hasattr(value, "shape"):
-        return _of_pixels(value)
-    if not isinstance(value, list | tuple) or not value:
-        raise _Fault("there is no segmentation. Add polygons or a mask, or evaluate boxes with --iou-type bbox.")
-    try:
-        parts = [np.array(part, np.float64) for part in ([value] if isinstance(value[0], int | float) else value)]
-    except (TypeError, ValueError, OverflowError):
-        parts = [np.zeros(1)]
-    if any(part.ndim != 1 or part.size % 2 or not np.isfinite(part).all() for part in parts):
-        raise _Fault(f"the segmentation is {quoted(value)}. Give lists of finite x, y, x, y, ...")
-    return [part for part in parts if part.size >= 6]  # two points enclose nothing
-
-
-def _checked_size(size: Any) -> tuple[int, int]:
-    height, width = size if isinstance(size, _LISTS) and len(size) == 2 else (None, None)
-    height, width = to_id(height), to_id(width)
-    if not (
-        isinstance(height, int)
-        and isinstance(width, int)
-        and min(height, width) > 0
-        and height * width <= limits.MASK_PIXELS
-    ):
-        raise _Fault(
-            f"the mask's size is {quoted(size)}. Give [height, width], of at most {limits.MASK_PIXELS:,} pixels."
-        )
-    return height, width
-
-
-def _of_runs(size: Any, counts: Any) -> Coded:
-    height, width = _checked_size(size)
-    if isinstance(counts, (str, bytes)):
-        return Coded(height, width, counts.encode("utf-8", "surrogatepass") if isinstance(counts, str) else counts)
-    runs = [to_id(run) for run in counts] if isinstance(counts, _LISTS) else [None]
-    if not all(isinstance(run, int) and run >= 0 for run in runs) or sum(map(int, runs)) != height * width:  # type: ignore[arg-type]
-        raise _Fault(
-            f"the mask's run lengths are not whole numbers that fill its {width} by {height} pixels. Encode it again."
-        )
-    from pycocotools import mask
-
-    return Coded(height, width, mask.frPyObjects({"size": [height, width], "counts": runs}, height, width)["counts"])
-
-
-def _of_pixels(value: Any) -> Coded:
-    from pycocotools import mask
-
-    from detecteval.formats.tables import as_array
-
-    pixels = as_array(value)
-    pixels = pixels[0] if pixels.ndim == 3 and len(pixels) == 1 else pixels
-    size = _checked_size(pixels.shape)
-    if pixels.dtype != bool and not ((pixels == 0) | (pixels == pixels.max()) & (pixels.max() in (1, 255))).all():
-        raise _Fault("the mask holds values other than 0 and 1. Threshold it first.")
-    return Coded(*size, mask.encode(np.asfortranarray(pixels != 0).view(np.uint8))["counts"])
-
-
-def _measured(shapes: Array) -> Masks:
-    code = np.empty(len(shapes), object)
-    code[:] = [shape.code for shape in shapes]
-    size: Integers = np.array([shape[:2] for shape in shapes], np.int64).reshape(-1, 2)
-    bounds = np.concatenate([[0], np.fromiter(map(len, code), np.int64, len(code)).cumsum()])
-    return Masks(code, size, *loops.measure_masks(b"".join(code), bounds, size))
-
-
-def drawn_masks(shapes: Array, sizes: Floats, fractions: bool, place: Callable[[int], str]) -> Masks:
-    """Every row as a mask of its image, whose width and height are `sizes[row]`."""
-    shapes = shapes.copy()
-    for row in np.flatnonzero([not isinstance(shape, Coded) for shape in shapes]).tolist():
+        if isinstance(shape, Coded):
+            size[row], more_codes[row] = shape[:2], shape.code
+        else:
+            polygons[row] = len(lengths), len(lengths) + len(shape)
+            numbers += shape
+            lengths += map(len, shape)
+    for row in np.flatnonzero(size[:, 0] * size[:, 1] > limits.MASK_PIXELS).tolist():
         try:
-            shapes[row] = _drawn(shapes[row], sizes[row], fractions)
-        except _Fault as fault:
+            checked_size(size[row].tolist())
+        except MaskFault as fault:
+            faults[row], size[row] = str(fault), 0
+    pool, polygon_span = np.concatenate(numbers), spans_of(np.array(lengths, np.int64))
+    box = _boxes_around(pool, polygon_span, polygons)
+    box[list(faults)] = np.nan
+    masks = _measured(_with_codes(codes, span, more_codes), span, size, np.zeros(count), box, size[:, 0] > 0)
+    for row in np.flatnonzero(masks.area < 0).tolist():
+        faults[row] = (
+            f"the mask's run lengths are damaged, or do not fill its {size[row, 1]} by {size[row, 0]} pixels. "
+            "Encode it again."
+        )
+    return Segmentations(masks, pool, polygon_span, polygons), masks.box, faults
+
+
+def _boxes_around(numbers: Floats, polygon_span: Integers, polygons: Integers) -> Floats:
+    box, rows = np.zeros((len(polygons), 4)), np.flatnonzero(polygons[:, 1] > polygons[:, 0])
+    rows = rows[np.argsort(polygons[rows, 0])]  # in this order, their numbers follow one another
+    for axis in (0, 1) if rows.size else ():
+        values, starts = numbers[axis::2], polygon_span[polygons[rows, 0], 0] // 2
+        box[rows, axis] = low = np.minimum.reduceat(values, starts)
+        box[rows, axis + 2] = np.maximum.reduceat(values, starts) - low
+    return box
+
+
+def _with_codes(codes: Bytes, span: Integers, more: dict[int, bytes]) -> Bytes:
+    """`codes` and then `more`, whose rows' places are written into `span`."""
+    if not more:
+        return codes
+    span[list(more)] = codes.size + spans_of(np.fromiter(map(len, more.values()), np.int64))
+    return np.frombuffer(b"".join([codes.data, *more.values()]), np.uint8)
+
+
+def _measured(codes: Bytes, span: Integers, size: Integers, area: Floats, box: Floats, wanted: Flags) -> Masks:
+    """Writes the `wanted` rows of `area` and `box`."""
+    if wanted.all():
+        return Masks(codes, span, size, *loops.measure_masks(codes, span, size))
+    area[wanted], box[wanted] = loops.measure_masks(codes, span[wanted], size[wanted])
+    return Masks(codes, span, size, area, box)
+
+
+def drawn_where_sized(shapes: Segmentations, sizes: Floats, fractions: bool, place: Place) -> Segmentations:
+    """With the polygons drawn whose image's width and height, `sizes[row]`, are known."""
+    wanted, masks = shapes.waiting & ~np.isnan(sizes[:, 0]), shapes.masks
+    if not wanted.any():
+        return shapes
+    rows, codes, size_of = np.flatnonzero(wanted), {}, functools.cache(checked_size)
+    farthest = np.abs(masks.box[rows]).sum(axis=1) * (sizes[rows].max(axis=1) if fractions else 1)
+    spans, numbers = shapes.polygon_span.tolist(), shapes.numbers
+    for row, (first, last), (width, height), reach in zip(
+        rows.tolist(), shapes.polygons[rows].tolist(), sizes[rows].tolist(), farthest.tolist(), strict=True
+    ):
+        parts = [numbers[begin:end] for begin, end in spans[first:last]]
+        parts = [(part.reshape(-1, 2) * (width, height)).ravel() for part in parts] if fractions else parts
+        try:
+            size = size_of((height, width))
+            if reach * sum(map(len, parts)) > limits.OUTLINE:  # otherwise it cannot be that long
+                check_outline(parts)
+            codes[row] = drawn(parts, *size)
+        except MaskFault as fault:
             raise InputError(f"{place(row)}: {fault}") from None
-    masks = _measured(shapes)
-    if (odd := (masks.size[:, ::-1] != sizes).any(axis=1)).any():
+    span, all_sizes = masks.span.copy(), masks.size.copy()
+    all_sizes[rows] = sizes[rows, ::-1]
+    pool = _with_codes(masks.codes, span, codes)
+    masks = _measured(pool, span, all_sizes, masks.area.copy(), masks.box.copy(), wanted)
+    if not masks.size.all():
+        return dataclasses.replace(shapes, masks=masks)
+    return Segmentations(masks, np.empty(0), span[:0], np.zeros_like(span))
+
+
+def finished_masks(shapes: Segmentations, sizes: Floats, fractions: bool, place: Place) -> Masks:
+    """Every row as a mask of its image, whose width and height are `sizes[row]`."""
+    shapes = drawn_where_sized(shapes, sizes, fractions, place)
+    if (waiting := shapes.waiting).any():
+        raise InputError(
+            f"{place(int(waiting.argmax()))}: polygons need the size of their image, which is unknown. Give it in the "
+            "truth, or give --images DIR."
+        )
+    size = shapes.masks.size
+    if (odd := (size[:, 1] != sizes[:, 0]) | (size[:, 0] != sizes[:, 1])).any():
         row = int(odd.argmax())
         raise InputError(
-            f"{place(row)}: the mask is {shapes[row].width} by {shapes[row].height} pixels, but its image is "
+            f"{place(row)}: the mask is {size[row, 1]} by {size[row, 0]} pixels, but its image is "
             f"{sizes[row, 0]:g} by {sizes[row, 1]:g}. Resize masks to their image; a size is [height, width]."
         )
-    return masks
+    return shapes.masks
 
 
-def _drawn(polygons: Polygons, size: Floats, fractions: bool) -> Coded:
-    from pycocotools import mask
-
-    if np.isnan(size).any():
-        raise _Fault(
-            "polygons need the size of their image, which is unknown. Give it in the truth, or give --images DIR."
-        )
-    height, width = _checked_size(size.tolist()[::-1])
-    if not polygons:
-        return _of_runs([height, width], [height * width])
-    parts = [part.reshape(-1, 2) * size if fractions else part.reshape(-1, 2) for part in polygons]
-    # Drawing takes memory for every step along the outline.
-    if sum(np.abs(part).max() * len(part) for part in parts) > limits.OUTLINE and (
-        sum(np.abs(np.diff(part, axis=0, prepend=0, append=0)).sum() for part in parts) > limits.OUTLINE
-    ):
-        raise _Fault(
-            f"the polygon's outline runs over {limits.OUTLINE:,} pixels, which is the limit. Check its points."
-        )
-    pieces = mask.frPyObjects([part.ravel().tolist() for part in parts], height, width)
-    return Coded(height, width, (mask.merge(pieces) if len(pieces) > 1 else pieces[0])["counts"])
-
-
-def sizes_of_masks(shapes: Array, image: Array, sizes: Floats) -> Floats:
+def sizes_of_masks(shapes: Segmentations, image: Array, sizes: Floats) -> Floats:
     """`sizes` with the unknown ones taken from the images' masks."""
-    sizes = sizes.copy()
-    for row in np.flatnonzero(np.isnan(sizes[image, 0])).tolist():
-        if isinstance(shapes[row], Coded):
-            sizes[image[row]] = shapes[row].width, shapes[row].height
+    sizes, rows = sizes.copy(), np.isnan(sizes[:, 0])[image] & ~shapes.waiting
+    sizes[image[rows]] = shapes.masks.size[rows, ::-1]
     return sizes

@@ -11,7 +11,7 @@ from detecteval.data.masks import Masks
 from detecteval.data.problems import InputError
 from detecteval.formats.boxes import is_fractional
 from detecteval.formats.keypoints import gather_keypoints
-from detecteval.formats.masks import drawn_masks, gather_masks, sizes_of_masks
+from detecteval.formats.masks import Segmentations, drawn_where_sized, finished_masks, gather_masks, sizes_of_masks
 from detecteval.formats.source import Source
 
 
@@ -19,8 +19,18 @@ def with_shapes(source: Source, values: Iterable[Any], geometry: str) -> Source:
     """Rows without a box of their own get the one around their shape."""
     shapes, around, faults = (gather_masks if geometry == "segm" else gather_keypoints)(values, source.image.size)
     unboxed = np.asarray(np.isnan(source.box).all(axis=1))
-    box = np.where(unboxed[:, None], around, source.box)
+    box = around if unboxed.all() else np.where(unboxed[:, None], around, source.box)
     return dataclasses.replace(source, shapes=shapes, unboxed=unboxed, box=box, faults=faults | dict(source.faults))
+
+
+def with_polygons_drawn(truth: Source) -> Source:
+    """Those on images of known size: once, however many predictions are joined to it."""
+    if not isinstance(truth.shapes, Segmentations):
+        return truth
+    sizes = truth.known_sizes()[truth.image]
+    return dataclasses.replace(
+        truth, shapes=drawn_where_sized(truth.shapes, sizes, is_fractional(truth.layout), truth.place)
+    )
 
 
 def finished_shapes(truth: Source, predictions: Source, image: Indices, geometry: str) -> list[Masks | Floats | None]:
@@ -32,12 +42,14 @@ def finished_shapes(truth: Source, predictions: Source, image: Indices, geometry
             raise InputError(
                 f"{side.origin}: --iou-type {geometry} reads {formats}, and this is {side.format}. Convert it."
             )
-        if side.shapes is not None and side.shapes.ndim == 1:
+        if isinstance(side.shapes, Segmentations):
             sizes = sizes_of_masks(side.shapes, rows, sizes)
     finished: list[Masks | Floats | None] = []
     for side, rows in sides:
-        if side.shapes is None or side.shapes.ndim > 1:
-            finished.append(side.shapes)
+        if isinstance(side.shapes, Segmentations):
+            finished.append(
+                finished_masks(side.shapes, sizes.take(rows, axis=0), is_fractional(side.layout), side.place)
+            )
         else:
-            finished.append(drawn_masks(side.shapes, sizes[rows], is_fractional(side.layout), side.place))
+            finished.append(side.shapes)
     return finished

@@ -7,13 +7,16 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from detecteval.data.arrays import Array, Flags, Floats, Indices, take_rows
+from detecteval.data.arrays import Flags, Floats, Indices, take_rows
 from detecteval.data.columns import Id
 from detecteval.data.problems import Notice, valid_unicode
+
+if TYPE_CHECKING:
+    from detecteval.formats.masks import Segmentations
 
 _IMAGE_SUFFIXES = frozenset(
     "jpg jpeg jpe jfif png bmp gif tif tiff webp avif heic heif jp2 dcm dicom dng mpo pfm pgm ppm".split()  # noqa: SIM905
@@ -57,7 +60,7 @@ class Source:
     area: Floats | None = None
     crowd: Flags | None = None
     difficult: Flags | None = None
-    shapes: Array | None = None  # masks or keypoints
+    shapes: "Segmentations | Floats | None" = None  # an array holds keypoints
     unboxed: Flags | None = None  # the box is only the one around the shape
 
     place: Callable[[int], str]  # a row's file and position, for messages

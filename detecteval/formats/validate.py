@@ -11,8 +11,6 @@ from detecteval.formats import limits
 from detecteval.formats.boxes import to_xywh
 from detecteval.formats.source import Key, Source
 
-_LARGEST_COORDINATE = 1e100  # areas and their sums stay finite
-
 
 def checked(source: Source, *, scored: bool, skip_invalid: bool) -> Source:
     source = _without_broken_rows(source, scored=scored, skip_invalid=skip_invalid)
@@ -76,8 +74,8 @@ def _checks(source: Source, scored: bool) -> list[tuple[Flags, str]]:
     """The rules that some row breaks, each with those rows."""
     box = source.box
     checks: list[tuple[Any, str]] = []
-    if not -_LARGEST_COORDINATE < box.min(initial=0) <= box.max(initial=0) < _LARGEST_COORDINATE:
-        rows = ~(np.abs(box) < _LARGEST_COORDINATE).all(axis=1)
+    if not -limits.COORDINATE < box.min(initial=0) <= box.max(initial=0) < limits.COORDINATE:
+        rows = ~(np.abs(box) < limits.COORDINATE).all(axis=1)
         checks.append((rows, "the box {box} holds a blank, NaN or infinite number. Give four finite numbers."))
     if scored and source.score is not None:
         checks.append((~np.isfinite(source.score), "the score is missing, NaN or infinite ({score}). Give a number."))

@@ -3,17 +3,29 @@
 from detecteval.kernels.engine import dispatched
 from detecteval.kernels.twins import accumulate as _accumulate
 from detecteval.kernels.twins import assign as _assign
-from detecteval.kernels.twins import measure_masks as _measure_masks
+from detecteval.kernels.twins import masks as _masks
 from detecteval.kernels.twins import overlaps as _overlaps
 from detecteval.kernels.twins import rank as _rank
 from detecteval.kernels.twins import resample as _resample
 from detecteval.kernels.twins.assign import FALSE, HIT, IGNORED
 
-__all__ = ["FALSE", "HIT", "IGNORED", "accumulate", "assign", "measure_masks", "overlaps", "rank", "resample"]
+__all__ = [
+    "FALSE",
+    "HIT",
+    "IGNORED",
+    "accumulate",
+    "assign",
+    "mask_iou",
+    "measure_masks",
+    "overlaps",
+    "rank",
+    "resample",
+]
 
 accumulate = dispatched(_accumulate.accumulate)
 assign = dispatched(_assign.assign)
-measure_masks = dispatched(_measure_masks.measure_masks)
+mask_iou = dispatched(_masks.mask_iou)
+measure_masks = dispatched(_masks.measure_masks)
 overlaps = dispatched(_overlaps.overlaps)
 rank = dispatched(_rank.rank)
 resample = dispatched(_resample.resample)

@@ -12,12 +12,24 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from detecteval.kernels.engine import native, thread_count
 
 if TYPE_CHECKING:  # a scan starts before NumPy is loaded
-    from detecteval.data.arrays import Flags, Floats, Indices, Integers
+    from detecteval.data.arrays import Bytes, Flags, Floats, Indices, Integers
 
 BLOCK_SIZE = 256 * 1024
 SCANNED = ["scanned"]
 Request = tuple[Path, bool, str]  # the `source`, `scored` and `shape` of a call to `scan_coco`
 _under_way: ContextVar[dict[Request, Any] | None] = ContextVar("under_way", default=None)
+
+
+class ShapeScan(NamedTuple):
+    """Each record's value under the key `shape`: lists of numbers, a run-length code or, failing those, JSON text."""
+
+    lists: Indices  # per record: one of keypoints, or any number of polygons of three points or more
+    code_length: Indices  # per record
+    size: Indices  # per record: the height and width that go with its code, or zeros
+    list_length: Indices
+    numbers: Floats
+    codes: Bytes
+    texts: bytes  # each is followed by a zero byte
 
 
 class CocoScan(NamedTuple):
@@ -31,10 +43,12 @@ class CocoScan(NamedTuple):
     area: Floats
     crowd: Flags
     difficult: Flags
-    shapes: bytes  # the JSON text of each record's `shape` key, followed by a zero byte
+    shapes: ShapeScan
 
 
-def scan_coco(source: Path | bytes, *, scored: bool, shape: str = "", block_size: int = BLOCK_SIZE) -> CocoScan | None:
+def scan_coco(
+    source: Path | bytes, *, scored: bool, shape: str = "", as_text: bool = False, block_size: int = BLOCK_SIZE
+) -> CocoScan | None:
     """The records of UTF-8 COCO JSON as columns, or None: no kernel, or not valid JSON of the regular shape."""
     if native() is None:
         return None
@@ -42,15 +56,17 @@ def scan_coco(source: Path | bytes, *, scored: bool, shape: str = "", block_size
     if under_way and isinstance(source, Path) and (started := under_way.pop((source, scored, shape), None)):
         columns = started.finish(1)
     else:
-        columns = _scanner(source, scored, shape, block_size).finish(thread_count())
-    return None if columns is None else CocoScan(*columns)
+        columns = _scanner(source, scored, shape, as_text, block_size).finish(thread_count())
+    return None if columns is None else CocoScan._make([*columns[:-1], ShapeScan(*columns[-1])])
 
 
-def _scanner(source: Path | bytes, scored: bool, shape: str, block_size: int = BLOCK_SIZE) -> Any:
+def _scanner(
+    source: Path | bytes, scored: bool, shape: str, as_text: bool = False, block_size: int = BLOCK_SIZE
+) -> Any:
     module = native()
     assert module is not None
     size = len(source) if isinstance(source, bytes) else source.stat().st_size
-    return module.CocoScanner(source, size, scored, shape and f'"{shape}"', block_size)
+    return module.CocoScanner(source, size, scored, shape and f'"{shape}"', as_text, block_size)
 
 
 @contextlib.contextmanager

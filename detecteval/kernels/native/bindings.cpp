@@ -4,7 +4,7 @@
 #include <nanobind/stl/filesystem.h>
 
 #include "accumulate.hpp"
-#include "measure_masks.hpp"
+#include "masks.hpp"
 #include "overlaps.hpp"
 #include "rank.hpp"
 #include "resample.hpp"
@@ -37,13 +37,20 @@ nb::list to_list(const Interner& interner) {
   return texts;
 }
 
+nb::tuple to_tuple(Shapes& shapes) {
+  return nb::make_tuple(to_numpy(shapes.lists), to_numpy(shapes.code_length), to_numpy(shapes.size, {shapes.size.size() / 2, 2}),
+                        to_numpy(shapes.list_length), to_numpy(shapes.numbers), to_numpy(shapes.codes),
+                        nb::bytes(shapes.texts.size() ? shapes.texts.data() : "", shapes.texts.size()));
+}
+
 template <class Work>
 auto without_gil(Work work) {
   nb::gil_scoped_release release;
   return work();
 }
 
-void start_coco_scan(CocoScanner* place, nb::handle source, size_t size, bool scored, const char* shape, size_t block_size) {
+void start_coco_scan(CocoScanner* place, nb::handle source, size_t size, bool scored, const char* shape, bool as_text,
+                     size_t block_size) {
   Input input;
   input.size = size;
   if (nb::isinstance<nb::bytes>(source)) {
@@ -51,7 +58,8 @@ void start_coco_scan(CocoScanner* place, nb::handle source, size_t size, bool sc
   } else {
     input.path = nb::cast<std::filesystem::path>(source);
   }
-  new (place) CocoScanner(std::move(input), {scored, shape}, block_size);
+  const Decoding decoding = as_text ? Decoding::kNone : std::strcmp(shape, "\"keypoints\"") ? Decoding::kMasks : Decoding::kKeypoints;
+  new (place) CocoScanner(std::move(input), {scored, shape, decoding}, block_size);
 }
 
 void work_in_background(CocoScanner& scanner, size_t threads) {
@@ -66,7 +74,7 @@ nb::object finish_coco_scan(CocoScanner& scanner, size_t threads) {
   return nb::make_tuple(nb::bytes(scan->rest.data(), scan->rest.size()), to_list(out.images), to_list(out.classes),
                         to_numpy(out.image), to_numpy(out.label), to_numpy(out.box, {out.box.size() / 4, 4}),
                         to_numpy(out.score), to_numpy(out.area), to_numpy(out.crowd), to_numpy(out.difficult),
-                        nb::bytes(out.shapes.size() ? out.shapes.data() : "", out.shapes.size()));
+                        to_tuple(out.shapes));
 }
 
 nb::object bind_scan_table(nb::bytes text, size_t start, char separator, const char* kinds, size_t threads, size_t block_size) {
@@ -85,10 +93,16 @@ nb::object bind_scan_table(nb::bytes text, size_t start, char separator, const c
   return nb::make_tuple(to_numpy(scan->offsets), columns);
 }
 
-nb::object bind_measure_masks(nb::bytes codes, In<int64_t> bounds, In<int64_t> size, size_t threads) {
-  const std::string_view text(codes.c_str(), codes.size());
-  auto out = without_gil([&] { return measure_masks(text, bounds.data(), size.data(), size.shape(0), threads); });
+nb::object bind_measure_masks(In<uint8_t> codes, In<int64_t> span, In<int64_t> size, size_t threads) {
+  auto out = without_gil([&] { return measure_masks(codes.data(), span.data(), size.data(), size.shape(0), threads); });
   return nb::make_tuple(to_numpy(out.area), to_numpy(out.box, {size.shape(0), 4}));
+}
+
+nb::object bind_mask_iou(In<uint8_t> codes, In<int64_t> span, In<uint8_t> true_codes, In<int64_t> true_span,
+                         In<int64_t> /* size: only the twin needs it */, In<bool> crowd, size_t threads) {
+  auto iou = without_gil(
+      [&] { return mask_iou(codes.data(), span.data(), true_codes.data(), true_span.data(), crowd.data(), crowd.size(), threads); });
+  return to_numpy(iou);
 }
 
 nb::object bind_rank(In<int32_t> image, In<int32_t> label, In<double> score, size_t images, size_t classes,
@@ -160,6 +174,7 @@ NB_MODULE(_native, module) {
       .def("finish", finish_coco_scan);
   module.def("scan_table", bind_scan_table);
   module.def("measure_masks", bind_measure_masks);
+  module.def("mask_iou", bind_mask_iou);
   module.def("rank", bind_rank);
   module.def("overlaps", bind_overlaps);
   module.def("assign", bind_assign);

@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "coco_shapes.hpp"
 #include "column.hpp"
 #include "interner.hpp"
 #include "json_cursor.hpp"
@@ -12,20 +13,23 @@ namespace detecteval {
 // What to read of each record.
 struct Wanted {
   bool scored;        // predictions need a score; their area and flags mean nothing and are passed over
-  std::string shape;  // a quoted key whose value is kept as text, and which makes the box optional
+  std::string shape;  // a quoted key whose value is kept, and which makes the box optional
+  Decoding decoding;
 };
 
 struct Record {
-  std::string_view image_id, file_name, category_id, category_name, shape;
+  std::string_view image_id, file_name, category_id, category_name;
   static constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
   double box[4] = {kNone, kNone, kNone, kNone}, score, area = kNone;
   bool crowd = false, difficult = false;
 
-  bool read(JsonCursor& json, const Wanted& wanted) {
+  // Its shape, if one is wanted, goes to `shape`.
+  bool read(JsonCursor& json, const Wanted& wanted, Shapes& shape) {
     if (!json.take('{')) return false;
     do {
       const Key key = read_key(json, wanted);
-      if (key == kInvalid || (seen_ & key) || !json.take(':') || !read_value(json, key)) return false;
+      if (key == kInvalid || (seen_ & key) || !json.take(':')) return false;
+      if (!(key == kShape ? shape.read(json, wanted.decoding) : read_value(json, key))) return false;
       seen_ |= key;
     } while (json.take(','));
     const unsigned needed = kImageId | kCategoryId | (wanted.shape.empty() ? kBox : kShape) | (wanted.scored ? kScore : kOther);
@@ -73,10 +77,6 @@ struct Record {
         for (int i = 0; i < 4; ++i)
           if (!json.take(i ? ',' : '[') || !read_number(json.p, box[i])) return false;
         return json.take(']');
-      case kShape: {
-        const char* const begin = json.p;
-        return json.skip_value() && (shape = json.since(begin), true);
-      }
       default: return json.skip_value();
     }
   }
@@ -92,13 +92,13 @@ struct Records {
   Column<int32_t> image, label;
   Column<double> box, score, area;
   Column<bool> crowd, difficult;
-  Column<char> shapes;  // their JSON texts, each followed by a zero byte
+  Shapes shapes;
 
-  void add(const Record& record, const Wanted& wanted) {
+  void add(const Record& record, const Shapes& shape, const Wanted& wanted) {
     image.push(code_of(images, record.image_id, record.file_name));
     label.push(code_of(classes, record.category_id, record.category_name));
     box.append(record.box, 4);
-    if (!record.shape.empty()) shapes.append(record.shape.data(), record.shape.size()), shapes.push('\0');
+    if (!wanted.shape.empty()) shapes.append(shape);
     if (wanted.scored) {
       score.push(record.score);
     } else {

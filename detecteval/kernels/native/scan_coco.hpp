@@ -97,7 +97,8 @@ class CocoScanner {
     // Nested lists of objects look like the outer one, so try on until a whole record reads.
     for (; (p = static_cast<const char*>(std::memchr(p, '{', static_cast<size_t>(window.end() - p)))); ++p) {
       JsonCursor trial{p};
-      if (Record().read(trial, wanted_)) return scan(window, {p}, index);
+      Shapes shape;
+      if (Record().read(trial, wanted_, shape)) return scan(window, {p}, index);
     }
     return std::make_unique<Block>();
   }
@@ -107,14 +108,15 @@ class CocoScanner {
     auto block = std::make_unique<Block>();
     block->begin = window.offset_of(cursor.p);
     block->ending = kGoesOn;
+    Shapes shape;
     while (block->ending == kGoesOn && window.offset_of(cursor.p) < limit_of(index)) {
       Record record;
       bool more = false;
       const bool valid = window.attempt(cursor, [&](JsonCursor& json) {
         record = Record();
-        return record.read(json, wanted_) && ((more = json.take(',')) || *json.p == ']');
+        return record.read(json, wanted_, shape) && ((more = json.take(',')) || *json.p == ']');
       });
-      if (valid) block->records.add(record, wanted_);
+      if (valid) block->records.add(record, shape, wanted_);
       block->ending = !valid ? kDeclined : more ? kGoesOn : kClosed;
     }
     block->end = window.offset_of(cursor.p);

@@ -1,22 +1,25 @@
-"""Checking and measuring masks in COCO's compressed run-length code."""
+"""Checking, measuring and intersecting masks in COCO's compressed run-length code."""
+
+import itertools
+from typing import Any
 
 import numpy as np
 
-from detecteval.data.arrays import Floats, Integers
+from detecteval.data.arrays import Bytes, Flags, Floats, Integers
 
 _LONGEST_NUMBER = 6  # digits of five bits
 
 
-def measure_masks(codes: bytes, bounds: Integers, size: Integers) -> tuple[Floats, Floats]:
-    """The area and tight xywh box of each mask `codes[bounds[i]:bounds[i + 1]]` of `size[i]`, height and width.
+def measure_masks(codes: Bytes, span: Integers, size: Integers) -> tuple[Floats, Floats]:
+    """The area and tight xywh box of each mask `codes[slice(*span[i])]` of `size[i]`, height and width.
 
     The area is -1 unless the code is well formed and its runs fill the mask exactly. pycocotools trusts
     its input, so nothing else may reach it.
     """
     area, box = np.full(len(size), -1.0), np.zeros((len(size), 4))
-    digits = np.frombuffer(codes, np.uint8) - np.uint8(48)
+    digits = codes - np.uint8(48)
     for index, (height, width) in enumerate(size.tolist()):
-        runs = _runs(digits[bounds[index] : bounds[index + 1]].astype(np.int64))
+        runs = _runs(digits[slice(*span[index])].astype(np.int64))
         if runs is None or runs.min() < 0 or runs.sum() != height * width:
             continue
         area[index], drawn = runs[1::2].sum(), runs[1::2] > 0
@@ -26,6 +29,24 @@ def measure_masks(codes: bytes, bounds: Integers, size: Integers) -> tuple[Float
             low, high = (top.min(), bottom.max()) if (left == right).all() else (0, height - 1)
             box[index] = left[0], low, right[-1] - left[0] + 1, high - low + 1
     return area, box
+
+
+def mask_iou(
+    codes: Bytes, span: Integers, true_codes: Bytes, true_span: Integers, size: Integers, crowd: Flags
+) -> Floats:
+    """The IoU of each pair of checked masks; against a crowd, the share of the first. Best sorted by the second."""
+    from pycocotools import mask
+
+    def encoded(pool: Bytes, spans: Integers, sides: list[int]) -> list[dict[str, Any]]:
+        return [{"size": sides, "counts": pool[begin:end].tobytes()} for begin, end in spans.tolist()]
+
+    iou = np.zeros(crowd.size)
+    edges = np.flatnonzero(np.diff(2 * true_span[:, 0] + crowd, prepend=-1, append=-1)).tolist()
+    for first, last in itertools.pairwise(edges):
+        sides, one = size[first].tolist(), slice(first, first + 1)
+        found, true = encoded(codes, span[first:last], sides), encoded(true_codes, true_span[one], sides)
+        iou[first:last] = mask.iou(found, true, crowd[one].tolist())[:, 0]
+    return iou
 
 
 def _runs(digits: Integers) -> Integers | None:
