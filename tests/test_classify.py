@@ -115,3 +115,22 @@ def test_threshold_table():
 def test_the_demos_models_differ_in_pr_but_not_in_roc(examples):
     table = detecteval.classify(examples / "imbalanced.csv", label="ill", score=["logistic", "forest"]).per_class
     assert abs(table.auc.diff().iloc[1]) < 0.02 < 0.3 < table.average_precision.diff().iloc[1]
+
+
+def test_a_result_does_not_follow_the_callers_array():
+    scores = np.array(SCORES)
+    result = detecteval.classify(LABELS, scores)
+    scores[:] = 0
+    assert result.threshold_table().threshold.tolist() == SCORES
+
+
+@pytest.mark.parametrize(("score", "shown"), [(0.99999996, "0.999999"), (0.226, "0.226"), (-2.0000004, "-2.00001")])
+def test_a_printed_threshold_still_calls_its_own_row_positive(score, shown):
+    assert f"at threshold {shown}\n" in str(detecteval.classify([1, 0], [score, -9], at="sensitivity=1"))
+
+
+@pytest.mark.parametrize(("pairs", "verdict"), [(3, "unclear"), (40, "worse")])
+def test_a_perfect_model_against_its_opposite(pairs, verdict):
+    labels = [0, 1] * pairs
+    change = detecteval.classify(labels, {"a": labels, "b": labels[::-1]}).to_dict()["scores"]["b"]["versus_baseline"]
+    assert (change["p"], change["verdict"]) == (2 / 2**pairs, verdict)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from scenes import codes, random_scene, tiny_scene
+from scipy.stats import binomtest
 from statsmodels.stats.multitest import multipletests
 
 import detecteval
@@ -118,3 +119,15 @@ def test_an_auc_is_not_tested_on_two_negatives():
     truth, found = tiny_scene([(n, "a", box) for n in range(50)], [(n, "a", box, n / 100) for n in range(52)])
     result = detecteval.compare(truth, {"a": found, "b": found[:-2]}, metric="auc", bootstrap=50)
     assert (result.per_model.verdict["b"], "few-images" in codes(result)) == ("unclear", True)
+
+
+@pytest.mark.parametrize("metric", ["AP50", "auc"])
+def test_a_collapse_that_is_the_same_on_every_image_is_a_regression(metric):
+    images, box = [f"{number}.jpg" for number in range(60)], [0, 0, 9, 9]
+    truth = {"image": images, "class": ["cat", "dog"] * 30, "bbox": [box] * 60}
+    models = {"good": truth | {"score": [0.9] * 60}, "bad": truth | {"score": [0.9] * 60, "class": ["dog", "cat"] * 30}}
+    result = detecteval.compare(truth, models, metric=metric, fail_on_regression=True, bootstrap=50)
+    change = result.to_dict()["models"]["bad"]["versus_baseline"]
+    assert (change["difference"], change["ci"], change["verdict"]) == (-1, None, "worse")
+    assert change["classes"]["cat"]["p"] == pytest.approx(binomtest(30, 30).pvalue)
+    assert (result.passed, result.not_shown_worse) == (False, ())

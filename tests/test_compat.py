@@ -210,3 +210,11 @@ def test_refuses_bad_input(tmp_path):
     paths = written(tmp_path, truth, [predictions[0] | {"image_id": 5000}])
     with pytest.raises(AssertionError):
         COCO(paths[0]).loadRes(paths[1])
+
+
+def test_the_result_refuses_other_recall_levels():
+    truth, predictions = scene(1)
+    dataset = coco_object(truth)
+    evaluation = finished(COCOeval(dataset, dataset.loadRes(predictions), "bbox"), recThrs=np.linspace(0, 1, 11))
+    with pytest.raises(InputError, match="recThrs"):
+        _ = evaluation.result

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from pycocotools import mask
-from scenes import codes, federated, random_scene, reference, summary_as_stats, with_keypoints, with_masks
+from scenes import coco_object, codes, federated, random_scene, reference, summary_as_stats, with_keypoints, with_masks
 from writers import write
 
 import detecteval
@@ -44,6 +44,16 @@ def test_keypoints_far_from_their_object_still_match_at_low_thresholds(points, i
     scene, sigmas = with_keypoints(*random_scene(3), points=points), [0.4, 0.01][:points]
     expected = reference(*scene, "keypoints", kpt_oks_sigmas=np.array(sigmas), iouThrs=np.array([iou])).stats
     assert stats(*scene, iou_type="keypoints", sigmas=sigmas, iou=iou) == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("iou_type", ["bbox", "segm"])
+def test_masks_loaded_by_pycocotools_keep_their_own_size(iou_type):
+    truth, predictions = with_masks(*random_scene(1))
+    predictions = [{key: value for key, value in record.items() if key != "bbox"} for record in predictions]
+    loaded = coco_object(truth).loadRes(copy.deepcopy(predictions))
+    assert stats(truth, loaded, iou_type=iou_type) == pytest.approx(
+        reference(truth, predictions, iou_type).stats, abs=1e-12
+    )
 
 
 def test_binary_arrays():

@@ -1,7 +1,9 @@
+import json
 import pickle
 
+import numpy as np
 import pytest
-from scenes import tiny_scene
+from scenes import codes, tiny_scene
 
 import detecteval
 
@@ -82,3 +84,21 @@ def test_warnings_go_through_pythons():
     with pytest.warns(detecteval.InputWarning, match="scores-all-equal") as caught:
         detecteval.ranked([1, 1], [1, 0], objects=1)
     assert caught[0].filename == __file__
+
+
+def test_the_summary_can_be_logged_but_not_changed(result):
+    assert json.loads(json.dumps(result.summary)) == pickle.loads(pickle.dumps(result.summary)) == result.summary
+    with pytest.raises(TypeError):
+        result.summary.update(AP=1)
+
+
+def test_settings_tell_grids_apart_that_differ_in_the_last_bit(waste):
+    default, other = (detecteval.evaluate(*waste, iou=grid) for grid in (None, np.arange(0.5, 1, 0.05)))
+    assert default.to_dict()["settings"]["iou"] == [hundredths / 100 for hundredths in range(50, 100, 5)]
+    assert other.to_dict()["settings"]["iou"] == np.arange(0.5, 1, 0.05).tolist()
+    assert default.signature != other.signature
+
+
+def test_counts_of_one_label_are_warned_of():
+    assert codes(detecteval.counts(tp=3, fp=0, fn=1, tn=0)) == codes(detecteval.counts(tp=0, fp=3, fn=0, tn=1))
+    assert "one-label" in codes(detecteval.counts(tp=3, fp=0, fn=1, tn=0))

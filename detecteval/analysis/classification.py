@@ -55,7 +55,7 @@ def _change(units: RowUnits, label: int, record: Record, baseline: Record, plan:
     return {
         "difference": difference,
         "ci": around(difference, error * quantile(plan.reporting.ci_level, freedom), -1) if error else None,
-        "p": two_sided_p(difference, error, freedom),
+        "p": two_sided_p(difference, error, fewest, freedom),
         "undefined": {} if error else {"ci": "the difference has no spread to estimate"},
     }
 

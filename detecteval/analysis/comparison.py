@@ -38,17 +38,17 @@ def enter_contest(matched: Matched, units: DetectionUnits, plan: Plan, metric: s
     return Contender(document, resampled, *clusters_behind(matches, units, metric))
 
 
-def changes_of(spread: Spread, level: float, testable: Sequence[bool]) -> list[Change]:
+def changes_of(spread: Spread, level: float, clusters: Sequence[int], fewest: int) -> list[Change]:
     """Identical predictions differ by exactly nothing, however few the images."""
     changes = []
-    for difference, bias, error, interval, enough in zip(
-        *(c.tolist() for c in spread), spread.intervals(level, -1), testable, strict=True
+    for difference, bias, error, interval, held_in in zip(
+        *(c.tolist() for c in spread), spread.intervals(level, -1), clusters, strict=True
     ):
         if difference == bias == error == 0:
             changes.append({"difference": 0.0, "ci": [0.0, 0.0], "p": 1.0})
         else:
-            tested = enough and difference == difference
-            p = two_sided_p(difference, error) if tested else None
+            tested = held_in >= fewest and difference == difference
+            p = two_sided_p(difference, error, held_in) if tested else None
             changes.append({"difference": defined(difference), "ci": interval if tested else None, "p": p})
     return changes
 
@@ -57,8 +57,10 @@ def class_changes(
     baseline: Resampled, others: Sequence[Resampled], clusters: Integers, present: Sequence[bool], level: float
 ) -> list[list[Change]]:
     """Per model and class with objects; all are one family."""
-    testable = (clusters >= FEWEST_FOR_A_CLASS_TEST).tolist()
-    per_model = (changes_of(other.spread(clusters, baseline), level, testable) for other in others)
+    held_in = clusters.tolist()
+    per_model = (
+        changes_of(other.spread(clusters, baseline), level, held_in, FEWEST_FOR_A_CLASS_TEST) for other in others
+    )
     judged = with_verdicts([change for changes in per_model for change in itertools.compress(changes, present)], level)
     return [judged[index * sum(present) : (index + 1) * sum(present)] for index in range(len(others))]
 
@@ -66,7 +68,7 @@ def class_changes(
 def overall_changes(pairs: Sequence[tuple[Resampled, Resampled]], clusters: int, level: float) -> list[Change]:
     """For each pair of means, the second minus the first; all are one family."""
     family = [
-        changes_of(second.spread(clusters, first), level, [clusters >= FEWEST_FOR_A_TEST])[0] for first, second in pairs
+        changes_of(second.spread(clusters, first), level, [clusters], FEWEST_FOR_A_TEST)[0] for first, second in pairs
     ]
     return with_verdicts(family, level)
 

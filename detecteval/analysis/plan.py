@@ -10,14 +10,15 @@ from detecteval.binary.intervals import PROPORTION_METHODS
 from detecteval.binary.operating import Rule
 from detecteval.binary.record import Reporting
 from detecteval.binary.resampling import Draws
+from detecteval.binary.uncertainty import LOGIT_UNDER
 from detecteval.data.options import choice, number, share, whole_number
 from detecteval.data.problems import InputError
 
 DEFAULT_THRESHOLD = 0.5
 DEFAULT_RESAMPLES = 1000
 _FEWEST_RESAMPLES = 20
-# The World Health Organization's minimum for a tuberculosis triage test.
 TARGETS = {"who-tb-2014": {"sensitivity": 0.9, "specificity": 0.7}}
+TARGET_TITLES = {"who-tb-2014": "the WHO's minimum for tuberculosis triage"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +100,7 @@ class Plan:
             "max_fpr": self.reporting.max_fpr,
             **self.interval_settings(),
             "auc_interval": "bootstrap" if nested else "delong",
+            "delong_on_logit_under": None if nested else LOGIT_UNDER,
             "nested": nested,
             "bootstrap": resamples,
             "resampled": resamples and resampled,

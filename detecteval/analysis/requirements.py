@@ -61,7 +61,10 @@ class Requirement(NamedTuple):
         elif key in children or (key := path[0]) in children:
             keys = [key]
         else:
-            raise self._no_such(f"{here or 'the result'} has no {key!r}, only {examples(list(children), most=14)}")
+            hint = " (AP has an interval only with --bootstrap 1000)" * (key == "ci")
+            raise self._no_such(
+                f"{here or 'the result'} has no {key!r}{hint}, only {examples(list(children), most=14)}"
+            )
         for name in keys:
             yield from self._follow(children[name], path[1:], [*trail, name.replace("/", "~1")])
 

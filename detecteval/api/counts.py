@@ -6,6 +6,13 @@ from detecteval.api.results import Result, announced
 from detecteval.binary.confusion import Confusion
 from detecteval.binary.record import describe
 from detecteval.data.options import whole_number
+from detecteval.data.problems import Notice
+
+_ONE_LABEL = Notice(
+    "one-label",
+    "There are no positives (TP + FN) or no negatives (FP + TN), so some statistics are undefined and the predictive "
+    "values mean nothing. Count on data that has both labels.",
+)
 
 
 def counts(
@@ -22,5 +29,6 @@ def counts(
     """The statistics of one confusion matrix, with their intervals."""
     plan = Plan.of(locals())
     record = describe(Confusion(*map(whole_number, Confusion._fields, (tp, fp, fn, tn))), plan.reporting)
-    document = new_document("counts", plan.interval_settings(), [], summary=numbers_of(record), statistics=record)
+    notices = [] if record["positives"] and record["negatives"] else [_ONE_LABEL]
+    document = new_document("counts", plan.interval_settings(), notices, summary=numbers_of(record), statistics=record)
     return announced(Result(plan.held_to_target(document, "statistics")))

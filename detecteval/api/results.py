@@ -7,13 +7,13 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from detecteval.analysis.curves import Curves
 from detecteval.analysis.document import Document
 from detecteval.analysis.requirements import with_requirements
 from detecteval.api.plotting import Plotting
+from detecteval.data.frozen import FrozenDict
 from detecteval.data.options import choice
 from detecteval.data.problems import InputError, InputWarning, examples
 from detecteval.report.records import (
@@ -40,7 +40,7 @@ class Result(Plotting):
     @property
     def summary(self) -> Mapping[str, Any]:
         """The headline numbers. Undefined ones are None."""
-        return MappingProxyType(headline(self._document))
+        return FrozenDict(headline(self._document))
 
     @property
     def per_class(self) -> "pd.DataFrame":

@@ -62,12 +62,12 @@ def of_sum(estimates: Sequence[float], intervals: Sequence[Interval]) -> Interva
     return [total - below, total + above]
 
 
-def two_sided_p(difference: float, error: float, freedom: int | None = None) -> float | None:
-    """No difference gives 1. A difference without any spread cannot be tested."""
+def two_sided_p(difference: float, error: float, units: int, freedom: int | None = None) -> float | None:
+    """No difference gives 1. One without any spread is the same in all the `units`, and gets the sign test's p."""
     if difference == 0:
         return 1.0
     if not error > 0:
-        return None
+        return 0.5 ** (units - 1) if error == 0 and units > 1 else None
     if freedom is None:
         return math.erfc(abs(difference) / error / math.sqrt(2))
     from scipy.special import stdtr

@@ -10,7 +10,7 @@ from detecteval.binary.confusion import PROPORTIONS, Confusion
 from detecteval.binary.intervals import Interval
 from detecteval.binary.sweep import Sweep
 
-_FEW = 30  # under so many positives or negatives, the AUC's spread is too skewed for the plain scale
+LOGIT_UNDER = 30  # under so many positives or negatives, the AUC's spread is too skewed for the plain scale
 _ONE_CLUSTER = "its units all lie in one image or group"
 
 
@@ -80,4 +80,4 @@ def auc_interval(sweep: Sweep, level: float, nesting: Nesting | None) -> Interva
     if error < 1e-12:
         return "the scores leave no spread to estimate"
     reach = error * intervals.quantile(level, fewest - 1 if nesting else None)
-    return intervals.on_logit_scale(auc, reach) if nesting or fewest < _FEW else intervals.around(auc, reach)
+    return intervals.on_logit_scale(auc, reach) if nesting or fewest < LOGIT_UNDER else intervals.around(auc, reach)

@@ -14,6 +14,7 @@ from detecteval.compat.per_image import PerImage
 from detecteval.compat.scene import scene_of
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.problems import InputError
+from detecteval.detection.interpolation import COCO_POINTS
 from detecteval.detection.matches import Matches
 from detecteval.detection.matching import match
 
@@ -119,6 +120,10 @@ class COCOeval(PerImage):
             raise InputError(
                 "There is a result only after evaluate() has used detecteval's engine, and while evalImgs is not "
                 "replaced. Give all predictions to detecteval.evaluate instead."
+            )
+        if not np.array_equal(self.params.recThrs, COCO_POINTS.recalls):
+            raise InputError(
+                "The result has COCO's 101 recall levels, but params.recThrs differs. Read `eval` instead."
             )
         return run.result
 

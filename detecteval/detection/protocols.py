@@ -105,7 +105,8 @@ class Protocol:
             "iou_type": self.geometry,
             **({"sigmas": list(self.sigmas)} if self.sigmas else {}),
             **({"release": _RELEASES[self.name]} if self.name in _RELEASES else {}),
-            "iou": [round(threshold, 12) for threshold in self.iou],
+            # COCO's own grid has one level a last bit off. Any other is recorded as used, since that bit can matter.
+            "iou": [round(threshold, 12) if self.iou == COCO_IOUS else threshold for threshold in self.iou],
             "max_dets": list(self.max_dets) or None,
             "interpolation": self.interpolation.name,
         }

@@ -100,6 +100,8 @@ def _key(record: Mapping[str, Any], id_field: str, name_field: str) -> Key:
 
 def _has_box(record: Mapping[str, Any]) -> bool:
     box = record.get("bbox")
+    if isinstance(box, np.ndarray) and isinstance(record.get("area"), np.uint32) and "segmentation" in record:
+        return False  # pycocotools' loadRes put both there, and goes on measuring the result by its mask
     return box is not None and not (isinstance(box, list) and not box)
 
 

@@ -87,5 +87,5 @@ def _column(values: Any, name: str, origin: str) -> Coded | Floats:
     if array.dtype.kind == "b":
         return Coded(["False", "True"], array.astype(np.int32))
     if array.dtype.kind == "f" or (array.dtype.kind in "iu" and np.abs(array).max(initial=0) < 2**53):
-        return np.asarray(array, np.float64)
+        return np.array(array, np.float64)  # a copy: results keep columns, and the caller may reuse the array
     return Coded.of([cell_text(value) for value in array.tolist()])

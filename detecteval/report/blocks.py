@@ -30,9 +30,13 @@ def figure(value: Any, *, signed: bool = False) -> str:
     return f"{value:{'+' if signed else ''}.{digits}f}"
 
 
-def score_text(value: float | None, digits: int = 6) -> str:
-    """A threshold or a score, which may be on any scale."""
-    return ABSENT if value is None else f"{value:.{digits}g}"
+def score_text(value: float | None) -> str:
+    """A threshold or a score, on any scale. Never rounded up, since a chosen threshold would then lose its own unit."""
+    if value is None:
+        return ABSENT
+    from decimal import ROUND_FLOOR, Context
+
+    return f"{float(Context(6, ROUND_FLOOR).create_decimal(repr(float(value)))):.6g}"
 
 
 def span(interval: Sequence[float] | None, *, signed: bool = False) -> str:

@@ -43,7 +43,13 @@ def ranking_table(document: Document) -> Table:
         f"{settings['resampled']}s, "
         "with Holm's correction. They cover the choice of evaluation images, not that of training seeds."
     )
+    if any(_disagree(model["versus_baseline"]) for model in document["models"].values() if "versus_baseline" in model):
+        caption += " Where verdict and interval disagree, it is a near thing: they allow for different errors."
     return Table(f"Models by {metric}", ["model", metric, level, "change", level, "verdict"], rows, caption)
+
+
+def _disagree(change: Document) -> bool:
+    return change["ci"] is not None and (change["ci"][0] <= 0 <= change["ci"][1]) != (change["verdict"] == "unclear")
 
 
 def changed_classes(document: Document, *, unclear: bool = False) -> list[tuple[str, str, Document]]:

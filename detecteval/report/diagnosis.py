@@ -32,7 +32,10 @@ def _error_blocks(document: Document) -> list[Block]:
     rows = [
         [kind, cause, figure(errors["counts"][kind]), figure(errors["ap_lost"][kind])] for kind, cause in CAUSES.items()
     ]
-    caption = f"What repairing each kind alone would add to AP {figure(errors['AP'])} at IoU {errors['iou']:g}."
+    caption = (
+        f"What repairing each kind alone would add to the AP at IoU {errors['iou']:g} ({figure(errors['AP'])}). "
+        "The counts include boxes under the threshold."
+    )
     worst = [
         [row["image"], *(figure(row[key]) for key in ("objects", "missed", "false_alarms"))]
         for row in errors["worst_images"][:_MOST_ROWS]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from detecteval.analysis.document import Document
+from detecteval.analysis.plan import TARGET_TITLES
 from detecteval.data.problems import counted, examples
 from detecteval.report.blocks import Block, Table, figure, score_text, warning_lines
 from detecteval.report.classification import classification_blocks
@@ -79,13 +80,26 @@ def _demo(document: Document, details: bool) -> list[Block]:
     return blocks
 
 
-def _requirements(document: Document) -> list[Block]:
+def target_line(document: Document) -> str:
     target = document["settings"].get("target")
-    lines = [f"Target {target}, judged on the estimates and not on their intervals:"] if target else []
+    return (
+        f"Target {target} ({TARGET_TITLES[target]}), judged on the estimates and not on their intervals:"
+        if target
+        else ""
+    )
+
+
+def finding(outcome: Document) -> str:
+    """What a requirement found, and where it failed."""
+    value = "undefined" if outcome["value"] is None else f"{outcome['value']:.6g}"
+    where = f", failing at {examples(outcome['failing'], most=12)}" if outcome.get("failing") else ""
+    return f"found {value}{where}"
+
+
+def _requirements(document: Document) -> list[Block]:
+    lines = [line] if (line := target_line(document)) else []
     for outcome in document.get("requirements", []):
-        value = "undefined" if outcome["value"] is None else f"{outcome['value']:.6g}"
-        where = f", failing at {examples(outcome['failing'], most=12)}" if outcome.get("failing") else ""
-        lines.append(f"{'met' if outcome['met'] else 'NOT MET'}: {outcome['expression']} (found {value}{where})")
+        lines.append(f"{'met' if outcome['met'] else 'NOT MET'}: {outcome['expression']} ({finding(outcome)})")
     return ["\n".join(lines)] if lines else []
 
 

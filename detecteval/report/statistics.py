@@ -81,10 +81,15 @@ def basis(record: Mapping[str, Any], name: str) -> str:
     return f"{above:,}/{below:,}"
 
 
+def circumstances(record: Mapping[str, Any], settings: Mapping[str, Any]) -> str:
+    """To follow a title."""
+    unit = f", by {settings['unit']}" if "unit" in settings else ""
+    return unit + ("" if record["threshold"] is None else f", at threshold {score_text(record['threshold'])}")
+
+
 def record_blocks(record: Mapping[str, Any], name: str, settings: Mapping[str, Any]) -> list[Block]:
     """One record in full."""
-    where = f", by {settings['unit']}" if "unit" in settings else ""
-    where += "" if record["threshold"] is None else f", at threshold {score_text(record['threshold'])}"
+    where = circumstances(record, settings)
     matrix = [] if record["tp"] is None else [confusion_table(record, f"{name}{where}")]
     title = "Statistics" if matrix else f"{name}{where}"
     return [*matrix, statistics_table(record, title, settings["ci_level"])]
@@ -110,7 +115,7 @@ def one_vs_rest_blocks(document: Document, records: Records, *, details: bool) -
     keys = (*_CELLS, "sensitivity", "specificity", "ppv", "npv", "auc")
     header = ["class", *["thresh."] * own_thresholds, "TP", "FP", "FN", "TN", "sens.", "spec.", "PPV", "NPV", "AUC"]
     rows = [
-        [name, *[score_text(record["threshold"], 3)] * own_thresholds, *(figure(record[key]) for key in keys)]
+        [name, *[score_text(record["threshold"])] * own_thresholds, *(figure(record[key]) for key in keys)]
         for name, record in records.items()
     ]
     for kind, means in document["one_vs_rest"].items():

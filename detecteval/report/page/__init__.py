@@ -20,7 +20,8 @@ from detecteval.report.page.exports import file_stem, table_files
 from detecteval.report.page.slider import slider
 from detecteval.report.page.thumbnails import thumbnail
 from detecteval.report.records import thresholds_of
-from detecteval.report.statistics import FEW_CLASSES, statistics_table
+from detecteval.report.sections import finding, target_line
+from detecteval.report.statistics import FEW_CLASSES, circumstances, statistics_table
 
 MOST_SECTIONS, _MANY_SECTIONS = 80, 40
 
@@ -65,7 +66,9 @@ def _files(document: Document, curves: Curves, formats: Sequence[str]) -> Iterat
                 "sentence": prose.about_class(document, records[name]),
                 "figures": drawn(drawings, f"{file_stem(number, name)}-"),
                 "statistics": binary
-                and statistics_table(binary, content.statistics_title(binary), document["settings"]["ci_level"]),
+                and statistics_table(
+                    binary, f"Statistics{circumstances(binary, document['settings'])}", document["settings"]["ci_level"]
+                ),
                 "slider": binary and slider(curves, name, binary),
                 "more": content.class_blocks(document, name),
                 "thumbnails": [
@@ -80,6 +83,7 @@ def _files(document: Document, curves: Curves, formats: Sequence[str]) -> Iterat
         document=document,
         title=prose.title(document),
         headline=prose.headline(document),
+        target=target_line(document),
         lead=prose.lead(document, records),
         class_table=content.class_table(document, records),
         anchors=anchors,
@@ -107,7 +111,7 @@ def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters["blocks"] = blocks
+    environment.filters.update(blocks=blocks, finding=finding)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     assets: dict[str, Any] = {"style": Markup(own("page.css")), "script": Markup(own("page.js"))}
     return environment.from_string(own("page.html"), assets)

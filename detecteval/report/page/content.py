@@ -51,10 +51,6 @@ def weakest_first(document: Document, records: Records) -> list[str]:
     return sorted(values, key=lambda name: (values[name] is None, values[name] or 0))
 
 
-def statistics_title(record: Document) -> str:
-    return "Statistics" + ("" if record["threshold"] is None else f" at threshold {score_text(record['threshold'])}")
-
-
 def class_table(document: Document, records: Records) -> Table | None:
     if not records or document["command"] == "counts":
         return None
@@ -79,7 +75,7 @@ def class_table(document: Document, records: Records) -> Table | None:
 
     def cell(row: Mapping[str, Any], key: str) -> str:
         if key == "threshold":
-            return score_text(row[key], 3)
+            return score_text(row[key])
         shown = key in ("AP", "auc") and row.get(f"{key}_low") is not None
         return with_interval(
             {key: row[key], "ci": {key: [row[f"{key}_low"], row[f"{key}_high"]]} if shown else {}}, key

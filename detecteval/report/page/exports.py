@@ -10,9 +10,9 @@ from detecteval.analysis.curves import Curves, UnitCurves
 from detecteval.analysis.document import Document
 from detecteval.report.blocks import Block, Table, percent
 from detecteval.report.markup import as_latex, as_markdown
-from detecteval.report.page.content import binary_record, listed_records, statistics_title
+from detecteval.report.page.content import binary_record, listed_records
 from detecteval.report.records import class_rows, error_rows, model_rows, named_records, slice_rows
-from detecteval.report.statistics import INTERVAL_NAMES, LABELS, basis, with_interval
+from detecteval.report.statistics import INTERVAL_NAMES, LABELS, basis, circumstances, with_interval
 
 Rows = Sequence[Mapping[str, Any]]
 _MOST_THRESHOLD_TABLES = 12
@@ -58,15 +58,16 @@ def paper_table(name: str, record: Document, settings: Document) -> Table:
     methods += ", log method" + {"delong": " and DeLong", "bootstrap": ", allowing for nesting"}.get(
         settings.get("auc_interval", ""), ""
     )
-    unit = f", by {settings['unit']}" if "unit" in settings else ""
-    context = f"{unit}{', localized' * bool(settings.get('localized'))} (intervals: {methods})"
+    context = (
+        f"{circumstances(record, settings)}{', localized' * bool(settings.get('localized'))} (intervals: {methods})"
+    )
     rows = [
         [LABELS[key], with_interval(record, key), basis(record, key)]
         for key in LABELS
         if record.get(key) is not None or record["undefined"].get(key) == "infinite"
     ]
     return Table(
-        f"{name}: {statistics_title(record).lower()}{context}",
+        f"{name}: statistics{context}",
         ["Statistic", f"Estimate ({percent(level)} interval)", "Basis"],
         rows,
     )

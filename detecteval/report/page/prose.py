@@ -113,7 +113,7 @@ def about_class(document: Document, record: Mapping[str, Any]) -> str:
     boxes, words = record["at_threshold"], f"has AP {figure(record['AP'])}."
     if boxes["threshold"] is not None:
         words += (
-            f" At confidence {score_text(boxes['threshold'], 3)}, the detector finds {boxes['tp']:,} of its "
+            f" At confidence {score_text(boxes['threshold'])}, the detector finds {boxes['tp']:,} of its "
             f"{counted(record['objects'], 'object')} and raises {counted(boxes['fp'], 'false alarm')}."
         )
     if (lost := record.get("errors", {}).get("ap_lost")) and max(lost.values()) > 0.005:
@@ -159,9 +159,8 @@ def methods(document: Document) -> str:
             parts.append(f"A score of {score_text(settings['threshold'])} or more is positive.")
     if "ci_level" in settings:
         proportions = INTERVAL_NAMES[settings["interval"]]
-        auc = ", and DeLong for the AUC (on the logit scale under 30 positives or negatives)" * (
-            settings.get("auc_interval") == "delong"
-        )
+        few = settings.get("delong_on_logit_under")
+        auc = f", and DeLong for the AUC (on the logit scale under {few} positives or negatives)" if few else ""
         parts.append(
             f"Intervals are {percent(settings['ci_level'])}: {proportions} for proportions, the log method for "
             f"ratios{auc}."

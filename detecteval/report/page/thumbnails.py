@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from detecteval.analysis.document import Document
+from detecteval.report.diagnosis import CAUSES
 
 _SIDE = 176
 _ALARM, _MISS = "#e69f00", "#56b4e9"  # told apart with any colour vision; the caption says it too
@@ -43,4 +44,9 @@ def thumbnail(example: Document) -> dict[str, Any] | None:
             (xs[0] - pen / 2, ys[0] - pen / 2, xs[1] + pen / 2, ys[1] + pen / 2), outline=colour, width=pen
         )
     crop.save(jpeg := io.BytesIO(), "JPEG", quality=70)
-    return {"jpeg": jpeg.getvalue(), "image": example["image"], "what": example["what"], "error": example["error"]}
+    return {
+        "jpeg": jpeg.getvalue(),
+        "image": example["image"],
+        "what": example["what"],
+        "error": CAUSES.get(example["error"], ""),
+    }

@@ -7,7 +7,7 @@ from matplotlib.colors import PowerNorm
 
 from detecteval.analysis.document import Document
 from detecteval.data.arrays import Array
-from detecteval.report.blocks import figure, score_text
+from detecteval.report.blocks import ABSENT, figure, score_text
 from detecteval.report.plots.drawing import MOST_ROWS, Drawing, Layout
 from detecteval.report.plots.lettering import POINTS, shortened, width_of
 from detecteval.report.plots.lookups import binary_record, require
@@ -30,7 +30,7 @@ def two_by_two(document: Document, name: str) -> Drawing:
         _annotated(ax, np.array([[record[key] for key in row] for row in keys]), notes)
         name_ticks(ax.xaxis, ["positive", "negative"], first=0.5, rotation=0)
         name_ticks(ax.yaxis, ["positive", "negative"], first=0.5, rotation=90, va="center")
-        at = "" if record["threshold"] is None else f" at threshold {score_text(record['threshold'], 3)}"
+        at = "" if record["threshold"] is None else f" at threshold {score_text(record['threshold'])}"
         ax.set(xlabel=f"Predicted{at}", ylabel="Truth")
         unit = document["settings"].get("unit")
         titled(ax, heading(f"{unit}s", name) if unit else "Confusion matrix")
@@ -52,7 +52,10 @@ def class_matrix(document: Document) -> Drawing:
     def paint(ax: Axes) -> None:
         shown = counts[np.ix_(kept, kept)]
         if small:
-            _annotated(ax, shown, np.array([[figure(count) for count in row] for row in shown.tolist()]))
+            notes = np.array([[figure(count) for count in row] for row in shown.tolist()])
+            if has_background:
+                notes[-1, -1] = ABSENT  # boxes have no true negatives
+            _annotated(ax, shown, notes)
         else:
             # One image, since thousands of cells would each be a path. The root makes rare confusions visible.
             shares, extent = _row_shares(counts[kept])[:, kept], (0, len(kept), len(kept), 0)
@@ -64,7 +67,7 @@ def class_matrix(document: Document) -> Drawing:
         name_ticks(ax.xaxis, names, first=0.5, rotation=0 if across else 90, fontsize=points)
         name_ticks(ax.yaxis, names, first=0.5, rotation=0, fontsize=points)
         ax.set(xlabel="Predicted", ylabel="Truth")
-        titled(ax, title or "Confusion of classes")
+        titled(ax, title or "Confusion of classes" + "\nShaded by the share of the row" * small)
 
     cell = max(0.4, width_of(figure(int(counts.max()))) + 0.1) if small else 0.125
     side, margin = max(cell * len(kept), 2.2 if small else 3.5), max(width_of(name, points) for name in names) + 0.4

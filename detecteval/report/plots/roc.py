@@ -35,7 +35,7 @@ def roc(document: Document, curves: Curves, name: str) -> Drawing:
         [entries[f"AUC {figure(record['auc'])}"]] = ax.plot(*points, color=BLUE)
         entries |= chance_diagonal(ax)
         if record["fpr"] is not None and record["sensitivity"] is not None:
-            label = "Top class" if record["threshold"] is None else f"Threshold {score_text(record['threshold'], 3)}"
+            label = "Top class" if record["threshold"] is None else f"Threshold {score_text(record['threshold'])}"
             [entries[label]] = ax.plot(record["fpr"], record["sensitivity"], "o", color=INK, markersize=5)
         entries |= target_region(ax, document)
         frame_roc(ax, heading(f"ROC per {document['settings']['unit']}", name))

@@ -45,7 +45,7 @@ def thresholds(document: Document, curves: Curves, name: str) -> Drawing:
             heights = np.r_[statistic(rate, sweep.at(np.inf)), sweep.column(rate)]
             [entries[rate.capitalize()]] = ax.plot(*staircase(edges, heights), color=color, linestyle=dashes)
         if chosen is not None:
-            [entries[f"Threshold {score_text(chosen, 3)}"]] = ax.plot([chosen] * 2, [0, 1], color=INK, linewidth=0.9)
+            [entries[f"Threshold {score_text(chosen)}"]] = ax.plot([chosen] * 2, [0, 1], color=INK, linewidth=0.9)
         for rate, bound in _targets(settings).items():
             color, dashes = _RATES[rate][0], ":" if rate == "sensitivity" else "-."
             label = f"Target {rate[:4]}. {bound:g}"
