@@ -32,11 +32,16 @@ def reading_of(given: Arguments, protocol: Protocol) -> Reading:
 def result_of(
     matched: Matched, plan: Plan, *, errors: bool = False, slices: Any = None, encoding: str | None = None
 ) -> Result:
-    curves = DetectionCurves(matched.units(plan), matched, plan)
-    document = describe_evaluation(matched, curves.units, plan)
+    attributes = None
     if slices is not None:
-        from detecteval.analysis.slices import with_slices
         from detecteval.formats.slices import read_slices
 
-        document = with_slices(document, matched, plan, read_slices(slices, matched.matches.images, encoding))
+        attributes, notices = read_slices(slices, matched.matches.images, encoding)
+        matched = matched._replace(notices=[*matched.notices, *notices])
+    curves = DetectionCurves(matched.units(plan), matched, plan)
+    document = describe_evaluation(matched, curves.units, plan)
+    if attributes is not None:
+        from detecteval.analysis.slices import with_slices
+
+        document = with_slices(document, matched, plan, attributes)
     return Result(curves.explained(document) if errors else document, curves)

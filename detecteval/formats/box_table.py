@@ -1,22 +1,21 @@
 """Boxes in a table with a header, Open Images' among them."""
 
-import dataclasses
 import re
 from typing import Any
 
 import numpy as np
 
 from detecteval.data.arrays import Flags, Floats, Indices
-from detecteval.data.problems import InputError, counted, examples, quoted
+from detecteval.data.problems import InputError, Notice, examples, quoted
 from detecteval.formats.box_columns import CLASS_ID, CLASS_NAME, NUMBERS, ROLES, find_box, role_of
+from detecteval.formats.box_header import with_usual_header
 from detecteval.formats.cells import identifiers
-from detecteval.formats.image_tables import distinct_images, image_keys
+from detecteval.formats.image_tables import distinct_images, image_keys, merged_images
 from detecteval.formats.numbers import is_missing
 from detecteval.formats.reading import Side
 from detecteval.formats.source import Key, Source, to_flag, to_id
-from detecteval.formats.table import Coded, Table, header_key
+from detecteval.formats.table import Coded, Table
 from detecteval.formats.tables import read_table
-from detecteval.formats.text_rows import chosen_order, is_header
 
 _NOTHING_THERE = ("no finding", "background", "negative", "normal", "none")
 
@@ -24,7 +23,7 @@ _NOTHING_THERE = ("no finding", "background", "negative", "normal", "none")
 def read_box_table(given: Any, side: Side) -> Source:
     numeric, encoding = [*NUMBERS.values(), ("x0", "y0")], side.reading.encoding
     table = read_table(given, list(ROLES.values()), numeric=numeric, origin=side.name, encoding=encoding, lenient=True)
-    table = _with_corners_from_zero(table) if side.columns is None else _with_given_columns(table, side)
+    table = with_usual_header(table, side)
     faults = dict(table.faults)
 
     def numbers(*names: str) -> Any:
@@ -48,12 +47,15 @@ def read_box_table(given: Any, side: Side) -> Source:
     open_images = side.format == "openimages" or (its_header and layout == "xyxy" and _mostly_fractions(box))
     # Predictions keep id and name as they stand, for the truth to tell which of them fits.
     images, image, notices = (*image_keys(table), []) if side.scored else distinct_images(table)
-    classes, label = _class_keys(table)
+    notices += merged_images(table, images, image)
+    classes, label = _class_keys(table, notices)
     for codes, keys, what in ((image, images, "image"), (label, classes, "class")):
         for row in np.flatnonzero(codes == keys.index(Key(None))).tolist() if Key(None) in keys else ():
             faults.setdefault(row, f"the {what} is blank or NaN. Fill it in.")
     sizes = _image_sizes(table, numbers, box, layout, image, len(images))
     score = numbers(*ROLES["score"]) if side.scored else _stray_scores(table)
+    if side.scored and score is not None:
+        notices += _rival_scores(table, score)
     area, crowd, difficult = (
         (None, None, None)
         if side.scored
@@ -81,33 +83,19 @@ def read_box_table(given: Any, side: Side) -> Source:
     return _without_markers(source) if np.isnan(box[:, 0]).any() else source
 
 
-def _with_given_columns(table: Table, side: Side) -> Table:
-    """The columns take their roles by position, whatever the header calls them."""
-    roles, header = chosen_order(side).roles, list(table.header)
-    if len(roles) != len(header):
-        raise InputError(
-            f"{table.origin}: has {counted(len(header), 'column')} ({examples(header, most=12)}), but "
-            f"{side.flag}-columns names {len(roles)}. Name each in order, with _ for one to pass over."
-        )
-    if not is_header(header) and not all(title == str(column) for column, title in enumerate(header)):
-        raise InputError(f"{table.origin}: its first row ({examples(header)}) is not a header. Add one.")
-    titles = [
-        title if role_of(title) == role and role else role or "" for title, role in zip(header, roles, strict=True)
-    ]
-    return dataclasses.replace(table, header=titles, measured=None)
-
-
-def _with_corners_from_zero(table: Table) -> Table:
-    """Beside x0 and y0, x1 and y1 are the far corner."""
-    corners, keys = {"x0": "xmin", "y0": "ymin", "x1": "xmax", "y1": "ymax"}, list(map(header_key, table.header))
-    if not corners.keys() <= set(keys) or "x2" in keys:
-        return table
-    return dataclasses.replace(table, header=[corners.get(header_key(title), title) for title in table.header])
-
-
 def _mostly_fractions(box: Floats) -> bool:
     finite = np.isfinite(box).all(axis=1)
     return bool(2 * ((box > 2).any(axis=1) & finite).sum() <= finite.sum())
+
+
+def _rival_scores(table: Table, score: Floats) -> list[Notice]:
+    used = table.need(*ROLES["score"])
+
+    def ranks_otherwise(column: int) -> bool:
+        theirs = table.numbers_and_faults(column)[0]
+        return bool(np.isfinite(theirs).any() and (theirs.argsort(kind="stable") != score.argsort(kind="stable")).any())
+
+    return table.rivals(used, table.columns_called(*ROLES["score"]), "score", ranks_otherwise)
 
 
 def _stray_scores(table: Table) -> Floats | None:
@@ -128,20 +116,26 @@ def _without_markers(source: Source) -> Source:
     return source.keep_classes(np.bincount(source.label, minlength=len(source.classes)) > 0)
 
 
-def _class_keys(table: Table) -> tuple[list[Key], Indices]:
+def _class_keys(table: Table, notices: list[Notice]) -> tuple[list[Key], Indices]:
     """Of the columns that say the class, one of whole numbers gives the ids and one of other text the names."""
     roles = {role_of(title) for title in table.header if title.strip()}
     if not roles & {"class", None}:  # no column could be a class under some other name
         return [Key(None, "object")], np.zeros_like(image_keys(table)[1])
     table.need("class", "label", *CLASS_NAME, *CLASS_ID)
     ids = names = None
+    of_ids, of_names = list[int](), list[int]()
     for title in (*CLASS_NAME, *CLASS_ID):
         if (column := table.find(title)) is not None:
             cells = identifiers(table.text(column))
             if all(isinstance(to_id(value), int) for value in cells.values if value) and not title.endswith("name"):
-                ids = cells if ids is None or title in CLASS_ID else ids
-            elif names is None and (title not in CLASS_ID or any(cells.values)):
-                names = cells
+                if ids is None or title in CLASS_ID:
+                    ids = cells
+                of_ids.insert(0 if ids is cells else len(of_ids), column)
+            elif title not in CLASS_ID or any(cells.values):
+                names = names or cells
+                of_names.append(column)
+    if candidates := of_names or of_ids:
+        notices += table.rivals(candidates[0], candidates, "class")
     pairs, codes = Coded.pairs(ids, names)
     return [Key(to_id(number), name or None) for number, name in pairs], codes
 

@@ -24,7 +24,7 @@ def corners_of(points: Sequence[Any]) -> list[float]:
     """The box around x, y pairs; NaN where they are not such."""
     try:
         array = np.array([[number_of(x), number_of(y)] for x, y in points])
-        return [*array.min(axis=0), *array.max(axis=0)]
+        return [*array.min(axis=0).tolist(), *array.max(axis=0).tolist()]
     except (TypeError, ValueError):
         return [math.nan] * 4
 

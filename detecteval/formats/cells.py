@@ -1,9 +1,10 @@
-"""Cells that name an image or a class, as tools and spreadsheets spell them."""
+"""Cells that name an image, a class or a group, as tools and spreadsheets spell them."""
 
 import re
 
+from detecteval.data.problems import Notice, examples
 from detecteval.formats.numbers import is_missing
-from detecteval.formats.source import stem_of, to_id
+from detecteval.formats.source import look_alikes, stem_of, to_id
 from detecteval.formats.table import Coded
 
 _NO_VALUE = frozenset(("NA", "N/A", "n/a", "NaN", "nan", "NAN", "-nan", "#N/A", "<NA>"))
@@ -37,3 +38,14 @@ def image_names(cells: Coded) -> Coded:
             of_stem.setdefault(stem, []).append(cell)
     first |= {stem: files[0] for stem, files in of_stem.items() if len(files) == 1}
     return cells.mapped(lambda cell: first[plain[cell]]) if of_stem or len(first) < len(plain) else cells
+
+
+def group_names(cells: Coded, origin: str) -> tuple[Coded, list[Notice]]:
+    """1 and 1.0 are one group. Names that only look alike stay apart, with a warning."""
+    cells = cells.mapped(lambda cell: str(to_id(cell)) if cell.endswith("0") else cell)
+    alike = look_alikes(cells.values)
+    message = (
+        f"Groups of {origin} differ only by case or spacing ({examples(alike)}), and count as separate ones. If they "
+        "are one group, spell it one way."
+    )
+    return cells, [Notice("group-names-alike", message)] * bool(alike)

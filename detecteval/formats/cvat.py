@@ -11,6 +11,7 @@ from detecteval.formats.builder import SourceBuilder, corners_of, number_of
 from detecteval.formats.markup import read_xml
 from detecteval.formats.reading import Side
 from detecteval.formats.source import Source
+from detecteval.formats.splits import chosen_split
 
 
 def read_cvat(path: Path, side: Side) -> Source:
@@ -22,38 +23,64 @@ def read_cvat(path: Path, side: Side) -> Source:
     for label in root.iterfind("meta//labels/label"):
         if (label.findtext("name") or "").strip():
             builder.declare_class(label.findtext("name"))
-    seen = set()
+    seen, images = set(), root.findall("image")
+    split, notices = chosen_split(dict.fromkeys(filter(None, (image.get("subset") for image in images))), path, side)
+    builder.notices += notices
     # CVAT's image ids count frames, and are not those of its COCO export, so only names are used.
-    for number, image in enumerate(root.iterfind("image"), 1):
+    for number, image in enumerate(images, 1):
+        if split not in (None, image.get("subset")):
+            continue
         name = image.get("name", "").strip()
         if not name or name in seen:
-            raise InputError(f"{path}, image {number}: its name, {name!r}, is blank or repeated. Give each its own.")
+            remedy = "Give each its own" + ", or choose a subset with --split" * (
+                "subset" in image.attrib and not split
+            )
+            raise InputError(f"{path}, image {number}: its name, {name!r}, is blank or repeated. {remedy}.")
         seen.add(name)
         builder.start_image(name, image.get("width"), image.get("height"))
-        for count, shape in enumerate(image, 1):
-            if shape.tag in ("box", "polygon"):
-                details: dict[str, Any] = {
-                    item.get("name", "").lower(): item.text for item in shape.iterfind("attribute")
-                }
-                details |= shape.attrib
-                score = details.get("score", details.get("confidence"))
-                place = f"{path}, image {name}, shape {count}"
-                builder.add(
-                    place, shape.get("label"), _corners(shape), score, details.get("difficult"), details.get("iscrowd")
-                )
-            elif shape.tag != "tag":
-                builder.skip(shape.tag)
+        for (count, shape), *more in _instances(image, builder):
+            details: dict[str, Any] = {item.get("name", "").lower(): item.text for item in shape.iterfind("attribute")}
+            details |= shape.attrib
+            corners = _corners(shape)
+            for _, part in more:
+                both = [*corners, *_corners(part)]
+                corners = corners_of(list(zip(both[::2], both[1::2], strict=True)))
+            score, flags = details.get("score", details.get("confidence")), map(details.get, ("difficult", "iscrowd"))
+            builder.add(f"{path}, image {name}, shape {count}", shape.get("label"), corners, score, *flags)
     return dataclasses.replace(builder.build(lists_images=True), ordered=root.find("meta//labels/label") is not None)
 
 
+def _instances(image: Element, builder: SourceBuilder) -> list[list[tuple[int, Element]]]:
+    """Polygons and masks with one label and group are parts of one object, as in CVAT's COCO export."""
+    instances: dict[object, list[tuple[int, Element]]] = {}
+    for count, shape in enumerate(image, 1):
+        if shape.tag in ("box", "ellipse", "polygon", "mask"):
+            joined = shape.tag in ("polygon", "mask") and shape.get("group_id", "0") != "0"
+            instances.setdefault((shape.get("label"), shape.get("group_id")) if joined else count, []).append(
+                (count, shape)
+            )
+        elif shape.tag != "tag":
+            builder.skip(shape.tag)
+    return list(instances.values())
+
+
 def _corners(shape: Element) -> list[Any]:
+    def numbers(*names: str) -> list[float]:
+        return [number_of(shape.get(name)) for name in names]
+
     if shape.tag == "polygon":
         return corners_of([point.split(",") for point in shape.get("points", "").split(";")])
-    corners = [shape.get(name) for name in ("xtl", "ytl", "xbr", "ybr")]
+    if shape.tag == "mask":
+        left, top, width, height = numbers("left", "top", "width", "height")
+        return [left, top, left + width, top + height]
     angle = math.radians(number_of(shape.get("rotation", "0")))
-    if not angle:
-        return corners
-    left, top, right, bottom = map(number_of, corners)
     cos, sin = (abs(math.cos(angle)), abs(math.sin(angle))) if math.isfinite(angle) else (math.nan, math.nan)
+    if shape.tag == "ellipse":
+        x, y, across, down = numbers("cx", "cy", "rx", "ry")
+        wide, high = math.hypot(across * cos, down * sin), math.hypot(across * sin, down * cos)
+        return [x - wide, y - high, x + wide, y + high]
+    if not angle:
+        return [shape.get(name) for name in ("xtl", "ytl", "xbr", "ybr")]
+    left, top, right, bottom = numbers("xtl", "ytl", "xbr", "ybr")
     wide, high = ((right - left) * cos + (bottom - top) * sin), ((right - left) * sin + (bottom - top) * cos)
     return [(left + right - wide) / 2, (top + bottom - high) / 2, (left + right + wide) / 2, (top + bottom + high) / 2]

@@ -1,5 +1,6 @@
 """Tables with one row per image: its group, or its attributes."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from detecteval.data.arrays import Indices
 from detecteval.data.problems import InputError, Notice, counted, examples
-from detecteval.formats.cells import image_names
+from detecteval.formats.cells import group_names, image_names
 from detecteval.formats.join_images import ABSENT, ImageIndex
 from detecteval.formats.numbers import is_missing
 from detecteval.formats.source import Key, to_id
@@ -17,6 +18,11 @@ from detecteval.formats.tables import read_table, table_of_columns
 IMAGE_NAME = ("image", "file_name", "file", "image_name", "image_path", "image_file", "img", "path", "frame")
 IMAGE_ID = ("image_id", "img_id")
 _GROUP = ("group", "group_id", "patient", "patient_id", "study", "study_id", "subject", "case", "video")
+# Columns that have one value per image, unless the image's name is not the whole of it.
+_WHEREABOUTS = (
+    *("path", "file_path", "image_path", "folder", "directory", "frame", "slice", "page", "camera"),
+    *(name + ending for name in ("video", "sequence", "scene", "patient", "study", "series") for ending in ("", "_id")),
+)
 
 
 def image_keys(table: Table) -> tuple[list[Key], Indices]:
@@ -56,6 +62,20 @@ def distinct_images(table: Table) -> tuple[list[Key], Indices, list[Notice]]:
         "was followed. If the ids are the right ones, drop the column of names."
     )
     return list(merged), position[codes], [Notice("image-name-and-id-disagree", message)] if odd else []
+
+
+def merged_images(table: Table, images: Sequence[Key], codes: Indices) -> list[Notice]:
+    """A warning where rows of one image name come from several videos, folders or patients."""
+    of_image = Coded([""] * len(images), codes)
+    naming = table.find(*IMAGE_ID), table.find(*IMAGE_NAME) if any(key.name for key in images) else None
+    for column in table.columns_called(*_WHEREABOUTS):
+        if column not in naming and not of_image.decides(table.text(column)):
+            message = (
+                f"In {table.origin}, rows with one image name or id differ in {table.header[column]!r}, and were "
+                "taken for one image all the same. If they are several, give each a name of its own, on both sides."
+            )
+            return [Notice("images-merged", message)]
+    return []
 
 
 class ImageTable(NamedTuple):
@@ -98,10 +118,16 @@ def per_image(table: Table, columns: Sequence[int]) -> ImageTable:
 def read_groups(given: Any, encoding: str | None) -> ImageTable:
     """`given` is a table of image and group, or a mapping from the one to the other."""
     if isinstance(given, Mapping):
-        table = table_of_columns({"image": list(map(str, given)), "group": list(given.values())}, "the groups")
+        by_id = all(not isinstance(image, str) and isinstance(to_id(image), int) for image in given)
+        table = table_of_columns(
+            {"image_id" if by_id else "image": list(map(str, given)), "group": list(given.values())}, "the groups"
+        )
     else:
         table = read_table(given, [IMAGE_NAME + IMAGE_ID, _GROUP], origin="the groups", encoding=encoding)
-    return per_image(table, [table.need(*_GROUP)])
+    column = table.need(*_GROUP)
+    groups, alike = group_names(table.text(column), table.origin)
+    notices = [*table.notices, *table.rivals(column, table.columns_called(*_GROUP), "group"), *alike]
+    return per_image(dataclasses.replace(table, columns={**table.columns, column: groups}, notices=notices), [column])
 
 
 def groups_of(images: Sequence[Key], origin: str, table: ImageTable) -> tuple[str, ...]:

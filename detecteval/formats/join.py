@@ -128,7 +128,7 @@ def _on_known_images(truth: Source, predictions: Source, images: Indices, readin
 
 def as_columns(linked: Linked, geometry: str) -> Joined:
     truth, predictions = linked.truth, linked.predictions
-    names, name_notices = class_names(truth.classes, truth.origin)
+    names, name_notices = class_names(truth.classes, truth.origin, truth.label)
     area, own_area = linked.truth_box[:, 2] * linked.truth_box[:, 3], None
     true_shapes = shapes = checked = None
     if geometry != "bbox" or truth.shapes is not None or predictions.shapes is not None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from detecteval.data.arrays import Indices
 from detecteval.data.problems import InputError, Notice, counted, examples
 from detecteval.formats.join_images import ABSENT
 from detecteval.formats.source import Key, Source, to_id
@@ -20,11 +21,18 @@ def class_order(keys: Sequence[Key]) -> list[int]:
     return sorted(range(len(keys)), key=position)
 
 
-def class_names(keys: Sequence[Key], origin: str) -> tuple[tuple[str, ...], list[Notice]]:
-    """One distinct name per class, for results."""
+def class_names(keys: Sequence[Key], origin: str, label: Indices | None = None) -> tuple[tuple[str, ...], list[Notice]]:
+    """One distinct name per class, for results. Of namesakes, the only one with objects (`label`) keeps the name."""
     uses = Counter(map(str, keys))
-    names = tuple(str(key) if uses[str(key)] == 1 else f"{key} (id {key.id})" for key in keys)
-    shared = [name for name, count in uses.items() if count > 1]
+    if len(uses) == len(keys):
+        return tuple(uses), []
+    held = set(range(len(keys)) if label is None else np.unique(label).tolist())
+    holders = Counter(str(keys[index]) for index in held)
+    names = tuple(
+        str(key) if uses[str(key)] == 1 or (index in held and holders[str(key)] == 1) else f"{key} (id {key.id})"
+        for index, key in enumerate(keys)
+    )
+    shared = [name for name, count in uses.items() if count > 1 and holders[name] != 1]
     message = (
         f"In {origin}, several classes share {counted(len(shared), 'name')} ({examples(shared)}). "
         "They are evaluated apart, with their ids added. Give each its own name."

@@ -106,6 +106,18 @@ class ImageIndex:
             found += fits
         return found
 
+    def doubts_of_numbers(self, keys: Sequence[Key], origin: str) -> list[Notice]:
+        """For lists without boxes, where nothing else could show that bare numbers were meant as ids."""
+        if not all(key.id is None and to_id(key.name) in self._by_id for key in keys):
+            return []
+        found = zip(keys, self.find(keys, origin)[0], strict=True)
+        odd = [key.name for key, index in found if index != self._by_id[to_id(key.name)]]
+        message = (
+            f"The images of {origin} fit both the file names and the ids in {self._origin}, and {examples(odd)} mean "
+            "other images by id. They were taken as file names. Write them with their suffix to make that certain."
+        )
+        return [Notice("image-numbers-ambiguous", message)] * bool(odd)
+
     def _find_names(self, keys: list[Key], origin: str) -> list[int]:
         found = [self._only(self._fitting(str(key)), key, origin) for key in keys]
         if max(found) == ABSENT and all(key.id is None for key in keys):

@@ -7,16 +7,19 @@ from typing import Any
 from detecteval.data.problems import InputError
 from detecteval.formats import files
 from detecteval.formats.builder import SourceBuilder, corners_of, number_of
-from detecteval.formats.folders import files_under, with_suffix
+from detecteval.formats.folders import with_suffix
 from detecteval.formats.image_files import images_among, with_images_beside
 from detecteval.formats.json_text import parse_json
 from detecteval.formats.reading import Side
 from detecteval.formats.source import Source
+from detecteval.formats.splits import chosen_split, files_of_split
 
 
 def read_labelme(path: Path, side: Side) -> Source:
     builder = SourceBuilder(str(path), "labelme")
-    found = files_under(path) if path.is_dir() else {}
+    found, builder.notices = (
+        files_of_split(path, ".json", side) if path.is_dir() else ({}, chosen_split((), path, side)[1])
+    )
     annotations = with_suffix(found, ".json") if path.is_dir() else {path.stem: str(path)}
     for name, file in annotations.items():
         text, notices = files.read_text(Path(file), side.reading.encoding)

@@ -12,6 +12,7 @@ from detecteval.data.arrays import Flags
 from detecteval.data.columns import narrowed
 from detecteval.data.problems import Notice
 from detecteval.formats.join import Joined, admit_images, as_columns, in_order, link
+from detecteval.formats.join_images import ImageIndex
 from detecteval.formats.read import read_predictions, read_truth
 from detecteval.formats.reading import Reading
 from detecteval.formats.source import Source
@@ -38,12 +39,15 @@ class Loader:
             from detecteval.formats.image_tables import read_groups
 
             groups = read_groups(reading.groups, reading.encoding)
-            truth = admit_images(truth, groups.images, groups.origin).noting(*groups.notices)
+            truth = admit_images(truth, groups.images, groups.origin)
+            doubts = ImageIndex(truth.images, truth.origin).doubts_of_numbers(groups.images, groups.origin)
+            truth = truth.noting(*groups.notices, *doubts)
         if reading.only_images is not None:
             from detecteval.formats.subset import image_keys_of
 
             only = image_keys_of(reading.only_images, reading.encoding)
             truth = admit_images(truth, only, "--only-images")
+            truth = truth.noting(*ImageIndex(truth.images, truth.origin).doubts_of_numbers(only, "--only-images"))
         # The options are sent to workers, which need no second copy of these.
         return cls(dataclasses.replace(reading, groups=None, only_images=only and True), truth, groups, only)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.formats.cells import group_names
 from detecteval.formats.numbers import is_missing
 from detecteval.formats.source import to_id, to_name
 from detecteval.formats.table import Coded, Table, header_key
@@ -85,7 +86,7 @@ def read_scored_rows(
         {name: values[kept] for name, values in scores.items()},
         np.array(code, np.int32)[labels.codes[kept]],
         positive,
-        None if group_column is None else _groups(table, group_column, ~missing),
+        None if group_column is None else _groups(table, group_column, ~missing, notices),
         notices,
     )
 
@@ -187,8 +188,9 @@ def _counts_rows(title: str, values: Floats) -> bool:
     )
 
 
-def _groups(table: Table, column: int, kept: Flags) -> Indices:
-    groups = table.text(column)
+def _groups(table: Table, column: int, kept: Flags, notices: list[Notice]) -> Indices:
+    groups, alike = group_names(table.text(column), table.origin)
+    notices += alike
     blank = np.array([is_missing(value) for value in groups.values])[groups.codes] & kept
     if blank.any():
         raise InputError(f"{table.place(int(blank.argmax()))}: the group is missing. Give every row its group.")

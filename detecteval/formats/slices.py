@@ -3,9 +3,9 @@
 from typing import Any
 
 from detecteval.data.columns import Images
-from detecteval.data.problems import InputError, counted
+from detecteval.data.problems import InputError, Notice, counted
 from detecteval.formats.image_tables import IMAGE_ID, IMAGE_NAME, per_image
-from detecteval.formats.join_images import ABSENT
+from detecteval.formats.join_images import ABSENT, ImageIndex
 from detecteval.formats.source import Key
 from detecteval.formats.tables import read_table
 
@@ -13,14 +13,15 @@ NOT_GIVEN = "(not given)"
 _MOST_VALUES = 100
 
 
-def read_slices(given: Any, images: Images, encoding: str | None) -> dict[str, list[str]]:
+def read_slices(given: Any, images: Images, encoding: str | None) -> tuple[dict[str, list[str]], list[Notice]]:
     """Each attribute's value for each image."""
     table = read_table(given, [IMAGE_NAME + IMAGE_ID], origin="the slices", encoding=encoding)
     naming = (table.find(*IMAGE_NAME), table.find(*IMAGE_ID))
     listed = per_image(
         table, [column for column, title in enumerate(table.header) if column not in naming and title.strip()]
     )
-    rows = listed.rows_for(list(map(Key, images.ids, images.names)), "the truth")
+    keys = list(map(Key, images.ids, images.names))
+    rows = listed.rows_for(keys, "the truth")
     if not listed.columns or set(rows) <= {ABSENT}:
         raise InputError(
             f"{table.origin}: gives no attribute for any evaluated image. Give an image column, then others."
@@ -35,4 +36,4 @@ def read_slices(given: Any, images: Images, encoding: str | None) -> dict[str, l
                 f"{table.origin}: {name} has {counted(len(set(values)), 'value')}; the limit is {_MOST_VALUES}. "
                 "Group them, or drop the column."
             )
-    return attributes
+    return attributes, [*listed.notices, *ImageIndex(keys, "the truth").doubts_of_numbers(listed.images, table.origin)]

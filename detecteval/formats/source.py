@@ -169,6 +169,14 @@ def to_name(value: Any) -> str | None:
     return text or None
 
 
+def look_alikes(names: Iterable[str]) -> list[str]:
+    """Each set of names that differ only by case, spacing or the width of their letters."""
+    spellings: dict[str, set[str]] = {}
+    for name in names:
+        spellings.setdefault(" ".join(unicodedata.normalize("NFKC", name).casefold().split()), set()).add(name)
+    return [" / ".join(sorted(alike)) for alike in spellings.values() if len(alike) > 1]
+
+
 def to_number(value: Any) -> float:
     """A number, or text that spells one. Raises ValueError for anything else."""
     if type(value) is float:

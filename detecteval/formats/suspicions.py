@@ -9,6 +9,7 @@ from detecteval.data.problems import Notice, counted, examples
 from detecteval.formats.boxes import is_fractional
 from detecteval.formats.join import Linked
 from detecteval.formats.misreadings import ROW_FORMATS, misreadings, truth_flag
+from detecteval.formats.odd_classes import odd_classes
 from detecteval.formats.reading import Reading
 from detecteval.formats.source import Source
 
@@ -20,6 +21,7 @@ def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predicti
     truth, predictions, sizes = linked.truth, linked.predictions, linked.truth.known_sizes()
     found = [
         *_of_truth(truth, linked.truth_box),
+        *odd_classes(truth, linked.truth_box, in_pixels=linked.in_pixels, crowds_count=reading.federated),
         *_of_boxes(truth, linked.truth_box, truth.image, sizes, truth_flag(truth)),
     ]
     if truth.checked is not None and not reading.federated:
@@ -76,15 +78,6 @@ def _of_truth(truth: Source, box: Floats) -> Iterator[Notice]:
             "the truth first and the predictions second, or remove the scores."
         )
         yield Notice("truth-has-scores", message)
-    spellings: dict[str, set[str]] = {}
-    for key in truth.classes:
-        spellings.setdefault(str(key).casefold(), set()).add(str(key))
-    if alike := [" / ".join(sorted(names)) for names in spellings.values() if len(names) > 1]:
-        message = (
-            f"Classes of {truth.origin} differ only by case ({examples(alike)}), and are evaluated apart. If they are "
-            "one class, spell it one way."
-        )
-        yield Notice("class-names-alike", message)
 
 
 def _of_boxes(side: Source, box: Floats, image: Indices, sizes: Floats, flag: str | None) -> Iterator[Notice]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -42,6 +42,12 @@ class Coded(NamedTuple):
         width = len(second.values)
         distinct, codes = np.unique(first.codes.astype(np.int64) * width + second.codes, return_inverse=True)
         return [(first.values[pair // width], second.values[pair % width]) for pair in distinct], codes.astype(np.int32)
+
+    def decides(self, other: "Coded") -> bool:
+        """Whether rows that agree here agree in `other` too."""
+        companion = np.zeros(len(self.values), np.int32)
+        companion[self.codes] = other.codes
+        return bool((companion[self.codes] == other.codes).all())
 
     def first_row(self, value: str) -> int:
         return int((self.codes == self.values.index(value)).argmax())
@@ -104,6 +110,25 @@ class Table:
                 f"The header has {examples([title for title in self.header if title], most=12)}. Add or rename one."
             )
         return column
+
+    def columns_called(self, *names: str) -> list[int]:
+        return [column for key in dict.fromkeys(map(header_key, names)) for column in self._columns_by_key.get(key, [])]
+
+    def rivals(
+        self, used: int, others: Iterable[int], role: str, differs: Callable[[int], bool] | None = None
+    ) -> list[Notice]:
+        """A warning if one of `others` could have had the role of `used`, and would divide the rows otherwise."""
+
+        def divides_otherwise(column: int) -> bool:
+            ours, theirs = self.text(used), self.text(column)
+            return any(theirs.values) and not (ours.decides(theirs) and theirs.decides(ours))
+
+        differing = [self.header[c] for c in others if c != used and (differs or divides_otherwise)(c)]
+        message = (
+            f"In {self.origin}, the column {self.header[used]!r} was taken for the {role}, but {examples(differing)} "
+            "could be it too, and differs. Drop or rename the one that is not."
+        )
+        return [Notice("columns-ambiguous", message)] * bool(differing)
 
     def text(self, column: int) -> Coded:
         cells = self.columns[column]

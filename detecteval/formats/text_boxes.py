@@ -112,6 +112,7 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
     places: list[tuple[int, int]] = []
     faults: dict[int, str] = {}
     notices: list[Notice] = []
+    empty_images: list[str] = []
     for index, content in enumerate(contents):
         text, decoding = files.decode(content, paths[index], side.reading.encoding)
         notices += decoding
@@ -129,8 +130,12 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
                 )
             order, lines = stated, lines[1:]
         for number, line in lines:
+            cells = split_line(line)
+            if len(cells) == 1 and order.roles[0] == "image" and line.count(",") == len(order.roles) - 1:
+                empty_images.append(cells[0])
+                continue
             try:
-                row = parse_row(split_line(line), order)
+                row = parse_row(cells, order)
             except RowFault as fault:
                 faults[len(rows)], row = str(fault), Row(None, "", [math.nan] * 4, math.nan)
             rows.append(row)
@@ -146,11 +151,12 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
         cause = "6 fields, where other boxes have 5; it may be a polygon cut short, or a prediction. Mend the line."
         faults |= dict.fromkeys(np.flatnonzero(sixth).tolist(), cause)
     first_image = next((row.image for row in rows if row.image), "")
+    in_image = Coded.of([*(row.image or first_image for row in rows), *empty_images])
     return {
         "order": order,
         "file": np.array([index for index, _ in places], np.int32),
         "names": Coded.of([row.name for row in rows]),
-        "in_image": Coded.of([row.image or first_image for row in rows]) if "image" in order.roles else None,
+        "in_image": Coded(in_image.values, in_image.codes[: len(rows)]) if "image" in order.roles else None,
         "box": np.array([row.box for row in rows], np.float64).reshape(-1, 4),
         "score": score if "score" in order.roles or sixth.any() else None,
         "difficult": np.array([row.difficult for row in rows], bool),
@@ -170,8 +176,12 @@ def _are_poses(rows: list[Row]) -> bool:
     rest = numbers[:, 4:]
     if rest.shape[1] % 3 == 0 and np.isin(rest[:, 2::3], (0, 1, 2)).all() and (rest[:, 2::3] == 2).any():
         return True
-    points, centre, size = rest.reshape(len(rows), -1, 2), numbers[:, None, :2], numbers[:, None, 2:4]
-    inside = (np.abs(points - centre) <= 0.55 * size).all(axis=2) | (points == 0).all(axis=2)
-    # A polygon's second point lies beside its first; a box's size is unrelated to its centre.
-    apart = np.abs(size - centre).max(axis=2)[:, 0] > 2 * np.ptp(points, axis=1).max(axis=1)
-    return bool(inside.all() and apart.any() and points.shape[1] > 2)
+    centre, size = numbers[:, None, :2], numbers[:, None, 2:4]
+    for stride in (stride for stride in (2, 3) if rest.shape[1] % stride == 0 and rest.shape[1] > 2 * stride):
+        points = rest.reshape(len(rows), -1, stride)[..., :2]
+        inside = (np.abs(points - centre) <= 0.55 * size).all(axis=2) | (points == 0).all(axis=2)
+        # A polygon's second point lies beside its first; a box's size is unrelated to its centre.
+        apart = np.abs(size - centre).max(axis=2)[:, 0] > 2 * np.ptp(points, axis=1).max(axis=1)
+        if (inside.all() and apart.any()) or (inside.mean() > 0.7 and apart.mean() > 0.1):
+            return True
+    return False

@@ -133,6 +133,11 @@ def _yolo_row(name: str, numbers: list[float], order: Order) -> Row:
     score = numbers.pop() if (scored and numbers) or len(numbers) == 5 else math.nan
     if len(numbers) == 4 or (order.pose and len(numbers) > 4):
         return Row(None, name, numbers[:4], score, extra=numbers[4:] or None)
+    if scored and len(numbers) >= 7 and len(numbers) % 2:
+        raise RowFault(
+            f"{fields} fields make a polygon without its score, or a box with keypoints. Save predictions with their "
+            "confidence (in Ultralytics, save_conf=True); for keypoints, give the data.yaml."
+        )
     if len(numbers) < 6 or len(numbers) % 2:
         raise RowFault(
             f"{counted(fields, 'field')} are neither a box (class,cxn,cyn,wn,hn{',score' * scored}) nor a polygon. "

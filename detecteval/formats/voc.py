@@ -11,24 +11,27 @@ from detecteval.formats.image_files import images_among, images_under, with_imag
 from detecteval.formats.markup import read_xml
 from detecteval.formats.reading import Side
 from detecteval.formats.source import Source, stem_of
+from detecteval.formats.splits import files_of_split
 
 
 def read_voc(path: Path, side: Side) -> Source:
     if not path.is_dir():
         return _read_files({path.name.removesuffix(".gz").rpartition(".")[0]: str(path)}, str(path), side)
-    found = files_under(path / "Annotations" if (path / "Annotations").is_dir() else path)
+    folder, has_lists = path / "Annotations" if (path / "Annotations").is_dir() else path, (path / "ImageSets").is_dir()
+    found, notices = (files_under(folder), []) if has_lists else files_of_split(folder, ".xml", side)
     annotations = with_suffix(found, ".xml")
     if not annotations:
         raise InputError(f"{path}: holds no .xml files. Give the folder of annotations, or the dataset's root.")
-    images = images_under(path / "JPEGImages") if (path / "JPEGImages").is_dir() and not side.scored else {}
+    lists_all = (path / "JPEGImages").is_dir() and not side.scored and (has_lists or not side.reading.split)
+    images = images_under(path / "JPEGImages") if lists_all else {}
     origin = path / "JPEGImages"
-    if side.reading.split and not side.scored:
+    if side.reading.split and has_lists and not side.scored:
         origin = _split_file(path, side.reading.split)
         stems = [line.split()[0] for line in files.read_text(origin)[0].splitlines() if line.strip()]
         of_stem = {stem_of(name): name for name in images}
         images = {of_stem.get(stem, stem): images.get(of_stem.get(stem, ""), "") for stem in stems}
         annotations = {stem: annotations[stem] for stem in stems if stem in annotations}
-    source = _read_files(annotations, str(path), side)
+    source = _read_files(annotations, str(path), side).noting(*notices)
     if images:
         return with_image_files(source, images, str(origin))
     return with_images_beside(source, annotations, images_among(found)) if side.seeks_images else source

@@ -1,6 +1,7 @@
 """Where a YOLO or Darknet data set keeps its labels, images and names."""
 
 import dataclasses
+import os
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,12 +13,11 @@ from detecteval.formats.image_files import images_among, images_under, with_imag
 from detecteval.formats.names import Names, parse_names, read_names, with_names
 from detecteval.formats.reading import Side
 from detecteval.formats.source import Source, stem_of, to_id
+from detecteval.formats.splits import no_such_split, usual_splits, wanted_split
 from detecteval.formats.text_boxes import read_text_boxes
 
 _NAME_FILES = ("classes", "names", "labels", "_darknet")
 _OTHER_FILES = re.compile(r"(.*/)?(classes|names|labels|train|val|valid|test|readme.*|license|notes)", re.IGNORECASE)
-_VALIDATION = ("val", "valid", "validation")
-_SPLITS = (*_VALIDATION, "train", "test")
 
 
 class Layout(NamedTuple):
@@ -32,14 +32,15 @@ def read_yolo(path: Path, side: Side) -> Source:
     layout = _find_layout(path, side)
     if not layout.labels and not layout.images and not side.scored:
         raise InputError(f"{path}: holds no label files (.txt, .xml or .json). Give the folder of the labels.")
-    source = read_text_boxes(layout.labels, str(path), side, layout.pose or side.pose)
+    pose = layout.pose or side.pose or _pose_in(side.reading.names, side)
+    source = read_text_boxes(layout.labels, str(path), side, pose)
     if layout.names and source.indexed:
         source = with_names(source.shifted(side.offset), layout.names, scored=side.scored)
     if layout.images and not side.scored:
         source = with_image_files(source, layout.images, f"the images of {path}")
     elif layout.some_images and side.seeks_images:
         source = with_images_beside(source, layout.labels, layout.some_images)
-    return dataclasses.replace(source, pose=layout.pose)
+    return dataclasses.replace(source, pose=pose)
 
 
 def _find_layout(path: Path, side: Side) -> Layout:
@@ -60,35 +61,31 @@ def _find_layout(path: Path, side: Side) -> Layout:
         raise InputError(
             f"{path}: several files describe a data set ({examples([f.name for f in described])}). Give one."
         )
-    if described and re.search(rb"(?m)^(val|valid|train|test)\s*:", files.read_bytes((usual or described)[0])):
+    if described and re.search(
+        rb"(?mi)^(val|valid|validation|train|test)\s*:", files.read_bytes((usual or described)[0])
+    ):
         return _from_yaml((usual or described)[0], side)
     if darknet := sorted(path.glob("*.data")):
         return _from_darknet(darknet[0], side)
     layout = _from_folder(_label_folder(path, side), side, root=path)
-    return layout._replace(names=read_names(described[0], side.reading.encoding)) if described else layout
-
-
-def _split_names(side: Side) -> tuple[str, ...]:
-    split = side.reading.split
-    return _VALIDATION if split is None else (split, *_VALIDATION) if split in _VALIDATION else (split,)
+    if not described:
+        return layout
+    return layout._replace(names=read_names(described[0], side.reading.encoding), pose=_pose_in(described[0], side))
 
 
 def _label_folder(root: Path, side: Side) -> Path:
-    places = [
-        (name, folder)
-        for name in dict.fromkeys((*_split_names(side), *_SPLITS))
-        for folder in (root / "labels" / name, root / name / "labels", root / name)
-    ]
-    present = [(name, folder) for name, folder in places if folder.is_dir()]
-    if present and (
-        present[0][0] in _split_names(side) or (side.reading.split is None and len({n for n, _ in present}) == 1)
-    ):
-        return present[0][1]
+    own, under_labels = (
+        {child.name: child for child in sorted(folder.glob("*")) if child.is_dir()}
+        for folder in (root, root / "labels")
+    )
+    folders = {
+        name: path / "labels" if (path / "labels").is_dir() else path for name, path in own.items()
+    } | under_labels
+    present, split = usual_splits(folders), wanted_split(folders, side)
+    if split or (len(present) == 1 and side.reading.split is None):
+        return folders[split or present[0]]
     if present or (side.reading.split and not side.scored):
-        there = examples(list(dict.fromkeys(name for name, _ in present))) or "none"
-        raise InputError(
-            f"{root}: has no split {_split_names(side)[0]!r}; it has {there}. Choose with --split, or leave it out."
-        )
+        raise no_such_split(root, present, side)
     return root / "labels" if (root / "labels").is_dir() else root
 
 
@@ -136,13 +133,11 @@ def _from_yaml(path: Path, side: Side) -> Layout:
 
     content, notices = read_yaml(path, side.reading.encoding)
     content = content if isinstance(content, dict) else {}
-    entries = next((content[name] for name in _split_names(side) if content.get(name)), None)
+    listed = [name for name, value in content.items() if value and isinstance(name, str)]
+    entries = content.get(wanted_split(listed, side))
     entries = [entries] if isinstance(entries, str) else entries
     if not isinstance(entries, list) or not all(isinstance(entry, str) for entry in entries):
-        there = examples([name for name in _SPLITS if content.get(name)]) or "none"
-        raise InputError(
-            f"{path}: has no paths for the split {_split_names(side)[0]!r}; it has {there}. Choose with --split."
-        )
+        raise no_such_split(path, [name for name in usual_splits(listed) if content[name] != entries], side)
     stated = content["path"] if isinstance(content.get("path"), str) else ""
     # `path` is often that of the machine that trained, so the file's own folder is tried as well.
     roots = [path.parent / stated, path.parent, path.parent.parent / stated, path.parent.parent / "datasets" / stated]
@@ -155,6 +150,16 @@ def _from_yaml(path: Path, side: Side) -> Layout:
         images |= {prefix + name: file for name, file in part.images.items()}
     names = parse_names(content["names"], str(path), notices) if content.get("names") else None
     return Layout(labels, images, names, _pose_numbers(content.get("kpt_shape"), path))
+
+
+def _pose_in(names: Any, side: Side) -> int:
+    """A YAML file that is read for its names alone may still say how long a row is."""
+    if not isinstance(names, str | os.PathLike) or files.plain_suffix(Path(names)) not in (".yaml", ".yml"):
+        return 0
+    from detecteval.formats.markup import read_yaml
+
+    content = read_yaml(Path(names), side.reading.encoding)[0]
+    return _pose_numbers(content.get("kpt_shape") if isinstance(content, dict) else None, Path(names))
 
 
 def _pose_numbers(shape: Any, path: Path) -> int:
@@ -226,8 +231,7 @@ def _from_darknet(path: Path, side: Side) -> Layout:
         for key, _, value in (line.partition("=") for line in text.splitlines())
     }
     found = {key: file for key, value in stated.items() if (file := _locate(value.parent, path) / value.name).is_file()}
-    wanted = (*_split_names(side), *["train"] * (side.reading.split is None))
-    if listing := next((found[name] for name in wanted if name in found), None):
+    if listing := found.get(wanted_split(found, side) or side.reading.split or "train"):
         layout = _from_list(listing, side)
     elif side.reading.split:
         raise InputError(f"{path}: names no list of images for --split {side.reading.split}. Give train or valid.")

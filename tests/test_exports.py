@@ -1,0 +1,160 @@
+"""What annotation tools and spreadsheets really export: splits, grouped shapes, markers and rival columns."""
+
+import json
+
+import pandas as pd
+import pytest
+from scenes import codes
+from test_odd_input import BOXES, CSV, FOUND, ROWS, SCORED, TRUTH, negatives, perfect
+from writers import write
+
+import detecteval
+from detecteval import InputError
+
+VOC = (
+    "<annotation><object><name>{}</name>"
+    "<bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax></bndbox></object></annotation>"
+)
+CORNERS = {"a": ("cat", 10, 20, 40, 60), "b": ("dog", 50, 10, 70, 40), "c": ("cat", 1, 1, 9, 9)}
+SPLIT_OF = {"a": "Validation", "b": "Validation", "c": "Train"}
+
+
+def voc_splits(root):
+    for name, split in SPLIT_OF.items():
+        write(root / split / f"{name}.xml", VOC.format(*CORNERS[name]))
+    return root
+
+
+def labelme_splits(root):
+    for name, (label, *corners) in CORNERS.items():
+        shape = {"label": label, "shape_type": "rectangle", "points": [corners[:2], corners[2:]]}
+        write(root / SPLIT_OF[name] / f"{name}.json", json.dumps({"shapes": [shape]}))
+    return root
+
+
+def cvat_subsets(root):
+    image = '<image name="{}.jpg" subset="{}"><box label="{}" xtl="{}" ytl="{}" xbr="{}" ybr="{}"/></image>'
+    images = "".join(image.format(name, split, *CORNERS[name]) for name, split in SPLIT_OF.items())
+    return write(root / "annotations.xml", f"<annotations>{images}</annotations>")
+
+
+@pytest.mark.parametrize("export", [voc_splits, labelme_splits, cvat_subsets])
+def test_splits_are_chosen_or_warned_of(export, tmp_path):
+    truth = export(tmp_path)
+    assert "splits-pooled" in codes(detecteval.evaluate(truth, SCORED))
+    assert "splits-pooled" not in codes(perfect(truth, SCORED, split="val"))
+    with pytest.raises(InputError, match=r"no split 'test'.*'Train'"):
+        detecteval.evaluate(truth, SCORED, split="test")
+
+
+@pytest.mark.parametrize("described", ["Train: Train.txt\nValidation: Validation.txt\n", ""])
+def test_yolo_splits_in_capitals(described, tmp_path):
+    for name, split in ("a", "Validation"), ("c", "Train"):
+        write(tmp_path / f"set/labels/{split}/{name}.txt", "0 .5 .5 .2 .2\n")
+        write(tmp_path / f"set/{split}.txt", f"data/images/{split}/{name}.jpg\n")
+    write(tmp_path / "set/data.yaml", f"{described}names: [cat]\n")
+    perfect(tmp_path / "set", write(tmp_path / "found/a.txt", "0 .5 .5 .2 .2 .9\n").parent)
+
+
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        '<polygon label="cat" group_id="1" points="10,20;15,20;15,30"/>'
+        '<mask label="cat" group_id="1" left="30" top="50" width="10" height="10"/>',
+        '<ellipse label="cat" cx="25" cy="40" rx="15" ry="20"/>',
+        '<ellipse label="cat" cx="25" cy="40" rx="20" ry="15" rotation="90"/>',
+    ],
+)
+def test_cvat_shapes_count_as_the_box_around_them(shapes, tmp_path):
+    truth = write(tmp_path / "t.xml", f'<annotations><image name="a.jpg">{shapes}</image></annotations>')
+    assert perfect(truth, {key: values[:1] for key, values in SCORED.items()}).per_class.objects["cat"] == 1
+
+
+@pytest.mark.parametrize("confidence", ["", " .8"])
+def test_poses_with_a_point_outside_are_not_taken_for_polygons(confidence, tmp_path):
+    points = [".79 .8", ".8 .81", ".81 .8", ".8 .79"]
+    rows = [f"0 .8 .8 .1 .1 {' '.join(p + confidence for p in row)}" for row in (points, [*points[:3], ".9 .8"])]
+    truth = write(tmp_path / "t/a.txt", f"{rows[0]}\n").parent
+    write(truth / "b.txt", f"{rows[1]}\n")
+    found = write(tmp_path / "p/a.txt", "0 .8 .8 .1 .1 .9\n").parent
+    write(found / "b.txt", "0 .8 .8 .1 .1 .9\n")
+    with pytest.raises(InputError, match="kpt_shape"):
+        detecteval.evaluate(truth, found)
+    names = write(tmp_path / "pose.yaml", f"names: [cat]\nkpt_shape: [4, {2 + bool(confidence)}]\n")
+    perfect(truth, found, names=names)
+
+
+def test_polygons_saved_without_confidence(tmp_path):
+    with pytest.raises(InputError, match="save_conf"):
+        detecteval.evaluate(TRUTH, write(tmp_path / "p/a.txt", "0 .1 .1 .4 .1 .4 .5 .1 .5\n").parent)
+
+
+def test_an_empty_image_in_a_table_without_header(tmp_path):
+    truth = write(tmp_path / "t.csv", CSV.partition("\n")[2] + "c.jpg,,,,,\n")
+    assert negatives(perfect(truth, SCORED, truth_columns="image,class,x,y,w,h")) == 2
+
+
+def test_predicted_columns_come_before_true_ones():
+    assert "columns-ambiguous" not in codes(
+        perfect(TRUTH, SCORED | {"class": ["dog"] * 2, "pred_label": ROWS["class"]})
+    )
+
+
+@pytest.mark.parametrize(
+    ("code", "predictions", "groups"),
+    [
+        ("columns-ambiguous", {"label": ["pet", "pet"]}, {}),
+        ("columns-ambiguous", {}, {"group": ["case", "case"]}),
+        ("group-names-alike", {}, {"patient": ["P 1", "p\xa01"]}),
+        (None, {"label": ["CAT", "DOG"], "video": ["v", "w"]}, {"study": [7, 8]}),
+    ],
+)
+def test_rival_columns_and_spellings(code, predictions, groups):
+    result = perfect(
+        TRUTH, SCORED | predictions, groups=pd.DataFrame({"image": ROWS["image"], "patient": [1, 2]} | groups)
+    )
+    assert {"columns-ambiguous", "group-names-alike", "images-merged"} & set(codes(result)) == {code} - {None}
+
+
+def test_two_scores_that_rank_differently():
+    assert "columns-ambiguous" in codes(perfect(TRUTH, SCORED | {"confidence": [0.1, 0.9]}))
+    assert "columns-ambiguous" not in codes(perfect(TRUTH, SCORED | {"confidence": [90, 10]}))
+
+
+def test_a_whole_number_is_one_group_however_written():
+    assert perfect(TRUTH, FOUND, groups={"a": "1", "b": "1.0"}).to_dict()["data"]["groups"] == 1
+
+
+@pytest.mark.parametrize("column", ["video", "path", "patient_id"])
+def test_one_name_for_several_images(column):
+    rows = ROWS | {"image": ["1.jpg", "1.jpg"], column: ["A", "B"]}
+    assert "images-merged" in codes(detecteval.check(rows))
+
+
+def test_numbers_that_are_both_ids_and_stems():
+    truth = TRUTH | {"images": [{"id": 1, "file_name": "2.jpg"}, {"id": 2, "file_name": "1.jpg"}]}
+    for options in {"only_images": "1"}, {"groups": {"1": "p", "2": "q"}}, {"slices": {"image": [1], "site": ["x"]}}:
+        assert "image-numbers-ambiguous" in codes(detecteval.evaluate(truth, FOUND, **options))
+    for options in {"only_images": "1.jpg"}, {"groups": {1: "p", 2: "q"}}:
+        assert "image-numbers-ambiguous" not in codes(detecteval.evaluate(truth, FOUND, **options))
+
+
+@pytest.mark.parametrize(
+    ("name", "box"), [("No finding", [0, 0, 0, 0]), ("14", [0, 0, 1, 1]), ("__ignore__", BOXES[0])]
+)
+def test_a_marker_scored_as_a_class(name, box):
+    truth = {key: [*values, more] for (key, values), more in zip(ROWS.items(), ("c.jpg", name, box), strict=True)}
+    assert "marker-class" in codes(detecteval.evaluate(truth, SCORED))
+
+
+@pytest.mark.parametrize(("crowds", "warned"), [(1, False), (5, True)])
+def test_a_class_of_nothing_but_crowds(crowds, warned):
+    cat, dog = TRUTH["annotations"]
+    truth = TRUTH | {"annotations": [cat, *[dog | {"iscrowd": 1}] * crowds]}
+    assert ("only-crowds" in codes(detecteval.check(truth))) == warned
+
+
+def test_an_unused_namesake_does_not_rename_a_class():
+    result = perfect(TRUTH | {"categories": [{"id": 0, "name": "cat"}, *TRUTH["categories"]]}, FOUND)
+    assert result.per_class.objects["cat"] == 1
+    assert "class-names-repeated" not in codes(result)
