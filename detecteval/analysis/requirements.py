@@ -43,6 +43,11 @@ class Requirement(NamedTuple):
         outcome = {"expression": self.expression, "value": value, "met": bool(values) and not failing}
         return outcome | ({"failing": failing} if "*" in self.path else {})
 
+    def starred(self, found: str) -> str:
+        """The names that stand for `*` in a path that this led to."""
+        names = (name for name, wanted in zip(found.split("/"), self.path, strict=False) if wanted == "*")
+        return "/".join(names).replace("~1", "/") or found
+
     def _follow(self, node: Any, path: list[str], trail: list[str]) -> Iterator[tuple[str, Any]]:
         here = "/".join(trail)
         if node is None and path and not re.fullmatch(r"[01*]", "/".join(path)):

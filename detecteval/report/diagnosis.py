@@ -42,7 +42,7 @@ def _error_blocks(document: Document) -> list[Block]:
     ]
     return [
         Table("Where AP is lost", ["error", "meaning", "count", "AP lost"], rows, caption, labels=2),
-        _confusions(errors["confusion"]),
+        *([_confusions(errors["confusion"])] if len(errors["confusion"]["labels"]) > 1 else []),
         *(
             [Table("Worst images, at the threshold", ["image", "objects", "missed", "false alarms"], worst)]
             if worst

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from detecteval.analysis.document import Document
 from detecteval.analysis.plan import TARGET_TITLES
+from detecteval.analysis.requirements import Requirement
 from detecteval.data.problems import counted, examples
 from detecteval.report.blocks import Block, Table, figure, score_text, warning_lines
 from detecteval.report.classification import classification_blocks
@@ -92,8 +93,10 @@ def target_line(document: Document) -> str:
 def finding(outcome: Document) -> str:
     """What a requirement found, and where it failed."""
     value = "undefined" if outcome["value"] is None else f"{outcome['value']:.6g}"
-    where = f", failing at {examples(outcome['failing'], most=12)}" if outcome.get("failing") else ""
-    return f"found {value}{where}"
+    failing = outcome.get("failing", [])
+    if "*" in outcome["expression"]:
+        failing = list(map(Requirement.parse(outcome["expression"]).starred, failing))
+    return f"found {value}" + (f", failing at {examples(failing, most=12)}" if failing else "")
 
 
 def _requirements(document: Document) -> list[Block]:

@@ -43,6 +43,7 @@ def class_matrix(document: Document) -> Drawing:
     require(matrix, "This result has no matrix of classes. Give a name for its 2x2 table, or use evaluate or classify.")
     counts, has_background = np.array(matrix["counts"]), "errors" in document
     classes = len(counts) - has_background
+    require(classes, "No class has a threshold, so there is no matrix. Give a threshold, or an easier rule.")
     kept = [*_most_confused(counts, classes), *([classes] if has_background else [])]
     small = len(kept) <= _MOST_WITH_COUNTS
     points = POINTS if small else 7
