@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from detecteval.data.arrays import Flags, Floats, Indices, Integers, ReadOnlyArrays, codes_of, take_rows
+from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, ReadOnlyArrays, codes_of, take_rows
 from detecteval.kernels import loops
 
 
@@ -38,5 +38,10 @@ class Ranking(ReadOnlyArrays):
         return slice(self._bounds[label], self._bounds[label + 1])
 
     def keep(self, wanted: Flags) -> "Ranking":
-        rows = np.flatnonzero(wanted)
-        return Ranking(np.searchsorted(rows, self.starts), **take_rows(self, rows, "source", "image", "score", "rank"))
+        rows: Array
+        if 8 * np.count_nonzero(wanted) > 7 * wanted.size:  # a mask of long stretches copies faster than indices
+            rows, starts = wanted, self.starts - np.searchsorted(np.flatnonzero(~wanted), self.starts)
+        else:
+            rows = np.flatnonzero(wanted)
+            starts = np.searchsorted(rows, self.starts)
+        return Ranking(starts, **take_rows(self, rows, "source", "image", "score", "rank"))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from detecteval.data.arrays import Flags
+from detecteval.data.arrays import Flags, Integers
 from detecteval.data.problems import InputError, Notice, counted
 from detecteval.formats import limits
 from detecteval.formats.boxes import to_xywh
@@ -16,7 +16,7 @@ def checked(source: Source, *, scored: bool, skip_invalid: bool) -> Source:
     source = _without_broken_rows(source, scored=scored, skip_invalid=skip_invalid)
     if (
         source.image.size > limits.BOXES_PER_IMAGE
-        and (boxes := np.bincount(source.image)).max() > limits.BOXES_PER_IMAGE
+        and (boxes := _boxes_per_image(source)).max() > limits.BOXES_PER_IMAGE
     ):
         raise InputError(
             f"{source.origin}: the image {source.images[int(boxes.argmax())]} has {boxes.max():,} boxes; the limit is "
@@ -37,6 +37,13 @@ def checked(source: Source, *, scored: bool, skip_invalid: bool) -> Source:
     if Key(None) in source.classes:
         source = source.keep_classes(np.array([key != Key(None) for key in source.classes]))
     return source
+
+
+def _boxes_per_image(source: Source) -> Integers:
+    """In pieces, since `bincount` first copies all it is given into wider numbers."""
+    images = len(source.images)
+    pieces = np.array_split(source.image, source.image.size // max(2**16, images) + 1)
+    return np.asarray(sum(np.bincount(piece, minlength=images) for piece in pieces))
 
 
 def _without_broken_rows(source: Source, *, scored: bool, skip_invalid: bool) -> Source:

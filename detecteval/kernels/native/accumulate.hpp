@@ -34,13 +34,19 @@ struct Accumulator {
 
   void accumulate_class(size_t k, Envelopes& out) const {
     // Rows that overlap nothing are false at every threshold, so one running count serves all.
+    struct Pair {
+      const uint8_t* outcomes;
+      int64_t unpaired_before;
+    };
     const auto [first, last] = in.pairs_of(k);
-    std::vector<int64_t> unpaired_before(last - first + 1);
+    Column<Pair> pairs(last - first + 1);
+    size_t usable = 0;
     int64_t row = in.starts[k], unpaired = 0;
     for (size_t pair = first; pair <= last; ++pair, ++row) {
       for (const int64_t stop = pair < last ? in.paired[pair] : in.starts[k + 1]; row < stop; ++row)
         unpaired += in.counts[row];
-      unpaired_before[pair - first] = unpaired;
+      pairs[usable] = {in.outcome + pair * in.levels, unpaired};
+      usable += pair < last && in.within_cap[row];
     }
 
     // The fewest hits whose recall reaches each sample; a recall of 0 takes the first hit's envelope.
@@ -49,25 +55,29 @@ struct Accumulator {
     for (size_t sample = 0, hits = 1; sample < samples; needed[sample++] = hits)
       while (static_cast<double>(hits) <= total && static_cast<double>(hits) / total < recalls[sample]) ++hits;
 
-    std::vector<double> precision;
+    Column<int64_t> called_at(pairs.size());
+    std::vector<double> precision(usable);
     for (size_t level = 0; level < in.levels; ++level) {
-      precision.clear();
+      // Every pair is written and only hits are kept, since a branch here would often be guessed wrong.
+      size_t hits = 0;
       int64_t judged = 0;
-      for (size_t pair = first; pair < last; ++pair) {
-        if (!in.within_cap[in.paired[pair]]) continue;
-        const uint8_t outcome = in.outcome[pair * in.levels + level];
+      for (size_t pair = 0; pair < usable; ++pair) {
+        const uint8_t outcome = pairs[pair].outcomes[level];
         judged += outcome != kIgnored;
-        if (outcome == kHit)
-          precision.push_back(static_cast<double>(precision.size() + 1) /
-                              (static_cast<double>(judged + unpaired_before[pair - first]) + epsilon));
+        called_at[hits] = judged + pairs[pair].unpaired_before;
+        hits += outcome == kHit;
       }
       double highest = 0, area = 0;
-      for (size_t hit = precision.size(); hit--;) area += precision[hit] = highest = std::max(highest, precision[hit]);
+      for (auto hit = static_cast<int64_t>(hits); hit > 0; --hit) {
+        const auto at = static_cast<size_t>(hit - 1);
+        highest = std::max(highest, static_cast<double>(hit) / (static_cast<double>(called_at[at]) + epsilon));
+        area += precision[at] = highest;
+      }
       const size_t cell = k * in.levels + level;
       for (size_t sample = 0; sample < samples; ++sample)
-        out.sampled[cell * samples + sample] = needed[sample] <= precision.size() ? precision[needed[sample] - 1] : 0;
+        out.sampled[cell * samples + sample] = needed[sample] <= hits ? precision[needed[sample] - 1] : 0;
       out.area[cell] = area / std::max(total, 1.0);
-      out.found[cell] = static_cast<int64_t>(precision.size());
+      out.found[cell] = static_cast<int64_t>(hits);
       out.called[cell] = judged + unpaired;
     }
   }
