@@ -1,6 +1,7 @@
 """Telling a path's format from its suffix and first bytes."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from detecteval.data.problems import InputError
@@ -43,16 +44,16 @@ def _of_folder(folder: Path) -> str:
     if is_root and not any(folder.glob("labels/*.xml")) and not any(folder.glob("labels/*.json")):
         return "yolo"
     found = files_under(folder)
-    kinds = {suffix: with_suffix(found, suffix) for suffix in (".xml", ".json", ".txt", *TABLE_SUFFIXES)}
-    suffix = max(kinds, key=lambda suffix: len(kinds[suffix]))
-    if suffix == ".txt" or not kinds[suffix]:
-        if found and not kinds[suffix]:
-            raise InputError(
-                f"{folder}: holds no .txt, .xml or .json files, only such as {next(iter(found))}. Give the folder of "
-                "the boxes."
-            )
+    kinds = Counter(name.lower().removesuffix(".gz").rpartition(".")[2] for name in found)
+    suffix = max((".xml", ".json", ".txt", *TABLE_SUFFIXES), key=lambda suffix: kinds[suffix[1:]])
+    if suffix == ".txt" or not found:
         return "yolo"
-    first = Path(next(iter(kinds[suffix].values())))
+    if not (fitting := with_suffix(found, suffix)):
+        raise InputError(
+            f"{folder}: holds no .txt, .xml or .json files, only such as {next(iter(found))}. Give the folder of the "
+            "boxes."
+        )
+    first = Path(next(iter(fitting.values())))
     if (form := detect_format(first)) in ("voc", "labelme") or (form == "cvat" and first == folder / "annotations.xml"):
         return form
     raise InputError(f"{folder}: holds whole files of boxes, such as {first}. Give one file at a time.")

@@ -29,11 +29,16 @@ def files_under(folder: Path) -> dict[str, str]:
     return dict(sorted(found.items()))
 
 
+def folders_in(folder: Path) -> dict[str, Path]:
+    """By name, sorted; none if it is no folder."""
+    return {name: folder / name for name in sorted(next(os.walk(folder), ("", []))[1])}
+
+
 def with_suffix(files: dict[str, str], suffix: str) -> dict[str, str]:
     """The files that end in `suffix` or in `suffix`.gz, by their names without it."""
+    endings = suffix, suffix + ".gz"
     return {
-        name[: -len(ending)]: path
+        name[: -len(endings[lowered.endswith(".gz")])]: path
         for name, path in files.items()
-        for ending in (suffix, suffix + ".gz")
-        if name.lower().endswith(ending)
+        if (lowered := name.lower()).endswith(endings)
     }

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from detecteval.data.problems import InputError, examples, quoted
 from detecteval.formats import files
-from detecteval.formats.folders import files_under, with_suffix
+from detecteval.formats.folders import files_under, folders_in, with_suffix
 from detecteval.formats.image_files import images_among, images_under, with_image_files, with_images_beside
 from detecteval.formats.names import Names, parse_names, read_names, with_names
 from detecteval.formats.reading import Side
@@ -74,13 +74,8 @@ def _find_layout(path: Path, side: Side) -> Layout:
 
 
 def _label_folder(root: Path, side: Side) -> Path:
-    own, under_labels = (
-        {child.name: child for child in sorted(folder.glob("*")) if child.is_dir()}
-        for folder in (root, root / "labels")
-    )
-    folders = {
-        name: path / "labels" if (path / "labels").is_dir() else path for name, path in own.items()
-    } | under_labels
+    folders = {name: path / "labels" if (path / "labels").is_dir() else path for name, path in folders_in(root).items()}
+    folders |= folders_in(root / "labels")
     present, split = usual_splits(folders), wanted_split(folders, side)
     if split or (len(present) == 1 and side.reading.split is None):
         return folders[split or present[0]]
