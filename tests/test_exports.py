@@ -2,6 +2,7 @@
 
 import json
 
+import openpyxl
 import pandas as pd
 import pytest
 from scenes import codes
@@ -158,3 +159,67 @@ def test_an_unused_namesake_does_not_rename_a_class():
     result = perfect(TRUTH | {"categories": [{"id": 0, "name": "cat"}, *TRUTH["categories"]]}, FOUND)
     assert result.per_class.objects["cat"] == 1
     assert "class-names-repeated" not in codes(result)
+
+
+@pytest.mark.parametrize("header", ["x,y,x2,y2", "x,y,xmax,ymax", "x,y,x1,y1"])
+def test_corners_beside_the_size_of_the_image(header, tmp_path):
+    rows = "a.jpg,cat,10,20,40,60,100,100\nb.jpg,dog,50,10,70,40,100,100\n"
+    perfect(write(tmp_path / "t.csv", f"image,class,{header},width,height\n{rows}"), SCORED)
+
+
+def test_a_column_of_splits():
+    truth = {key: [*values, values[0]] for key, values in ROWS.items()}
+    truth |= {"image": ["a.jpg", "b.jpg", "c.jpg"], "split": ["val", "val", "train"]}
+    assert "splits-pooled" in codes(detecteval.check(truth))
+    assert negatives(perfect(truth, SCORED, split="val")) == 1
+
+
+def test_boxes_of_several_readers():
+    assert "several-readers" in codes(detecteval.check(ROWS | {"image": ["a", "a"], "rad_id": ["R1", "R2"]}))
+    assert "several-readers" not in codes(detecteval.check(ROWS | {"rad_id": ["R1", "R2"]}))
+
+
+@pytest.mark.parametrize("columns", [None, "image,class,x,y,w,h"])
+@pytest.mark.parametrize(
+    ("row", "healthy"), [("c.jpg,No finding,,,,", 2), ("Total: 2 images,,,,,", 1), ("total.jpg,,,,,", 2)]
+)
+def test_a_last_row_without_a_box(row, healthy, columns, tmp_path):
+    result = perfect(write(tmp_path / "t.csv", CSV + row), SCORED, truth_columns=columns)
+    assert (negatives(result), "rows-skipped" in codes(result)) == (healthy, healthy == 1)
+
+
+def test_given_columns_without_a_class(tmp_path):
+    truth = write(tmp_path / "t.csv", "patientId,x,y,width,height,Target\na,10,20,30,40,1\nb,,,,,0\n")
+    result = perfect(truth, {"image": ["a"], "bbox": BOXES[:1], "score": [0.9]}, truth_columns="image,x,y,w,h,_")
+    assert result.per_class.negatives["object"] == 1
+    with pytest.raises(InputError, match="NaN"):
+        detecteval.evaluate(ROWS, {"image": ["a", "b"], "bbox": [BOXES[0], [float("nan")] * 4], "score": [0.9, 0.1]})
+
+
+def test_an_image_cell_merged_over_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["image", "class", *"xywh"], ["a.jpg", "cat", *BOXES[0]], [None, "dog", *BOXES[1]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(tmp_path / "t.xlsx")
+    perfect(tmp_path / "t.xlsx", SCORED | {"image": ["a.jpg"] * 2})
+
+
+def test_declared_classes_without_names_and_a_damaged_image(tmp_path):
+    write(tmp_path / "labels/val/a.txt", "0 .5 .5 .2 .2\n")
+    write(tmp_path / "images/val/a.jpg", "")
+    found = write(tmp_path / "found/a.txt", "0 .5 .5 .2 .2 .9\n1 .5 .5 .2 .2 .1\n").parent
+    result = perfect(write(tmp_path / "data.yaml", "val: images/val\nnc: 3\n"), found)
+    assert (list(result.per_class.index), "unknown-classes" in codes(result)) == (["0", "1", "2"], False)
+    assert "damaged image" in str(result.warnings)
+
+
+def test_the_subject_comes_before_the_study():
+    groups = pd.DataFrame({"image": ROWS["image"], "study_id": [1, 2], "subject_id": [7, 7]})
+    assert perfect(TRUTH, FOUND, groups=groups).to_dict()["data"]["groups"] == 1
+
+
+def test_a_patient_in_several_rows_of_scores():
+    table = {"patient_id": [1, 1, 2, 2], "label": [1, 1, 0, 0], "score": [0.9, 0.4, 0.5, 0.1]}
+    assert "cases-repeated" in codes(detecteval.classify(table))
+    assert "cases-repeated" not in codes(detecteval.classify(table, group="patient_id"))

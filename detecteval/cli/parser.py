@@ -98,7 +98,7 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--box-format", metavar="NAME", help="of the predictions: xywh, xyxy or cxcywh; append n for fractions")
     add("--names", metavar="FILE", help="names for class numbers: one a line, or a data.yaml")
     add("--images", metavar="DIR", help="the image files: lists the empty ones and gives sizes")
-    add("--split", metavar="NAME", help="of a YOLO, Darknet, VOC, CVAT or LabelMe data set (YOLO's default: val)")
+    add("--split", metavar="NAME", help="of a data set or table that has several (YOLO's default: val)")
     add("--class-offset", metavar="N", help="add this to the predictions' class numbers")
     add("--rename", type=pairs, action=_Merge, metavar="OLD=NEW,...", help="give predicted classes the truth's names")
     add("--only-images", metavar="LIST", help="evaluate these: names or ids, a .txt file of them, or a folder")

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from detecteval.formats.image_tables import IMAGE_ID, IMAGE_NAME
 from detecteval.formats.table import header_key
 
-CLASS_NAME = ("class_name", "category_name", "label_name", "class", "label", "category", "cls", "name")
+ONLY_CLASS = "object"  # where there is no class column
+CLASS_NAME = ("class_name", "category_name", "label_name", "class", "label", "category", "cls", "name", "finding_label")
 CLASS_ID = ("category_id", "class_id", "label_id", "class_index", "cls_id")
 _SIDES = {
     "xmin": ("xmin", "x1", "left", "xtl", "bbox_xmin", "bbox_x1", "bbox_left"),
@@ -39,6 +40,7 @@ ROLES = NUMBERS | TEXTS
 _ROLE_OF = {header_key(name): role for role, names in ROLES.items() for name in names}
 _BOXES = (
     ("xyxy", ("xmin", "ymin", "xmax", "ymax")),
+    ("xyxy", ("x", "y", "xmax", "ymax")),
     ("cxcywh", ("cx", "cy", "w", "h")),
     ("xywh", ("xmin", "ymin", "w", "h")),
     ("xywh", ("x", "y", "w", "h")),

@@ -45,8 +45,10 @@ def _with_predicted_columns(table: Table) -> Table:
 
 
 def _with_corners_from_zero(table: Table) -> Table:
-    """Beside x0 and y0, x1 and y1 are the far corner."""
-    corners, keys = {"x0": "xmin", "y0": "ymin", "x1": "xmax", "y1": "ymax"}, list(map(header_key, table.header))
-    if not corners.keys() <= set(keys) or "x2" in keys:
-        return table
-    return dataclasses.replace(table, header=[corners.get(header_key(title), title) for title in table.header])
+    """Beside x0 and y0, or x and y, x1 and y1 are the far corner."""
+    keys = list(map(header_key, table.header))
+    for near in ("0", ""):
+        corners = {f"x{near}": "xmin", f"y{near}": "ymin", "x1": "xmax", "y1": "ymax"}
+        if corners.keys() <= set(keys) and "xmax" not in map(role_of, keys):
+            return dataclasses.replace(table, header=list(map(corners.get, keys, table.header)))
+    return table

@@ -7,17 +7,18 @@ import numpy as np
 
 from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.problems import InputError, Notice, examples, quoted
-from detecteval.formats.box_columns import CLASS_ID, CLASS_NAME, NUMBERS, ROLES, find_box, role_of
+from detecteval.formats.box_columns import CLASS_ID, CLASS_NAME, NUMBERS, ONLY_CLASS, ROLES, find_box, role_of
 from detecteval.formats.box_header import with_usual_header
 from detecteval.formats.cells import identifiers
-from detecteval.formats.image_tables import distinct_images, image_keys, merged_images
+from detecteval.formats.image_tables import distinct_images, image_keys
+from detecteval.formats.markers import without_markers
 from detecteval.formats.numbers import is_missing
+from detecteval.formats.other_columns import varying_within_images
 from detecteval.formats.reading import Side
 from detecteval.formats.source import Key, Source, to_flag, to_id
+from detecteval.formats.splits import rows_of_split
 from detecteval.formats.table import Coded, Table
 from detecteval.formats.tables import read_table
-
-_NOTHING_THERE = ("no finding", "background", "negative", "normal", "none")
 
 
 def read_box_table(given: Any, side: Side) -> Source:
@@ -47,7 +48,7 @@ def read_box_table(given: Any, side: Side) -> Source:
     open_images = side.format == "openimages" or (its_header and layout == "xyxy" and _mostly_fractions(box))
     # Predictions keep id and name as they stand, for the truth to tell which of them fits.
     images, image, notices = (*image_keys(table), []) if side.scored else distinct_images(table)
-    notices += merged_images(table, images, image)
+    notices += varying_within_images(table, images, image, scored=side.scored)
     classes, label = _class_keys(table, notices)
     for codes, keys, what in ((image, images, "image"), (label, classes, "class")):
         for row in np.flatnonzero(codes == keys.index(Key(None))).tolist() if Key(None) in keys else ():
@@ -80,7 +81,10 @@ def read_box_table(given: Any, side: Side) -> Source:
         faults=faults,
         notices=[*table.notices, *notices],
     )
-    return _without_markers(source) if np.isnan(box[:, 0]).any() else source
+    source = rows_of_split(source, table, side)
+    if np.isnan(box[:, 0]).any():
+        return without_markers(source, classless="class" not in map(role_of, table.header))
+    return source
 
 
 def _mostly_fractions(box: Floats) -> bool:
@@ -107,20 +111,11 @@ def _stray_scores(table: Table) -> Floats | None:
         return None
 
 
-def _without_markers(source: Source) -> Source:
-    """A row with an image but no box says that the image is empty."""
-    nothing = np.array([key == Key(None) or str(key).lower() in _NOTHING_THERE for key in source.classes])
-    marker = np.isnan(source.box).all(axis=1) & nothing[source.label]
-    marker[[row for row, fault in source.faults.items() if "class is blank" not in fault]] = False
-    source = source.keep(~marker)
-    return source.keep_classes(np.bincount(source.label, minlength=len(source.classes)) > 0)
-
-
 def _class_keys(table: Table, notices: list[Notice]) -> tuple[list[Key], Indices]:
     """Of the columns that say the class, one of whole numbers gives the ids and one of other text the names."""
     roles = {role_of(title) for title in table.header if title.strip()}
     if not roles & {"class", None}:  # no column could be a class under some other name
-        return [Key(None, "object")], np.zeros_like(image_keys(table)[1])
+        return [Key(None, ONLY_CLASS)], np.zeros_like(image_keys(table)[1])
     table.need("class", "label", *CLASS_NAME, *CLASS_ID)
     ids = names = None
     of_ids, of_names = list[int](), list[int]()

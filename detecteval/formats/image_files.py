@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from detecteval.data.arrays import Flags
-from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.data.problems import Notice, counted, examples
 from detecteval.formats.folders import files_under
 from detecteval.formats.join_images import ABSENT, ImageIndex
 from detecteval.formats.source import Key, Source, stem_of, to_name
@@ -85,7 +85,7 @@ def with_measured_sizes(source: Source, wanted: Flags) -> Source:
 
 
 def image_size(path: str) -> tuple[float, float]:
-    """Width and height as the image is shown, after its EXIF rotation. NaN for a missing or unknown kind of file."""
+    """Width and height as the image is shown, after its EXIF rotation. NaN for a missing, damaged or unknown file."""
     from PIL import Image
 
     Image.preinit()
@@ -105,8 +105,6 @@ def image_size(path: str) -> tuple[float, float]:
                     # The base method, since PNG's own would decode the pixels.
                     turned = Image.Image.getexif(image).get(_ORIENTATION) in _QUARTER_TURNS
                     return (image.height, image.width) if turned else image.size
-    except FileNotFoundError:
-        pass
-    except (OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error) as error:
-        raise InputError(f"{path}: the image's header cannot be read ({error}). Replace the file.") from None
+    except (OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error):
+        pass  # whoever needs the size names the image
     return math.nan, math.nan

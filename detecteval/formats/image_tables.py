@@ -15,21 +15,23 @@ from detecteval.formats.source import Key, to_id
 from detecteval.formats.table import Coded, Table
 from detecteval.formats.tables import read_table, table_of_columns
 
-IMAGE_NAME = ("image", "file_name", "file", "image_name", "image_path", "image_file", "img", "path", "frame")
+
+def with_ids(*names: str) -> tuple[str, ...]:
+    return tuple(name + ending for name in names for ending in ("", "_id"))
+
+
+_SURE_NAME = ("image", "file_name", "file", "fname", "image_name", "image_path", "image_file", "img", "path")
+IMAGE_NAME = (*_SURE_NAME, "image_index", "frame")  # beside an id, the last two are mere numbers
 IMAGE_ID = ("image_id", "img_id")
-_GROUP = ("group", "group_id", "patient", "patient_id", "study", "study_id", "subject", "case", "video")
-# Columns that have one value per image, unless the image's name is not the whole of it.
-_WHEREABOUTS = (
-    *("path", "file_path", "image_path", "folder", "directory", "frame", "slice", "page", "camera"),
-    *(name + ending for name in ("video", "sequence", "scene", "patient", "study", "series") for ending in ("", "_id")),
-)
+PERSON = with_ids("patient", "subject", "participant")
+_GROUP = (*with_ids("group"), *PERSON, *with_ids("case", "study", "exam", "video"))
 
 
 def image_keys(table: Table) -> tuple[list[Key], Indices]:
     """The distinct pairs of image id and name in a table, and which one each row holds. A blank one is Key(None)."""
     table.need(*IMAGE_NAME, *IMAGE_ID)
     by_id = table.find(*IMAGE_ID)
-    by_name = table.find(*(IMAGE_NAME if by_id is None else IMAGE_NAME[:-1]))
+    by_name = table.find(*(IMAGE_NAME if by_id is None else _SURE_NAME))
     ids = None if by_id is None else image_names(table.text(by_id)).mapped(lambda c: str(to_id(c)) if c else "")
     names = None if by_name is None else image_names(table.text(by_name))
     pairs, codes = Coded.pairs(ids, names)
@@ -62,20 +64,6 @@ def distinct_images(table: Table) -> tuple[list[Key], Indices, list[Notice]]:
         "was followed. If the ids are the right ones, drop the column of names."
     )
     return list(merged), position[codes], [Notice("image-name-and-id-disagree", message)] if odd else []
-
-
-def merged_images(table: Table, images: Sequence[Key], codes: Indices) -> list[Notice]:
-    """A warning where rows of one image name come from several videos, folders or patients."""
-    of_image = Coded([""] * len(images), codes)
-    naming = table.find(*IMAGE_ID), table.find(*IMAGE_NAME) if any(key.name for key in images) else None
-    for column in table.columns_called(*_WHEREABOUTS):
-        if column not in naming and not of_image.decides(table.text(column)):
-            message = (
-                f"In {table.origin}, rows with one image name or id differ in {table.header[column]!r}, and were "
-                "taken for one image all the same. If they are several, give each a name of its own, on both sides."
-            )
-            return [Notice("images-merged", message)]
-    return []
 
 
 class ImageTable(NamedTuple):

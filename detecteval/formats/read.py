@@ -110,7 +110,7 @@ def read_side(given: Any, side: Side) -> Source:
                 f"{path}: {side.flag}-columns is for text files and tables, and this is {form}. Leave it out."
             )
         form = form if form in ("table", "openimages") and not _is_plain_rows(path) else "text"
-    elif side.reading.split and not side.scored and form in ("coco", "text", "table", "openimages"):
+    elif side.reading.split and not side.scored and form in ("coco", "text"):
         raise InputError(f"{path}: --split is for data sets with splits, and this is {form}. Leave it out.")
     if form == "coco":
         return read_coco_file(path, scored=side.scored, geometry=side.reading.geometry, encoding=side.reading.encoding)

@@ -10,6 +10,7 @@ from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.problems import InputError, Notice, counted, examples
 from detecteval.formats.cells import group_names
 from detecteval.formats.numbers import is_missing
+from detecteval.formats.other_columns import repeated_cases
 from detecteval.formats.source import to_id, to_name
 from detecteval.formats.table import Coded, Table, header_key
 
@@ -81,6 +82,8 @@ def read_scored_rows(
             "that of chance. Check the column."
         )
         notices.append(Notice("scores-all-equal", message))
+    if group_column is None:
+        notices += repeated_cases(table, {label_column, *columns.values()})
     code = [list(classes).index(v) if v in classes else v == positive for v in labels.values]
     return ScoredRows(
         {name: values[kept] for name, values in scores.items()},

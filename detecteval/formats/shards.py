@@ -94,8 +94,7 @@ def assignments(truth: Source, whole: Source, outlines: Sequence[Source]) -> lis
                 f"{outlines[owner[shared[0]]].origin} and {one.origin} both hold predictions for "
                 f"{counted(shared.size, 'image')} "
                 f"({examples([str(truth.images[image]) for image in shared.tolist()])}). Parts of one set must be "
-                "split by "
-                "image; if these are different models, use compare."
+                "split by image; if these are different models, give each file to compare, as with FOLDER/*.json."
             )
         owner[held] = index
         shares.append(Assignment(images, [class_of[key] for key in one.classes], held))

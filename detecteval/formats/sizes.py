@@ -63,15 +63,15 @@ def can_be_scaled(truth: Source, predictions: Source, image: Indices, reading: R
         str(truth.images[index]) for index in np.flatnonzero(meeting if meeting.any() and mixed else unsized).tolist()
     ]
     lacking = f"the size of {counted(len(names), 'image')} is unknown ({examples(names)})"
+    has_file = truth.files is not None and all(truth.files[index] for index in np.flatnonzero(unsized).tolist())
+    remedy = "Replace the missing or damaged image files" if has_file else "Give --images DIR"
     if meeting.any() and (mixed or reading.needs_pixels):
         need = "the other side's are pixels" if mixed else "this protocol needs pixels"
         raise InputError(
-            f"{fractional.origin}: its boxes are fractions of the image and {need}, but {lacking}. Give --images DIR; "
+            f"{fractional.origin}: its boxes are fractions of the image and {need}, but {lacking}. {remedy}; "
             f"or, if the numbers are pixels, say so with --{'truth' if fractional is truth else 'pred'}-columns."
         )
     if reading.uses_sizes:
-        message = (
-            f"Boxes are fractions and {lacking}, so results by size (APs, APm, APl, ...) are null. Give --images DIR."
-        )
+        message = f"Boxes are fractions and {lacking}, so results by size (APs, APm, APl, ...) are null. {remedy}."
         notices.append(Notice("image-sizes-unknown", message))
     return False

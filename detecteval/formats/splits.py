@@ -3,9 +3,13 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+import numpy as np
+
 from detecteval.data.problems import InputError, Notice, examples
 from detecteval.formats.folders import files_under, with_suffix
 from detecteval.formats.reading import Side
+from detecteval.formats.source import Source
+from detecteval.formats.table import Coded, Table
 
 _VALIDATION = ("val", "valid", "validation")
 _USUAL = (*_VALIDATION, "train", "test")
@@ -51,3 +55,14 @@ def files_of_split(folder: Path, suffix: str, side: Side) -> tuple[dict[str, str
     folders = dict.fromkeys(name.partition("/")[0] for name in with_suffix(found, suffix) if "/" in name)
     split, notices = chosen_split(folders, folder, side)
     return found if split is None else files_under(folder / split), notices
+
+
+def rows_of_split(source: Source, table: Table, side: Side) -> Source:
+    """`source` holds all rows of `table`, which may have a column for the split."""
+    column = None if side.scored else table.find("split", "subset")
+    values, codes = Coded.of([]) if column is None else table.text(column)
+    split, notices = chosen_split(values, source.origin, side)
+    if split is None:
+        return source.noting(*notices)
+    source = source.keep(codes == values.index(split))
+    return source.keep_images(np.unique(source.image).tolist())

@@ -14,10 +14,11 @@ from detecteval.data.problems import InputError, Notice
 from detecteval.formats import files
 from detecteval.formats.box_columns import role_of
 from detecteval.formats.cells import identifiers, image_names
+from detecteval.formats.markers import without_markers
 from detecteval.formats.reading import Side
 from detecteval.formats.source import Key, Source, to_id, to_name
 from detecteval.formats.table import Coded
-from detecteval.formats.text_rows import Order, Row, RowFault, chosen_order, is_header, parse_row, split_line
+from detecteval.formats.text_rows import Order, Row, RowFault, cells_of, chosen_order, is_header, parse_row, split_line
 from detecteval.kernels.scan import scan_table
 
 _KINDS = {"class": "t", "image": "t", None: "-"}
@@ -66,6 +67,8 @@ def read_text_boxes(paths: Mapping[str, str], origin: str, side: Side, pose: int
         layout=order.layout,
         **read,
     )
+    if in_image is not None and np.isnan(source.box[:, 0]).any():
+        return without_markers(source, classless="class" not in order.roles)
     if not polygons:
         return source
     from detecteval.formats.shapes import with_shapes
@@ -79,7 +82,7 @@ def _is_fraction(name: str) -> bool:
 
 
 def _scanned(contents: list[bytes], paths: list[str], order: Order) -> dict[str, Any] | None:
-    if order.pose or {"difficult", "crowd"} & set(order.roles):
+    if order.pose or {"difficult", "crowd"} & set(order.roles) or "class" not in order.roles:
         return None
     text = b"\n".join(contents)
     found = scan_table(text, " ", "".join(_KINDS.get(role, "n") for role in order.roles)) if text.isascii() else None
@@ -112,7 +115,6 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
     places: list[tuple[int, int]] = []
     faults: dict[int, str] = {}
     notices: list[Notice] = []
-    empty_images: list[str] = []
     for index, content in enumerate(contents):
         text, decoding = files.decode(content, paths[index], side.reading.encoding)
         notices += decoding
@@ -123,19 +125,15 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
         ]
         if lines and is_header(titles := split_line(lines[0][1])):
             stated = order if side.columns else Order.of(tuple(map(role_of, titles)))
-            if stated is None or (rows and stated[:3] != order[:3]):
+            if stated is None or not (side.columns or "class" in stated.roles) or (rows and stated[:3] != order[:3]):
                 raise InputError(
                     f"{paths[index]}: the header {lines[0][1][:60]!r} is unknown or unlike the other files'. Give "
                     f"{side.flag}-columns."
                 )
             order, lines = stated, lines[1:]
         for number, line in lines:
-            cells = split_line(line)
-            if len(cells) == 1 and order.roles[0] == "image" and line.count(",") == len(order.roles) - 1:
-                empty_images.append(cells[0])
-                continue
             try:
-                row = parse_row(cells, order)
+                row = parse_row(cells_of(line, order), order)
             except RowFault as fault:
                 faults[len(rows)], row = str(fault), Row(None, "", [math.nan] * 4, math.nan)
             rows.append(row)
@@ -151,12 +149,11 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
         cause = "6 fields, where other boxes have 5; it may be a polygon cut short, or a prediction. Mend the line."
         faults |= dict.fromkeys(np.flatnonzero(sixth).tolist(), cause)
     first_image = next((row.image for row in rows if row.image), "")
-    in_image = Coded.of([*(row.image or first_image for row in rows), *empty_images])
     return {
         "order": order,
         "file": np.array([index for index, _ in places], np.int32),
         "names": Coded.of([row.name for row in rows]),
-        "in_image": Coded(in_image.values, in_image.codes[: len(rows)]) if "image" in order.roles else None,
+        "in_image": Coded.of([row.image or first_image for row in rows]) if "image" in order.roles else None,
         "box": np.array([row.box for row in rows], np.float64).reshape(-1, 4),
         "score": score if "score" in order.roles or sixth.any() else None,
         "difficult": np.array([row.difficult for row in rows], bool),

@@ -5,8 +5,9 @@ import re
 from typing import NamedTuple
 
 from detecteval.data.problems import InputError, counted, quoted
-from detecteval.formats.box_columns import find_box, role_of
+from detecteval.formats.box_columns import ONLY_CLASS, find_box, role_of
 from detecteval.formats.builder import number_of
+from detecteval.formats.numbers import is_missing
 from detecteval.formats.reading import Side, listed
 from detecteval.formats.source import to_flag
 
@@ -27,7 +28,7 @@ class Order(NamedTuple):
     @classmethod
     def of(cls, roles: tuple[str | None, ...]) -> "Order | None":
         found = find_box(roles)
-        if found is None or "class" not in roles or any(roles.count(role) > 1 for role in roles if role):
+        if found is None or any(roles.count(role) > 1 for role in roles if role):
             return None
         return cls(roles, found[0], tuple(map(roles.index, found[1])))
 
@@ -39,9 +40,9 @@ def chosen_order(side: Side, pose: int = 0) -> Order:
     order = Order.of(tuple(map(role_of, names)))
     if order is None or any(role is None and name != "_" for name, role in zip(names, order.roles, strict=True)):
         raise InputError(
-            f"{side.flag}-columns is {','.join(names)!r}. Give class and four box columns (xmin,ymin,xmax,ymax or "
-            "x,y,w,h "
-            "or cx,cy,w,h; with n appended for fractions), and any of image, score, difficult, crowd and _, each once."
+            f"{side.flag}-columns is {','.join(names)!r}. Give four box columns (xmin,ymin,xmax,ymax or x,y,w,h or "
+            "cx,cy,w,h; with n appended for fractions), and any of class, image, score, difficult, crowd and _, "
+            "each once."
         )
     return order
 
@@ -58,6 +59,14 @@ def split_line(line: str) -> list[str]:
         import csv
 
         return [cell.strip() for cell in next(csv.reader([line.strip().rstrip(",")], skipinitialspace=True))]
+    return cells
+
+
+def cells_of(line: str, order: Order) -> list[str]:
+    """With the blank cells at its end that the order needs, if the line has them."""
+    cells, needed = split_line(line), len(order.roles)
+    if len(cells) < needed and not order.is_yolo and max(map(line.count, ",;\t")) >= needed - 1:
+        return cells + [""] * (needed - len(cells))
     return cells
 
 
@@ -79,9 +88,10 @@ def parse_row(cells: list[str], order: Order) -> Row:
     """Raises RowFault."""
     difficult = cells[-1] == "difficult" and "difficult" not in order.roles
     cells = cells[:-1] if difficult else cells
-    at = order.roles.index("class")
+    at = order.roles.index("class") if "class" in order.roles else -1
     while (
-        len(cells) > len(order.roles)
+        at >= 0
+        and len(cells) > len(order.roles)
         and re.match(r"[^\W\d]", cells[at + 1])
         and cells[at + 1].lower() not in ("nan", "inf")
     ):
@@ -98,8 +108,11 @@ def parse_row(cells: list[str], order: Order) -> Row:
         flags = difficult or to_flag(of_role.get("difficult")), to_flag(of_role.get("crowd"))
     except ValueError as error:
         raise RowFault(f"a flag is {error}. Give 0 or 1.") from None
+    image, name = of_role.get("image"), of_role.get("class", ONLY_CLASS)
+    if image and all(is_missing(cells[index]) for index in order.box):
+        return Row(image, name, [math.nan] * 4, math.nan)  # it may mark an empty image
     score = _number(of_role["score"]) if "score" in of_role else math.nan
-    return Row(of_role.get("image"), cells[at], [_number(cells[index]) for index in order.box], score, *flags)
+    return Row(image, name, [_number(cells[index]) for index in order.box], score, *flags)
 
 
 def _number(cell: str) -> float:

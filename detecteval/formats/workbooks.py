@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from typing import Any
 
 from detecteval.data.problems import InputError
 from detecteval.formats import limits
@@ -18,7 +19,7 @@ def read_workbook(data: bytes, origin: str, wanted: Wanted) -> Table:
         if data.startswith(b"PK"):
             _check_size(data, origin)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        sheets = {name: _cells(book.get_sheet_by_name(name)) for name in book.sheet_names}
     except (CalamineError, zipfile.BadZipFile, EOFError) as error:
         raise InputError(f"{origin}: not a readable spreadsheet ({error}). Save it again, or as CSV.") from None
     rows = {
@@ -36,6 +37,15 @@ def read_workbook(data: bytes, origin: str, wanted: Wanted) -> Table:
     return table_of_rows(
         headers[name], rows[name][headers[name].line :], f"{origin}, sheet {name!r}", "row", sheet=True
     )
+
+
+def _cells(sheet: Any) -> list[list[Any]]:
+    """A cell that is merged down over several rows holds for each of them."""
+    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in cells[top + 1 : bottom + 1]:
+            row[left : left + 1] = cells[top][left : left + 1]
+    return cells
 
 
 def _check_size(data: bytes, origin: str) -> None:

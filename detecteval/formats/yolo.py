@@ -12,11 +12,12 @@ from detecteval.formats.folders import files_under, folders_in, with_suffix
 from detecteval.formats.image_files import images_among, images_under, with_image_files, with_images_beside
 from detecteval.formats.names import Names, parse_names, read_names, with_names
 from detecteval.formats.reading import Side
-from detecteval.formats.source import Source, stem_of, to_id
+from detecteval.formats.source import Key, Source, stem_of, to_id
 from detecteval.formats.splits import no_such_split, usual_splits, wanted_split
 from detecteval.formats.text_boxes import read_text_boxes
 
 _NAME_FILES = ("classes", "names", "labels", "_darknet")
+_MOST_UNNAMED = 10_000  # a larger `nc` is passed over, so that one number cannot fill the memory
 _OTHER_FILES = re.compile(r"(.*/)?(classes|names|labels|train|val|valid|test|readme.*|license|notes)", re.IGNORECASE)
 
 
@@ -26,6 +27,7 @@ class Layout(NamedTuple):
     names: Names | None = None
     pose: int = 0
     some_images: dict[str, str] | None = None  # beside the labels, but too few to be the list
+    class_count: int = 0
 
 
 def read_yolo(path: Path, side: Side) -> Source:
@@ -36,6 +38,9 @@ def read_yolo(path: Path, side: Side) -> Source:
     source = read_text_boxes(layout.labels, str(path), side, pose)
     if layout.names and source.indexed:
         source = with_names(source.shifted(side.offset), layout.names, scored=side.scored)
+    elif source.indexed and not side.scored:
+        declared = (Key(index) for index in range(layout.class_count))
+        source = dataclasses.replace(source, classes=list(dict.fromkeys([*source.classes, *declared])))
     if layout.images and not side.scored:
         source = with_image_files(source, layout.images, f"the images of {path}")
     elif layout.some_images and side.seeks_images:
@@ -144,7 +149,8 @@ def _from_yaml(path: Path, side: Side) -> Layout:
         labels |= {prefix + name: file for name, file in part.labels.items()}
         images |= {prefix + name: file for name, file in part.images.items()}
     names = parse_names(content["names"], str(path), notices) if content.get("names") else None
-    return Layout(labels, images, names, _pose_numbers(content.get("kpt_shape"), path))
+    count = number if isinstance(number := to_id(content.get("nc")), int) and number <= _MOST_UNNAMED else 0
+    return Layout(labels, images, names, _pose_numbers(content.get("kpt_shape"), path), class_count=count)
 
 
 def _pose_in(names: Any, side: Side) -> int:

@@ -1,0 +1,30 @@
+"""Rows that have an image but no box, and so say that the image is empty."""
+
+import re
+
+import numpy as np
+
+from detecteval.data.problems import Notice
+from detecteval.formats.source import Key, Source
+
+_NOTHING_THERE = ("no finding", "background", "negative", "normal", "none")
+_TOTALS = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|합계|총계|合计|总计)\b[^.]*")
+
+
+def without_markers(source: Source, *, classless: bool) -> Source:
+    nothing = np.array([key == Key(None) or str(key).lower() in _NOTHING_THERE for key in source.classes])
+    unscored = True if source.score is None else np.isnan(source.score)
+    marker = np.isnan(source.box).all(axis=1) & (nothing[source.label] | (classless & unscored))
+    marker[[row for row, fault in source.faults.items() if "class is blank" not in fault]] = False
+    rest = source.keep(~marker)
+    rest = rest.keep_classes(np.bincount(rest.label, minlength=len(rest.classes)) > 0)
+    if (
+        not marker[-1:].any()
+        or not _TOTALS.fullmatch(str(source.images[last := source.image[-1]]))
+        or last in rest.image
+    ):
+        return rest
+    message = f"{source.place(marker.size - 1)} was left out as a row of totals. If it is an image, add its suffix."
+    return rest.keep_images([index for index in range(len(rest.images)) if index != last]).noting(
+        Notice("rows-skipped", message)
+    )
