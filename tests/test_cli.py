@@ -150,3 +150,9 @@ def test_ctrl_c_stops_quietly_and_writes_nothing(waste, tmp_path):
 
 def test_a_name_that_the_file_system_refuses_exits_with_2(cli, waste):
     assert cli("evaluate", *waste, "--json", "x" * 5000).status == 2
+
+
+def test_predictions_from_a_pipe(waste, answers):
+    command = [sys.executable, "-m", "detecteval", "evaluate", waste[0], "/dev/stdin", "--json", "-"]
+    printed = subprocess.check_output(command, input=waste[1].read_bytes())
+    assert json.loads(printed)["summary"]["AP"] == pytest.approx(answers["waste"]["epoch10"][0], abs=1e-12)

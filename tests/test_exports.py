@@ -146,6 +146,7 @@ def test_numbers_that_are_both_ids_and_stems():
 def test_a_marker_scored_as_a_class(name, box):
     truth = {key: [*values, more] for (key, values), more in zip(ROWS.items(), ("c.jpg", name, box), strict=True)}
     assert "marker-class" in codes(detecteval.evaluate(truth, SCORED))
+    assert "marker-class" not in codes(perfect(truth, SCORED, only_classes="cat,dog"))
 
 
 @pytest.mark.parametrize(("crowds", "warned"), [(1, False), (5, True)])
@@ -223,3 +224,30 @@ def test_a_patient_in_several_rows_of_scores():
     table = {"patient_id": [1, 1, 2, 2], "label": [1, 1, 0, 0], "score": [0.9, 0.4, 0.5, 0.1]}
     assert "cases-repeated" in codes(detecteval.classify(table))
     assert "cases-repeated" not in codes(detecteval.classify(table, group="patient_id"))
+
+
+@pytest.mark.parametrize("names", ["pred_x pred_y pred_w pred_h", "pred_x0 pred_y0 pred_x1 pred_y1", "pred_bbox"])
+def test_a_predicted_box_comes_before_the_true_one(names):
+    true = dict(zip(["xmin", "ymin", "xmax", "ymax"], ([10, 50], [20, 10], [40, 70], [60, 40]), strict=True))
+    astray = [[[80, 80, 90, 90]] * 2] if names == "pred_bbox" else [[80, 80], [80, 80], [90, 90], [90, 90]]
+    found = (
+        {key: SCORED[key] for key in ("image", "class", "score")} | true | dict(zip(names.split(), astray, strict=True))
+    )
+    assert detecteval.evaluate(TRUTH, found).summary["AP"] == 0
+
+
+@pytest.mark.parametrize("more", [{"pred_cls": [0, 1]}, {"pred_path": ["x", "y"]}, {"pred_name": ["x", "y"]}])
+def test_other_columns_that_start_with_pred(more):
+    perfect(TRUTH, SCORED | more)
+
+
+@pytest.mark.parametrize("more", [{"patient_id": ["7", ""]}, {"patient_id": ["7", "7.0"]}, {"confidence": [50, 50]}])
+def test_harmless_columns_stay_quiet(more):
+    rows = {"image": ["a.jpg"] * 2}
+    assert not {"images-merged", "columns-ambiguous"} & set(codes(perfect(ROWS | rows, SCORED | rows | more)))
+
+
+def test_a_stray_folder_is_no_split(tmp_path):
+    write(tmp_path / "set/labels/a.txt", "0 .5 .5 .2 .2\n")
+    write(tmp_path / "set/Test/notes.md", "")
+    perfect(tmp_path / "set", write(tmp_path / "found/a.txt", "0 .5 .5 .2 .2 .9\n").parent)

@@ -144,3 +144,33 @@ def test_everything_else_works_on_them(options, tmp_path):
     assert result.errors.AP["(all)"] == pytest.approx(result.summary["AP50"])
     assert "Weakest" not in result.report(tmp_path / "report").read_text("utf-8")
     assert detecteval.compare(truth, {"none": [], "all": predictions}, bootstrap=20, **options).best == "all"
+
+
+def one_object(true, found, **image):
+    record = {"image_id": 1, "category_id": 1}
+    truth = {"images": [{"id": 1} | image], "categories": [{"id": 1}], "annotations": [record | true]}
+    return truth, [record | {"score": 0.9} | found]
+
+
+@pytest.mark.usefixtures("either_kernel")
+def test_empty_runs_do_not_cut_a_mask_short():
+    shape = {"segmentation": {"size": [10, 10], "counts": [0, 0, 10, 20, 0, 0, 5, 15, 50]}}
+    assert stats(*one_object(shape, shape), iou_type="segm")[0] == pytest.approx(1)
+
+
+def test_unlabelled_keypoints_do_not_stretch_an_object():
+    true, found = [500, 500, 2, 510, 510, 2, 0, 0, 0], [530, 500, 1, 540, 510, 1, 0, 0, 1]
+    assert stats(*one_object({"keypoints": true}, {"keypoints": found}), iou_type="keypoints", sigmas=[0.1] * 3)[0] == 0
+
+
+def test_the_odd_keypoints_are_blamed_even_if_they_come_first():
+    truth, predictions = with_keypoints(*random_scene(1))
+    predictions[0]["keypoints"] = predictions[0]["keypoints"][:-3]
+    with pytest.raises(detecteval.InputError, match=r"\[0\].*51 numbers"):
+        stats(truth, predictions, iou_type="keypoints")
+
+
+def test_shards_give_the_truth_its_sizes(tmp_path):
+    found = {"segmentation": {"size": [4, 4], "counts": [0, 16]}}
+    truth, predictions = one_object({"segmentation": [[0, 0, 4, 0, 4, 4, 0, 4]]}, found)
+    assert stats(truth, as_files(tmp_path, predictions, []), iou_type="segm")[0] == pytest.approx(1)

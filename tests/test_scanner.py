@@ -90,3 +90,12 @@ def test_scanning_ahead_changes_nothing(threads, tmp_path):
 def test_the_command_can_start_scanning_before_numpy_loads():
     code = "import sys, detecteval.cli; detecteval.kernels.native(); print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_a_file_that_is_replaced_during_the_scan_is_read_as_it_was(tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    for path, score in (old, 1), (new, 2):
+        path.write_text(json.dumps([json.loads(RECORD) | {"score": score}] * 50_000))
+    with using_threads(2), scanning_ahead([(old, True, "")]):
+        new.replace(old)
+        assert set(scan_records(old, scored=True)[1].score) == {1}

@@ -133,6 +133,8 @@ def _match_shards(job: Job, paths: list[Path], outlines: list[Source], whole: So
 def _outline(job: Job, given: Any, name: str) -> Source:
     from detecteval.formats.shards import outline_of
 
+    if isinstance(given, str | os.PathLike) and Path(given).is_fifo():
+        raise InputError(f"{given}: this is a pipe, and here it would have to be read twice. Save it to a file first.")
     return outline_of(job.loader.read(given, name))
 
 

@@ -37,13 +37,11 @@ def padded_box_around(keypoints: Floats) -> Floats:
 
 def within_reach(true: Floats, box: Floats, area: Floats, sigmas: Floats, least: float) -> Floats:
     """Per object, a box in which a prediction must have a point for its similarity to reach `least`."""
-    points, labelled = true[..., :2].T.copy(), true[..., 2].T > 0
-    bare = ~labelled.any(axis=0, keepdims=True).T
-    low = np.where(bare, box[:, :2] - box[:, 2:], points.min(axis=1, where=labelled, initial=np.inf).T)
-    high = np.where(bare, box[:, :2] + box[:, 2:] * 2, points.max(axis=1, where=labelled, initial=-np.inf).T)
+    around, bare = box_around(true, labelled_only=True), ~(true[..., 2:] > 0).any(axis=1)
+    low, sides = np.where(bare, box[:, :2] - box[:, 2:], around[:, :2]), np.where(bare, 3 * box[:, 2:], around[:, 2:])
     reach = 2 * sigmas.max() * np.sqrt(-2 * np.log(least) * (area[:, None] + np.spacing(1)))
-    reach = reach + 1 + 1e-6 * (reach + np.abs(low) + np.abs(high))  # far more than rounding can take
-    return np.hstack([low - reach, high - low + 2 * reach])
+    reach = reach + 1 + 1e-6 * (reach + np.abs(low) + sides)  # far more than rounding can take
+    return np.hstack([low - reach, sides + 2 * reach])
 
 
 def keypoint_similarity(

@@ -2,10 +2,12 @@
 
 import dataclasses
 import re
+from collections.abc import Sequence
 
 from detecteval.data.problems import InputError, counted, examples
-from detecteval.formats.box_columns import role_of
+from detecteval.formats.box_columns import COORDINATES, find_box, role_of
 from detecteval.formats.reading import Side
+from detecteval.formats.source import to_id
 from detecteval.formats.table import Table, header_key
 from detecteval.formats.text_rows import chosen_order, is_header
 
@@ -13,7 +15,8 @@ from detecteval.formats.text_rows import chosen_order, is_header
 def with_usual_header(table: Table, side: Side) -> Table:
     if side.columns is not None:
         return _with_given_columns(table, side)
-    return _with_corners_from_zero(_with_predicted_columns(table) if side.scored else table)
+    header = _with_far_corner(table.header)
+    return dataclasses.replace(table, header=_predicted_first(table, header) if side.scored else header)
 
 
 def _with_given_columns(table: Table, side: Side) -> Table:
@@ -32,23 +35,36 @@ def _with_given_columns(table: Table, side: Side) -> Table:
     return dataclasses.replace(table, header=titles, measured=None)
 
 
-def _with_predicted_columns(table: Table) -> Table:
-    """Beside pred_label, label is the true one."""
-    bare = [re.sub(r"^pred(icted|iction)?", "", header_key(title)) for title in table.header]
-    predicted = {column: role_of(key) for column, key in enumerate(bare) if key != header_key(table.header[column])}
-    roles = set(predicted.values()) - {None}
-    header = [
-        bare[column] if predicted.get(column) else "" if role_of(title) in roles else title
-        for column, title in enumerate(table.header)
-    ]
-    return dataclasses.replace(table, header=header)
+def _predicted_first(table: Table, header: list[str]) -> list[str]:
+    """Beside pred_label, label is the true one; and likewise for the score, and for the box as a whole."""
+    found = (re.fullmatch(r"pred(?:icted|iction)?(?!name)(.+)", header_key(title)) for title in header)
+    bare = _with_far_corner([match[1] if match else "" for match in found])
+    for kind in ({"class"}, {"score"}, {*COORDINATES, "bbox"}):
+        predicted = [column for column, title in enumerate(bare) if role_of(title) in kind]
+        roles = {role_of(bare[column]) for column in predicted}
+        if not predicted or ("bbox" in kind and not ("bbox" in roles or find_box(roles))):
+            continue
+        for column, title in enumerate(header):
+            if column in predicted:
+                header[column] = bare[column]
+            elif role_of(title) in kind:
+                header[column] = (
+                    "class_name" if "class" in kind and _names_the_numbers(table, column, predicted[0]) else ""
+                )
+    return header
 
 
-def _with_corners_from_zero(table: Table) -> Table:
+def _names_the_numbers(table: Table, names: int, numbers: int) -> bool:
+    ours, theirs = table.text(names), table.text(numbers)
+    whole = [all(isinstance(to_id(value), int) for value in cells.values) for cells in (ours, theirs)]
+    return whole == [False, True] and ours.decides(theirs) and theirs.decides(ours)
+
+
+def _with_far_corner(header: Sequence[str]) -> list[str]:
     """Beside x0 and y0, or x and y, x1 and y1 are the far corner."""
-    keys = list(map(header_key, table.header))
+    keys = list(map(header_key, header))
     for near in ("0", ""):
         corners = {f"x{near}": "xmin", f"y{near}": "ymin", "x1": "xmax", "y1": "ymax"}
         if corners.keys() <= set(keys) and "xmax" not in map(role_of, keys):
-            return dataclasses.replace(table, header=list(map(corners.get, keys, table.header)))
-    return table
+            return list(map(corners.get, keys, header))
+    return list(header)

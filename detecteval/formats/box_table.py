@@ -97,7 +97,7 @@ def _rival_scores(table: Table, score: Floats) -> list[Notice]:
 
     def ranks_otherwise(column: int) -> bool:
         theirs = table.numbers_and_faults(column)[0]
-        return bool(np.isfinite(theirs).any() and (theirs.argsort(kind="stable") != score.argsort(kind="stable")).any())
+        return bool((np.diff(theirs[np.lexsort((theirs, score))]) < 0).any())
 
     return table.rivals(used, table.columns_called(*ROLES["score"]), "score", ranks_otherwise)
 

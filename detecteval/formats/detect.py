@@ -56,4 +56,7 @@ def _of_folder(folder: Path) -> str:
     first = Path(next(iter(fitting.values())))
     if (form := detect_format(first)) in ("voc", "labelme") or (form == "cvat" and first == folder / "annotations.xml"):
         return form
-    raise InputError(f"{folder}: holds whole files of boxes, such as {first}. Give one file at a time.")
+    raise InputError(
+        f"{folder}: holds whole files of boxes, such as {first}. Give one file at a time; "
+        "only the predictions of evaluate and compare may be in parts."
+    )

@@ -1,5 +1,6 @@
 """Keypoints as one array."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -33,16 +34,23 @@ def _in_one_piece(values: Iterable[Any], count: int) -> Floats | None:
 
 
 def _row_by_row(values: Iterable[Any], count: int, faults: dict[int, str]) -> Floats:
-    points = np.zeros((count, 0))
+    rows, given = [], {}
     for row, value in enumerate(values):
         try:
-            if not points.shape[1] and np.size(value) and np.size(value) % 3 == 0:
-                points = np.zeros((count, np.size(value)))
-            numbers = np.asarray(value, np.float64).ravel()
-            if numbers.size != points.shape[1] or not numbers.size:
-                raise ValueError
-            points[row] = numbers
+            rows.append(np.asarray(value, np.float64).ravel())
         except (TypeError, ValueError, OverflowError):
-            wanted = f"{points.shape[1]} numbers, as in the others" if points.shape[1] else "numbers"
-            faults[row] = f"keypoints is {quoted(value)}. Give {wanted}: x, y and visibility for each."
+            rows.append(np.empty(0))
+        if not rows[-1].size or rows[-1].size % 3:
+            given[row] = value
+    lengths = Counter(numbers.size for row, numbers in enumerate(rows) if row not in given)
+    usual = max(lengths, key=lambda length: (lengths[length], length), default=0)
+    points = np.zeros((count, usual))
+    for row, numbers in enumerate(rows):
+        if numbers.size == usual > 0:
+            points[row] = numbers
+        else:
+            wanted = f"{usual} numbers, as in the others" if usual else "numbers"
+            faults[row] = (
+                f"keypoints is {quoted(given.get(row, numbers.tolist()))}. Give {wanted}: x, y and visibility for each."
+            )
     return points

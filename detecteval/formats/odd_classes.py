@@ -6,13 +6,14 @@ import numpy as np
 
 from detecteval.data.arrays import Array, Floats
 from detecteval.data.problems import Notice, counted, examples
+from detecteval.formats.reading import Reading
 from detecteval.formats.source import Source, look_alikes
 
 _RESERVED = ("__ignore__", "_background_", "__background__")
 _FEWEST_CROWDS = 5  # a rare class may well appear only in a crowd or two
 
 
-def odd_classes(truth: Source, box: Floats, *, in_pixels: bool, crowds_count: bool) -> Iterator[Notice]:
+def odd_classes(truth: Source, box: Floats, reading: Reading, *, in_pixels: bool) -> Iterator[Notice]:
     names = list(map(str, truth.classes))
     objects = np.bincount(truth.label, minlength=len(names))
 
@@ -29,7 +30,8 @@ def odd_classes(truth: Source, box: Floats, *, in_pixels: bool, crowds_count: bo
     speck = 1 if in_pixels else 0
     narrow = np.flatnonzero(box[:, 2] <= speck)
     markers = made_up_of(narrow[(box[narrow] <= speck).all(axis=1)]) if narrow.size < len(box) else []
-    if markers := markers + [name for name, count in zip(names, objects, strict=True) if count and name in _RESERVED]:
+    markers = [name for name, count in zip(names, objects, strict=True) if count and name in (*markers, *_RESERVED)]
+    if markers and reading.only_classes is None:
         message = (
             f"{examples(markers)} in {truth.origin} may mark empty images or ignored regions, but is scored as a "
             "class and lowers mAP. Remove its boxes, or name the real classes with --only-classes."
@@ -37,7 +39,7 @@ def odd_classes(truth: Source, box: Floats, *, in_pixels: bool, crowds_count: bo
         yield Notice("marker-class", message)
     if (
         truth.crowd is not None
-        and not crowds_count
+        and not reading.federated
         and (crowded := made_up_of(truth.crowd, 1 if truth.crowd.all() else _FEWEST_CROWDS))
     ):
         message = (

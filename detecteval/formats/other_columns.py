@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from detecteval.data.arrays import Indices
 from detecteval.data.problems import Notice
+from detecteval.formats.cells import group_names, identifiers
 from detecteval.formats.image_tables import IMAGE_ID, IMAGE_NAME, PERSON, with_ids
 from detecteval.formats.numbers import is_missing
 from detecteval.formats.source import Key
@@ -20,12 +21,16 @@ _READER = with_ids("rad", "radiologist", "reader", "rater", "annotator", "labele
 
 
 def varying_within_images(table: Table, images: Sequence[Key], codes: Indices, *, scored: bool) -> list[Notice]:
-    of_image = Coded([""] * len(images), codes)
     naming = table.find(*IMAGE_ID), table.find(*IMAGE_NAME) if any(key.name for key in images) else None
+
+    def varies(column: int) -> bool:
+        values, cells = group_names(identifiers(table.text(column)), table.origin)[0]
+        filled = cells != values.index("") if "" in values else slice(None)
+        return not Coded([""] * len(images), codes[filled]).decides(Coded(values, cells[filled]))
 
     def varying(names: Sequence[str]) -> list[str]:
         columns = (column for column in table.columns_called(*names) if column not in naming)
-        return [table.header[column] for column in columns if not of_image.decides(table.text(column))]
+        return [table.header[column] for column in columns if varies(column)]
 
     notices = []
     for title in varying(_WHEREABOUTS)[:1]:

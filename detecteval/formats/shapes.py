@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from detecteval.data.arrays import Floats, Indices
+from detecteval.data.keypoints import box_around
 from detecteval.data.masks import Masks
 from detecteval.data.problems import InputError
 from detecteval.formats.boxes import is_fractional
@@ -19,6 +20,8 @@ def with_shapes(source: Source, values: Iterable[Any], geometry: str) -> Source:
     """Rows without a box of their own get the one around their shape."""
     shapes, around, faults = (gather_masks if geometry == "segm" else gather_keypoints)(values, source.image.size)
     unboxed = np.asarray(np.isnan(source.box).all(axis=1))
+    if isinstance(shapes, np.ndarray) and source.score is None and unboxed.any():
+        around = box_around(shapes, labelled_only=True)
     box = around if unboxed.all() else np.where(unboxed[:, None], around, source.box)
     return dataclasses.replace(source, shapes=shapes, unboxed=unboxed, box=box, faults=faults | dict(source.faults))
 

@@ -14,6 +14,7 @@ from detecteval.data.problems import InputError, counted, examples
 from detecteval.formats import files
 from detecteval.formats.join_classes import find_classes
 from detecteval.formats.join_images import ABSENT, ImageIndex
+from detecteval.formats.masks import Segmentations, sizes_of_masks
 from detecteval.formats.source import Key, Source
 
 _SUFFIXES = (".json", ".parquet", ".pq", ".csv", ".tsv")
@@ -23,7 +24,7 @@ def find_shards(given: Any) -> list[Path] | None:
     """The parts in a folder, a glob or a list of paths; None for anything else."""
     if isinstance(given, list | tuple) and given and all(isinstance(item, str | os.PathLike) for item in given):
         return [Path(item) for item in given]
-    if not isinstance(given, str | os.PathLike) or os.path.isfile(given):  # noqa: PTH113
+    if not isinstance(given, str | os.PathLike) or (os.path.exists(given) and not os.path.isdir(given)):  # noqa: PTH110, PTH112
         return None
     if not os.path.isdir(given):  # noqa: PTH112
         return [Path(name) for name in sorted(glob.glob(str(given), recursive=True))] or None  # noqa: PTH207
@@ -41,6 +42,8 @@ def outline_of(source: Source) -> Source:
     """All that joining needs: every image and class, and one row of each image."""
     rows = np.zeros(source.image.size, bool)
     rows[first_of_each(source.image)] = True
+    if isinstance(source.shapes, Segmentations):  # the truth may need their sizes for its polygons
+        source = dataclasses.replace(source, sizes=sizes_of_masks(source.shapes, source.image, source.known_sizes()))
     return dataclasses.replace(source.keep(rows), shapes=None, unboxed=None, notices=()).portable()
 
 

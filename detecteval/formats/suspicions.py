@@ -21,7 +21,7 @@ def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predicti
     truth, predictions, sizes = linked.truth, linked.predictions, linked.truth.known_sizes()
     found = [
         *_of_truth(truth, linked.truth_box),
-        *odd_classes(truth, linked.truth_box, in_pixels=linked.in_pixels, crowds_count=reading.federated),
+        *odd_classes(truth, linked.truth_box, reading, in_pixels=linked.in_pixels),
         *_of_boxes(truth, linked.truth_box, truth.image, sizes, truth_flag(truth)),
     ]
     if truth.checked is not None and not reading.federated:

@@ -80,7 +80,7 @@ def _column(values: Any, name: str, origin: str) -> Coded | Floats:
         array = as_array(values)
     except ValueError:
         array = np.empty((0, 0))
-    if array.ndim == 2 and array.shape[1] == 4 and name.lower() in ("bbox", "box"):
+    if array.ndim == 2 and array.shape[1] == 4 and name.lower().endswith("box"):
         return Coded.of([str(box) for box in array.tolist()])
     if array.ndim != 1:
         raise InputError(f"{origin}: {name} is not one column of values. Give a flat list or array, under one name.")

@@ -79,7 +79,12 @@ def _find_layout(path: Path, side: Side) -> Layout:
 
 
 def _label_folder(root: Path, side: Side) -> Path:
-    folders = {name: path / "labels" if (path / "labels").is_dir() else path for name, path in folders_in(root).items()}
+    # Beside a folder called labels, others hold labels only in one of that name.
+    folders = {
+        name: path / "labels" if (path / "labels").is_dir() else path
+        for name, path in folders_in(root).items()
+        if (path / "labels").is_dir() or not (root / "labels").is_dir()
+    }
     folders |= folders_in(root / "labels")
     present, split = usual_splits(folders), wanted_split(folders, side)
     if split or (len(present) == 1 and side.reading.split is None):

@@ -65,8 +65,7 @@ def _scanner(
 ) -> Any:
     module = native()
     assert module is not None
-    size = len(source) if isinstance(source, bytes) else source.stat().st_size
-    return module.CocoScanner(source, size, scored, shape and f'"{shape}"', as_text, block_size)
+    return module.CocoScanner(source, scored, shape and f'"{shape}"', as_text, block_size)
 
 
 @contextlib.contextmanager

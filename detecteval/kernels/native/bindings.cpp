@@ -49,17 +49,15 @@ auto without_gil(Work work) {
   return work();
 }
 
-void start_coco_scan(CocoScanner* place, nb::handle source, size_t size, bool scored, const char* shape, bool as_text,
-                     size_t block_size) {
-  Input input;
-  input.size = size;
+void start_coco_scan(CocoScanner* place, nb::handle source, bool scored, const char* shape, bool as_text, size_t block_size) {
+  const Decoding decoding = std::strcmp(shape, "\"keypoints\"") ? Decoding::kMasks : Decoding::kKeypoints;
+  const Wanted wanted{scored, shape, as_text ? Decoding::kNone : decoding};
   if (nb::isinstance<nb::bytes>(source)) {
-    input.bytes = nb::borrow<nb::bytes>(source).c_str();
+    const auto text = nb::borrow<nb::bytes>(source);
+    new (place) CocoScanner(wanted, block_size, text.c_str(), text.size());
   } else {
-    input.path = nb::cast<std::filesystem::path>(source);
+    new (place) CocoScanner(wanted, block_size, nb::cast<std::filesystem::path>(source));
   }
-  const Decoding decoding = as_text ? Decoding::kNone : std::strcmp(shape, "\"keypoints\"") ? Decoding::kMasks : Decoding::kKeypoints;
-  new (place) CocoScanner(std::move(input), {scored, shape, decoding}, block_size);
 }
 
 void work_in_background(CocoScanner& scanner, size_t threads) {

@@ -38,8 +38,9 @@ inline bool enter_list(Window& window, JsonCursor& cursor) {
 // Any number of threads may `work` on it, and join late; one of them then calls `finish`, once.
 class CocoScanner {
  public:
-  CocoScanner(Input input, Wanted wanted, size_t block_size)
-      : input_(std::move(input)), wanted_(std::move(wanted)), block_size_(block_size) {}
+  template <class... Source>
+  CocoScanner(Wanted wanted, size_t block_size, const Source&... source)
+      : input_(source...), wanted_(std::move(wanted)), block_size_(block_size) {}
 
   void work(size_t threads) {
     std::shared_lock<std::shared_mutex> at_work(workers_);
@@ -66,7 +67,7 @@ class CocoScanner {
     Window window(input_);
     CocoScan scan{std::move(records_), {}};
     scan.rest.assign(window.load(0, begin_), begin_).append("\"scanned\"");
-    scan.rest.append(window.load(expected_, input_.size), input_.size - expected_);
+    scan.rest.append(window.load(expected_, input_.size()), input_.size() - expected_);
     return scan;
   }
 
@@ -86,7 +87,7 @@ class CocoScanner {
     JsonCursor cursor{window.load(0, block_size_)};
     ending_ = !enter_list(window, cursor) ? kDeclined : *cursor.p == ']' ? kClosed : kGoesOn;
     expected_ = begin_ = window.offset_of(cursor.p);
-    if (ending_ == kGoesOn) blocks_.resize((input_.size - begin_) / block_size_ + 1);
+    if (ending_ == kGoesOn) blocks_.resize((input_.size() - begin_) / block_size_ + 1);
   }
 
   size_t limit_of(size_t index) const { return begin_ + (index + 1) * block_size_; }

@@ -3,39 +3,49 @@
 
 #include <filesystem>
 #include <fstream>
-#include <stdexcept>
+#include <mutex>
 
 #include "column.hpp"
 #include "json_cursor.hpp"
 
 namespace detecteval {
 
-struct Input {
-  std::filesystem::path path;    // used where there are no bytes
-  const char* bytes = nullptr;
-  size_t size = 0;
+// A file is opened once, so that all threads see the same one even if another takes its name.
+class Input {
+ public:
+  Input(const char* bytes, size_t size) : bytes_(bytes), size_(size) {}
+  explicit Input(const std::filesystem::path& path) : file_(path, std::ios::binary | std::ios::ate) {
+    size_ = static_cast<size_t>(std::max<std::streamoff>(file_.tellg(), 0));
+  }
+
+  size_t size() const { return size_; }
+  // Returns how many bytes there were.
+  size_t read(size_t offset, size_t length, char* out) const {
+    if (bytes_) return std::memcpy(out, bytes_ + offset, length), length;
+    std::lock_guard<std::mutex> guard(lock_);
+    file_.clear();
+    file_.seekg(static_cast<std::streamoff>(offset));
+    file_.read(out, static_cast<std::streamsize>(length));
+    return static_cast<size_t>(file_.gcount());
+  }
+
+ private:
+  const char* bytes_ = nullptr;
+  mutable std::ifstream file_;
+  mutable std::mutex lock_;
+  size_t size_;
 };
 
 class Window {
  public:
-  explicit Window(const Input& input) : input_(input) {
-    if (!input.bytes) file_.open(input.path, std::ios::binary);
-  }
+  explicit Window(const Input& input) : input_(input) {}
 
   // Shows up to `length` bytes from `offset` on. What cannot be read shows as zeros, which is not JSON.
   const char* load(size_t offset, size_t length) {
-    offset_ = std::min(offset, input_.size);
-    length_ = std::min(length, input_.size - offset_);
+    offset_ = std::min(offset, input_.size());
+    length_ = std::min(length, input_.size() - offset_);
     text_.resize(length_ + kPadding);
-    size_t got = length_;
-    if (input_.bytes) {
-      std::memcpy(text_.data(), input_.bytes + offset_, length_);
-    } else {
-      file_.clear();
-      file_.seekg(static_cast<std::streamoff>(offset_));
-      file_.read(text_.data(), static_cast<std::streamsize>(length_));
-      got = static_cast<size_t>(file_.gcount());
-    }
+    const size_t got = input_.read(offset_, length_, text_.data());
     std::memset(text_.data() + got, 0, length_ - got + kPadding);
     return text_.data();
   }
@@ -49,7 +59,7 @@ class Window {
     const size_t start = offset_of(cursor.p);
     for (size_t length = kLeastReload;; length *= 4) {
       const bool done = step(cursor);
-      if (static_cast<size_t>(end() - cursor.p) > kPadding || offset_ + length_ == input_.size) return done;
+      if (static_cast<size_t>(end() - cursor.p) > kPadding || offset_ + length_ == input_.size()) return done;
       cursor.p = load(start, length);
     }
   }
@@ -58,7 +68,6 @@ class Window {
   static constexpr size_t kLeastReload = 1 << 14;
 
   const Input& input_;
-  std::ifstream file_;
   Column<char> text_;
   size_t offset_ = 0, length_ = 0;
 };

@@ -45,6 +45,9 @@ def mask_iou(
     for first, last in itertools.pairwise(edges):
         sides, one = size[first].tolist(), slice(first, first + 1)
         found, true = encoded(codes, span[first:last], sides), encoded(true_codes, true_span[one], sides)
+        runs = _runs(true_codes[slice(*true_span[first])].astype(np.int64) - 48)
+        if runs is not None and not runs[1:].all():  # pycocotools stops where both masks have an empty run
+            true = mask.encode(mask.decode(true))
         iou[first:last] = mask.iou(found, true, crowd[one].tolist())[:, 0]
     return iou
 
