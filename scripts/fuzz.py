@@ -57,8 +57,8 @@ def fuzz(library: str, seconds: float, seed: int) -> None:
             raise SystemExit(f"disagreement in round {rounds} of seed {seed}: {error!r}") from error
         rounds += 1
     print(
-        f"fuzz: {len(accepted):,} inputs in {seconds:g} s, {sum(accepted):,} of them accepted; no fault, no "
-        "disagreement"
+        f"fuzz: {len(accepted):,} inputs in {seconds:g} s, {sum(accepted):,} of them accepted; "
+        "no fault, no disagreement"
     )
 
 

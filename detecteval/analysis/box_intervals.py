@@ -56,9 +56,8 @@ def add_metric_intervals(
     ]:
         message = (
             f"With objects in under {FEWEST_FOR_AN_INTERVAL} {document['settings']['resampled']}s, "
-            f"{counted(len(rare), 'class')} "
-            f"({examples(rare)}) can have no interval, and may widen that of the mean a lot. --only-classes leaves "
-            "classes out."
+            f"{counted(len(rare), 'class')} ({examples(rare)}) can have no interval, and may widen that of the mean a "
+            "lot. --only-classes leaves classes out."
         )
         document["notes"].append(Notice("rare-classes", message)._asdict())
     return metrics[metric]

@@ -143,10 +143,9 @@ def _doubts(clusters: int, biased: list[str], unit: str) -> list[Notice]:
     if biased:
         message = (
             f"For {counted(len(biased), 'model')} ({examples(biased)}), the bias of the difference from the baseline "
-            "exceeds its "
-            "standard error, as happens with rare classes and very unequal models. The interval is widened for "
-            "that, but may "
-            "still miss the true size of the difference. Evaluate on more objects of the rare classes."
+            "exceeds its standard error, as happens with rare classes and very unequal models. "
+            "The interval is widened for that, but may still miss the true size of the difference. "
+            "Evaluate on more objects of the rare classes."
         )
         notices.append(Notice("difference-biased", message))
     return notices
@@ -156,8 +155,8 @@ def _untested(baseline: Contender, unit: str) -> list[Notice]:
     counts = zip(baseline.evaluation["classes"], baseline.class_clusters, strict=True)
     rare = [name for name, clusters in counts if 0 < clusters < FEWEST_FOR_A_CLASS_TEST]
     message = (
-        f"No verdict for {counted(len(rare), 'class')} with objects in under {FEWEST_FOR_A_CLASS_TEST} {unit}s: "
-        f"{examples(rare)}."
+        f"No verdict for {counted(len(rare), 'class')} with objects in under {FEWEST_FOR_A_CLASS_TEST} "
+        f"{unit}s: {examples(rare)}."
     )
     return [Notice("classes-untested", message)] if rare else []
 
@@ -169,8 +168,8 @@ def gated(document: Document, *, overall: bool, per_class: bool) -> Document:
     }
     if (overall or per_class) and not document["models"][document["baseline"]]["data"]["predictions"]:
         raise InputError(
-            f"The baseline, {document['baseline']}, has no predictions, so no gate could fail. Check it, or give "
-            "--baseline."
+            f"The baseline, {document['baseline']}, has no predictions, so no gate could fail. "
+            "Check it, or give --baseline."
         )
     gates = {}
     if overall:

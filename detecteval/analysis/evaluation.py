@@ -27,9 +27,9 @@ def cap_doubts(matches: Matches) -> list[Notice]:
     images = [matches.images.title(image) for image in sorted(set(matches.object_image[matches.lost_to_cap].tolist()))]
     message = (
         f"The cap of {matches.protocol.cap} predictions discards hits: "
-        f"{counted(int(matches.lost_to_cap.sum()), 'object')} "
-        f"in {counted(len(images), 'image')} ({examples(images)}) missed, though a discarded prediction overlaps each. "
-        "Raise it with --max-dets, unless you must match a benchmark."
+        f"{counted(int(matches.lost_to_cap.sum()), 'object')} in {counted(len(images), 'image')} ({examples(images)}) "
+        "missed, though a discarded prediction overlaps each. Raise it with --max-dets, unless "
+        "you must match a benchmark."
     )
     return [Notice("cap-discards-hits", message)]
 

@@ -73,8 +73,8 @@ def doubts(judged: Mapping[str, Judged], plan: Plan, *, absent_is_odd: bool) -> 
     if backward := [name for name, item in judged.items() if item.backward]:
         message = (
             f"The AUC is under 0.5, worse than chance, for {len(backward):,} of {len(records):,} "
-            f"({examples(backward)}). "
-            "A higher score always means positive, and nothing was flipped. Check the labels and the score's direction."
+            f"({examples(backward)}). A higher score always means positive, and nothing was flipped. "
+            "Check the labels and the score's direction."
         )
         notices.append(Notice("auc-below-chance", message))
     return notices

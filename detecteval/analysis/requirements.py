@@ -75,8 +75,8 @@ class Requirement(NamedTuple):
 
     def _no_such(self, cause: str) -> InputError:
         return InputError(
-            f"--require {self.expression!r}: {cause}. Run with --json - to see the paths; write ~1 for a slash in a "
-            "name."
+            f"--require {self.expression!r}: {cause}. Run with --json - to see the paths; "
+            "write ~1 for a slash in a name."
         )
 
 

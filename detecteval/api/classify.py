@@ -106,8 +106,8 @@ def _from_arrays(labels: Any, scores: Any, positive: Any, classes: Sequence[Any]
         names = sorted(present(), key=_number_first) if classes is None else list(map(canonical, classes))
         if len(set(names)) != array.shape[1]:
             raise InputError(
-                f"The scores have {array.shape[1]} columns for {len(set(names))} classes. Name each column's class "
-                "in `classes`."
+                f"The scores have {array.shape[1]} columns for {len(set(names))} classes. "
+                "Name each column's class in `classes`."
             )
         columns, of_classes = dict(zip(names, array.T, strict=True)), True
     else:

@@ -208,9 +208,8 @@ class Evaluator:
                     unstable.add(str(identifier))
                     kept[identifier] = (number, index) if entry.predictions < first.predictions else earlier
         message = (
-            f"{counted(len(unstable), 'image')} ({examples(sorted(unstable))}) came twice with different "
-            "predictions; one set "
-            "was used. Unless a sampler repeated them, call reset between epochs."
+            f"{counted(len(unstable), 'image')} ({examples(sorted(unstable))}) came twice with different predictions; "
+            "one set was used. Unless a sampler repeated them, call reset between epochs."
         )
         return kept, [Notice("images-repeated", message)] if unstable else []
 

@@ -24,8 +24,8 @@ def _with_given_columns(table: Table, side: Side) -> Table:
     roles, header = chosen_order(side).roles, list(table.header)
     if len(roles) != len(header):
         raise InputError(
-            f"{table.origin}: has {counted(len(header), 'column')} ({examples(header, most=12)}), but "
-            f"{side.flag}-columns names {len(roles)}. Name each in order, with _ for one to pass over."
+            f"{table.origin}: has {counted(len(header), 'column')} ({examples(header, most=12)}), "
+            f"but {side.flag}-columns names {len(roles)}. Name each in order, with _ for one to pass over."
         )
     if not is_header(header) and not all(title == str(column) for column, title in enumerate(header)):
         raise InputError(f"{table.origin}: its first row ({examples(header)}) is not a header. Add one.")

@@ -50,13 +50,13 @@ def _of_folder(folder: Path) -> str:
         return "yolo"
     if not (fitting := with_suffix(found, suffix)):
         raise InputError(
-            f"{folder}: holds no .txt, .xml or .json files, only such as {next(iter(found))}. Give the folder of the "
-            "boxes."
+            f"{folder}: holds no .txt, .xml or .json files, only such as {next(iter(found))}. "
+            "Give the folder of the boxes."
         )
     first = Path(next(iter(fitting.values())))
     if (form := detect_format(first)) in ("voc", "labelme") or (form == "cvat" and first == folder / "annotations.xml"):
         return form
     raise InputError(
-        f"{folder}: holds whole files of boxes, such as {first}. Give one file at a time; "
-        "only the predictions of evaluate and compare may be in parts."
+        f"{folder}: holds whole files of boxes, such as {first}. Give one file at a time; only the predictions of "
+        "evaluate and compare may be in parts."
     )

@@ -16,8 +16,8 @@ def checked_ids(entries: Sequence[Mapping[str, Any]], origin: str) -> list[tuple
         for field in LISTS:
             if not isinstance(entry.get(field), list | tuple):
                 raise InputError(
-                    f"{origin}, image {entry['id']!r}: {field} is {quoted(entry.get(field))}. Give a list, as other "
-                    "images do."
+                    f"{origin}, image {entry['id']!r}: {field} is {quoted(entry.get(field))}. "
+                    "Give a list, as other images do."
                 )
     return [tuple([to_id(value) for value in entry[field]] for field in LISTS) for entry in entries]
 

@@ -118,11 +118,9 @@ def _on_known_images(truth: Source, predictions: Source, images: Indices, readin
     first = int(stray.argmax())
     raise InputError(
         f"{predictions.place(first)}: the image {predictions.images[predictions.image[first]]} is not in "
-        f"{truth.origin} "
-        f"({counted(len(keys), 'such image')}: {examples(keys)}; the truth has "
-        f"{examples([str(key) for key in truth.images], 2)}). "
-        "Use files of the same split (see --split), list empty images in the truth, or name those to evaluate with "
-        "--only-images."
+        f"{truth.origin} ({counted(len(keys), 'such image')}: {examples(keys)}; the truth has "
+        f"{examples([str(key) for key in truth.images], 2)}). Use files of the same split (see --split), list empty "
+        "images in the truth, or name those to evaluate with --only-images."
     )
 
 

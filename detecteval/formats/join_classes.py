@@ -79,8 +79,8 @@ def _need_names(can_join: bool, numbered: Source, named: Source) -> None:
     if not can_join:
         raise InputError(
             f"{numbered.origin} gives classes as numbers and {named.origin} as names "
-            f"({examples([str(key) for key in named.classes])}), so they cannot be joined. "
-            "Give --names FILE, with the name of class 0 on its first line."
+            f"({examples([str(key) for key in named.classes])}), so they cannot be joined. Give --names FILE, with the "
+            "name of class 0 on its first line."
         )
 
 
@@ -109,8 +109,7 @@ def unknown_classes(truth: Source, predictions: Source, found: list[int]) -> lis
     remedy = f"If they are spelt differently, give --rename '{renames}'." if renames else "--rename can map them."
     count = int(uses[np.array(found) == ABSENT].sum())
     message = (
-        f"{counted(count, 'prediction')} of {predictions.origin} left out, in "
-        f"{counted(len(unknown), 'class')} that the truth lacks: "
-        f"{examples([key.name or key.id for key in unknown], most=12)}. {remedy}"
+        f"{counted(count, 'prediction')} of {predictions.origin} left out, in {counted(len(unknown), 'class')} that "
+        f"the truth lacks: {examples([key.name or key.id for key in unknown], most=12)}. {remedy}"
     )
     return [Notice("unknown-classes", message)]

@@ -212,7 +212,7 @@ class ImageIndex:
             return []
         message = (
             f"file_name and image_id disagree for {counted(len(odd), 'image')} of {origin} "
-            f"({examples([key.name for key in odd])}); the file name was followed. "
-            f"If the ids are the right ones, drop file_name from the records."
+            f"({examples([key.name for key in odd])}); the file name was followed. If the ids are the right ones, "
+            "drop file_name from the records."
         )
         return [Notice("image-name-and-id-disagree", message)]

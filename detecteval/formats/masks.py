@@ -68,8 +68,8 @@ def gather_masks(values: Iterable[Any], count: int) -> tuple[Segmentations, Floa
     masks = _measured(_with_codes(codes, span, more_codes), span, size, np.zeros(count), box, size[:, 0] > 0)
     for row in np.flatnonzero(masks.area < 0).tolist():
         faults[row] = (
-            f"the mask's run lengths are damaged, or do not fill its {size[row, 1]} by {size[row, 0]} pixels. "
-            "Encode it again."
+            f"the mask's run lengths are damaged, or do not fill its {size[row, 1]} by {size[row, 0]} "
+            "pixels. Encode it again."
         )
     return Segmentations(masks, pool, polygon_span, polygons), masks.box, faults
 
@@ -141,8 +141,8 @@ def finished_masks(shapes: Segmentations, sizes: Floats, fractions: bool, place:
     if (odd := (size[:, 1] != sizes[:, 0]) | (size[:, 0] != sizes[:, 1])).any():
         row = int(odd.argmax())
         raise InputError(
-            f"{place(row)}: the mask is {size[row, 1]} by {size[row, 0]} pixels, but its image is "
-            f"{sizes[row, 0]:g} by {sizes[row, 1]:g}. Resize masks to their image; a size is [height, width]."
+            f"{place(row)}: the mask is {size[row, 1]} by {size[row, 0]} pixels, but its image is {sizes[row, 0]:g} by "
+            f"{sizes[row, 1]:g}. Resize masks to their image; a size is [height, width]."
         )
     return shapes.masks
 

@@ -86,8 +86,8 @@ def misreadings(linked: Linked, *, explained: bool, boxes_matter: bool = True) -
         elif not literal and probe.rows.size >= 3 and not explained:
             message = (
                 f"None of the {probe.rows.size:,} most confident predictions of {predictions.origin} lands on any "
-                "object. "
-                "Check that the boxes are in the truth's coordinates (not those of a resized image), and the image ids."
+                "object. Check that the boxes are in the truth's coordinates (not those of a resized "
+                "image), and the image ids."
             )
             found.append(Notice("nothing-overlaps", message))
     return found

@@ -107,8 +107,8 @@ def _positive_label(table: Table, labels: Coded, given: Any) -> str:
         rarest = min(present, key=lambda value: int((labels.codes == labels.values.index(value)).sum()))
         raise InputError(
             f"{table.place(labels.first_row(rarest))}: the label {rarest!r} is one of {len(present):,} "
-            f"({examples(present)}), but a score column tells two apart. Mend the labels; or, for more classes, give "
-            "each a column of its name and leave out --score."
+            f"({examples(present)}), but a score column tells two apart. Mend the labels; or, for more classes, "
+            "give each a column of its name and leave out --score."
         )
     if given is None:
         for pair in _KNOWN_PAIRS:
@@ -136,8 +136,8 @@ def _class_columns(
             return {}
         raise InputError(
             f"{table.origin}: no column holds the scores of {examples(lacking)}; the header has "
-            f"{examples(table.header, most=12)}. Give each class a column of its name or, for two classes, --score "
-            "COLUMN."
+            f"{examples(table.header, most=12)}. Give each class a column of its name or, for two "
+            "classes, --score COLUMN."
         )
     columns = {name: column for name, column in found.items() if column is not None}
     if len(set(columns.values())) < len(columns) or any(list(titles.values()).count(name) > 1 for name in columns):

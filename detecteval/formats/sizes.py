@@ -22,8 +22,8 @@ def with_sizes_of(truth: Source, predictions: Source, images: list[int], notices
         ]:
             message = (
                 f"{truth.origin} and {predictions.origin} give different sizes for {counted(len(differing), 'image')} "
-                f"({examples(differing)}). If the images were resized or turned, bring the boxes back to the truth's "
-                "size."
+                f"({examples(differing)}). If the images were resized or turned, bring the boxes "
+                "back to the truth's size."
             )
             notices.append(Notice("image-sizes-disagree", message))
         truth = dataclasses.replace(truth, sizes=np.where(np.isnan(ours), theirs, ours))

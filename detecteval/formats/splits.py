@@ -43,8 +43,8 @@ def chosen_split(names: Collection[str], origin: object, side: Side) -> tuple[st
             raise no_such_split(origin, names, side)
         return split, []
     message = (
-        f"{origin} holds several splits ({examples(usual_splits(names))}), which were evaluated together. Choose one "
-        "with --split."
+        f"{origin} holds several splits ({examples(usual_splits(names))}), which were evaluated together. "
+        "Choose one with --split."
     )
     return None, [Notice("splits-pooled", message)] * (len(usual_splits(names)) > 1)
 

@@ -36,8 +36,8 @@ def chosen_images(truth: Source, keys: list[Key]) -> Flags:
     found = ImageIndex(truth.images, truth.origin).find(keys, "--only-images")[0]
     if unknown := [str(key) for key, index in zip(keys, found, strict=True) if index == ABSENT]:
         raise InputError(
-            f"--only-images: {counted(len(unknown), 'image')} not in {truth.origin} ({examples(unknown)}). Remove or "
-            "mend them."
+            f"--only-images: {counted(len(unknown), 'image')} not in {truth.origin} "
+            f"({examples(unknown)}). Remove or mend them."
         )
     return np.isin(np.arange(len(truth.images)), found)
 

@@ -26,9 +26,8 @@ def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predicti
     ]
     if truth.checked is not None and not reading.federated:
         message = (
-            f"{truth.origin} is LVIS truth, in which each image was checked for some classes only. This protocol "
-            "counts "
-            "predictions of the unchecked ones as false. Give --protocol lvis."
+            f"{truth.origin} is LVIS truth, in which each image was checked for some classes only. "
+            "This protocol counts predictions of the unchecked ones as false. Give --protocol lvis."
         )
         found.append(Notice("lvis-truth", message))
     if not with_predictions:
@@ -44,9 +43,8 @@ def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predicti
         negative = (linked.box[:, 2:] < 0).any(axis=1)
         message = (
             f"{counted(int(negative.sum()), 'predicted box')} with a negative width or height, which can match "
-            "nothing; "
-            f"the first is {predictions.place(int(negative.argmax()))}. Check the order of the corners, or "
-            "--box-format."
+            f"nothing; the first is {predictions.place(int(negative.argmax()))}. Check the order of the "
+            "corners, or --box-format."
         )
         found.append(Notice("negative-boxes", message))
     if predictions.shapes is not None:  # they are matched by their shapes, whatever their boxes say
@@ -64,8 +62,8 @@ def _of_truth(truth: Source, box: Floats) -> Iterator[Notice]:
     elif truth.area is not None and (zero := (truth.area <= 1) & (box[:, 2] * box[:, 3] > 4)).mean() > 0.5:
         message = (
             f"{int(zero.sum()):,} of the {zero.size:,} areas in {truth.origin} are zero or at most 1, so those objects "
-            "count as small and the results by size mean nothing. Remove the area fields; width times height is then "
-            "used."
+            "count as small and the results by size mean nothing. Remove the area fields; "
+            "width times height is then used."
         )
         yield Notice("areas-zero", message)
     if (
@@ -96,9 +94,8 @@ def _of_boxes(side: Source, box: Floats, image: Indices, sizes: Floats, flag: st
     elif is_fractional(side.layout) and (over := raw.max(axis=1) > 1.5).mean() > 0.02:
         message = (
             f"{over.mean():.0%} of the boxes of {side.origin} have numbers above 1, like pixels, but were read as "
-            "fractions "
-            f"of the image; the first is {side.place(int(over.argmax()) * step)}. Give the columns and their order "
-            f"with {'--pred-columns' if flag == '--box-format' else flag}, such as class,xmin,ymin,xmax,ymax."
+            f"fractions of the image; the first is {side.place(int(over.argmax()) * step)}. Give the columns and their "
+            f"order with {'--pred-columns' if flag == '--box-format' else flag}, such as class,xmin,ymin,xmax,ymax."
         )
         yield Notice("pixels-as-fractions", message)
     else:
@@ -117,8 +114,8 @@ def _of_boxes(side: Source, box: Floats, image: Indices, sizes: Floats, flag: st
             yield Notice("boxes-outside-image", message)
     if (repeats := _repeats(side, image)) > 0.05:
         message = (
-            f"About {repeats:.0%} of the rows of {side.origin} repeat another exactly, and each counts. Remove the "
-            "copies."
+            f"About {repeats:.0%} of the rows of {side.origin} repeat another exactly, and each "
+            "counts. Remove the copies."
         )
         yield Notice("rows-repeated", message)
 
@@ -144,23 +141,20 @@ def score_doubts(origin: str, score: Floats) -> Iterator[Notice]:
     lowest, highest = float(score.min()), float(score.max())
     if lowest == highest and score.size > 1:
         message = (
-            f"All {score.size:,} scores of {origin} are equal ({lowest:g}), so AP depends on the order of the "
-            "rows. "
+            f"All {score.size:,} scores of {origin} are equal ({lowest:g}), so AP depends on the order of the rows. "
             "Save the detector's own confidences."
         )
         yield Notice("scores-all-equal", message)
     elif lowest < 0 or highest > 1.001:
         message = (
-            f"The {counted(score.size, 'score')} of {origin} run from {lowest:g} to {highest:g}, not within 0 "
-            "to 1. If "
-            "another column was taken for the score, give the order with --pred-columns; otherwise give a fitting "
-            "--threshold."
+            f"The {counted(score.size, 'score')} of {origin} run from {lowest:g} to {highest:g}, not within 0 to 1. "
+            "If another column was taken for the score, give the order with --pred-columns; otherwise "
+            "give a fitting --threshold."
         )
         yield Notice("scores-out-of-range", message)
     elif _look_cut(lowest, score.size):
         message = (
-            f"None of the {score.size:,} scores of {origin} is under {lowest:.3g}, so they look cut at a "
-            "confidence "
+            f"None of the {score.size:,} scores of {origin} is under {lowest:.3g}, so they look cut at a confidence "
             "threshold, which lowers AP and ends every curve early. Save predictions down to about 0.001."
         )
         yield Notice("scores-cut", message)
@@ -189,8 +183,7 @@ def _of_coverage(linked: Linked, chosen: Flags) -> Iterator[Notice]:
         names = [str(linked.truth.images[index]) for index in np.flatnonzero(annotated & ~answered).tolist()]
         message = (
             f"{missing:,} of {counted(silent.size, 'image')} with objects have no prediction in "
-            f"{linked.predictions.origin} "
-            f"({examples(names)}); all their objects count as missed. If the detector saw only a subset, name it "
-            "with --only-images."
+            f"{linked.predictions.origin} ({examples(names)}); all their objects count as missed. "
+            "If the detector saw only a subset, name it with --only-images."
         )
         yield Notice("images-without-predictions", message)

@@ -127,8 +127,8 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
             stated = order if side.columns else Order.of(tuple(map(role_of, titles)))
             if stated is None or not (side.columns or "class" in stated.roles) or (rows and stated[:3] != order[:3]):
                 raise InputError(
-                    f"{paths[index]}: the header {lines[0][1][:60]!r} is unknown or unlike the other files'. Give "
-                    f"{side.flag}-columns."
+                    f"{paths[index]}: the header {lines[0][1][:60]!r} is unknown or unlike the other files'. "
+                    f"Give {side.flag}-columns."
                 )
             order, lines = stated, lines[1:]
         for number, line in lines:
@@ -140,8 +140,8 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
             places.append((index, number))
     if order.is_yolo and not order.pose and _are_poses(rows):
         raise InputError(
-            f"{paths[places[0][0]]}: these rows look like boxes with keypoints, not polygons. Give the data.yaml, "
-            "which has kpt_shape."
+            f"{paths[places[0][0]]}: these rows look like boxes with keypoints, not polygons. "
+            "Give the data.yaml, which has kpt_shape."
         )
     score = np.array([row.score for row in rows])
     sixth = ~np.isnan(score) & (order.is_yolo and not side.scored)

@@ -41,8 +41,8 @@ def chosen_order(side: Side, pose: int = 0) -> Order:
     if order is None or any(role is None and name != "_" for name, role in zip(names, order.roles, strict=True)):
         raise InputError(
             f"{side.flag}-columns is {','.join(names)!r}. Give four box columns (xmin,ymin,xmax,ymax or x,y,w,h or "
-            "cx,cy,w,h; with n appended for fractions), and any of class, image, score, difficult, crowd and _, "
-            "each once."
+            "cx,cy,w,h; with n appended for fractions), and any of class, image, score, "
+            "difficult, crowd and _, each once."
         )
     return order
 
@@ -154,8 +154,8 @@ def _yolo_row(name: str, numbers: list[float], order: Order) -> Row:
     if len(numbers) < 6 or len(numbers) % 2:
         raise RowFault(
             f"{counted(fields, 'field')} are neither a box (class,cxn,cyn,wn,hn{',score' * scored}) nor a polygon. "
-            f"Mend the line, or give the order with --{'pred' if scored else 'truth'}-columns; for keypoints, give "
-            "the data.yaml."
+            f"Mend the line, or give the order with --{'pred' if scored else 'truth'}-columns; "
+            "for keypoints, give the data.yaml."
         )
     like_keypoints = len(numbers) % 3 == 1 and set(numbers[6::3]) <= {0, 1, 2}  # those have their own message
     if max(numbers) > 1.5 and not like_keypoints and sum(number > 1 for number in numbers) <= len(numbers) // 4:

@@ -26,8 +26,7 @@ def checked(source: Source, *, scored: bool, skip_invalid: bool) -> Source:
         if (huge := (source.sizes > limits.IMAGE_SIDE).any(axis=1)).any():
             raise InputError(
                 f"{source.origin}: the image {source.images[int(huge.argmax())]} has a side of over "
-                f"{limits.IMAGE_SIDE:,} "
-                "pixels, which is the limit. Mend its width and height."
+                f"{limits.IMAGE_SIDE:,} pixels, which is the limit. Mend its width and height."
             )
         known = (source.sizes > 0).all(axis=1, keepdims=True)  # tools write 0 or -1 for a size they do not know
         source = dataclasses.replace(source, sizes=np.where(known, source.sizes, np.nan))

@@ -40,8 +40,8 @@ def ranking_table(document: Document) -> Table:
     level = f"{percent(settings['ci_level'])} interval"
     caption = (
         f"Differences from {document['baseline']}, on {settings['bootstrap']:,} paired resamples of the "
-        f"{settings['resampled']}s, "
-        "with Holm's correction. They cover the choice of evaluation images, not that of training seeds."
+        f"{settings['resampled']}s, with Holm's correction. They cover the choice of evaluation images, "
+        "not that of training seeds."
     )
     if any(_disagree(model["versus_baseline"]) for model in document["models"].values() if "versus_baseline" in model):
         caption += " Where verdict and interval disagree, it is a near thing: they allow for different errors."

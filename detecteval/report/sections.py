@@ -49,8 +49,8 @@ def _check(document: Document, details: bool) -> list[Block]:
     truth, found = document["truth"], document.get("predictions")
     lines = [
         f"Truth ({truth['format']}): {counted(truth['objects'], 'object')} of {counted(truth['classes'], 'class')} in "
-        f"{counted(truth['images'], 'image')}; {truth['empty_images']:,} empty, {truth['images_with_size']:,} of "
-        "known size."
+        f"{counted(truth['images'], 'image')}; {truth['empty_images']:,} empty, "
+        f"{truth['images_with_size']:,} of known size."
     ]
     if found:
         scores = ", with scores from {:g} to {:g}".format(*found["score_range"]) if found["score_range"] else ""
@@ -72,7 +72,7 @@ def _check(document: Document, details: bool) -> list[Block]:
 
 def _demo(document: Document, details: bool) -> list[Block]:
     blocks: list[Block] = [
-        f"These examples are constructed: they show no real detector or patient. Their files are in "
+        "These examples are constructed: they show no real detector or patient. Their files are in "
         f"{document['folder']}, where you can repeat each command."
     ]
     for example in document["examples"].values():

@@ -28,8 +28,8 @@ def row(title: str, command: list, files: list, runs: int, peers: tuple = PEERS,
         assert_summaries_agree(ours, costs[peers[0]])
     time, memory = (ours[field] / min(cost[field] for cost in costs.values()) for field in (0, 1))
     print(
-        f"| {title} | {ours} | {'; '.join(f'{peer} {cost}' for peer, cost in costs.items())} | **{time:.2f}** | "
-        f"**{memory:.2f}** |",
+        f"| {title} | {ours} | {'; '.join(f'{peer} {cost}' for peer, cost in costs.items())} | "
+        f"**{time:.2f}** | **{memory:.2f}** |",
         flush=True,
     )
 

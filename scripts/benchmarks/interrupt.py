@@ -25,8 +25,8 @@ def delay(command: list, moment: float) -> float:
 def main() -> None:
     command = [DETECTEVAL, "evaluate", *files_of("coco10"), "--bootstrap", "1000", "--json", "-"]
     print(
-        "Ctrl-C stopped `coco10` with 1,000 resamples within "
-        f"{max(delay(command, moment) for moment in MOMENTS):.2f} s, at worst of {len(MOMENTS)} moments."
+        f"Ctrl-C stopped `coco10` with 1,000 resamples within {max(delay(command, moment) for moment in MOMENTS):.2f} "
+        f"s, at worst of {len(MOMENTS)} moments."
     )
 
 

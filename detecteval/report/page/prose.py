@@ -107,8 +107,8 @@ def about_class(document: Document, record: Mapping[str, Any]) -> str:
         if "AP" in record or binary["tp"] is None:
             return f"has AP {figure(record['AP'])}." if "AP" in record else ""
         return (
-            f"finds {binary['tp']:,} of {counted(binary['positives'], 'positive')}, and wrongly flags "
-            f"{binary['fp']:,} of {counted(binary['negatives'], 'negative')}."
+            f"finds {binary['tp']:,} of {counted(binary['positives'], 'positive')}, and wrongly flags {binary['fp']:,} "
+            f"of {counted(binary['negatives'], 'negative')}."
         )
     boxes, words = record["at_threshold"], f"has AP {figure(record['AP'])}."
     if boxes["threshold"] is not None:
@@ -162,16 +162,16 @@ def methods(document: Document) -> str:
         few = settings.get("delong_on_logit_under")
         auc = f", and DeLong for the AUC (on the logit scale under {few} positives or negatives)" if few else ""
         parts.append(
-            f"Intervals are {percent(settings['ci_level'])}: {proportions} for proportions, the log method for "
-            f"ratios{auc}."
+            f"Intervals are {percent(settings['ci_level'])}: {proportions} for proportions, the log "
+            f"method for ratios{auc}."
         )
     if settings.get("bootstrap"):
         uses = ["AP, widened for its bias"] * ("protocol" in settings) + [
             "the nested units, through their effective sample size"
         ] * settings["nested"]
         parts.append(
-            f"Intervals for {' and for '.join(uses)} come from {settings['bootstrap']:,} resamples "
-            f"of the {settings['resampled']}s (seed {settings['seed']})." * bool(uses)
+            f"Intervals for {' and for '.join(uses)} come from {settings['bootstrap']:,} resamples of the "
+            f"{settings['resampled']}s (seed {settings['seed']})." * bool(uses)
         )
     if "models" in document:
         parts.append(
