@@ -20,7 +20,7 @@ RARE = 0.1  # the prevalence under which ROC curves flatter
 
 class Judged(NamedTuple):
     record: Record
-    backward: bool  # the scores of the positives that have one rank below chance
+    backward: bool  # the AUC is under 0.5, and at least one positive has a score
 
 
 def judge(units: Units, label: int, plan: Plan, called: Flags | None = None) -> Judged:

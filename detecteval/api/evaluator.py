@@ -39,7 +39,7 @@ class Evaluator:
     """Matches each batch as it arrives, and keeps only the matches; with `errors`, the overlaps too.
 
     `names` names the labels: a list, a mapping or a file. `box_format` holds for both sides. The other
-    options are those of `evaluate`. An Evaluator pickles.
+    options mean what they do in `evaluate`. An Evaluator pickles.
     """
 
     def __init__(

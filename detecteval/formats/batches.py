@@ -130,20 +130,20 @@ def _side(items: Sequence[Mapping[str, Any]], name: str, layout: str, geometry: 
 
         key = _SHAPE_KEYS[geometry]
         for item, place, count in zip(items, places, counts, strict=True):
-            if len(_or_none(item.get(key))) != count:
+            if len(_or_empty(item.get(key))) != count:
                 raise InputError(
                     f"{place}: {key!r} must hold one for each of its {counted(count, 'label')}. Check its shape."
                 )
         shapes = (
             as_array(shape) if not isinstance(shape, Mapping) else shape
             for item in items
-            for shape in _or_none(item.get(key))
+            for shape in _or_empty(item.get(key))
         )
         source = with_shapes(source, shapes, geometry)
     return source, label.astype(np.int64)
 
 
-def _or_none(shapes: Any) -> Any:
+def _or_empty(shapes: Any) -> Any:
     return () if shapes is None else shapes
 
 

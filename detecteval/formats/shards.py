@@ -93,11 +93,11 @@ def assignments(truth: Source, whole: Source, outlines: Sequence[Source]) -> lis
         images = [image_of[key] for key in one.images]
         held = np.setdiff1d(np.array(images, np.int32)[one.image], [ABSENT]).astype(np.int32)
         if (shared := held[owner[held] >= 0]).size:
+            names = [str(truth.images[image]) for image in shared.tolist()]
             raise InputError(
                 f"{outlines[owner[shared[0]]].origin} and {one.origin} both hold predictions for "
-                f"{counted(shared.size, 'image')} "
-                f"({examples([str(truth.images[image]) for image in shared.tolist()])}). Parts of one set must be "
-                "split by image; if these are different models, give each file to compare, as with FOLDER/*.json."
+                f"{counted(shared.size, 'image')} ({examples(names)}). Parts of one set must be split by image; "
+                "if these are different models, give each file to compare, as with FOLDER/*.json."
             )
         owner[held] = index
         shares.append(Assignment(images, [class_of[key] for key in one.classes], held))
