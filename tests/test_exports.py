@@ -62,6 +62,8 @@ def test_yolo_splits_in_capitals(described, tmp_path):
     [
         '<polygon label="cat" group_id="1" points="10,20;15,20;15,30"/>'
         '<mask label="cat" group_id="1" left="30" top="50" width="10" height="10"/>',
+        '<box label="cat" group_id="1" xtl="10" ytl="20" xbr="40" ybr="60"/>'
+        '<polygon label="cat" group_id="1" points="10,20;15,20;15,30"/>',
         '<ellipse label="cat" cx="25" cy="40" rx="15" ry="20"/>',
         '<ellipse label="cat" cx="25" cy="40" rx="20" ry="15" rotation="90"/>',
     ],
@@ -104,7 +106,7 @@ def test_predicted_columns_come_before_true_ones():
 @pytest.mark.parametrize(
     ("code", "predictions", "groups"),
     [
-        ("columns-ambiguous", {"label": ["pet", "pet"]}, {}),
+        (None, {"category": ["pet", "pet"]}, {"patient": [1, 1], "study": [7, 8]}),
         ("columns-ambiguous", {}, {"group": ["case", "case"]}),
         ("group-names-alike", {}, {"patient": ["P 1", "p\xa01"]}),
         (None, {"label": ["CAT", "DOG"], "video": ["v", "w"]}, {"study": [7, 8]}),
@@ -182,7 +184,7 @@ def test_boxes_of_several_readers():
 
 @pytest.mark.parametrize("columns", [None, "image,class,x,y,w,h"])
 @pytest.mark.parametrize(
-    ("row", "healthy"), [("c.jpg,No finding,,,,", 2), ("Total: 2 images,,,,,", 1), ("total.jpg,,,,,", 2)]
+    ("row", "healthy"), [("c.jpg,No finding,,,,", 2), ("Total: 2 images,,,,,", 1), ("sum-003,,,,,", 2)]
 )
 def test_a_last_row_without_a_box(row, healthy, columns, tmp_path):
     result = perfect(write(tmp_path / "t.csv", CSV + row), SCORED, truth_columns=columns)
@@ -236,7 +238,9 @@ def test_a_predicted_box_comes_before_the_true_one(names):
     assert detecteval.evaluate(TRUTH, found).summary["AP"] == 0
 
 
-@pytest.mark.parametrize("more", [{"pred_cls": [0, 1]}, {"pred_path": ["x", "y"]}, {"pred_name": ["x", "y"]}])
+@pytest.mark.parametrize(
+    "more", [{"pred_cls": [0, 1]}, {"pred_path": ["x", "y"]}, {"pred_name": ["x", "y"]}, {"pred_prob": ["[0, 1]"] * 2}]
+)
 def test_other_columns_that_start_with_pred(more):
     perfect(TRUTH, SCORED | more)
 
@@ -251,3 +255,35 @@ def test_a_stray_folder_is_no_split(tmp_path):
     write(tmp_path / "set/labels/a.txt", "0 .5 .5 .2 .2\n")
     write(tmp_path / "set/Test/notes.md", "")
     perfect(tmp_path / "set", write(tmp_path / "found/a.txt", "0 .5 .5 .2 .2 .9\n").parent)
+
+
+def test_two_class_columns_that_cut_across_each_other():
+    rows = {"image": ["a"] * 3, "bbox": [BOXES[0]] * 3, "class": ["cat", "cat", "dog"], "label": ["cat", "dog", "dog"]}
+    assert "columns-ambiguous" in codes(detecteval.check(rows))
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("a normal .9 nan nan nan nan", "image,class,score,x,y,w,h"),
+        ("image,x,y,w,h,score\na,1,1,5,5,.9\na,NaN,NaN,NaN,NaN,NaN", None),
+    ],
+)
+def test_a_row_of_nan_is_no_marker(text, columns, tmp_path):
+    with pytest.raises(InputError, match=r"(?i)nan"):
+        detecteval.evaluate(TRUTH, write(tmp_path / "p.csv", text + "\n"), pred_columns=columns)
+
+
+def test_a_named_marker_among_class_numbers(tmp_path):
+    truth = write(tmp_path / "t.txt", "a,0,10,20,30,40\nb,1,50,10,20,30\nc,background,,,,\n")
+    assert negatives(perfect(truth, SCORED, truth_columns="image,class,x,y,w,h", names=["cat", "dog"])) == 2
+
+
+def test_a_record_that_is_merged_over_two_rows_counts_once(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["label", "score"], [1, 0.9], [None, None], [0, 0.1]:
+        book.active.append(row)
+    for column in "AB":
+        book.active.merge_cells(f"{column}2:{column}3")
+    book.save(tmp_path / "t.xlsx")
+    assert detecteval.classify(tmp_path / "t.xlsx").summary["positives"] == 1

@@ -90,7 +90,7 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add(
         "--truth-columns",
         metavar="A,B,...",
-        help="of text files, from: image class score xmin ymin xmax ymax x y w h cx cy",
+        help="in order, from: image class score xmin ymin xmax ymax x y w h cx cy difficult crowd _",
     )
     add(
         "--pred-columns", metavar="A,B,...", help="likewise; append n for fractions (default class,cxn,cyn,wn,hn,score)"

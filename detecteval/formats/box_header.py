@@ -39,31 +39,39 @@ def _predicted_first(table: Table, header: list[str]) -> list[str]:
     """Beside pred_label, label is the true one; and likewise for the score, and for the box as a whole."""
     found = (re.fullmatch(r"pred(?:icted|iction)?(?!name)(.+)", header_key(title)) for title in header)
     bare = _with_far_corner([match[1] if match else "" for match in found])
+    of_role = {role_of(title): column for column, title in reversed(list(enumerate(bare)))}
     for kind in ({"class"}, {"score"}, {*COORDINATES, "bbox"}):
-        predicted = [column for column, title in enumerate(bare) if role_of(title) in kind]
-        roles = {role_of(bare[column]) for column in predicted}
-        if not predicted or ("bbox" in kind and not ("bbox" in roles or find_box(roles))):
+        predicted = {role: column for role, column in of_role.items() if role in kind}
+        if not _can_serve(table, predicted):
             continue
         for column, title in enumerate(header):
-            if column in predicted:
+            if column in predicted.values():
                 header[column] = bare[column]
             elif role_of(title) in kind:
-                header[column] = (
-                    "class_name" if "class" in kind and _names_the_numbers(table, column, predicted[0]) else ""
-                )
+                header[column] = _companion(table, column, predicted["class"]) if "class" in kind else ""
     return header
 
 
-def _names_the_numbers(table: Table, names: int, numbers: int) -> bool:
-    ours, theirs = table.text(names), table.text(numbers)
-    whole = [all(isinstance(to_id(value), int) for value in cells.values) for cells in (ours, theirs)]
-    return whole == [False, True] and ours.decides(theirs) and theirs.decides(ours)
+def _can_serve(table: Table, predicted: dict[str, int]) -> bool:
+    if "score" in predicted:
+        return not table.numbers_and_faults(predicted["score"])[1]
+    return bool({"class", "bbox"} & set(predicted) or find_box(predicted))
+
+
+def _companion(table: Table, column: int, predicted: int) -> str:
+    """A title for a column that gives the predicted numbers their names, or the reverse; otherwise none."""
+    ours, theirs = table.text(column), table.text(predicted)
+    whole = [all(isinstance(to_id(value), int) for value in cells.values if value) for cells in (ours, theirs)]
+    if whole[0] == whole[1] or not (ours.decides(theirs) and theirs.decides(ours)):
+        return ""
+    return "class_id" if whole[0] else "class_name"
 
 
 def _with_far_corner(header: Sequence[str]) -> list[str]:
     """Beside x0 and y0, or x and y, x1 and y1 are the far corner."""
     keys = list(map(header_key, header))
-    for near in ("0", ""):
+    has_sides = any(role_of(key) == "w" and key != "width" for key in keys)  # x and y may then be the centre
+    for near in ("0",) if has_sides else ("0", ""):
         corners = {f"x{near}": "xmin", f"y{near}": "ymin", "x1": "xmax", "y1": "ymax"}
         if corners.keys() <= set(keys) and "xmax" not in map(role_of, keys):
             return list(map(corners.get, keys, header))

@@ -92,12 +92,23 @@ def _mostly_fractions(box: Floats) -> bool:
     return bool(2 * ((box > 2).any(axis=1) & finite).sum() <= finite.sum())
 
 
+def _rival_classes(table: Table, columns: list[int]) -> list[Notice]:
+    """A coarser or finer column, such as a supercategory, is no rival."""
+
+    def cuts_across(column: int) -> bool:
+        ours, theirs = table.text(columns[0]), table.text(column)
+        return not (ours.decides(theirs) or theirs.decides(ours))
+
+    return table.rivals(columns[0], columns, "class", cuts_across)
+
+
 def _rival_scores(table: Table, score: Floats) -> list[Notice]:
     used = table.need(*ROLES["score"])
 
     def ranks_otherwise(column: int) -> bool:
         theirs = table.numbers_and_faults(column)[0]
-        return bool((np.diff(theirs[np.lexsort((theirs, score))]) < 0).any())
+        both = np.isfinite(theirs) & np.isfinite(score)
+        return bool((np.diff(theirs[both][np.lexsort((theirs[both], score[both]))]) < 0).any())
 
     return table.rivals(used, table.columns_called(*ROLES["score"]), "score", ranks_otherwise)
 
@@ -130,7 +141,7 @@ def _class_keys(table: Table, notices: list[Notice]) -> tuple[list[Key], Indices
                 names = names or cells
                 of_names.append(column)
     if candidates := of_names or of_ids:
-        notices += table.rivals(candidates[0], candidates, "class")
+        notices += _rival_classes(table, candidates)
     pairs, codes = Coded.pairs(ids, names)
     return [Key(to_id(number), name or None) for number, name in pairs], codes
 

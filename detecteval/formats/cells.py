@@ -45,7 +45,7 @@ def group_names(cells: Coded, origin: str) -> tuple[Coded, list[Notice]]:
     cells = cells.mapped(lambda cell: str(to_id(cell)) if cell.endswith("0") else cell)
     alike = look_alikes(cells.values)
     message = (
-        f"Groups of {origin} differ only by case or spacing ({examples(alike)}), and count as separate ones. If they "
-        "are one group, spell it one way."
+        f"Groups of {origin} differ only by case, spacing or a stop ({examples(alike)}), and count as separate "
+        "ones. If they are one group, spell it one way."
     )
     return cells, [Notice("group-names-alike", message)] * bool(alike)

@@ -51,17 +51,19 @@ def read_cvat(path: Path, side: Side) -> Source:
 
 
 def _instances(image: Element, builder: SourceBuilder) -> list[list[tuple[int, Element]]]:
-    """Polygons and masks with one label and group are parts of one object, as in CVAT's COCO export."""
-    instances: dict[object, list[tuple[int, Element]]] = {}
+    """As in CVAT's COCO export, polygons and masks of one label and group are one object, or its outline."""
+    groups: dict[object, list[tuple[int, Element]]] = {}
     for count, shape in enumerate(image, 1):
         if shape.tag in ("box", "ellipse", "polygon", "mask"):
-            joined = shape.tag in ("polygon", "mask") and shape.get("group_id", "0") != "0"
-            instances.setdefault((shape.get("label"), shape.get("group_id")) if joined else count, []).append(
-                (count, shape)
-            )
+            group = shape.get("group_id", "0")
+            groups.setdefault(count if group == "0" else (shape.get("label"), group), []).append((count, shape))
         elif shape.tag != "tag":
             builder.skip(shape.tag)
-    return list(instances.values())
+    instances = []
+    for members in groups.values():
+        boxes = [[member] for member in members if member[1].tag in ("box", "ellipse")]
+        instances += boxes or [members]
+    return instances
 
 
 def _corners(shape: Element) -> list[Any]:

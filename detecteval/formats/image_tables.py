@@ -20,11 +20,11 @@ def with_ids(*names: str) -> tuple[str, ...]:
     return tuple(name + ending for name in names for ending in ("", "_id"))
 
 
-_SURE_NAME = ("image", "file_name", "file", "fname", "image_name", "image_path", "image_file", "img", "path")
-IMAGE_NAME = (*_SURE_NAME, "image_index", "frame")  # beside an id, the last two are mere numbers
+_SURE_NAME = ("image", "file_name", "file", "image_name", "image_path", "image_file", "img", "path", "fname")
+IMAGE_NAME = (*_SURE_NAME, "frame", "image_index")  # beside an id, the last two are mere numbers
 IMAGE_ID = ("image_id", "img_id")
 PERSON = with_ids("patient", "subject", "participant")
-_GROUP = (*with_ids("group"), *PERSON, *with_ids("case", "study", "exam", "video"))
+_GROUP = (*with_ids("group"), *PERSON, "case_id", *with_ids("study", "exam"), "case", *with_ids("video"))
 
 
 def image_keys(table: Table) -> tuple[list[Key], Indices]:
@@ -114,7 +114,15 @@ def read_groups(given: Any, encoding: str | None) -> ImageTable:
         table = read_table(given, [IMAGE_NAME + IMAGE_ID, _GROUP], origin="the groups", encoding=encoding)
     column = table.need(*_GROUP)
     groups, alike = group_names(table.text(column), table.origin)
-    notices = [*table.notices, *table.rivals(column, table.columns_called(*_GROUP), "group"), *alike]
+    people = table.columns_called(*PERSON)
+
+    def differs(other: int) -> bool:
+        """Studies may lie within the groups; but if patients do, the groups may be a trial's arms."""
+        theirs = table.text(other)
+        return any(theirs.values) and not (theirs.decides(groups) and (other not in people or groups.decides(theirs)))
+
+    rivals = table.rivals(column, table.columns_called(*(name for name in _GROUP if name != "case")), "group", differs)
+    notices = [*table.notices, *rivals, *alike]
     return per_image(dataclasses.replace(table, columns={**table.columns, column: groups}, notices=notices), [column])
 
 

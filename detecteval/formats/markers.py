@@ -8,13 +8,16 @@ from detecteval.data.problems import Notice
 from detecteval.formats.source import Key, Source
 
 _NOTHING_THERE = ("no finding", "background", "negative", "normal", "none")
-_TOTALS = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|합계|총계|合计|总计)\b[^.]*")
+_TOTALS = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|합계|총계|合计|总计)([: ][^.]*)?")
 
 
 def without_markers(source: Source, *, classless: bool) -> Source:
     nothing = np.array([key == Key(None) or str(key).lower() in _NOTHING_THERE for key in source.classes])
-    unscored = True if source.score is None else np.isnan(source.score)
-    marker = np.isnan(source.box).all(axis=1) & (nothing[source.label] | (classless & unscored))
+    boxless = np.isnan(source.box).all(axis=1)
+    marker = boxless & nothing[source.label]
+    if classless:  # nothing else tells a marker from a broken row
+        alone = ~np.isin(source.image, source.image[~boxless])
+        marker |= boxless & alone & (True if source.score is None else np.isnan(source.score))
     marker[[row for row, fault in source.faults.items() if "class is blank" not in fault]] = False
     rest = source.keep(~marker)
     rest = rest.keep_classes(np.bincount(rest.label, minlength=len(rest.classes)) > 0)

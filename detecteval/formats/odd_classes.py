@@ -23,15 +23,17 @@ def odd_classes(truth: Source, box: Floats, reading: Reading, *, in_pixels: bool
 
     if alike := look_alikes(names):
         message = (
-            f"Classes of {truth.origin} differ only by case or spacing ({examples(alike)}), and are evaluated apart. "
-            "If they are one class, spell it one way."
+            f"Classes of {truth.origin} differ only by case, spacing or a stop ({examples(alike)}), and are "
+            "evaluated apart. If they are one class, spell it one way."
         )
         yield Notice("class-names-alike", message)
+    if reading.only_classes is not None:
+        return  # the classes to score have been chosen
     speck = 1 if in_pixels else 0
     narrow = np.flatnonzero(box[:, 2] <= speck)
     markers = made_up_of(narrow[(box[narrow] <= speck).all(axis=1)]) if narrow.size < len(box) else []
     markers = [name for name, count in zip(names, objects, strict=True) if count and name in (*markers, *_RESERVED)]
-    if markers and reading.only_classes is None:
+    if markers:
         message = (
             f"{examples(markers)} in {truth.origin} may mark empty images or ignored regions, but is scored as a "
             "class and lowers mAP. Remove its boxes, or name the real classes with --only-classes."

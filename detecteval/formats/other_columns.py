@@ -14,8 +14,7 @@ from detecteval.formats.table import Coded, Table
 _WHEREABOUTS = (
     *("path", "file_path", "image_path", "folder", "directory", "z", "view", "view_position", "instance_number"),
     *(name + ending for name in ("frame", "slice", "page") for ending in ("", "_id", "_number", "_index", "_idx")),
-    *with_ids("camera", "video", "sequence", "scene", "study", "series"),
-    *PERSON,
+    *with_ids("camera", "video", "sequence", "scene", "study", "series", "patient"),
 )
 _READER = with_ids("rad", "radiologist", "reader", "rater", "annotator", "labeler", "labeller", "observer")
 
@@ -50,7 +49,9 @@ def varying_within_images(table: Table, images: Sequence[Key], codes: Indices, *
 
 def repeated_cases(table: Table, taken: Collection[int]) -> list[Notice]:
     """For a classifier's rows without groups, which are taken to be independent."""
-    for column in table.columns_called(*PERSON, "id", "image", "file_name", *IMAGE_ID):
+    for column in table.columns_called(
+        *(name for name in PERSON if name != "subject"), "id", "image", "file_name", *IMAGE_ID
+    ):
         values, codes = table.text(column) if column not in taken else Coded.of([])
         if 1 < len(values) < 0.95 * codes.size and not any(map(is_missing, values)):
             message = (

@@ -1,6 +1,7 @@
 """Image sizes: where they come from, and whether fractions can do without."""
 
 import dataclasses
+from pathlib import Path
 
 import numpy as np
 
@@ -63,8 +64,10 @@ def can_be_scaled(truth: Source, predictions: Source, image: Indices, reading: R
         str(truth.images[index]) for index in np.flatnonzero(meeting if meeting.any() and mixed else unsized).tolist()
     ]
     lacking = f"the size of {counted(len(names), 'image')} is unknown ({examples(names)})"
-    has_file = truth.files is not None and all(truth.files[index] for index in np.flatnonzero(unsized).tolist())
-    remedy = "Replace the missing or damaged image files" if has_file else "Give --images DIR"
+    has_file = truth.files is not None and all(
+        Path(truth.files[index] or "").is_file() for index in np.flatnonzero(unsized).tolist()
+    )
+    remedy = "Replace the damaged image files" if has_file else "Give --images DIR"
     if meeting.any() and (mixed or reading.needs_pixels):
         need = "the other side's are pixels" if mixed else "this protocol needs pixels"
         raise InputError(

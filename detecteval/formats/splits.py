@@ -46,7 +46,8 @@ def chosen_split(names: Collection[str], origin: object, side: Side) -> tuple[st
         f"{origin} holds several splits ({examples(usual_splits(names))}), which were evaluated together. "
         "Choose one with --split."
     )
-    return None, [Notice("splits-pooled", message)] * (len(usual_splits(names)) > 1)
+    pooled = len({name.lower() for name in usual_splits(names)}) > 1 and side.reading.only_images is None
+    return None, [Notice("splits-pooled", message)] * pooled
 
 
 def files_of_split(folder: Path, suffix: str, side: Side) -> tuple[dict[str, str], list[Notice]]:
@@ -60,7 +61,7 @@ def files_of_split(folder: Path, suffix: str, side: Side) -> tuple[dict[str, str
 def rows_of_split(source: Source, table: Table, side: Side) -> Source:
     """`source` holds all rows of `table`, which may have a column for the split."""
     column = None if side.scored else table.find("split", "subset")
-    values, codes = Coded.of([]) if column is None else table.text(column)
+    values, codes = Coded.of([]) if column is None else table.text(column).mapped(str.lower)
     split, notices = chosen_split(values, source.origin, side)
     if split is None:
         return source.noting(*notices)

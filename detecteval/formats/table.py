@@ -114,16 +114,9 @@ class Table:
     def columns_called(self, *names: str) -> list[int]:
         return [column for key in dict.fromkeys(map(header_key, names)) for column in self._columns_by_key.get(key, [])]
 
-    def rivals(
-        self, used: int, others: Iterable[int], role: str, differs: Callable[[int], bool] | None = None
-    ) -> list[Notice]:
-        """A warning if one of `others` could have had the role of `used`, and would divide the rows otherwise."""
-
-        def divides_otherwise(column: int) -> bool:
-            ours, theirs = self.text(used), self.text(column)
-            return any(theirs.values) and not (ours.decides(theirs) and theirs.decides(ours))
-
-        differing = [self.header[c] for c in others if c != used and (differs or divides_otherwise)(c)]
+    def rivals(self, used: int, others: Iterable[int], role: str, differs: Callable[[int], bool]) -> list[Notice]:
+        """A warning if one of `others`, which could have had the role of `used`, differs from it."""
+        differing = [self.header[column] for column in others if column != used and differs(column)]
         message = (
             f"In {self.origin}, the column {self.header[used]!r} was taken for the {role}, but {examples(differing)} "
             "could be it too, and differs. Drop or rename the one that is not."

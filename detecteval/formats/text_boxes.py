@@ -44,7 +44,9 @@ def read_text_boxes(paths: Mapping[str, str], origin: str, side: Side, pose: int
     for (values, codes), what in (((images, image), "image"), (names, "class")):
         if "" in values:
             blame(codes == values.index(""), f"the {what} is blank or NaN. Fill it in.")
-    indexed = all(isinstance(to_id(name), int) for name in names.values if name and not _is_fraction(name))
+    boxless = np.isnan(read["box"][:, 0])
+    of_boxes = [names.values[code] for code in np.unique(names.codes[~boxless])] if boxless.any() else names.values
+    indexed = all(isinstance(to_id(name), int) for name in of_boxes if name and not _is_fraction(name))
     for code, name in enumerate(names.values):
         if _is_fraction(name):
             blame(names.codes == code, f"the class is {name}. Give the columns' order with {side.flag}-columns.")
@@ -67,7 +69,7 @@ def read_text_boxes(paths: Mapping[str, str], origin: str, side: Side, pose: int
         layout=order.layout,
         **read,
     )
-    if in_image is not None and np.isnan(source.box[:, 0]).any():
+    if in_image is not None and boxless.any():
         return without_markers(source, classless="class" not in order.roles)
     if not polygons:
         return source

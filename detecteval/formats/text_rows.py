@@ -7,7 +7,6 @@ from typing import NamedTuple
 from detecteval.data.problems import InputError, counted, quoted
 from detecteval.formats.box_columns import ONLY_CLASS, find_box, role_of
 from detecteval.formats.builder import number_of
-from detecteval.formats.numbers import is_missing
 from detecteval.formats.reading import Side, listed
 from detecteval.formats.source import to_flag
 
@@ -109,7 +108,7 @@ def parse_row(cells: list[str], order: Order) -> Row:
     except ValueError as error:
         raise RowFault(f"a flag is {error}. Give 0 or 1.") from None
     image, name = of_role.get("image"), of_role.get("class", ONLY_CLASS)
-    if image and all(is_missing(cells[index]) for index in order.box):
+    if image and not any([*(cells[index] for index in order.box), of_role.get("score")]):
         return Row(image, name, [math.nan] * 4, math.nan)  # it may mark an empty image
     score = _number(of_role["score"]) if "score" in of_role else math.nan
     return Row(image, name, [_number(cells[index]) for index in order.box], score, *flags)

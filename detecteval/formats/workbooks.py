@@ -1,6 +1,7 @@
 """Tables in spreadsheets and in Parquet files."""
 
 import io
+import itertools
 import re
 import zipfile
 from typing import Any
@@ -40,10 +41,12 @@ def read_workbook(data: bytes, origin: str, wanted: Wanted) -> Table:
 
 
 def _cells(sheet: Any) -> list[list[Any]]:
-    """A cell that is merged down over several rows holds for each of them."""
+    """A cell that is merged down over several rows holds for each of them that has a number of its own."""
     cells: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for row in cells[top + 1 : bottom + 1]:
+    merged = sheet.merged_cell_ranges or ()
+    is_record = [any(isinstance(cell, int | float) for cell in row) for row in cells] if merged else []
+    for (top, left), (bottom, _) in merged:
+        for row in itertools.compress(cells[top + 1 : bottom + 1], is_record[top + 1 : bottom + 1]):
             row[left : left + 1] = cells[top][left : left + 1]
     return cells
 

@@ -79,12 +79,13 @@ def _find_layout(path: Path, side: Side) -> Layout:
 
 
 def _label_folder(root: Path, side: Side) -> Path:
-    # Beside a folder called labels, others hold labels only in one of that name.
-    folders = {
-        name: path / "labels" if (path / "labels").is_dir() else path
-        for name, path in folders_in(root).items()
-        if (path / "labels").is_dir() or not (root / "labels").is_dir()
-    }
+    if named := side.reading.split:  # it may lie deeper, as val/day does
+        for folder in (root / "labels" / named, root / named / "labels", root / named):
+            if folder.is_dir():
+                return folder
+    folders = {name: path / "labels" if (path / "labels").is_dir() else path for name, path in folders_in(root).items()}
+    if usual_splits(folders) and (root / "labels").is_dir() and _label_files(files_under(root / "labels")):
+        folders = {name: path for name, path in folders.items() if path.name == "labels"}  # the others hold none
     folders |= folders_in(root / "labels")
     present, split = usual_splits(folders), wanted_split(folders, side)
     if split or (len(present) == 1 and side.reading.split is None):
