@@ -4,6 +4,7 @@ from pycocotools import mask
 
 from detecteval.data.arrays import spans_of, starts_of
 from detecteval.kernels import loops, using_threads
+from detecteval.kernels.pieces import count_codes, in_pieces, look_up
 
 pytestmark = [pytest.mark.usefixtures("native"), pytest.mark.parametrize("seed", range(12))]
 
@@ -109,3 +110,13 @@ def test_mask_iou_is_that_of_the_pixels(seed, kernel):
     whole = (pixels[found] | pixels[true] & ~crowd[:, None, None]).sum(axis=(1, 2))
     iou = kernel(pool, span[found], pool, span[true], np.tile([9, 11], (1500, 1)), crowd)
     assert iou.tolist() == (shared / np.maximum(whole, 1)).tolist()
+
+
+def test_work_in_pieces_equals_work_in_one(seed):
+    rng = np.random.default_rng(seed)
+    table, column = rng.random(50), codes(rng, 50, [0, 7, 900_001][seed % 3])
+    with using_threads(seed % 4 + 1):
+        assert np.array_equal(look_up(table, column), table[column])
+        assert np.array_equal(count_codes(column, 50), np.bincount(column, minlength=50))
+        with pytest.raises(ZeroDivisionError):
+            in_pieces(lambda rows: 1 / (rows.stop < column.size), column.size)

@@ -17,10 +17,11 @@ DONE, NOT_MET, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 130
 def main(arguments: Sequence[str] | None = None) -> int:
     # NumPy's linear algebra threads would spin on the cores that the kernels need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(100_000)  # reading makes many objects that all stay, and collecting would only revisit them
     try:
         arguments = sys.argv[1:] if arguments is None else arguments
         options = vars(build_parser(*arguments[:1]).parse_args(arguments))
+        # Reading makes many objects that all stay, and collecting would only revisit them. Drawing leaves garbage.
+        gc.set_threshold(100_000 if "report" in options else 1_000_000)
         with reading_ahead(options), warnings.catch_warnings():
             from detecteval.cli.run import run
 

@@ -11,6 +11,7 @@ from detecteval.detection.protocols import Protocol
 from detecteval.detection.ranking import Ranking
 from detecteval.detection.similarity import find_overlaps
 from detecteval.kernels import loops
+from detecteval.kernels.pieces import in_pieces, look_up
 
 _EVERY_SIZE = np.uint8(255)
 
@@ -21,14 +22,21 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
         predictions.image, predictions.label, predictions.score, images=len(truth.images), classes=len(truth.classes)
     )
     present, reusable, ignored = _object_roles(truth, protocol)
-    area = predictions.box[:, 2] * predictions.box[:, 3] if predictions.area is None else predictions.area
+
+    def area(rows: slice) -> Floats:
+        return (
+            predictions.box[rows, 2] * predictions.box[rows, 3] if predictions.area is None else predictions.area[rows]
+        )
 
     within_cap = judged = everything.rank < (protocol.cap or len(everything))
     if protocol.federated:
         within_cap = federated.within_image_cap(truth, predictions, protocol.cap or len(everything))[everything.source]
-        judged = within_cap & federated.checked_rows(truth, everything, present) & (area > 0)[everything.source]
+        judged = (
+            within_cap & federated.checked_rows(truth, everything, present) & (area(slice(None)) > 0)[everything.source]
+        )
     ranking = everything if judged.all() else everything.keep(judged)
-    excused = _outside(area, protocol, truth.in_pixels).take(ranking.source)
+    outside = in_pieces(lambda rows: _outside(area(rows), protocol, truth.in_pixels), len(everything))
+    excused = look_up(np.concatenate(outside), ranking.source)
     if protocol.federated:
         excused[federated.partly_labelled_rows(truth, ranking)] = _EVERY_SIZE
 

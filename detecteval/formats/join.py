@@ -16,6 +16,7 @@ from detecteval.formats.join_images import ABSENT, ImageIndex, tie_order
 from detecteval.formats.reading import Reading
 from detecteval.formats.sizes import can_be_scaled, with_sizes
 from detecteval.formats.source import Key, Source
+from detecteval.kernels.pieces import look_up
 
 
 class Joined(NamedTuple):
@@ -41,7 +42,7 @@ class Linked(NamedTuple):
 
 def recode(codes: Indices, mapping: Sequence[int]) -> Indices:
     table = np.array(mapping, np.int32)
-    return codes if np.array_equal(table, np.arange(table.size)) else table[codes]
+    return codes if np.array_equal(table, np.arange(table.size)) else look_up(table, codes)
 
 
 def in_order(truth: Source) -> Source:

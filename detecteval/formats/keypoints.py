@@ -18,7 +18,7 @@ def gather_keypoints(values: Iterable[Any], count: int) -> tuple[Floats, Floats,
     faults: dict[int, str] = {}
     points = _in_one_piece(values, count)
     points = _row_by_row(values, count, faults) if points is None else points
-    if not -limits.COORDINATE < points.min(initial=0) <= points.max(initial=0) < limits.COORDINATE:
+    if not limits.are_coordinates(points):
         for row in np.flatnonzero(~(np.abs(points) < limits.COORDINATE).all(axis=1)).tolist():
             faults[row], points[row] = "a keypoint is NaN or infinite. Give finite numbers.", 0
     triples = points.reshape(count, points.shape[1] // 3, 3)

@@ -1,5 +1,7 @@
 """Bounds on input, far above real data, so that a damaged or hostile file is refused quickly. See docs/formats.md."""
 
+from detecteval.data.arrays import Floats
+
 PACKING_RATIO = 200
 UNPACKED_ALWAYS_ALLOWED = 64 * 2**20
 NESTING = 100
@@ -14,3 +16,8 @@ SHEET_CELLS = 20_000_000
 
 def unpacked_room(packed: int) -> int:
     return max(UNPACKED_ALWAYS_ALLOWED, PACKING_RATIO * packed)
+
+
+def are_coordinates(values: Floats) -> bool:
+    """Whether all are within the limit; NaN is not."""
+    return bool(-COORDINATE < values.min(initial=0) <= values.max(initial=0) < COORDINATE)

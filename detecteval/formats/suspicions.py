@@ -12,6 +12,7 @@ from detecteval.formats.misreadings import ROW_FORMATS, misreadings, truth_flag
 from detecteval.formats.odd_classes import odd_classes
 from detecteval.formats.reading import Reading
 from detecteval.formats.source import Source
+from detecteval.kernels.pieces import count_codes, in_pieces
 
 _SAMPLE = 5000
 
@@ -39,7 +40,7 @@ def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predicti
         *_of_boxes(predictions, linked.box, linked.image, sizes, "--box-format"),
         *_of_coverage(linked, chosen),
     ]
-    if np.less(linked.box, 0, order="C").view(np.uint16)[:, 1].any():  # width and height in one pass
+    if any(in_pieces(lambda rows: _has_negative_sides(linked.box[rows]), len(linked.box))):
         negative = (linked.box[:, 2:] < 0).any(axis=1)
         message = (
             f"{counted(int(negative.sum()), 'predicted box')} with a negative width or height, which can match "
@@ -52,6 +53,10 @@ def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predicti
     return found + misreadings(
         linked, explained=bool({"fractions-as-pixels", "pixels-as-fractions"} & dict(found).keys())
     )
+
+
+def _has_negative_sides(box: Floats) -> bool:
+    return bool(np.less(box, 0, order="C").view(np.uint16)[:, 1].any())  # width and height in one pass
 
 
 def _of_truth(truth: Source, box: Floats) -> Iterator[Notice]:
@@ -168,8 +173,7 @@ def _look_cut(lowest: float, count: int) -> bool:
 
 
 def _of_coverage(linked: Linked, chosen: Flags) -> Iterator[Notice]:
-    annotated, answered = np.zeros((2, chosen.size), bool)
-    annotated[linked.truth.image] = answered[linked.image] = True
+    annotated, answered = (count_codes(image, chosen.size) > 0 for image in (linked.truth.image, linked.image))
     annotated &= chosen
     silent = ~answered[annotated]
     missing = int(silent.sum())

@@ -5,18 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from detecteval.data.arrays import Flags, Integers
+from detecteval.data.arrays import Flags
 from detecteval.data.problems import InputError, Notice, counted
 from detecteval.formats import limits
 from detecteval.formats.boxes import to_xywh
 from detecteval.formats.source import Key, Source
+from detecteval.kernels.pieces import count_codes, in_pieces
 
 
 def checked(source: Source, *, scored: bool, skip_invalid: bool) -> Source:
     source = _without_broken_rows(source, scored=scored, skip_invalid=skip_invalid)
     if (
         source.image.size > limits.BOXES_PER_IMAGE
-        and (boxes := _boxes_per_image(source)).max() > limits.BOXES_PER_IMAGE
+        and (boxes := count_codes(source.image, len(source.images))).max() > limits.BOXES_PER_IMAGE
     ):
         raise InputError(
             f"{source.origin}: the image {source.images[int(boxes.argmax())]} has {boxes.max():,} boxes; the limit is "
@@ -36,13 +37,6 @@ def checked(source: Source, *, scored: bool, skip_invalid: bool) -> Source:
     if Key(None) in source.classes:
         source = source.keep_classes(np.array([key != Key(None) for key in source.classes]))
     return source
-
-
-def _boxes_per_image(source: Source) -> Integers:
-    """In pieces, since `bincount` first copies all it is given into wider numbers."""
-    images = len(source.images)
-    pieces = np.array_split(source.image, source.image.size // max(2**16, images) + 1)
-    return np.asarray(sum(np.bincount(piece, minlength=images) for piece in pieces))
 
 
 def _without_broken_rows(source: Source, *, scored: bool, skip_invalid: bool) -> Source:
@@ -80,7 +74,7 @@ def _checks(source: Source, scored: bool) -> list[tuple[Flags, str]]:
     """The rules that some row breaks, each with those rows."""
     box = source.box
     checks: list[tuple[Any, str]] = []
-    if not -limits.COORDINATE < box.min(initial=0) <= box.max(initial=0) < limits.COORDINATE:
+    if not all(in_pieces(lambda rows: limits.are_coordinates(box[rows]), len(box))):
         rows = ~(np.abs(box) < limits.COORDINATE).all(axis=1)
         checks.append((rows, "the box {box} holds a blank, NaN or infinite number. Give four finite numbers."))
     if scored and source.score is not None:
