@@ -50,10 +50,10 @@ class CocoScanner {
       const size_t index = next_++;
       if (index >= blocks_.size() || ending_ != kGoesOn || abandoned_) return;
       if (!windows[worker]) windows[worker].emplace(input_);
-      auto block = scan_from_guess(*windows[worker], index);
-      std::lock_guard<std::mutex> guard(lock_);
-      blocks_[index] = std::move(block);
-      collect(*windows[worker]);
+      blocks_[index].found = scan_from_guess(*windows[worker], index);
+      blocks_[index].ready = true;
+      // Nobody waits for the lock: a sleeping thread is slow to wake, and the next to come collects this block too.
+      if (std::unique_lock<std::mutex> guard{lock_, std::try_to_lock}) collect(*windows[worker]);
     });
   }
 
@@ -63,8 +63,9 @@ class CocoScanner {
   std::optional<CocoScan> finish(size_t threads) {
     work(threads);
     std::unique_lock<std::shared_mutex> alone(workers_);
-    if (ending_ != kClosed) return std::nullopt;
     Window window(input_);
+    collect(window);
+    if (ending_ != kClosed) return std::nullopt;
     CocoScan scan{std::move(records_), {}};
     scan.rest.assign(window.load(0, begin_), begin_).append("\"scanned\"");
     scan.rest.append(window.load(expected_, input_.size()), input_.size() - expected_);
@@ -78,6 +79,10 @@ class CocoScanner {
     size_t begin = SIZE_MAX, end = 0;
     Ending ending = kDeclined;
   };
+  struct Slot {
+    std::unique_ptr<Block> found;
+    std::atomic<bool> ready{false};
+  };
   static constexpr size_t kOverhang = 4096;
 
   void open() {
@@ -87,7 +92,7 @@ class CocoScanner {
     JsonCursor cursor{window.load(0, block_size_)};
     ending_ = !enter_list(window, cursor) ? kDeclined : *cursor.p == ']' ? kClosed : kGoesOn;
     expected_ = begin_ = window.offset_of(cursor.p);
-    if (ending_ == kGoesOn) blocks_.resize((input_.size() - begin_) / block_size_ + 1);
+    if (ending_ == kGoesOn) blocks_ = std::vector<Slot>((input_.size() - begin_) / block_size_ + 1);
   }
 
   size_t limit_of(size_t index) const { return begin_ + (index + 1) * block_size_; }
@@ -125,8 +130,9 @@ class CocoScanner {
   }
 
   void collect(Window& window) {
-    for (; ending_ == kGoesOn && collected_ < blocks_.size() && blocks_[collected_]; ++collected_) {
-      auto block = std::move(blocks_[collected_]);
+    for (; ending_ == kGoesOn && collected_ < blocks_.size() && blocks_[collected_].ready; ++collected_) {
+      blocks_[collected_].ready = false;  // should memory run out below, the scan stops here and declines
+      auto block = std::move(blocks_[collected_].found);
       if (expected_ >= limit_of(collected_)) continue;  // one long record covers the whole block
       if (block->begin != expected_) block = scan(window, {window.load(expected_, block_size_)}, collected_);
       records_.append(block->records);
@@ -140,7 +146,7 @@ class CocoScanner {
   const size_t block_size_;
   std::shared_mutex workers_;
   std::mutex lock_;
-  std::vector<std::unique_ptr<Block>> blocks_;
+  std::vector<Slot> blocks_;
   Records records_;
   size_t begin_ = 0, collected_ = 0, expected_ = 0;
   std::atomic<size_t> next_{0};

@@ -1,40 +1,11 @@
 // A movable, zero-padded view of a file or of bytes in memory, so that no file is held whole.
 #pragma once
 
-#include <filesystem>
-#include <fstream>
-#include <mutex>
-
 #include "column.hpp"
+#include "input.hpp"
 #include "json_cursor.hpp"
 
 namespace detecteval {
-
-// A file is opened once, so that all threads see the same one even if another takes its name.
-class Input {
- public:
-  Input(const char* bytes, size_t size) : bytes_(bytes), size_(size) {}
-  explicit Input(const std::filesystem::path& path) : file_(path, std::ios::binary | std::ios::ate) {
-    size_ = static_cast<size_t>(std::max<std::streamoff>(file_.tellg(), 0));
-  }
-
-  size_t size() const { return size_; }
-  // Returns how many bytes there were.
-  size_t read(size_t offset, size_t length, char* out) const {
-    if (bytes_) return std::memcpy(out, bytes_ + offset, length), length;
-    std::lock_guard<std::mutex> guard(lock_);
-    file_.clear();
-    file_.seekg(static_cast<std::streamoff>(offset));
-    file_.read(out, static_cast<std::streamsize>(length));
-    return static_cast<size_t>(file_.gcount());
-  }
-
- private:
-  const char* bytes_ = nullptr;
-  mutable std::ifstream file_;
-  mutable std::mutex lock_;
-  size_t size_;
-};
 
 class Window {
  public:
