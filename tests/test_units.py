@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scenes import codes, tiny_scene
 from scipy import stats
@@ -136,3 +137,19 @@ def test_froc_curve():
     curve = detecteval.evaluate(*SCENE).froc_curve("a")
     assert (curve.fp_per_image * 8).tolist() == [0, 1, 2, 3, 3]
     assert (curve.sensitivity * 3).tolist() == [1, 1, 1, 1, 2]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pooled_froc_among_far_more_false_alarms_than_it_looks_at(seed):
+    rng, images, boxes = np.random.default_rng(seed), 12, 3000
+    image, label, score = (
+        rng.integers(images, size=boxes),
+        rng.integers(5, size=boxes),
+        rng.random(boxes).round(seed + 2),
+    )
+    hit, box = rng.random(boxes) < 0.03 + 0.2 * (score > 0.96), [[10 * row, 0, 5, 5] for row in range(boxes)]
+    found = pd.DataFrame({"image": image, "class": label, "bbox": box, "score": score})
+    froc = detecteval.evaluate(found[hit].drop(columns="score"), found).to_dict()["froc"]
+    for rate, sensitivity in froc["sensitivity_at"].items():
+        allowed = [cut for cut in set(score) if (~hit & (score >= cut)).sum() <= float(rate) * images]
+        assert sensitivity == (hit & (score >= min(allowed, default=2))).sum() / hit.sum()

@@ -12,6 +12,7 @@ from detecteval.kernels.loops import HIT, IGNORED
 
 RATES = np.array([0.125, 0.25, 0.5, 1, 2, 4, 8])
 RATE_NAMES = [f"{rate:g}" for rate in RATES]
+_STRIDE = 16
 
 
 def found_at_rates(tp: Array, fp: Array, images: float) -> Array:
@@ -34,8 +35,10 @@ def pooled_rows(matches: Matches, most_alarms: float) -> Array:
     score = matches.ranking.score
     rows = matches.verdict != IGNORED
     enough = int(most_alarms) + 1 + int(np.count_nonzero(matches.verdict))
-    if enough < score.size:
-        rows &= score >= np.partition(score, -enough)[-enough]
+    # Each class is sorted, so every sampled score but its first stands for a whole stride of scores as high.
+    sample, needed = score[::_STRIDE], enough // _STRIDE + 1 + len(matches.classes)
+    if needed < sample.size:
+        rows &= score >= np.partition(sample, -needed)[-needed]
     kept = np.flatnonzero(rows)
     return kept[np.argsort(-score[kept])]
 
