@@ -2,10 +2,11 @@
 
 import tempfile
 
-from timing import DETECTEVAL, assert_summaries_agree, race, script, workload
+from timing import DETECTEVAL, RUNS, assert_summaries_agree, race, script, workload
 
 PEERS = ("hotcoco", "ultrafast")
 WORKLOADS = {
+    "small": ("small",),
     "coco": ("coco", "--checkpoints", 2),
     "rounded": ("coco", "--checkpoints", 2, "--decimals", 3),
     "dense": ("dense",),
@@ -41,12 +42,12 @@ def main() -> None:
             f"`{name}`",
             [DETECTEVAL, "evaluate", *files_of(name)],
             files_of(name),
-            3 if name == "coco10" else 5,
+            7 if name == "coco10" else RUNS,
             check=True,
         )
     truth, first = files = files_of("coco")
     pair = [first, first.with_name("ckpt1.json")]
-    row("`coco`: compare 2, 1,000 resamples", [DETECTEVAL, "compare", truth, *pair], files, 5)
+    row("`coco`: compare 2, 1,000 resamples", [DETECTEVAL, "compare", truth, *pair], files, RUNS)
     row("`coco`: compare 12", [DETECTEVAL, "compare", truth, *pair * 6], files, 1)
     with tempfile.TemporaryDirectory() as folder:
         row("`coco`: `--report`", [DETECTEVAL, "evaluate", *files, "--report", folder], files, 1)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 HERE = Path(__file__).resolve().parent
 CACHE = Path(tempfile.gettempdir()) / "detecteval-workloads"
 DETECTEVAL = str(Path(sys.executable).with_name("detecteval"))
-RUNS = 5
+RUNS = 15
 
 
 class Cost(NamedTuple):
