@@ -4,6 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from detecteval.data.arrays import Flags, Floats, Indices
+from detecteval.formats.scanned_shapes import parsed_texts
 from detecteval.kernels import scan
 
 
@@ -32,7 +33,7 @@ class Unparsed(NamedTuple):
         if found is None:
             document = json.loads(self.text)
             return [record.get(key) for record in (document if self.scored else document["annotations"])]
-        return list(json.loads(b"[" + found.shapes.texts.rstrip(b"\0").replace(b"\0", b",") + b"]"))
+        return list(parsed_texts(found.shapes.texts))
 
 
 def scan_text(text: bytes, truth_header: dict[str, Any] | None = None) -> Unparsed | None:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from detecteval.data.problems import InputError, counted, examples
 from detecteval.formats.box_columns import COORDINATES, find_box, role_of
+from detecteval.formats.cells import are_whole_numbers
 from detecteval.formats.reading import Side
-from detecteval.formats.source import to_id
 from detecteval.formats.table import Table, header_key
 from detecteval.formats.text_rows import chosen_order, is_header
 
@@ -61,10 +61,10 @@ def _can_serve(table: Table, predicted: dict[str, int]) -> bool:
 def _companion(table: Table, column: int, predicted: int) -> str:
     """A title for a column that gives the predicted numbers their names, or the reverse; otherwise none."""
     ours, theirs = table.text(column), table.text(predicted)
-    whole = [all(isinstance(to_id(value), int) for value in cells.values if value) for cells in (ours, theirs)]
-    if whole[0] == whole[1] or not (ours.decides(theirs) and theirs.decides(ours)):
+    numbered = are_whole_numbers(ours)
+    if numbered == are_whole_numbers(theirs) or not (ours.decides(theirs) and theirs.decides(ours)):
         return ""
-    return "class_id" if whole[0] else "class_name"
+    return "class_id" if numbered else "class_name"
 
 
 def _with_far_corner(header: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.problems import InputError, Notice, examples, quoted
 from detecteval.formats.box_columns import CLASS_ID, CLASS_NAME, NUMBERS, ONLY_CLASS, ROLES, find_box, role_of
 from detecteval.formats.box_header import with_usual_header
-from detecteval.formats.cells import identifiers
+from detecteval.formats.cells import are_whole_numbers, identifiers
 from detecteval.formats.image_tables import distinct_images, image_keys
 from detecteval.formats.markers import without_markers
 from detecteval.formats.numbers import is_missing
@@ -128,20 +128,18 @@ def _class_keys(table: Table, notices: list[Notice]) -> tuple[list[Key], Indices
     if not roles & {"class", None}:  # no column could be a class under some other name
         return [Key(None, ONLY_CLASS)], np.zeros_like(image_keys(table)[1])
     table.need("class", "label", *CLASS_NAME, *CLASS_ID)
-    ids = names = None
-    of_ids, of_names = list[int](), list[int]()
+    cells: dict[int, Coded] = {}
+    of_ids, of_names = list[int](), list[int]()  # the first of each is used
     for title in (*CLASS_NAME, *CLASS_ID):
         if (column := table.find(title)) is not None:
-            cells = identifiers(table.text(column))
-            if all(isinstance(to_id(value), int) for value in cells.values if value) and not title.endswith("name"):
-                if ids is None or title in CLASS_ID:
-                    ids = cells
-                of_ids.insert(0 if ids is cells else len(of_ids), column)
-            elif title not in CLASS_ID or any(cells.values):
-                names = names or cells
+            cells[column] = identifiers(table.text(column))
+            if are_whole_numbers(cells[column]) and not title.endswith("name"):
+                of_ids.insert(0 if title in CLASS_ID else len(of_ids), column)
+            elif title not in CLASS_ID or any(cells[column].values):
                 of_names.append(column)
     if candidates := of_names or of_ids:
         notices += _rival_classes(table, candidates)
+    ids, names = (cells[columns[0]] if columns else None for columns in (of_ids, of_names))
     pairs, codes = Coded.pairs(ids, names)
     return [Key(to_id(number), name or None) for number, name in pairs], codes
 

@@ -40,9 +40,19 @@ def image_names(cells: Coded) -> Coded:
     return cells.mapped(lambda cell: first[plain[cell]]) if of_stem or len(first) < len(plain) else cells
 
 
+def are_whole_numbers(cells: Coded) -> bool:
+    """Blanks aside."""
+    return all(isinstance(to_id(value), int) for value in cells.values if value)
+
+
+def with_plain_numbers(cells: Coded) -> Coded:
+    """1.0 becomes 1."""
+    return cells.mapped(lambda cell: str(to_id(cell)) if cell.endswith("0") else cell)
+
+
 def group_names(cells: Coded, origin: str) -> tuple[Coded, list[Notice]]:
     """1 and 1.0 are one group. Names that only look alike stay apart, with a warning."""
-    cells = cells.mapped(lambda cell: str(to_id(cell)) if cell.endswith("0") else cell)
+    cells = with_plain_numbers(cells)
     alike = look_alikes(cells.values)
     message = (
         f"Groups of {origin} differ only by case, spacing or a stop ({examples(alike)}), and count as separate "

@@ -42,16 +42,16 @@ def read_cvat(path: Path, side: Side) -> Source:
             details: dict[str, Any] = {item.get("name", "").lower(): item.text for item in shape.iterfind("attribute")}
             details |= shape.attrib
             corners = _corners(shape)
-            for _, part in more:
-                both = [*corners, *_corners(part)]
-                corners = corners_of(list(zip(both[::2], both[1::2], strict=True)))
+            if more:
+                boxes = [corners, *(_corners(part) for _, part in more)]
+                corners = corners_of([corner for box in boxes for corner in (box[:2], box[2:])])
             score, flags = details.get("score", details.get("confidence")), map(details.get, ("difficult", "iscrowd"))
             builder.add(f"{path}, image {name}, shape {count}", shape.get("label"), corners, score, *flags)
     return dataclasses.replace(builder.build(lists_images=True), ordered=root.find("meta//labels/label") is not None)
 
 
 def _instances(image: Element, builder: SourceBuilder) -> list[list[tuple[int, Element]]]:
-    """As in CVAT's COCO export, polygons and masks of one label and group are one object, or its outline."""
+    """Polygons and masks of one label and group are one object. Where the group has boxes, only those count."""
     groups: dict[object, list[tuple[int, Element]]] = {}
     for count, shape in enumerate(image, 1):
         if shape.tag in ("box", "ellipse", "polygon", "mask"):

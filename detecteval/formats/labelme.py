@@ -12,15 +12,18 @@ from detecteval.formats.image_files import images_among, with_images_beside
 from detecteval.formats.json_text import parse_json
 from detecteval.formats.reading import Side
 from detecteval.formats.source import Source
-from detecteval.formats.splits import chosen_split, files_of_split
+from detecteval.formats.splits import files_of_split, no_such_split
 
 
 def read_labelme(path: Path, side: Side) -> Source:
     builder = SourceBuilder(str(path), "labelme")
-    found, builder.notices = (
-        files_of_split(path, ".json", side) if path.is_dir() else ({}, chosen_split((), path, side)[1])
-    )
-    annotations = with_suffix(found, ".json") if path.is_dir() else {path.stem: str(path)}
+    if path.is_dir():
+        found, builder.notices = files_of_split(path, ".json", side)
+        annotations = with_suffix(found, ".json")
+    elif side.reading.split and not side.scored:
+        raise no_such_split(path, (), side)
+    else:
+        found, annotations = {}, {path.stem: str(path)}
     for name, file in annotations.items():
         text, notices = files.read_text(Path(file), side.reading.encoding)
         builder.notices += notices

@@ -21,13 +21,15 @@ def without_markers(source: Source, *, classless: bool) -> Source:
     marker[[row for row, fault in source.faults.items() if "class is blank" not in fault]] = False
     rest = source.keep(~marker)
     rest = rest.keep_classes(np.bincount(rest.label, minlength=len(rest.classes)) > 0)
-    if (
-        not marker[-1:].any()
-        or not _TOTALS.fullmatch(str(source.images[last := source.image[-1]]))
-        or last in rest.image
-    ):
-        return rest
-    message = f"{source.place(marker.size - 1)} was left out as a row of totals. If it is an image, add its suffix."
-    return rest.keep_images([index for index in range(len(rest.images)) if index != last]).noting(
-        Notice("rows-skipped", message)
-    )
+    if marker[-1:].any():
+        return _without_totals(rest, int(source.image[-1]), source.place(marker.size - 1))
+    return rest
+
+
+def _without_totals(source: Source, image: int, place: str) -> Source:
+    """`image` is that of the table's last row, which had no box."""
+    if not _TOTALS.fullmatch(str(source.images[image])) or image in source.image:
+        return source
+    message = f"{place} was left out as a row of totals. If it is an image, add its suffix."
+    others = [index for index in range(len(source.images)) if index != image]
+    return source.keep_images(others).noting(Notice("rows-skipped", message))

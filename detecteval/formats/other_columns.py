@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from detecteval.data.arrays import Indices
 from detecteval.data.problems import Notice
-from detecteval.formats.cells import group_names, identifiers
+from detecteval.formats.cells import identifiers, with_plain_numbers
 from detecteval.formats.image_tables import IMAGE_ID, IMAGE_NAME, PERSON, with_ids
 from detecteval.formats.numbers import is_missing
 from detecteval.formats.source import Key
@@ -23,7 +23,7 @@ def varying_within_images(table: Table, images: Sequence[Key], codes: Indices, *
     naming = table.find(*IMAGE_ID), table.find(*IMAGE_NAME) if any(key.name for key in images) else None
 
     def varies(column: int) -> bool:
-        values, cells = group_names(identifiers(table.text(column)), table.origin)[0]
+        values, cells = with_plain_numbers(identifiers(table.text(column)))
         filled = cells != values.index("") if "" in values else slice(None)
         return not Coded([""] * len(images), codes[filled]).decides(Coded(values, cells[filled]))
 

@@ -27,7 +27,7 @@ _READERS = {
 
 
 def read_truth(given: Any, reading: Reading) -> Source:
-    source = read_side(given, reading.side(scored=False))
+    source = _read_side(given, reading.side(scored=False))
     if reading.names is not None and source.indexed and not source.has_class_names:
         source = _named(source, reading, scored=False)
     if reading.images is not None:
@@ -41,7 +41,7 @@ def read_truth(given: Any, reading: Reading) -> Source:
 
 def read_predictions(given: Any, name: str, truth: Source, reading: Reading) -> Source:
     side = dataclasses.replace(reading.side(scored=True), name=name, pose=truth.pose, offset=reading.class_offset)
-    source = _with_ids_to_join(read_side(given, side), truth, reading)
+    source = _with_ids_to_join(_read_side(given, side), truth, reading)
     if source.offset != reading.class_offset:
         source = source.shifted(reading.class_offset)
         if source.has_class_names and truth.has_class_names:
@@ -78,7 +78,7 @@ def _with_ids_to_join(source: Source, truth: Source, reading: Reading) -> Source
     return source
 
 
-def read_side(given: Any, side: Side) -> Source:
+def _read_side(given: Any, side: Side) -> Source:
     origin = side.name
     if not isinstance(given, str | os.PathLike):
         given = getattr(given, "dataset", given) if not hasattr(given, "columns") else given  # pycocotools' COCO

@@ -21,10 +21,10 @@ class ScannedShapes:
     def others(self) -> Iterator[tuple[int, Any]]:
         """The rows that the scanner left as text, and their values."""
         rows = np.flatnonzero((self.columns.lists == 0) & (self.columns.size[:, 0] == 0))
-        return zip(rows.tolist(), _parsed(self.columns.texts), strict=True)
+        return zip(rows.tolist(), parsed_texts(self.columns.texts), strict=True)
 
     def __iter__(self) -> Iterator[Any]:
-        scan, others = self.columns, _parsed(self.columns.texts)
+        scan, others = self.columns, parsed_texts(self.columns.texts)
         lists = (scan.numbers[begin:end].tolist() for begin, end in spans_of(scan.list_length))
         for count, size, (begin, end) in zip(scan.lists, scan.size.tolist(), spans_of(scan.code_length), strict=True):
             if count:
@@ -33,7 +33,7 @@ class ScannedShapes:
                 yield {"size": size, "counts": scan.codes[begin:end].tobytes().decode()} if size[0] else next(others)
 
 
-def _parsed(texts: bytes) -> Iterator[Any]:
+def parsed_texts(texts: bytes) -> Iterator[Any]:
     """A megabyte at a time, since parsed JSON takes many times the room of its text."""
     start = 0
     while start < len(texts):

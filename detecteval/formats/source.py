@@ -173,9 +173,8 @@ def look_alikes(names: Iterable[str]) -> list[str]:
     """Each set of names that differ only by case, spacing, a final stop or the width of their letters."""
     spellings: dict[str, set[str]] = {}
     for name in names:
-        spellings.setdefault(" ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".,;"), set()).add(
-            name
-        )
+        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".,;")
+        spellings.setdefault(plain, set()).add(name)
     return [" / ".join(sorted(alike)) for alike in spellings.values() if len(alike) > 1]
 
 

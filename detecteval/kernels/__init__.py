@@ -1,4 +1,4 @@
-"""The hot loops: C++ under native/, defined by their NumPy twins under twins/. Only `loops` loads NumPy."""
+"""The hot loops: C++ under native/, defined by their NumPy twins under twins/. Importing this loads no NumPy."""
 
 from detecteval.kernels.engine import native, using_threads
 
