@@ -8,7 +8,7 @@ import re
 import numpy as np
 from pycocotools import mask
 
-from detecteval.formats.coco_records import read_records, scan_records
+from detecteval.formats.readers.coco_records import read_records, scan_records
 from detecteval.kernels.loops import mask_iou, measure_masks
 from detecteval.kernels.scan import scan_table
 

@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 from detecteval.analysis.bootstrap import FEWEST_FOR_AN_INTERVAL, Resampled, clusters_with_objects, resample_classes
-from detecteval.analysis.comparison import class_changes, is_biased, overall_changes, rivals_of_best
+from detecteval.analysis.results.comparison import class_changes, is_biased, overall_changes, rivals_of_best
 from detecteval.binary.resampling import Draws
 from detecteval.data.columns import Images, Predictions, Truth
 from detecteval.detection.matches import Matches

@@ -9,9 +9,9 @@ import numpy as np
 from detecteval.analysis.boxes import cumulative_steps, judged_boxes
 from detecteval.analysis.curves import Columns, UnitCurves
 from detecteval.analysis.document import Document, new_document
-from detecteval.analysis.evaluation import describe_evaluation
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import DEFAULT_RESAMPLES, Plan
+from detecteval.analysis.results.evaluation import describe_evaluation
 from detecteval.analysis.units import DetectionUnits
 from detecteval.binary.sweep import Sweep
 from detecteval.detection.matches import Matches

@@ -11,8 +11,8 @@ from detecteval.binary.operating import Rule
 from detecteval.binary.record import Reporting
 from detecteval.binary.resampling import Draws
 from detecteval.binary.uncertainty import LOGIT_UNDER
-from detecteval.data.options import choice, number, share, whole_number
 from detecteval.data.problems import InputError
+from detecteval.options.values import choice, number, share, whole_number
 
 DEFAULT_THRESHOLD = 0.5
 DEFAULT_RESAMPLES = 1000

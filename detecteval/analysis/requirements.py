@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from detecteval.analysis.document import Document
-from detecteval.data.options import number
 from detecteval.data.problems import InputError, examples
+from detecteval.options.values import number
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from detecteval.analysis.evaluation import cap_doubts
-from detecteval.analysis.inventory import describe_inventory
+from detecteval.analysis.results.check import describe_inventory
+from detecteval.analysis.results.evaluation import cap_doubts
 from detecteval.api.pipeline import protocol_of, reading_of
 from detecteval.api.results import Result, announced
 from detecteval.detection.matching import match

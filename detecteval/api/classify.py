@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from detecteval.analysis.classification import describe_classes, describe_models
 from detecteval.analysis.curves import UnitCurves
 from detecteval.analysis.plan import Plan
+from detecteval.analysis.results.classification import describe_classes, describe_models
 from detecteval.analysis.units import RowUnits
 from detecteval.api.results import Result, announced
+from detecteval.data.arrays import as_array
+from detecteval.data.keys import to_id
 from detecteval.data.problems import InputError
-from detecteval.formats.scored_rows import ScoredRows, canonical, read_scored_rows
-from detecteval.formats.source import to_id
-from detecteval.formats.stored_results import read_thresholds
-from detecteval.formats.tables import as_array, read_table, table_of_columns
+from detecteval.formats.scores.classifier import ScoredRows, canonical, read_scored_rows
+from detecteval.formats.scores.thresholds import read_thresholds
+from detecteval.formats.tables.read import read_table, table_of_columns
 
 _LABELS, _GROUPS = "(labels)", "(groups)"
 

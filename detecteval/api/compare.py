@@ -4,18 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from detecteval.analysis.comparison import MACRO_AUC, describe_comparison, enter_contest, gated
 from detecteval.analysis.detection_curves import DetectionCurves
 from detecteval.analysis.model_curves import ModelCurves, corners_of
+from detecteval.analysis.results.comparison import MACRO_AUC, describe_comparison, enter_contest, gated
 from detecteval.api.comparison import Comparison
 from detecteval.api.jobs import Job, connected, match_models
 from detecteval.api.pipeline import plan_of, protocol_of, reading_of
 from detecteval.api.results import announced
-from detecteval.data.options import choice
 from detecteval.data.problems import InputError
 from detecteval.formats.checkpoints import named_checkpoints
 from detecteval.formats.loader import Loader
 from detecteval.kernels import using_threads
+from detecteval.options.values import choice
 
 _AUC_NAMES = dict.fromkeys(("AUC", "macro_auc", "macro-auc", "macro/auc", "one_vs_rest/macro/auc"), MACRO_AUC)
 

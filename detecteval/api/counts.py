@@ -5,8 +5,8 @@ from detecteval.analysis.plan import Plan
 from detecteval.api.results import Result, announced
 from detecteval.binary.confusion import Confusion
 from detecteval.binary.record import describe
-from detecteval.data.options import whole_number
 from detecteval.data.problems import Notice
+from detecteval.options.values import whole_number
 
 _ONE_LABEL = Notice(
     "one-label",

@@ -6,8 +6,8 @@ from typing import Any
 from detecteval.api.jobs import Job, connected, match_models
 from detecteval.api.pipeline import plan_of, protocol_of, reading_of, result_of
 from detecteval.api.results import Result, announced
-from detecteval.formats.ahead import reading_ahead
 from detecteval.formats.loader import Loader
+from detecteval.formats.prefetch import reading_ahead
 from detecteval.kernels import using_threads
 
 

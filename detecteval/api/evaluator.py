@@ -14,17 +14,18 @@ from detecteval.analysis.merging import merge
 from detecteval.api.pipeline import plan_of, protocol_of, result_of
 from detecteval.api.results import Result, announced
 from detecteval.data.columns import Id, Images, narrowed
-from detecteval.data.options import choice
+from detecteval.data.keys import Key
 from detecteval.data.problems import InputError, Notice, counted, examples
 from detecteval.detection.matching import match
-from detecteval.formats.batches import Entry, box_doubts, label_doubts, read_batch
-from detecteval.formats.image_tables import groups_of, read_groups
-from detecteval.formats.join_classes import class_names
-from detecteval.formats.join_images import tie_order
-from detecteval.formats.names import read_names
-from detecteval.formats.source import Key
-from detecteval.formats.suspicions import score_doubts
+from detecteval.formats.batches import Entry, read_batch
+from detecteval.formats.checks.batches import box_doubts, label_doubts
+from detecteval.formats.checks.plausibility import score_doubts
+from detecteval.formats.join.classes import class_names
+from detecteval.formats.join.image_attributes import groups_of, read_groups
+from detecteval.formats.source.class_names import read_names
+from detecteval.formats.source.image_index import tie_order
 from detecteval.kernels import using_threads
+from detecteval.options.values import choice
 
 
 class _Part(NamedTuple):

@@ -16,11 +16,11 @@ from detecteval.data.columns import narrowed
 from detecteval.data.problems import InputError
 from detecteval.detection.matching import match
 from detecteval.detection.protocols import Protocol
-from detecteval.formats.join import Joined
+from detecteval.formats.checks.plausibility import score_doubts
+from detecteval.formats.join.link import Joined
+from detecteval.formats.join.sizes import with_sizes_of
 from detecteval.formats.loader import Loader
-from detecteval.formats.sizes import with_sizes_of
-from detecteval.formats.source import Source
-from detecteval.formats.suspicions import score_doubts
+from detecteval.formats.source.source import Source
 from detecteval.kernels import using_threads
 
 _T = TypeVar("_T")

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from detecteval.analysis.detection_curves import DetectionCurves
-from detecteval.analysis.evaluation import describe_evaluation
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
+from detecteval.analysis.results.evaluation import describe_evaluation
 from detecteval.api.results import Result
 from detecteval.detection.protocols import Protocol, choose_protocol
-from detecteval.formats.reading import Reading
-from detecteval.formats.stored_results import read_thresholds
+from detecteval.formats.scores.thresholds import read_thresholds
+from detecteval.formats.source.request import Reading
 
 Arguments = Mapping[str, Any]
 
@@ -34,14 +34,14 @@ def result_of(
 ) -> Result:
     attributes = None
     if slices is not None:
-        from detecteval.formats.slices import read_slices
+        from detecteval.formats.join.slices import read_slices
 
         attributes, notices = read_slices(slices, matched.matches.images, encoding)
         matched = matched._replace(notices=[*matched.notices, *notices])
     curves = DetectionCurves(matched.units(plan), matched, plan)
     document = describe_evaluation(matched, curves.units, plan)
     if attributes is not None:
-        from detecteval.analysis.slices import with_slices
+        from detecteval.analysis.results.slices import with_slices
 
         document = with_slices(document, matched, plan, attributes)
     return Result(curves.explained(document) if errors else document, curves)

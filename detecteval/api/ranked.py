@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from detecteval.analysis.curves import RankedCurves
-from detecteval.analysis.ranked import describe_ranked
+from detecteval.analysis.results.ranked import describe_ranked
 from detecteval.api.results import Result, announced
-from detecteval.data.options import whole_number
+from detecteval.data.keys import to_name
 from detecteval.data.problems import InputError, examples
-from detecteval.formats.judged import CLASS, RESULT, SCORE, read_judged
-from detecteval.formats.source import to_name
-from detecteval.formats.tables import read_table, table_of_columns
+from detecteval.formats.scores.judged import CLASS, RESULT, SCORE, read_judged
+from detecteval.formats.tables.read import read_table, table_of_columns
+from detecteval.options.values import whole_number
 
 _ONLY_CLASS = "all"
 

@@ -14,8 +14,8 @@ from detecteval.analysis.document import Document
 from detecteval.analysis.requirements import with_requirements
 from detecteval.api.plotting import Plotting
 from detecteval.data.frozen import FrozenDict
-from detecteval.data.options import choice
 from detecteval.data.problems import InputError, InputWarning, examples
+from detecteval.options.values import choice
 from detecteval.report.records import (
     class_rows,
     error_rows,
@@ -149,8 +149,8 @@ class Result(Plotting):
 
     def __str__(self) -> str:
         from detecteval.report.blocks import warning_lines
-        from detecteval.report.sections import blocks_of
-        from detecteval.report.terminal import as_text
+        from detecteval.report.views.registry import blocks_of
+        from detecteval.report.writers.terminal import as_text
 
         return as_text([*blocks_of(self._document), *warning_lines(self._document)]).rstrip()
 
@@ -159,8 +159,8 @@ class Result(Plotting):
 
     def _repr_html_(self) -> str:
         from detecteval.report.blocks import warning_lines
-        from detecteval.report.markup import as_html
-        from detecteval.report.sections import blocks_of
+        from detecteval.report.views.registry import blocks_of
+        from detecteval.report.writers.markup import as_html
 
         return as_html([*warning_lines(self._document), *blocks_of(self._document)])
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from detecteval.binary.sweep import Sweep
-from detecteval.data.options import share
 from detecteval.data.problems import InputError
+from detecteval.options.values import share
 
 # rule: the statistic that it bounds or maximises, and the one that it then makes the most of
 _RULES = {

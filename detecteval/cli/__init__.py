@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from detecteval.cli.parser import build_parser
 from detecteval.cli.streams import write
 from detecteval.data.problems import InputError, InputWarning
-from detecteval.formats.ahead import reading_ahead
+from detecteval.formats.prefetch import reading_ahead
 
 DONE, NOT_MET, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 130
 

@@ -12,7 +12,7 @@ from detecteval.analysis.document import Document
 from detecteval.cli.streams import write
 from detecteval.data.progress import listening
 from detecteval.report.blocks import Block, printable, warning_lines
-from detecteval.report.output import json_bytes
+from detecteval.report.writers.files import json_bytes
 
 _PATIENCE = 0.5  # seconds before progress shows
 
@@ -32,7 +32,7 @@ def _reader_may_leave() -> Iterator[None]:
 
 
 def show(blocks: Iterable[Block]) -> None:
-    from detecteval.report.terminal import as_text
+    from detecteval.report.writers.terminal import as_text
 
     styled = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.name != "nt"
     show_text(as_text(blocks, _width(), styled=styled))
@@ -53,7 +53,7 @@ def show_json(document: Document) -> None:
 def show_warnings(document: Document) -> None:
     for line in map(printable, warning_lines(document)):
         if sys.stderr.isatty():
-            from detecteval.report.terminal import wrapped
+            from detecteval.report.writers.terminal import wrapped
 
             line = wrapped(line, _width(), "  ")
         write(sys.stderr, line + "\n")

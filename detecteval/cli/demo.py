@@ -9,7 +9,7 @@ from detecteval.analysis.document import new_document
 from detecteval.api.results import Result
 from detecteval.cli.parser import build_parser
 from detecteval.data.problems import InputError
-from detecteval.report.output import write_whole
+from detecteval.report.writers.files import write_whole
 
 EXAMPLES = {
     "waste": (

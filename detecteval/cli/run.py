@@ -11,7 +11,7 @@ from detecteval.analysis.requirements import Requirement
 from detecteval.api.results import Result, figure_formats
 from detecteval.cli import console
 from detecteval.data.problems import InputError
-from detecteval.report.output import json_bytes, write_whole
+from detecteval.report.writers.files import json_bytes, write_whole
 
 _INPUTS = (
     "truth",
@@ -52,7 +52,7 @@ def run(options: dict[str, Any]) -> bool:
     elif outputs.get("markdown") == "-":
         console.show_text(_markdown(document, details))
     else:
-        from detecteval.report.sections import blocks_of
+        from detecteval.report.views.registry import blocks_of
 
         console.show([*blocks_of(document, details=details), *([f"Report: {page}"] if page else [])])
     console.show_warnings(document)
@@ -61,8 +61,8 @@ def run(options: dict[str, Any]) -> bool:
 
 def _markdown(document: Document, details: bool) -> str:
     from detecteval.report.blocks import warning_lines
-    from detecteval.report.markup import as_markdown
-    from detecteval.report.sections import blocks_of
+    from detecteval.report.views.registry import blocks_of
+    from detecteval.report.writers.markup import as_markdown
 
     return as_markdown(
         [*blocks_of(document, details=details, gates_first=True), *warning_lines(document), document["signature"]]

@@ -10,7 +10,7 @@ from detecteval.data.arrays import Array, Floats, Indices
 from detecteval.data.columns import Images, Predictions, Truth
 from detecteval.data.masks import Masks
 from detecteval.data.problems import InputError
-from detecteval.formats.ahead import SHAPE_KEYS
+from detecteval.formats.prefetch import SHAPE_KEYS
 
 
 def scene_of(truth: Any, results: Any, params: Any) -> tuple[Truth, Predictions]:
@@ -127,8 +127,8 @@ def _shapes_of(
     given: list[Any], geometry: str, images: Images, image: Array, origin: str
 ) -> tuple[Masks | Floats, Floats]:
     """The shapes, and the box around each."""
-    from detecteval.formats.keypoints import gather_keypoints
-    from detecteval.formats.masks import finished_masks, gather_masks, sizes_of_masks
+    from detecteval.geometry.keypoints import gather_keypoints
+    from detecteval.geometry.masks import finished_masks, gather_masks, sizes_of_masks
 
     def place(row: int) -> str:
         return f"{origin}, image {images.ids[image[row]]!r}"

@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from detecteval.data.arrays import Flags, Floats, Indices
-from detecteval.formats.scanned_shapes import parsed_texts
+from detecteval.geometry.scanned import parsed_texts
 from detecteval.kernels import scan
 
 

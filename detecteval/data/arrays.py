@@ -91,3 +91,11 @@ def mean_of_defined(values: Array) -> Any:
     known = ~np.isnan(values)
     with np.errstate(invalid="ignore"):
         return np.where(known, values, 0.0).sum(axis=-1) / known.sum(axis=-1)
+
+
+def as_array(values: Any) -> Any:
+    """A NumPy array from a list, a Series, or a tensor on any device."""
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+        values = values.double() if values.is_floating_point() else values  # NumPy has no bfloat16
+    return np.asarray(values)

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.data.options import choice, numbers, whole_number
 from detecteval.data.problems import InputError
 from detecteval.detection.interpolation import (
     ALL_POINTS,
@@ -18,6 +17,7 @@ from detecteval.detection.interpolation import (
     TRAPEZOIDS_WITH_TAIL,
     Interpolation,
 )
+from detecteval.options.values import choice, numbers, whole_number
 
 
 class SizeRange(NamedTuple):

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.data.arrays import Array, Floats
+from detecteval.data.arrays import Array, Floats, as_array
 from detecteval.data.columns import Id
-from detecteval.data.problems import InputError, Notice, counted, examples, quoted
-from detecteval.formats.boxes import to_xywh
-from detecteval.formats.join import Joined, Linked, as_columns
-from detecteval.formats.source import Key, Source, to_id
-from detecteval.formats.tables import as_array
-from detecteval.formats.validate import checked
+from detecteval.data.keys import Key, to_id
+from detecteval.data.problems import InputError, counted, quoted
+from detecteval.formats.checks.rows import checked
+from detecteval.formats.join.link import Joined, Linked, as_columns
+from detecteval.formats.source.source import Source
+from detecteval.geometry.layouts import to_xywh
 
 _SHAPE_KEYS = {"segm": "masks", "keypoints": "keypoints"}
 
@@ -126,7 +126,7 @@ def _side(items: Sequence[Mapping[str, Any]], name: str, layout: str, geometry: 
         place=lambda row: f"{places[image[row]]}, box {row - starts[image[row]]} (box_format={layout!r})",
     )
     if geometry != "bbox":
-        from detecteval.formats.shapes import with_shapes
+        from detecteval.formats.source.shapes import with_shapes
 
         key = _SHAPE_KEYS[geometry]
         for item, place, count in zip(items, places, counts, strict=True):
@@ -153,38 +153,3 @@ def _checksums(side: Source, *columns: Array) -> list[int]:
         zlib.crc32(part.tobytes())
         for part in np.split(rows, np.searchsorted(side.image, np.arange(1, len(side.images))))
     ]
-
-
-def box_doubts(largest: tuple[float, float], negative_boxes: int) -> list[Notice]:
-    """From what all batches had."""
-    notices = []
-    for side in (name for name, value in zip(("targets", "predictions"), largest, strict=True) if 0 < value <= 1.5):
-        message = (
-            f"All boxes of the {side} lie between 0 and 1, like fractions of the image, but were "
-            "read as pixels. Scale them."
-        )
-        notices.append(Notice("fractions-as-pixels", message))
-    if negative_boxes:
-        message = (
-            f"{counted(negative_boxes, 'predicted box')} with a negative width or height, which can match "
-            "nothing. Check box_format."
-        )
-        notices.append(Notice("negative-boxes", message))
-    return notices
-
-
-def label_doubts(true: set[int], called: set[int], unknown: set[int]) -> list[Notice]:
-    notices = []
-    if unknown:
-        message = (
-            f"Predictions with the labels {examples(sorted(unknown))}, which have no name, "
-            "were left out. Check `names`."
-        )
-        notices.append(Notice("unknown-classes", message))
-    if true and any({label + shift for label in called} == true for shift in (-1, 1)):
-        message = (
-            f"The predicted labels ({examples(sorted(called))}) are those of the targets, off by one. "
-            "Count both from 0, or both from 1."
-        )
-        notices.append(Notice("class-offset", message))
-    return notices

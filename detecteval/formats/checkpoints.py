@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from detecteval.data.problems import InputError, valid_unicode
-from detecteval.formats import files
-from detecteval.formats.detect import TABLE_SUFFIXES
+from detecteval.formats.files.decoding import plain_suffix
+from detecteval.formats.readers.registry import TABLE_SUFFIXES
 
 
 def natural_order(name: str) -> list[Any]:
@@ -43,7 +43,7 @@ def _in_folder(folder: Path, other_inputs: list[Path]) -> list[Path]:
         for path in folder.iterdir()
         if path.name[0] != "."
         and path.resolve() not in taken
-        and (path.is_dir() or files.plain_suffix(path) in (".json", ".xml", *TABLE_SUFFIXES))
+        and (path.is_dir() or plain_suffix(path) in (".json", ".xml", *TABLE_SUFFIXES))
     ]
     return sorted(found, key=lambda path: natural_order(_stem(path)))
 

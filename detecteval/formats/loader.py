@@ -11,12 +11,12 @@ import numpy as np
 from detecteval.data.arrays import Flags
 from detecteval.data.columns import narrowed
 from detecteval.data.problems import Notice
-from detecteval.formats.join import Joined, admit_images, as_columns, in_order, link
-from detecteval.formats.join_images import ImageIndex
-from detecteval.formats.read import read_predictions, read_truth
-from detecteval.formats.reading import Reading
-from detecteval.formats.source import Source
-from detecteval.formats.suspicions import suspicions
+from detecteval.formats.checks.plausibility import suspicions
+from detecteval.formats.join.link import Joined, admit_images, as_columns, in_order, link
+from detecteval.formats.read_side import read_predictions, read_truth
+from detecteval.formats.source.image_index import ImageIndex
+from detecteval.formats.source.request import Reading
+from detecteval.formats.source.source import Source
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -32,18 +32,18 @@ class Loader:
     def of(cls, given: Any, reading: Reading) -> "Loader":
         truth, groups, only = in_order(read_truth(given, reading)), None, None
         if truth.shapes is not None:
-            from detecteval.formats.shapes import with_polygons_drawn
+            from detecteval.formats.source.shapes import with_polygons_drawn
 
             truth = with_polygons_drawn(truth)
         if reading.groups is not None:
-            from detecteval.formats.image_tables import read_groups
+            from detecteval.formats.join.image_attributes import read_groups
 
             groups = read_groups(reading.groups, reading.encoding)
             truth = admit_images(truth, groups.images, groups.origin)
             doubts = ImageIndex(truth.images, truth.origin).doubts_of_numbers(groups.images, groups.origin)
             truth = truth.noting(*groups.notices, *doubts)
         if reading.only_images is not None:
-            from detecteval.formats.subset import image_keys_of
+            from detecteval.formats.join.subset import image_keys_of
 
             only = image_keys_of(reading.only_images, reading.encoding)
             truth = admit_images(truth, only, "--only-images")
@@ -74,7 +74,7 @@ class Loader:
         """Which of the truth's images are evaluated."""
         if self.only_images is None:
             return np.ones(len(self.truth.images), bool)
-        from detecteval.formats.subset import chosen_images
+        from detecteval.formats.join.subset import chosen_images
 
         return chosen_images(self.truth, self.only_images)
 
@@ -99,7 +99,7 @@ class Loader:
         if self.reading.only_classes is not None:
             settings["only_classes"] = list(truth.classes)
         if self.groups is not None:
-            from detecteval.formats.image_tables import groups_of
+            from detecteval.formats.join.image_attributes import groups_of
 
             keys = [key for key, chosen in zip(linked.truth.images, images, strict=True) if chosen]
             grouped = dataclasses.replace(truth.images, groups=groups_of(keys, self.truth.origin, self.groups))
@@ -109,7 +109,7 @@ class Loader:
     def _chosen_classes(self, names: tuple[str, ...]) -> Flags:
         if self.reading.only_classes is None:
             return np.ones(len(names), bool)
-        from detecteval.formats.subset import chosen_classes
+        from detecteval.formats.join.subset import chosen_classes
 
         return chosen_classes(names, self.reading.only_classes, self.reading.encoding)
 

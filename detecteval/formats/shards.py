@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from detecteval.data.arrays import Indices, first_of_each
+from detecteval.data.keys import Key
 from detecteval.data.problems import InputError, counted, examples
-from detecteval.formats import files
-from detecteval.formats.join_classes import find_classes
-from detecteval.formats.join_images import ABSENT, ImageIndex
-from detecteval.formats.masks import Segmentations, sizes_of_masks
-from detecteval.formats.source import Key, Source
+from detecteval.formats.files.decoding import plain_suffix
+from detecteval.formats.join.classes import find_classes
+from detecteval.formats.source.image_index import ABSENT, ImageIndex
+from detecteval.formats.source.source import Source
+from detecteval.geometry.masks import Segmentations, sizes_of_masks
 
 _SUFFIXES = (".json", ".parquet", ".pq", ".csv", ".tsv")
 
@@ -28,13 +29,13 @@ def find_shards(given: Any) -> list[Path] | None:
         return None
     if not os.path.isdir(given):  # noqa: PTH112
         return [Path(name) for name in sorted(glob.glob(str(given), recursive=True))] or None  # noqa: PTH207
-    from detecteval.formats.detect import detect_format
-    from detecteval.formats.folders import files_under
+    from detecteval.formats.files.folders import files_under
+    from detecteval.formats.readers.registry import detect_format
 
     found = [path for name, path in files_under(Path(given)).items() if not name.rpartition("/")[2].startswith("_")]
     if any(path.endswith((".txt", ".xml")) for path in found):
         return None
-    parts = [path for path in map(Path, found) if files.plain_suffix(path) in _SUFFIXES]
+    parts = [path for path in map(Path, found) if plain_suffix(path) in _SUFFIXES]
     return parts if parts and detect_format(parts[0]) in ("coco", "table") else None
 
 

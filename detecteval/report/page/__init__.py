@@ -13,15 +13,15 @@ from detecteval.analysis.document import Document
 from detecteval.data.progress import announce
 from detecteval.report import plots
 from detecteval.report.blocks import Block
-from detecteval.report.markup import as_html
-from detecteval.report.output import json_bytes, write_folder
 from detecteval.report.page import content, prose
 from detecteval.report.page.exports import file_stem, table_files
 from detecteval.report.page.slider import slider
 from detecteval.report.page.thumbnails import thumbnail
 from detecteval.report.records import thresholds_of
-from detecteval.report.sections import finding, target_line
-from detecteval.report.statistics import FEW_CLASSES, circumstances, statistics_table
+from detecteval.report.views.binary_tables import FEW_CLASSES, circumstances, statistics_table
+from detecteval.report.views.registry import finding, target_line
+from detecteval.report.writers.files import json_bytes, write_folder
+from detecteval.report.writers.markup import as_html
 
 MOST_SECTIONS, _MANY_SECTIONS = 80, 40
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from detecteval.analysis.document import Document
-from detecteval.report import comparison, diagnosis
 from detecteval.report.blocks import Block, Table, figure, p_text, score_text, span
-from detecteval.report.classification import matrix_table, models_tables
-from detecteval.report.evaluation import froc_table
 from detecteval.report.records import flat, named_records
-from detecteval.report.sections import blocks_of
-from detecteval.report.statistics import FEW_CLASSES, with_interval
+from detecteval.report.views import compare, error_tables
+from detecteval.report.views.binary_tables import FEW_CLASSES, with_interval
+from detecteval.report.views.classify import matrix_table, models_tables
+from detecteval.report.views.evaluate import froc_table
+from detecteval.report.views.registry import blocks_of
 
 Records = Mapping[str, Any]
 _COLUMNS = {
@@ -46,7 +46,7 @@ def weakest_first(document: Document, records: Records) -> list[str]:
     """By AP, or AUC; in a comparison, by the worst change. Undefined ones come last."""
     values = {name: flat(record).get("AP", flat(record).get("auc")) for name, record in records.items()}
     if document["command"] == "compare":
-        changes = sorted(comparison.changed_classes(document, unclear=True), key=lambda item: -item[2]["difference"])
+        changes = sorted(compare.changed_classes(document, unclear=True), key=lambda item: -item[2]["difference"])
         values = dict.fromkeys(records) | {label: change["difference"] for _, label, change in changes}
     return sorted(values, key=lambda name: (values[name] is None, values[name] or 0))
 
@@ -60,7 +60,7 @@ def class_table(document: Document, records: Records) -> Table | None:
             [
                 name,
                 figure(record["objects"]),
-                *(figure(comparison.value_of(model["classes"][name], metric)) for model in models.values()),
+                *(figure(compare.value_of(model["classes"][name], metric)) for model in models.values()),
             ]
             for name, record in records.items()
         ]
@@ -95,7 +95,7 @@ def overview_blocks(document: Document) -> list[Block]:
     """The tables that span the classes."""
     command = document["command"]
     if command == "compare":
-        return [comparison.ranking_table(document), *comparison.class_blocks(document, details=False)]
+        return [compare.ranking_table(document), *compare.class_blocks(document, details=False)]
     if command == "evaluate":
         records = listed_records(document)
         summary = Table(
@@ -103,7 +103,7 @@ def overview_blocks(document: Document) -> list[Block]:
         )
         return [
             summary,
-            *diagnosis.blocks(document),
+            *error_tables.blocks(document),
             froc_table(document, dict(records) if len(records) <= FEW_CLASSES else {}),
         ]
     if command == "classify" and "scores" in document:
@@ -133,7 +133,7 @@ def class_blocks(document: Document, name: str) -> list[Block]:
         rows.append(
             [
                 model_name,
-                figure(comparison.value_of(record, document["metric"])),
+                figure(compare.value_of(record, document["metric"])),
                 span(record["ci"][document["metric"]]),
                 *against,
             ]

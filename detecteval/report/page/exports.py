@@ -9,10 +9,10 @@ from typing import Any
 from detecteval.analysis.curves import Curves, UnitCurves
 from detecteval.analysis.document import Document
 from detecteval.report.blocks import Block, Table, percent
-from detecteval.report.markup import as_latex, as_markdown
 from detecteval.report.page.content import binary_record, listed_records
 from detecteval.report.records import class_rows, error_rows, model_rows, named_records, slice_rows
-from detecteval.report.statistics import INTERVAL_NAMES, LABELS, basis, circumstances, with_interval
+from detecteval.report.views.binary_tables import INTERVAL_NAMES, LABELS, basis, circumstances, with_interval
+from detecteval.report.writers.markup import as_latex, as_markdown
 
 Rows = Sequence[Mapping[str, Any]]
 _MOST_THRESHOLD_TABLES = 12

@@ -5,12 +5,12 @@ from typing import Any
 
 from detecteval.analysis.document import Document
 from detecteval.data.problems import counted
-from detecteval.report import comparison
 from detecteval.report.blocks import figure, percent, score_text, span
-from detecteval.report.diagnosis import CAUSES
-from detecteval.report.evaluation import iou_text, scope_line
 from detecteval.report.page.content import weakest_first
-from detecteval.report.statistics import INTERVAL_NAMES, LABELS
+from detecteval.report.views import compare
+from detecteval.report.views.binary_tables import INTERVAL_NAMES, LABELS
+from detecteval.report.views.error_tables import CAUSES
+from detecteval.report.views.evaluate import iou_text, scope_line
 
 _TITLES = {
     "evaluate": "Detector evaluation",
@@ -51,7 +51,7 @@ def headline(document: Document) -> list[dict[str, str]]:
         metric = document["metric"]
         for role, name in dict.fromkeys([("Best", document["best"]), ("Baseline", document["baseline"])]):
             model = document["models"][name]
-            cards.append((f"{role}: {name}", comparison.value_of(model, metric), model["ci"][metric], metric))
+            cards.append((f"{role}: {name}", compare.value_of(model, metric), model["ci"][metric], metric))
     elif len(document.get("scores", ())) > 1:
         cards = [
             (f"AUC: {name}", r["auc"], r["ci"]["auc"], _MEANINGS["auc"][1]) for name, r in document["scores"].items()
@@ -83,12 +83,12 @@ def headline(document: Document) -> list[dict[str, str]]:
 def lead(document: Document, records: Mapping[str, Any]) -> dict[str, Any]:
     """A sentence on what was evaluated, and the weakest classes."""
     if "models" in document:
-        worse = [item for item in comparison.changed_classes(document) if item[2]["verdict"] == "worse"][:5]
+        worse = [item for item in compare.changed_classes(document) if item[2]["verdict"] == "worse"][:5]
         items = [
             (label, f"is worse in {name} than in the baseline, by {figure(-c['difference'])} {document['metric']}.")
             for name, label, c in worse
         ]
-        return {"scope": comparison.verdict_line(document), "heading": "Largest regressions", "weakest": items}
+        return {"scope": compare.verdict_line(document), "heading": "Largest regressions", "weakest": items}
     names = [name for name in weakest_first(document, records) if about_class(document, records[name])]
     shown = names[: min(3, len(names) // 2)] if "classes" in document else []
     return {

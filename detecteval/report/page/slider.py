@@ -11,7 +11,7 @@ from detecteval.binary.confusion import Confusion, statistic_column
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Floats
 from detecteval.report.blocks import figure
-from detecteval.report.statistics import LABELS
+from detecteval.report.views.binary_tables import LABELS
 
 _STATISTICS = ("sensitivity", "specificity", "ppv", "npv", "accuracy", "f1", "lr_positive", "lr_negative")
 _STOPS = 101

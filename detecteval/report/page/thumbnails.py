@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from detecteval.analysis.document import Document
-from detecteval.report.diagnosis import CAUSES
+from detecteval.report.views.error_tables import CAUSES
 
 _SIDE = 176
 _ALARM, _MISS = "#e69f00", "#56b4e9"  # told apart with any colour vision; the caption says it too

@@ -7,12 +7,12 @@ from matplotlib.axes import Axes
 
 from detecteval.analysis.document import Document
 from detecteval.report.blocks import percent
-from detecteval.report.comparison import changed_classes, value_of
 from detecteval.report.plots.drawing import MOST_ROWS, Drawing, Layout
 from detecteval.report.plots.lettering import as_written, shortened, width_of
 from detecteval.report.plots.lookups import require
 from detecteval.report.plots.rows import interval_lines, name_rows, row_layout
 from detecteval.report.plots.style import BLUE, GREY, INK, ORANGE, label_axes, legend_below, titled
+from detecteval.report.views.compare import changed_classes, value_of
 
 _NEEDS_MODELS = "This figure needs several models. Use compare."
 _VERDICTS = {"worse": ("<", ORANGE), "unclear": ("o", "white"), "better": (">", BLUE)}

@@ -10,7 +10,6 @@ from detecteval.analysis.curves import Columns, Curves
 from detecteval.analysis.document import Document
 from detecteval.analysis.model_curves import ModelCurves
 from detecteval.report.blocks import figure
-from detecteval.report.comparison import value_of
 from detecteval.report.plots.drawing import Drawing, Layout
 from detecteval.report.plots.lettering import shortened, width_of
 from detecteval.report.plots.lookups import binary_record, curve_ap, overlap_of, require_both_labels
@@ -18,6 +17,7 @@ from detecteval.report.plots.precision_recall import chance_level, frame_pr, req
 from detecteval.report.plots.roc import chance_diagonal, frame_roc, target_region
 from detecteval.report.plots.style import LEGEND_POINTS, SERIES, heading, legend_below
 from detecteval.report.plots.thinning import thinned
+from detecteval.report.views.compare import value_of
 
 _MOST_WITH_VALUES = 6
 

@@ -11,7 +11,7 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from detecteval.data.options import choice
+from detecteval.options.values import choice
 from detecteval.report.plots.drawing import Drawing
 from detecteval.report.plots.style import STYLE
 

@@ -1,0 +1,1 @@
+"""Building each command's JSON, one module per command."""

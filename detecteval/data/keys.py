@@ -1,0 +1,78 @@
+"""How files refer to images and classes: by id, by name or by both."""
+
+import functools
+import operator
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from detecteval.data.columns import Id
+from detecteval.data.problems import valid_unicode
+
+_IMAGE_SUFFIXES = frozenset(
+    "jpg jpeg jpe jfif png bmp gif tif tiff webp avif heic heif jp2 dcm dicom dng mpo pfm pgm ppm".split()  # noqa: SIM905
+)
+_WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]{0,99}))(?:\.0+)?")
+_SCIENTIFIC = re.compile(r"(-?[0-9])\.([0-9]{1,99})e\+([0-9]{2})")  # as np.savetxt writes
+
+
+class Key(NamedTuple):
+    """How a file refers to an image or a class."""
+
+    id: Id | None
+    name: str | None = None
+
+    def __str__(self) -> str:
+        return str(self.id) if self.name is None else self.name
+
+
+def keys_of(ids: Iterable[Id | None], names: Iterable[str | None]) -> list[Key]:
+    """Many keys, without a Python call for each."""
+    return list(map(functools.partial(tuple.__new__, Key), zip(ids, names, strict=True)))
+
+
+def stem_of(name: str) -> str:
+    """The name without an image suffix; other dots belong to it."""
+    stem, dot, suffix = name.rpartition(".")
+    return stem if dot and suffix.lower() in _IMAGE_SUFFIXES else name
+
+
+def to_id(value: Any) -> Id | None:
+    """7, 7.0 and "7" are one id; "007" stays text. None for what cannot be an id."""
+    if type(value) is int:
+        return value
+    if isinstance(value, str):
+        text = to_name(value)
+        if text and "e+" in text and (parts := _SCIENTIFIC.fullmatch(text)):
+            digits, power = parts[2], int(parts[3])
+            if power <= len(digits) and not digits[power:].strip("0"):  # whole, and no digit rounded away
+                return int(parts[1] + digits[:power])
+        return int(whole[1]) if text and (whole := _WHOLE_NUMBER.fullmatch(text)) else text
+    if isinstance(value, float | np.floating):
+        return int(value) if float(value).is_integer() else None
+    try:
+        return None if isinstance(value, bool) else operator.index(value)
+    except TypeError:
+        return None
+
+
+def to_name(value: Any) -> str | None:
+    """Names compare without outer spaces and in one Unicode form, since macOS decomposes accents and Hangul."""
+    if value is None:
+        return None
+    text = str(value).strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", valid_unicode(text))
+    return text or None
+
+
+def look_alikes(names: Iterable[str]) -> list[str]:
+    """Each set of names that differ only by case, spacing, a final stop or the width of their letters."""
+    spellings: dict[str, set[str]] = {}
+    for name in names:
+        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".,;")
+        spellings.setdefault(plain, set()).add(name)
+    return [" / ".join(sorted(alike)) for alike in spellings.values() if len(alike) > 1]

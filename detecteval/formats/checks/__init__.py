@@ -1,0 +1,1 @@
+"""Refusing broken rows, and warning of suspicious ones."""

@@ -1,0 +1,1 @@
+"""From bytes to text, JSON, XML, YAML and numbers. Nothing here knows of boxes."""

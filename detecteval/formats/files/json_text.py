@@ -1,0 +1,36 @@
+"""Parsing JSON, with errors that give the place."""
+
+import json
+import re
+from typing import Any
+
+from detecteval.data import limits
+from detecteval.data.problems import InputError, quoted
+
+
+def parse_json(text: str, origin: str) -> Any:
+    """NaN and Infinity parse, so that the reader can name the record that holds them."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(_explain(error, text, origin)) from None
+    except RecursionError:
+        raise InputError(
+            f"{origin}: nested too deep, far over the {limits.NESTING} levels that are always read. Check the file."
+        ) from None
+    except ValueError:
+        raise InputError(f"{origin}: holds a number with thousands of digits. Check the file.") from None
+
+
+def _explain(error: json.JSONDecodeError, text: str, origin: str) -> str:
+    if not text.strip():
+        return f"{origin}: the file is empty. Write it again; a detector that found nothing writes []."
+    place = f"{origin}, line {error.lineno:,}, column {error.colno:,}"
+    rest = text[error.pos : error.pos + 40]
+    at_the_end = error.pos + 40 > len(text) and re.fullmatch(r"[\w.+\-\\]*\s*", rest)
+    if error.msg != "Extra data" and (at_the_end or error.msg.startswith("Unterminated")):
+        return f"{place}: the JSON ends too early, so the file is truncated. Write or copy it again."
+    if error.msg == "Extra data":
+        return f"{place}: more text follows the JSON, from {quoted(rest[:20])}. Put all records into one list."
+    cause = error.msg.removesuffix(" at").lower()
+    return f"{place}: not valid JSON ({cause}) at {quoted(rest[:20])}. Mend it there, or write the file again."

@@ -1,0 +1,1 @@
+"""Both sides onto one list of images and one of classes."""

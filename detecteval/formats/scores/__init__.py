@@ -1,0 +1,1 @@
+"""The inputs of `classify` and `ranked`, and stored thresholds."""

@@ -1,0 +1,1 @@
+"""CSV files, sheets, Parquet files and DataFrames as one `Table`."""

@@ -1,0 +1,1 @@
+"""Every option, declared once. Importing this loads no NumPy."""

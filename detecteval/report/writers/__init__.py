@@ -1,0 +1,1 @@
+"""Blocks as text and markup, and files written whole."""
