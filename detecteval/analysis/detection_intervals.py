@@ -22,14 +22,15 @@ from detecteval.binary.resampling import (
     Cases,
     Draws,
     clusters_of_rarer_label,
+    effective_sample_share,
     resampled_auc,
     resampled_steps,
-    worth_of_units,
 )
 from detecteval.binary.sweep import UNSCORED
 from detecteval.binary.uncertainty import Nesting, derived_intervals, proportion_intervals
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Array, Flags, Floats, Integers
-from detecteval.data.problems import Notice, counted, examples
+from detecteval.data.problems import counted, examples
 from detecteval.detection.matches import Matches
 from detecteval.kernels.loops import HIT, IGNORED
 
@@ -59,7 +60,7 @@ def add_metric_intervals(
             f"{counted(len(rare), 'class')} ({examples(rare)}) can have no interval, and may widen that of the mean a "
             "lot. --only-classes leaves classes out."
         )
-        document["notes"].append(Notice("rare-classes", message)._asdict())
+        document["notes"].append(warning_codes.RARE_CLASSES.saying(message)._asdict())
     return metrics[metric]
 
 
@@ -139,7 +140,7 @@ def _count_intervals(record: Document, boxes: Cases, draws: Draws, plan: Plan) -
     if record["threshold"] is None:
         return dict.fromkeys(BOX_STATISTICS)
     level = plan.reporting.ci_level
-    nesting = Nesting(worth_of_units(boxes, boxes.scores >= record["threshold"], draws, level), 0.0, 0)
+    nesting = Nesting(effective_sample_share(boxes, boxes.scores >= record["threshold"], draws, level), 0.0, 0)
     found = proportion_intervals(
         Confusion(record["tp"], record["fp"], record["fn"], 0), plan.reporting.interval, level, nesting
     )

@@ -24,7 +24,7 @@ class Diagnosis:
     def __init__(self, matched: Matched, document: Document) -> None:
         announce("Sorting out the errors")
         self._matched, self._matches = matched, matched.matches
-        self._overlaps = matched.crossing()
+        self._overlaps = matched.cross_class_overlaps()
         self._errors = find_errors(self._matches, self._overlaps)
         self._label = self._matches.ranking.label
         thresholds = np.array([record["at_threshold"]["threshold"] for record in document["classes"].values()], float)

@@ -4,19 +4,19 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from detecteval.data import VERSION
-from detecteval.data.problems import Notice, one_per_code, valid_unicode
+from detecteval.data.problems import CodedWarning, one_per_code, valid_unicode
 
 SCHEMA = "detecteval/1"
 Document = dict[str, Any]
 
 
-def new_document(command: str, settings: dict[str, Any], notices: Iterable[Notice], **content: Any) -> Document:
+def new_document(command: str, settings: dict[str, Any], warnings: Iterable[CodedWarning], **content: Any) -> Document:
     return {
         "schema": SCHEMA,
         "command": command,
         "settings": settings,
         "signature": _signature(command, settings),
-        "warnings": [{"code": code, "message": valid_unicode(message)} for code, message in one_per_code(notices)],
+        "warnings": [{"code": code, "message": valid_unicode(message)} for code, message in one_per_code(warnings)],
         **content,
     }
 

@@ -10,14 +10,14 @@ from detecteval.analysis.plan import Plan
 from detecteval.analysis.units import DetectionUnits
 from detecteval.data.arrays import Flags
 from detecteval.data.columns import Predictions, Truth
-from detecteval.data.problems import InputError, Notice
+from detecteval.data.problems import CodedWarning, InputError
 from detecteval.detection.matches import Matches
 from detecteval.detection.similarity import Overlaps, find_overlaps
 
 
 class Matched(NamedTuple):
     matches: Matches
-    notices: Sequence[Notice]
+    warnings: Sequence[CodedWarning]
     settings: dict[str, Any]  # how the input was read
     scene: tuple[Truth, Predictions] | None = None  # the boxes, where they were kept
     overlaps: Overlaps | None = None  # across classes, where they were asked for
@@ -26,7 +26,7 @@ class Matched(NamedTuple):
     def can_cross(self) -> bool:
         return self.overlaps is not None or self.scene is not None
 
-    def crossing(self) -> Overlaps:
+    def cross_class_overlaps(self) -> Overlaps:
         """The overlaps across classes, down to what still counts as near an object."""
         if self.overlaps is not None:
             return self.overlaps
@@ -37,12 +37,12 @@ class Matched(NamedTuple):
         return find_overlaps(*self.scene, self.matches.ranking, protocol, least=least, across_classes=True)
 
     def without_boxes(self, *, keep_overlaps: bool) -> "Matched":
-        return self._replace(scene=None, overlaps=self.crossing() if keep_overlaps else None)
+        return self._replace(scene=None, overlaps=self.cross_class_overlaps() if keep_overlaps else None)
 
     def units(self, plan: Plan) -> DetectionUnits:
         overlaps = None
         if plan.unit == "object":
-            overlaps = self.crossing()
+            overlaps = self.cross_class_overlaps()
             overlaps = overlaps.where(overlaps.iou >= self.matches.protocol.thresholds[0])
         return DetectionUnits(self.matches, plan.unit, plan.localized, overlaps)
 
@@ -55,4 +55,4 @@ class Matched(NamedTuple):
             overlaps = Overlaps(
                 rows.cumsum(dtype=np.int32)[row] - 1, objects.cumsum(dtype=np.int32)[candidate] - 1, iou
             )
-        return Matched(matches.on_images(wanted), self.notices, self.settings, overlaps=overlaps)
+        return Matched(matches.on_images(wanted), self.warnings, self.settings, overlaps=overlaps)

@@ -68,4 +68,6 @@ def merge(parts: Sequence[Matched], places: Sequence[Indices], images: Images, c
         target = np.concatenate([table.object + start for table, start in zip(tables, objects, strict=False)])
         by_row = np.argsort(row, kind="stable")
         overlaps = Overlaps(row[by_row], target[by_row], np.concatenate([table.iou for table in tables])[by_row])
-    return Matched(matches, [notice for part in parts for notice in part.notices], parts[0].settings, overlaps=overlaps)
+    return Matched(
+        matches, [warning for part in parts for warning in part.warnings], parts[0].settings, overlaps=overlaps
+    )

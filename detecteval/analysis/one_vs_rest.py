@@ -9,11 +9,12 @@ from detecteval.analysis.plan import Plan
 from detecteval.analysis.units import Units
 from detecteval.binary.confusion import Confusion
 from detecteval.binary.record import Record, describe
-from detecteval.binary.resampling import clusters_of_rarer_label, resampled_auc, variance_of, worth_of_units
+from detecteval.binary.resampling import clusters_of_rarer_label, effective_sample_share, resampled_auc, variance_of
 from detecteval.binary.sweep import Sweep
 from detecteval.binary.uncertainty import Nesting
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags
-from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.data.problems import CodedWarning, InputError, counted, examples
 
 RARE = 0.1  # the prevalence under which ROC curves flatter
 
@@ -39,7 +40,7 @@ def judge(units: Units, label: int, plan: Plan, called: Flags | None = None) -> 
         called = cases.scores >= (np.inf if threshold is None else threshold) if called is None else called
         clusters = clusters_of_rarer_label(cases)
         variance = variance_of(resampled_auc(cases, draws), clusters) if clusters > 1 else 0.0
-        nesting = Nesting(worth_of_units(cases, called, draws, plan.reporting.ci_level), variance, clusters)
+        nesting = Nesting(effective_sample_share(cases, called, draws, plan.reporting.ci_level), variance, clusters)
     record = describe(counts, plan.reporting, sweep, threshold, nesting) | unreachable
     return Judged(record, sweep.auc is not None and sweep.auc < 0.5 and bool(sweep.tp[-1:].any()))
 
@@ -59,36 +60,36 @@ def _threshold(units: Units, label: int, sweep: Sweep, plan: Plan) -> tuple[floa
     return threshold, {}
 
 
-def doubts(judged: Mapping[str, Judged], plan: Plan, *, absent_is_odd: bool) -> list[Notice]:
+def doubts(judged: Mapping[str, Judged], plan: Plan, *, absent_is_odd: bool) -> list[CodedWarning]:
     """`absent_is_odd`: warn of a class without positives too. Detectors' class lists often have such."""
     records = {name: item.record for name, item in judged.items()}
-    notices = _threshold_doubts(records, plan)
+    warnings = _threshold_doubts(records, plan)
     lone = [name for name, r in records.items() if r["auc"] is None and (r["positives"] or absent_is_odd)]
     if lone:
         message = (
             f"Only one label is present for {len(lone):,} of {len(records):,} ({examples(lone)}): with no negative or "
             f"no positive {plan.unit}s, the AUC and some statistics are undefined. Evaluate on data that has both."
         )
-        notices.append(Notice("one-label", message))
+        warnings.append(warning_codes.ONE_LABEL.saying(message))
     if backward := [name for name, item in judged.items() if item.backward]:
         message = (
             f"The AUC is under 0.5, worse than chance, for {len(backward):,} of {len(records):,} "
             f"({examples(backward)}). A higher score always means positive, and nothing was flipped. "
             "Check the labels and the score's direction."
         )
-        notices.append(Notice("auc-below-chance", message))
-    return notices
+        warnings.append(warning_codes.AUC_BELOW_CHANCE.saying(message))
+    return warnings
 
 
-def _threshold_doubts(records: Mapping[str, Record], plan: Plan) -> list[Notice]:
-    notices = []
+def _threshold_doubts(records: Mapping[str, Record], plan: Plan) -> list[CodedWarning]:
+    warnings = []
     if plan.rule is not None:
         message = (
             f"The threshold ({plan.rule}) was chosen on the same data that it is judged on, so it meets its aim by "
             "construction, and the statistics and intervals at it are optimistic. Choose on validation data, then "
             "apply that result to test data with --thresholds-from."
         )
-        notices.append(Notice("threshold-chosen-here", message))
+        warnings.append(warning_codes.THRESHOLD_CHOSEN_HERE.saying(message))
     if missed := {name: record["unreachable"]["best"] for name, record in records.items() if "unreachable" in record}:
         shown = [name if best is None else f"{name}: at best {best:.3f}" for name, best in missed.items()]
         remedy = (
@@ -100,7 +101,7 @@ def _threshold_doubts(records: Mapping[str, Record], plan: Plan) -> list[Notice]
             f"No threshold reaches {plan.rule} for {len(missed):,} of {len(records):,} ({examples(shown)}); their "
             f"threshold and all that depends on it are null. {remedy}"
         )
-        notices.append(Notice("target-unreachable", message))
+        warnings.append(warning_codes.TARGET_UNREACHABLE.saying(message))
     if plan.thresholds is not None:
         if not any(name in plan.thresholds for name in records):
             raise InputError(
@@ -112,11 +113,11 @@ def _threshold_doubts(records: Mapping[str, Record], plan: Plan) -> list[Notice]
                 f"--thresholds-from has no threshold for {counted(len(lacking), 'name')} ({examples(lacking)}), so "
                 "all that depends on one is null. Choose thresholds on data that has them."
             )
-            notices.append(Notice("threshold-missing", message))
-    return notices
+            warnings.append(warning_codes.THRESHOLD_MISSING.saying(message))
+    return warnings
 
 
-def rarity(records: Mapping[str, Record], unit: str) -> list[Notice]:
+def rarity(records: Mapping[str, Record], unit: str) -> list[CodedWarning]:
     rare = {name: r for name, r in records.items() if r["auc"] is not None and r["prevalence"] < RARE}
     if not rare:
         return []
@@ -128,4 +129,4 @@ def rarity(records: Mapping[str, Record], unit: str) -> list[Notice]:
         f"look good while precision is poor. {name!r} has AUC {record['auc']:.3f} but average precision "
         f"{record['average_precision']:.3f}, where chance is the prevalence, {record['prevalence']:.3f}."
     )
-    return [Notice("rare-positives", message)]
+    return [warning_codes.RARE_POSITIVES.saying(message)]

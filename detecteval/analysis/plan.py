@@ -6,17 +6,15 @@ from typing import Any
 
 from detecteval.analysis.document import Document
 from detecteval.analysis.requirements import with_requirements
-from detecteval.binary.intervals import PROPORTION_METHODS
 from detecteval.binary.operating import Rule
 from detecteval.binary.record import Reporting
 from detecteval.binary.resampling import Draws
 from detecteval.binary.uncertainty import LOGIT_UNDER
 from detecteval.data.problems import InputError
-from detecteval.options.values import choice, number, share, whole_number
+from detecteval.data.spelling import spell
 
 DEFAULT_THRESHOLD = 0.5
 DEFAULT_RESAMPLES = 1000
-_FEWEST_RESAMPLES = 20
 TARGETS = {"who-tb-2014": {"sensitivity": 0.9, "specificity": 0.7}}
 TARGET_TITLES = {"who-tb-2014": "the WHO's minimum for tuberculosis triage"}
 
@@ -36,35 +34,26 @@ class Plan:
     seed: int = 0
 
     @classmethod
-    def of(cls, given: Mapping[str, Any], units: tuple[str, ...] = ("row",), *, grouped: bool = False) -> "Plan":
-        """From a public function's arguments. `units` are those it allows beside the group, the default first."""
-        ways = [name for name in ("threshold", "at", "thresholds_from") if given.get(name) is not None]
-        if len(ways) > 1:
-            flags = " and ".join(f"--{name.replace('_', '-')}" for name in ways)
-            raise InputError(f"{flags} each set the threshold. Give one of them.")
-        target = _optional(choice, given, "target", TARGETS)
-        at = f"sensitivity={TARGETS[target]['sensitivity']}" if target and not ways else given.get("at")
-        unit = choice("unit", given.get("unit") or ("group" if grouped else units[0]), (*units, "group"))
-        if unit == "group" and not grouped:
-            raise InputError(
-                f"--unit group needs the groups. Give {'--groups FILE' if 'image' in units else '--group COLUMN'}."
-            )
-        resamples = whole_number("bootstrap", given.get("bootstrap") or 0)
+    def of(
+        cls,
+        options: Mapping[str, Any],
+        thresholds: Mapping[str, float | None] | None = None,
+        *,
+        default_unit: str = "row",
+        groups_option: str = "group",
+    ) -> "Plan":
+        """From a command's checked options, and the `thresholds` that were read from its `thresholds_from`."""
+        reporting = Reporting(options["ci_level"], options["interval"], options["prevalence"], options.get("max_fpr"))
         return cls(
-            reporting=Reporting(
-                share("ci_level", given["ci_level"]),
-                choice("interval", given["interval"], PROPORTION_METHODS),
-                _optional(share, given, "prevalence"),
-                _optional(share, given, "max_fpr", may_be_one=True),
-            ),
-            threshold=_optional(number, given, "threshold"),
-            rule=None if at is None else Rule.parse(at),
-            thresholds=given.get("thresholds_from"),
-            target=target,
-            unit=unit,
-            localized=bool(given.get("localized")),
-            bootstrap=resamples and whole_number("bootstrap", resamples, least=_FEWEST_RESAMPLES),
-            seed=whole_number("seed", given.get("seed", 0)),
+            reporting=reporting,
+            threshold=options.get("threshold"),
+            rule=_rule_of(options),
+            thresholds=thresholds,
+            target=options["target"],
+            unit=_unit_of(options, default_unit, groups_option),
+            localized=options.get("localized", False),
+            bootstrap=options.get("bootstrap") or 0,
+            seed=options.get("seed", 0),
         )
 
     @property
@@ -113,5 +102,22 @@ class Plan:
         return with_requirements(document, [f"{path}/{name}>={bound}" for name, bound in bounds.items()])
 
 
-def _optional(check: Any, given: Mapping[str, Any], name: str, *args: Any, **kwargs: Any) -> Any:
-    return None if given.get(name) is None else check(name, given[name], *args, **kwargs)
+def _rule_of(options: Mapping[str, Any]) -> Rule | None:
+    """A target chooses the threshold for its sensitivity, unless an option sets the threshold."""
+    ways = [name for name in ("threshold", "at", "thresholds_from") if options.get(name) is not None]
+    if len(ways) > 1:
+        raise InputError(f"{' and '.join(map(spell, ways))} each set the threshold. Give one of them.")
+    if ways == ["at"]:
+        return Rule.parse(options["at"])
+    if options["target"] and not ways:
+        return Rule("sensitivity", TARGETS[options["target"]]["sensitivity"])
+    return None
+
+
+def _unit_of(options: Mapping[str, Any], default_unit: str, groups_option: str) -> str:
+    unit: str | None = options.get("unit")
+    if options.get(groups_option) is not None:
+        return unit or "group"
+    if unit == "group":
+        raise InputError(f"{spell('unit', 'group')} needs the groups. Give {spell(groups_option)}.")
+    return unit or default_unit

@@ -1,51 +1,58 @@
 """`check`."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Unpack
 
 from detecteval.analysis.results.check import describe_inventory
-from detecteval.analysis.results.evaluation import cap_doubts
+from detecteval.analysis.results.evaluation import cap_warnings
+from detecteval.api.keywords import checked, taking
 from detecteval.api.pipeline import protocol_of, reading_of
 from detecteval.api.results import Result, announced
 from detecteval.detection.matching import match
 from detecteval.formats.loader import Loader
 from detecteval.kernels import using_threads
+from detecteval.options.commands import CheckOptions
+from detecteval.options.inputs import PredictionsInput, TruthInput
 
 
-def check(
-    truth: Any,
-    predictions: Any = None,
-    *,
-    protocol: str = "coco",
-    iou_type: str = "bbox",
-    sigmas: Iterable[float] | None = None,
-    iou: float | Iterable[float] | None = None,
-    max_dets: int | Iterable[int] | None = None,
-    groups: Any = None,
-    truth_format: str | None = None,
-    pred_format: str | None = None,
-    truth_columns: str | Sequence[str] | None = None,
-    pred_columns: str | Sequence[str] | None = None,
-    box_format: str | None = None,
-    names: Any = None,
-    images: Any = None,
-    split: str | None = None,
-    class_offset: int = 0,
-    rename: Mapping[Any, Any] | None = None,
-    only_images: Any = None,
-    only_classes: Any = None,
-    skip_invalid: bool = False,
-    encoding: str | None = None,
-    threads: int | None = None,
-) -> Result:
-    """What was read, and what looks wrong, without scoring. The options are those of `evaluate`."""
-    given = dict(locals())
-    rules = protocol_of(given)
-    with using_threads(threads):
-        loader = Loader.of(truth, reading_of(given, rules))
+@taking(CheckOptions)
+def check(truth: TruthInput, predictions: PredictionsInput | None = None, **options: Unpack[CheckOptions]) -> Result:
+    """Say what was read and what looks wrong, without scoring.
+
+    Parameters
+    ----------
+    truth : TruthInput
+        The true objects, as for `evaluate`.
+    predictions : PredictionsInput or None
+        The detector's results. Without them, the truth is checked alone.
+    **options
+
+    Returns
+    -------
+    Result
+        `warnings` lists what looks wrong. `summary` and `per_class` count what was read.
+
+    Raises
+    ------
+    InputError
+        If an input or an option cannot be used.
+
+    Examples
+    --------
+    >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "Can"], "bbox": [[0, 0, 9, 9], [5, 5, 9, 9]]}
+    >>> [warning["code"] for warning in check(truth).warnings]
+    ['class-names-alike']
+    """
+    options = checked(CheckOptions, options, "check")
+    protocol = protocol_of(options)
+    with using_threads(options["threads"]):
+        loader = Loader.of(truth, reading_of(options, protocol))
         joined = loader.join(None) if predictions is None else loader.load(predictions)
-        notices = joined.notices + cap_doubts(match(joined.truth, joined.predictions, rules))
-    found = None if predictions is None else joined.predictions
-    return announced(
-        Result(describe_inventory(joined.truth, found, joined.formats, rules.settings() | joined.settings, notices))
+        matches = match(joined.truth, joined.predictions, protocol)
+    document = describe_inventory(
+        joined.truth,
+        None if predictions is None else joined.predictions,
+        joined.formats,
+        protocol.settings() | joined.settings,
+        joined.warnings + cap_warnings(matches),
     )
+    return announced(Result(document))

@@ -1,123 +1,148 @@
 """`classify`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from detecteval.analysis.curves import UnitCurves
+from detecteval.analysis.document import Document
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.results.classification import describe_classes, describe_models
 from detecteval.analysis.units import RowUnits
+from detecteval.api.keywords import checked, taking
 from detecteval.api.results import Result, announced
 from detecteval.data.arrays import as_array
 from detecteval.data.keys import to_id
 from detecteval.data.problems import InputError
+from detecteval.data.spelling import spell
 from detecteval.formats.scores.classifier import ScoredRows, canonical, read_scored_rows
 from detecteval.formats.scores.thresholds import read_thresholds
 from detecteval.formats.tables.read import read_table, table_of_columns
+from detecteval.options.commands import ClassifyOptions
+from detecteval.options.inputs import Column, TableInput
 
 _LABELS, _GROUPS = "(labels)", "(groups)"
 
 
+@taking(ClassifyOptions)
 def classify(
-    labels: Any,
-    scores: Any = None,
-    *,
-    label: str = "label",
-    score: str | Sequence[str] = (),
-    positive: Any = None,
-    classes: Sequence[Any] | None = None,
-    group: Any = None,
-    unit: str | None = None,
-    threshold: float | None = None,
-    at: str | None = None,
-    thresholds_from: Any = None,
-    target: str | None = None,
-    prevalence: float | None = None,
-    max_fpr: float | None = None,
-    ci_level: float = 0.95,
-    interval: str = "wilson",
-    bootstrap: int | None = None,
-    seed: int = 0,
-    encoding: str | None = None,
+    labels: Column | TableInput, scores: Column | TableInput | None = None, **options: Unpack[ClassifyOptions]
 ) -> Result:
-    """Diagnostic statistics, ROC and PR for a classifier's scores.
+    """Compute diagnostic statistics, ROC and PR curves for a classifier's scores.
 
-    `scores` is one list; a mapping or DataFrame of several models, the first the baseline; or one column per
-    class, named after it (for an array, by `classes`; by default the sorted labels). `group` gives each row's
-    group. Without `scores`, `labels` is a table, and `label`, `score` and `group` name its columns.
+    Parameters
+    ----------
+    labels : Column or TableInput
+        Each row's true label. Without `scores`, a table whose columns `label`, `score` and `group` name.
+    scores : Column or TableInput or None
+        One score per row; a mapping or DataFrame of several models, with the baseline first; or one column per
+        class, named after it.
+    **options
+
+    Returns
+    -------
+    Result
+        `per_class` has one row per score column or class, and `summary` holds the headline numbers.
+
+    Raises
+    ------
+    InputError
+        If an input or an option cannot be used.
+
+    Examples
+    --------
+    >>> result = classify([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> result.summary["auc"], result.summary["sensitivity"]
+    (0.75, 0.5)
     """
-    thresholds_from = read_thresholds(thresholds_from)
-    plan = Plan.of(locals(), grouped=group is not None)
-    if classes is not None and (
-        scores is None or hasattr(scores, "keys") or len(set(map(str, classes))) < len(classes)
-    ):
-        raise InputError("`classes` names the columns of an array of scores, each once. Columns with names need none.")
-    if bootstrap and (group is None or plan.unit == "group"):
-        raise InputError(
-            "--bootstrap does nothing here: classify resamples only for --group with --unit row. Leave it out."
-        )
-    if scores is None:
-        # A DataFrame's columns may be numbers.
-        label, names = (
-            str(label),
-            [str(name) for name in (score if np.iterable(score) and not isinstance(score, str) else [score])],
-        )
-        if np.iterable(group) and not isinstance(group, str):
-            raise InputError("With a table, `group` names one of its columns. Add the groups to it as a column.")
-        group = None if group is None else str(group)
-        wanted = [[name] for name in (label, *names, group) if name is not None]
-        rows = read_scored_rows(
-            read_table(
-                labels, wanted, numeric=[[name] for name in names if name not in (label, group)], encoding=encoding
-            ),
-            label,
-            names,
-            positive,
-            group,
-        )
-    elif score or label != "label":
-        raise InputError("`label` and `score` name the columns of a table. Leave them out when giving the scores.")
-    else:
-        rows = _from_arrays(labels, scores, positive, classes, group)
-    if rows.positive is None:
-        columns = {name: (rows.label == index, values) for index, (name, values) in enumerate(rows.scores.items())}
-        units = RowUnits(columns, rows.group, plan.unit)
-        matrix = np.array(list(rows.scores.values()))
-        document = describe_classes(units, rows.label, matrix, rows.group, plan, rows.notices)
-    else:
-        units = RowUnits(
-            {name: (rows.label > 0, values) for name, values in rows.scores.items()}, rows.group, plan.unit
-        )
-        document = describe_models(units, plan, rows.notices, {"positive": rows.positive})
+    options = checked(ClassifyOptions, options, "classify")
+    plan = Plan.of(options, read_thresholds(options["thresholds_from"]))
+    _refuse_idle_options(scores, options, plan)
+    rows = _from_table(labels, options) if scores is None else _from_arrays(labels, scores, options)
+    document, units = _of_classes(rows, plan) if rows.positive is None else _of_models(rows, plan)
     return announced(Result(document, UnitCurves(units)))
 
 
-def _from_arrays(labels: Any, scores: Any, positive: Any, classes: Sequence[Any] | None, group: Any) -> ScoredRows:
+def _of_classes(rows: ScoredRows, plan: Plan) -> tuple[Document, RowUnits]:
+    columns = {name: (rows.label == index, values) for index, (name, values) in enumerate(rows.scores.items())}
+    units = RowUnits(columns, rows.group, plan.unit)
+    matrix = np.array(list(rows.scores.values()))
+    return describe_classes(units, rows.label, matrix, rows.group, plan, rows.warnings), units
+
+
+def _of_models(rows: ScoredRows, plan: Plan) -> tuple[Document, RowUnits]:
+    columns = {name: (rows.label > 0, values) for name, values in rows.scores.items()}
+    units = RowUnits(columns, rows.group, plan.unit)
+    return describe_models(units, plan, rows.warnings, {"positive": rows.positive}), units
+
+
+def _refuse_idle_options(scores: Any, options: ClassifyOptions, plan: Plan) -> None:
+    if (classes := options["classes"]) is not None:
+        is_array = scores is not None and not hasattr(scores, "keys")
+        if not is_array or len(set(map(str, classes))) < len(classes):
+            raise InputError(
+                "`classes` names the columns of an array of scores, each once. Columns with names need none."
+            )
+    if options["bootstrap"] and (options["group"] is None or plan.unit == "group"):
+        raise InputError(
+            f"{spell('bootstrap')} does nothing here: classify resamples only for {spell('group')} with "
+            f"{spell('unit', 'row')}. Leave it out."
+        )
+    if scores is not None and (options["score"] or options["label"] != "label"):
+        raise InputError("`label` and `score` name the columns of a table. Leave them out when giving the scores.")
+
+
+def _is_several(value: Any) -> bool:
+    return np.iterable(value) and not isinstance(value, str)
+
+
+def _from_table(given: Any, options: ClassifyOptions) -> ScoredRows:
+    if _is_several(options["group"]):
+        raise InputError("With a table, `group` names one of its columns. Add the groups to it as a column.")
+    # A DataFrame's columns may be called by numbers.
+    label = options["label"]
+    group = None if options["group"] is None else str(options["group"])
+    score_names = list(map(str, options["score"])) if _is_several(options["score"]) else [str(options["score"])]
+    wanted = [[name] for name in (label, *score_names, group) if name is not None]
+    numeric = [[name] for name in score_names if name not in (label, group)]
+    table = read_table(given, wanted, numeric=numeric, encoding=options["encoding"])
+    return read_scored_rows(table, label, score_names, options["positive"], group)
+
+
+def _from_arrays(labels: Any, scores: Any, options: ClassifyOptions) -> ScoredRows:
     labels = _flat(labels)
+    score_columns, are_classes = _score_columns(labels, scores, options["classes"])
+    columns = {_LABELS: labels} | score_columns
+    group = None
+    if options["group"] is not None:
+        group = _GROUPS
+        columns[_GROUPS] = options["group"]
+    table = table_of_columns(columns, "the scores")
+    models = [] if are_classes else list(score_columns)
+    return read_scored_rows(table, _LABELS, models, options["positive"], group, all_classes=are_classes)
 
-    def present() -> set[str]:
-        return set(table_of_columns({_LABELS: labels}, "the labels").text(0).mapped(canonical).values) - {""}
 
+def _score_columns(labels: Any, scores: Any, classes: Sequence[Any] | None) -> tuple[dict[str, Any], bool]:
+    """The scores by name, and whether the columns are classes rather than models."""
     if hasattr(scores, "columns") or isinstance(scores, dict):
         columns = {str(name): scores[name] for name in scores}
-        of_classes = len(columns) > 1 and present() <= set(map(canonical, columns))
-    elif (array := _rectangular(scores, "scores")).ndim == 2 and array.shape[1] > 1:
-        names = sorted(present(), key=_number_first) if classes is None else list(map(canonical, classes))
-        if len(set(names)) != array.shape[1]:
-            raise InputError(
-                f"The scores have {array.shape[1]} columns for {len(set(names))} classes. "
-                "Name each column's class in `classes`."
-            )
-        columns, of_classes = dict(zip(names, array.T, strict=True)), True
-    else:
-        columns, of_classes = {"score": array[:, 0] if array.ndim == 2 else array}, False
-    table = table_of_columns({_LABELS: labels} | columns | ({} if group is None else {_GROUPS: group}), "the scores")
-    grouping = None if group is None else _GROUPS
-    return read_scored_rows(
-        table, _LABELS, [] if of_classes else list(columns), positive, grouping, all_classes=of_classes
-    )
+        return columns, len(columns) > 1 and _distinct(labels) <= set(map(canonical, columns))
+    array = _rectangular(scores, "scores")
+    if array.ndim != 2 or array.shape[1] <= 1:
+        return {"score": array[:, 0] if array.ndim == 2 else array}, False
+    names = sorted(_distinct(labels), key=_number_first) if classes is None else list(map(canonical, classes))
+    if len(set(names)) != array.shape[1]:
+        raise InputError(
+            f"The scores have {array.shape[1]} columns for {len(set(names))} classes. "
+            "Name each column's class in `classes`."
+        )
+    return dict(zip(names, array.T, strict=True)), True
+
+
+def _distinct(labels: Any) -> set[str]:
+    column = table_of_columns({_LABELS: labels}, "the labels").text(0)
+    return set(column.mapped(canonical).values) - {""}
 
 
 def _rectangular(values: Any, name: str) -> Any:

@@ -1,101 +1,99 @@
 """`compare`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from detecteval.analysis.detection_curves import DetectionCurves
 from detecteval.analysis.model_curves import ModelCurves, corners_of
-from detecteval.analysis.results.comparison import MACRO_AUC, describe_comparison, enter_contest, gated
+from detecteval.analysis.results.comparison import MACRO_AUC, describe_comparison, gated, score_model
 from detecteval.api.comparison import Comparison
 from detecteval.api.jobs import Job, connected, match_models
+from detecteval.api.keywords import checked, taking
 from detecteval.api.pipeline import plan_of, protocol_of, reading_of
 from detecteval.api.results import announced
 from detecteval.data.problems import InputError
+from detecteval.data.spelling import spell
 from detecteval.formats.checkpoints import named_checkpoints
 from detecteval.formats.loader import Loader
 from detecteval.kernels import using_threads
+from detecteval.options.commands import CompareOptions
+from detecteval.options.inputs import ModelsInput, TruthInput
 from detecteval.options.values import choice
 
 _AUC_NAMES = dict.fromkeys(("AUC", "macro_auc", "macro-auc", "macro/auc", "one_vs_rest/macro/auc"), MACRO_AUC)
 
 
-def compare(
-    truth: Any,
-    predictions: Any,
-    *,
-    baseline: str | None = None,
-    metric: str = "AP",
-    fail_on_regression: bool = False,
-    fail_on_class_regression: bool = False,
-    protocol: str = "coco",
-    iou_type: str = "bbox",
-    sigmas: Iterable[float] | None = None,
-    iou: float | Iterable[float] | None = None,
-    max_dets: int | Iterable[int] | None = None,
-    groups: Any = None,
-    unit: str | None = None,
-    localized: bool = False,
-    threshold: float | None = None,
-    at: str | None = None,
-    thresholds_from: Any = None,
-    target: str | None = None,
-    prevalence: float | None = None,
-    max_fpr: float | None = None,
-    ci_level: float = 0.95,
-    interval: str = "wilson",
-    bootstrap: int = 1000,
-    seed: int = 0,
-    truth_format: str | None = None,
-    pred_format: str | None = None,
-    truth_columns: str | Sequence[str] | None = None,
-    pred_columns: str | Sequence[str] | None = None,
-    box_format: str | None = None,
-    names: Any = None,
-    images: Any = None,
-    split: str | None = None,
-    class_offset: int = 0,
-    rename: Mapping[Any, Any] | None = None,
-    only_images: Any = None,
-    only_classes: Any = None,
-    skip_invalid: bool = False,
-    encoding: str | None = None,
-    threads: int | None = None,
-    executor: Any = None,
-    scheduler: str | None = None,
-) -> Comparison:
+@taking(CompareOptions)
+def compare(truth: TruthInput, predictions: ModelsInput, **options: Unpack[CompareOptions]) -> Comparison:
     """Rank checkpoints, and test their differences from the baseline, overall and per class.
 
-    `predictions` maps names to predictions; or it is a list of paths, or one folder of them. `metric` is a
-    summary key, or "auc" for the macro one-vs-rest AUC. The gates set `passed`. The rest is as in `evaluate`.
+    Parameters
+    ----------
+    truth : TruthInput
+        The true objects, as for `evaluate`.
+    predictions : ModelsInput
+        A mapping from each model's name to its predictions, a list of paths, or one folder of them.
+    **options
+
+    Returns
+    -------
+    Comparison
+        `best` names the best model, `per_model` and `per_class` hold the differences, and `passed` says whether
+        the gates are met.
+
+    Raises
+    ------
+    InputError
+        If an input or an option cannot be used.
+
+    Examples
+    --------
+    The new model finds the object in each of 40 images, and the old one in half of them:
+
+    >>> truth = {"image_id": range(40), "category_id": [1] * 40, "bbox": [[0, 0, 9, 9]] * 40}
+    >>> new = truth | {"score": [1 - image / 41 for image in range(40)]}
+    >>> old = new | {"bbox": [[0, 0, 9, 9], [20, 20, 9, 9]] * 20}
+    >>> comparison = compare(truth, {"old": old, "new": new})
+    >>> comparison.best, comparison.per_model.loc["new", "verdict"]
+    ('new', 'better')
     """
-    given = dict(locals())
-    rules, plan = protocol_of(given), plan_of(given)
+    options = checked(CompareOptions, options, "compare")
+    protocol = protocol_of(options)
+    plan = plan_of(options)
     if not plan.bootstrap:
-        raise InputError("compare needs resamples to test anything. Give --bootstrap 1000, or use evaluate.")
-    metric = choice("metric", _AUC_NAMES.get(str(metric), metric), [*rules.measures(), MACRO_AUC])
-    models = named_checkpoints(predictions, [truth, groups, thresholds_from, images])
-    baseline = choice("baseline", _baseline_name(baseline, models), models)
-    contenders, curves = {}, {}
-    with using_threads(threads), connected(executor, scheduler) as workers:
+        raise InputError(f"compare needs resamples to test anything. Give {spell('bootstrap', 1000)}, or use evaluate.")
+    metric = _AUC_NAMES.get(options["metric"], options["metric"])
+    metric = choice("metric", metric, [*protocol.measures(), MACRO_AUC])
+    other_inputs = [truth, options["groups"], options["thresholds_from"], options["images"]]
+    models = named_checkpoints(predictions, other_inputs)
+    baseline = choice("baseline", _baseline_name(options["baseline"], models), models)
+
+    scored, curves = {}, {}
+    with using_threads(options["threads"]), connected(options["executor"], options["scheduler"]) as workers:
+        loader = Loader.of(truth, reading_of(options, protocol))
+        job = Job(loader, protocol, plan.unit == "object", options["threads"])
         # One model at a time, of which only numbers and the corners of its curves are kept.
-        job = Job(Loader.of(truth, reading_of(given, rules)), rules, plan.unit == "object", threads)
         for name, matched in match_models(job, models, workers):
             units = matched.units(plan)
-            contenders[name] = enter_contest(matched, units, plan, metric)
+            scored[name] = score_model(matched, units, plan, metric)
             curves[name] = corners_of(DetectionCurves(units, matched, plan))
             del matched, units
-    document = plan.held_to_target(describe_comparison(contenders, baseline, metric), "models/*/classes/*/one_vs_rest")
-    document = gated(document, overall=fail_on_regression, per_class=fail_on_class_regression)
+
+    document = describe_comparison(scored, baseline, metric)
+    document = plan.held_to_target(document, "models/*/classes/*/one_vs_rest")
+    document = gated(document, overall=options["fail_on_regression"], per_class=options["fail_on_class_regression"])
     return announced(Comparison(document, ModelCurves(curves)))
 
 
-def _baseline_name(baseline: Any, models: Mapping[str, Any]) -> str:
-    """The first model, or the one with this name or path."""
+def _baseline_name(baseline: str | None, models: Mapping[str, Any]) -> str:
+    """The first model, or the one with this name, folder or path."""
     if baseline is None:
         return next(iter(models))
+    if baseline in models:
+        return baseline
     in_folder = [name for name in models if name.startswith(f"{baseline}/")]
-    if str(baseline) not in models and len(in_folder) == 1:
+    if len(in_folder) == 1:
         return in_folder[0]
     by_path = {path.resolve(): name for name, path in models.items() if isinstance(path, Path)}
-    return str(baseline) if str(baseline) in models else by_path.get(Path(str(baseline)).resolve(), str(baseline))
+    return by_path.get(Path(baseline).resolve(), baseline)

@@ -4,28 +4,30 @@ import copy
 import dataclasses
 import itertools
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
 
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.merging import merge
+from detecteval.api.keywords import checked, taking
 from detecteval.api.pipeline import plan_of, protocol_of, result_of
 from detecteval.api.results import Result, announced
+from detecteval.data import warning_codes
 from detecteval.data.columns import Id, Images, narrowed
 from detecteval.data.keys import Key
-from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.detection.matching import match
 from detecteval.formats.batches import Entry, read_batch
-from detecteval.formats.checks.batches import box_doubts, label_doubts
-from detecteval.formats.checks.plausibility import score_doubts
+from detecteval.formats.checks.batches import box_warnings, label_warnings
+from detecteval.formats.checks.plausibility import score_warnings
 from detecteval.formats.join.classes import class_names
 from detecteval.formats.join.image_attributes import groups_of, read_groups
 from detecteval.formats.source.class_names import read_names
 from detecteval.formats.source.image_index import tie_order
 from detecteval.kernels import using_threads
-from detecteval.options.values import choice
+from detecteval.options.commands import EvaluatorOptions
 
 
 class _Part(NamedTuple):
@@ -43,42 +45,20 @@ class Evaluator:
     options mean what they do in `evaluate`. An Evaluator pickles.
     """
 
-    def __init__(
-        self,
-        *,
-        names: Any = None,
-        box_format: str = "xyxy",
-        protocol: str = "coco",
-        iou_type: str = "bbox",
-        sigmas: Iterable[float] | None = None,
-        iou: float | Iterable[float] | None = None,
-        max_dets: int | Iterable[int] | None = None,
-        groups: Any = None,
-        unit: str | None = None,
-        localized: bool = False,
-        threshold: float | None = None,
-        at: str | None = None,
-        thresholds_from: Any = None,
-        target: str | None = None,
-        prevalence: float | None = None,
-        max_fpr: float | None = None,
-        ci_level: float = 0.95,
-        interval: str = "wilson",
-        bootstrap: int | None = None,
-        seed: int = 0,
-        errors: bool = False,
-        threads: int | None = None,
-    ) -> None:
-        given = dict(locals())
-        self._protocol, self._plan = protocol_of(given), plan_of(given)
+    @taking(EvaluatorOptions)
+    def __init__(self, **options: Unpack[EvaluatorOptions]) -> None:
+        options = checked(EvaluatorOptions, options, "Evaluator")
+        self._protocol = protocol_of(options)
+        self._plan = plan_of(options)
         if self._protocol.federated:
             raise InputError(
                 "Batches do not say which classes were checked, as lvis needs. Use evaluate on the LVIS file."
             )
-        self._names = None if names is None else read_names(names, None).of_index
-        self._box_format = choice("box_format", box_format, ("xyxy", "xywh", "cxcywh"))
-        self._groups = None if groups is None else read_groups(groups, None)
-        self._errors, self._threads = errors, threads
+        self._names = None if options["names"] is None else read_names(options["names"], None).of_index
+        self._box_format = options["box_format"]
+        self._groups = None if options["groups"] is None else read_groups(options["groups"], None)
+        self._errors = options["errors"]
+        self._threads = options["threads"]
         self._parts: list[_Part] = []
 
     def update(self, predictions: Sequence[Mapping[str, Any]], targets: Sequence[Mapping[str, Any]]) -> None:
@@ -168,7 +148,7 @@ class Evaluator:
         self._parts += parts
 
     def _merged(self) -> Matched:
-        kept, notices = self._one_of_each()
+        kept, warnings = self._one_of_each()
         keys = [Key(identifier) for identifier in kept]
         order = tie_order(keys)
         places = [np.full(len(part.entries), -1, np.int32) for part in self._parts]
@@ -188,10 +168,10 @@ class Evaluator:
         labels = {int(name) for part in parts for name in part.matches.classes} | set(self._names or ())
         merged = merge(parts, [own[own >= 0] for own in places], images, tuple(map(str, sorted(labels))))
         largest = np.max([part.largest for part in self._parts], axis=0)
-        notices += box_doubts((largest[0], largest[1]), sum(part.negative_boxes for part in self._parts))
-        return merged._replace(notices=[*score_doubts("the predictions", merged.matches.ranking.score), *notices])
+        warnings += box_warnings((largest[0], largest[1]), sum(part.negative_boxes for part in self._parts))
+        return merged._replace(warnings=[*score_warnings("the predictions", merged.matches.ranking.score), *warnings])
 
-    def _one_of_each(self) -> tuple[dict[Id, tuple[int, int]], list[Notice]]:
+    def _one_of_each(self) -> tuple[dict[Id, tuple[int, int]], list[CodedWarning]]:
         """Each image's part and place in it. Of differing repeats, the choice does not depend on their order."""
         kept: dict[Id, tuple[int, int]] = {}
         unstable = set()
@@ -212,18 +192,18 @@ class Evaluator:
             f"{counted(len(unstable), 'image')} ({examples(sorted(unstable))}) came twice with different predictions; "
             "one set was used. Unless a sampler repeated them, call reset between epochs."
         )
-        return kept, [Notice("images-repeated", message)] if unstable else []
+        return kept, [warning_codes.IMAGES_REPEATED.saying(message)] if unstable else []
 
     def _named(self, merged: Matched) -> Matched:
         matches, names = merged.matches, self._names or {}
         keys = [Key(int(label), names.get(int(label))) for label in matches.classes]
-        classes, notices = class_names(keys, "the names")
+        classes, warnings = class_names(keys, "the names")
         unknown = {int(label) for part in self._parts for label in part.unknown_labels}
         true, called = (
             {int(label) for label in itertools.compress(matches.classes, n)}
             for n in (matches.objects(), matches.predictions())
         )
-        notices += label_doubts(true, called | unknown, unknown)
+        warnings += label_warnings(true, called | unknown, unknown)
         return merged._replace(
-            matches=dataclasses.replace(matches, classes=classes), notices=[*merged.notices, *notices]
+            matches=dataclasses.replace(matches, classes=classes), warnings=[*merged.warnings, *warnings]
         )

@@ -14,9 +14,10 @@ from detecteval.analysis.matched import Matched
 from detecteval.data.arrays import Flags
 from detecteval.data.columns import narrowed
 from detecteval.data.problems import InputError
+from detecteval.data.spelling import names_flags, naming_flags
 from detecteval.detection.matching import match
 from detecteval.detection.protocols import Protocol
-from detecteval.formats.checks.plausibility import score_doubts
+from detecteval.formats.checks.plausibility import score_warnings
 from detecteval.formats.join.link import Joined
 from detecteval.formats.join.sizes import with_sizes_of
 from detecteval.formats.loader import Loader
@@ -44,7 +45,7 @@ class Job(NamedTuple):
 
     def match(self, joined: Joined) -> Matched:
         scene = joined.truth, joined.predictions
-        return Matched(match(*scene, self.protocol), joined.notices, joined.settings, scene)
+        return Matched(match(*scene, self.protocol), joined.warnings, joined.settings, scene)
 
 
 @contextlib.contextmanager
@@ -115,19 +116,19 @@ def _match_shards(job: Job, paths: list[Path], outlines: list[Source], whole: So
         truth = with_sizes_of(truth, outline, share.images, [])
     job = job._replace(loader=dataclasses.replace(job.loader, truth=truth))
     alone = job.loader.join(None)
-    of_whole = [notice for notice in job.loader.notices_of_outline(whole) if notice.code in _OF_THE_WHOLE]
+    of_whole = [warning for warning in job.loader.warnings_of_outline(whole) if warning.code in _OF_THE_WHOLE]
     chosen = job.loader.chosen_images()
     holds = [np.isin(np.arange(chosen.size), share.held)[chosen] for share in shares]
     tasks = [(path, share.images, share.classes, held) for path, share, held in zip(paths, shares, holds, strict=True)]
     rest = ~np.logical_or.reduce(holds)
     parts = [
-        _match_images(job, alone._replace(notices=alone.notices + of_whole), rest),
+        _match_images(job, alone._replace(warnings=alone.warnings + of_whole), rest),
         *_map(executor, _match_shard, job, tasks),
     ]
     places = [np.flatnonzero(held).astype(np.int32) for held in (rest, *holds)]
     merged = merge(parts, places, alone.truth.images, alone.truth.classes)
-    of_parts = [notice for notice in merged.notices if not notice.code.startswith("scores-")]
-    return merged._replace(notices=[*of_parts, *score_doubts(whole.origin, merged.matches.ranking.score)])
+    of_parts = [warning for warning in merged.warnings if not warning.code.startswith("scores-")]
+    return merged._replace(warnings=[*of_parts, *score_warnings(whole.origin, merged.matches.ranking.score)])
 
 
 def _outline(job: Job, given: Any, name: str) -> Source:
@@ -146,8 +147,10 @@ def _match_whole(job: Job, given: Any, name: str, stays_here: bool) -> Matched:
 def _match_shard(job: Job, path: Path, images: list[int], classes: list[int], held: Flags) -> Matched:
     source = dataclasses.replace(job.loader.read(path), joined_as=(images, classes))
     joined = job.loader.join(source)
-    own = [notice for notice in joined.notices if source.origin in notice.message and notice.code not in _OF_THE_WHOLE]
-    return _match_images(job, joined._replace(notices=own), held)
+    own = [
+        warning for warning in joined.warnings if source.origin in warning.message and warning.code not in _OF_THE_WHOLE
+    ]
+    return _match_images(job, joined._replace(warnings=own), held)
 
 
 def _match_images(job: Job, joined: Joined, images: Flags) -> Matched:
@@ -166,7 +169,7 @@ def _map(executor: Any, function: Callable[..., _T], job: Job, tasks: Sequence[t
     tasks = [
         (Path(given).absolute() if isinstance(given, str | os.PathLike) else given, *rest) for given, *rest in tasks
     ]
-    futures = [executor.submit(_on_worker, function, packed, pickle.dumps(task)) for task in tasks][::-1]
+    futures = [executor.submit(_on_worker, function, packed, pickle.dumps(task), names_flags()) for task in tasks][::-1]
     try:
         while futures:
             yield futures.pop().result()
@@ -175,8 +178,8 @@ def _map(executor: Any, function: Callable[..., _T], job: Job, tasks: Sequence[t
             future.cancel()
 
 
-def _on_worker(function: Callable[..., _T], job: bytes, task: bytes) -> _T:
+def _on_worker(function: Callable[..., _T], job: bytes, task: bytes, as_flags: bool) -> _T:
     """The arguments are bytes that this program pickled, so that Dask does not search them for tasks."""
     unpacked: Job = pickle.loads(job)
-    with using_threads(unpacked.threads):
+    with using_threads(unpacked.threads), naming_flags(as_flags):
         return function(unpacked, *pickle.loads(task))

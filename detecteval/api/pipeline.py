@@ -1,4 +1,4 @@
-"""The steps that the detection functions share, set up from their keyword arguments."""
+"""The steps that the detection functions share, set up from their checked options."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,41 +7,64 @@ from detecteval.analysis.detection_curves import DetectionCurves
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.results.evaluation import describe_evaluation
+from detecteval.api.keywords import checked
 from detecteval.api.results import Result
 from detecteval.detection.protocols import Protocol, choose_protocol
 from detecteval.formats.scores.thresholds import read_thresholds
 from detecteval.formats.source.request import Reading
-
-Arguments = Mapping[str, Any]
-
-
-def protocol_of(given: Arguments) -> Protocol:
-    return choose_protocol(given["protocol"], given["iou"], given["max_dets"], given["iou_type"], given["sigmas"])
+from detecteval.options.commands import EvaluateOptions
+from detecteval.options.inputs import TableInput
 
 
-def plan_of(given: Arguments) -> Plan:
-    stored = {"thresholds_from": read_thresholds(given["thresholds_from"])}
-    return Plan.of({**given, **stored}, ("image", "object"), grouped=given["groups"] is not None)
+def plan_of(options: Mapping[str, Any]) -> Plan:
+    thresholds = read_thresholds(options["thresholds_from"])
+    return Plan.of(options, thresholds, default_unit="image", groups_option="groups")
 
 
-def reading_of(given: Arguments, protocol: Protocol) -> Reading:
-    needs = {"needs_pixels": bool(protocol.pixel), "uses_sizes": len(protocol.sizes) > 1}
-    return Reading.of(given, geometry=protocol.geometry, federated=protocol.federated, **needs)
+def default_plan() -> Plan:
+    return plan_of(checked(EvaluateOptions, {}, "evaluate"))
+
+
+def protocol_of(options: Mapping[str, Any]) -> Protocol:
+    return choose_protocol(
+        options["protocol"],
+        iou=options["iou"],
+        max_dets=options["max_dets"],
+        iou_type=options["iou_type"],
+        sigmas=options["sigmas"],
+    )
+
+
+def reading_of(options: Mapping[str, Any], protocol: Protocol) -> Reading:
+    return Reading.of(
+        options,
+        geometry=protocol.geometry,
+        federated=protocol.federated,
+        needs_pixels=bool(protocol.pixel),
+        uses_sizes=len(protocol.sizes) > 1,
+    )
 
 
 def result_of(
-    matched: Matched, plan: Plan, *, errors: bool = False, slices: Any = None, encoding: str | None = None
+    matched: Matched,
+    plan: Plan,
+    *,
+    errors: bool = False,
+    slices: TableInput | None = None,
+    encoding: str | None = None,
 ) -> Result:
     attributes = None
     if slices is not None:
         from detecteval.formats.join.slices import read_slices
 
-        attributes, notices = read_slices(slices, matched.matches.images, encoding)
-        matched = matched._replace(notices=[*matched.notices, *notices])
+        attributes, warnings = read_slices(slices, matched.matches.images, encoding)
+        matched = matched._replace(warnings=[*matched.warnings, *warnings])
     curves = DetectionCurves(matched.units(plan), matched, plan)
     document = describe_evaluation(matched, curves.units, plan)
     if attributes is not None:
         from detecteval.analysis.results.slices import with_slices
 
         document = with_slices(document, matched, plan, attributes)
-    return Result(curves.explained(document) if errors else document, curves)
+    if errors:
+        document = curves.explained(document)
+    return Result(document, curves)

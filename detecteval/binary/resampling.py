@@ -90,7 +90,7 @@ def clusters_of_rarer_label(cases: Cases) -> int:
     return min(np.unique(cases.cluster[side]).size for side in (cases.positive, ~cases.positive))
 
 
-def worth_of_units(cases: Cases, called: Flags, draws: Draws, level: float) -> Mapping[str, float]:
+def effective_sample_share(cases: Cases, called: Flags, draws: Draws, level: float) -> Mapping[str, float]:
     """For each proportion, how much of an independent unit one unit is worth; 0 where that cannot be told.
 
     This is Korn and Graubard's effective sample size: the one that would give the resamples' variance,

@@ -10,21 +10,9 @@ from detecteval.analysis.document import Document
 from detecteval.analysis.requirements import Requirement
 from detecteval.api.results import Result, figure_formats
 from detecteval.cli import console
+from detecteval.cli.commands import COMMANDS
 from detecteval.data.problems import InputError
 from detecteval.report.writers.files import json_bytes, write_whole
-
-_INPUTS = (
-    "truth",
-    "predictions",
-    "scores",
-    "labels",
-    "groups",
-    "slices",
-    "thresholds_from",
-    "names",
-    "only_images",
-    "only_classes",
-)
 
 
 def run(options: dict[str, Any]) -> bool:
@@ -74,13 +62,13 @@ def call(options: dict[str, Any]) -> Result:
     if command == "demo":
         from detecteval.cli.demo import demo
 
-        return demo(Path(options["folder"]))
+        return demo(Path(options.get("folder", "detecteval-demo")))
     result: Result = getattr(detecteval, command)(**options)
     return result
 
 
 def _input_paths(options: dict[str, Any]) -> Iterator[Path]:
-    for name in _INPUTS:
+    for name in COMMANDS[options["command"]].input_names():
         given = options.get(name, [])
         yield from (Path(path) for path in (given if isinstance(given, list) else [given]) if isinstance(path, str))
 

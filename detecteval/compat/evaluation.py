@@ -54,10 +54,9 @@ class _Run:
     @cached_property
     def result(self) -> "Result":
         from detecteval.analysis.matched import Matched
-        from detecteval.api.evaluate import evaluate
-        from detecteval.api.pipeline import plan_of, result_of
+        from detecteval.api.pipeline import default_plan, result_of
 
-        return result_of(Matched(self.matches, (), {}, self.scene), plan_of(evaluate.__kwdefaults__ or {}))
+        return result_of(Matched(self.matches, (), {}, self.scene), default_plan())
 
 
 class COCOeval(PerImage):

@@ -10,7 +10,7 @@ from detecteval.data.arrays import Array, Floats, Indices
 from detecteval.data.columns import Images, Predictions, Truth
 from detecteval.data.masks import Masks
 from detecteval.data.problems import InputError
-from detecteval.formats.prefetch import SHAPE_KEYS
+from detecteval.geometry.registry import SHAPE_KEYS
 
 
 def scene_of(truth: Any, results: Any, params: Any) -> tuple[Truth, Predictions]:

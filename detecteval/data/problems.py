@@ -12,22 +12,25 @@ class InputWarning(UserWarning):
     """The result stands, but something about the input deserves a look. The message starts with its code."""
 
 
-class Notice(NamedTuple):
-    """One warning. Codes are stable, and listed in docs/warnings.md."""
+class CodedWarning(NamedTuple):
+    """One warning or note. Make it from its entry in `warning_codes`."""
 
     code: str
     message: str
 
 
-def one_per_code(notices: Iterable[Notice]) -> list[Notice]:
+Notice = CodedWarning  # the name under which released pickles hold it
+
+
+def one_per_code(warnings: Iterable[CodedWarning]) -> list[CodedWarning]:
     """Join the messages of each kind, in order of first appearance."""
     messages: dict[str, dict[str, None]] = {}
-    for code, message in notices:
+    for code, message in warnings:
         messages.setdefault(code, {})[message] = None
     joined = []
     for code, distinct in messages.items():
         more = f" ({len(distinct) - 3:,} more like these.)" if len(distinct) > 3 else ""
-        joined.append(Notice(code, " ".join(list(distinct)[:3]) + more))
+        joined.append(CodedWarning(code, " ".join(list(distinct)[:3]) + more))
     return joined
 
 

@@ -17,7 +17,6 @@ from detecteval.detection.interpolation import (
     TRAPEZOIDS_WITH_TAIL,
     Interpolation,
 )
-from detecteval.options.values import choice, numbers, whole_number
 
 
 class SizeRange(NamedTuple):
@@ -150,17 +149,14 @@ PROTOCOLS = {
 COCO_SIGMAS = tuple((np.repeat([0.26, 0.25, 0.35, 0.79, 0.72, 0.62, 1.07, 0.87, 0.89], 2)[1:] / 10).tolist())
 
 
-def _with_geometry(rules: Protocol, iou_type: str, sigmas: Iterable[float] | None) -> Protocol:
-    geometry = choice("iou_type", iou_type, ("bbox", "segm", "keypoints"))
+def _with_geometry(rules: Protocol, geometry: str, sigmas: Iterable[float] | None) -> Protocol:
     if geometry != "bbox" and rules.name != "coco" and (rules.name, geometry) != ("lvis", "segm"):
         raise InputError(f"--protocol {rules.name} does not define --iou-type {geometry}. Use --protocol coco.")
     if geometry != "keypoints":
         if sigmas is not None:
             raise InputError("--sigmas is for keypoints. Give --iou-type keypoints too.")
         return dataclasses.replace(rules, geometry=geometry)
-    spreads = COCO_SIGMAS if sigmas is None else tuple(numbers("sigmas", sigmas))
-    if min(spreads) <= 0:
-        raise InputError(f"--sigmas is {sigmas!r}. Give a number above 0 for each keypoint.")
+    spreads = COCO_SIGMAS if sigmas is None else tuple(sigmas)
     return dataclasses.replace(
         rules, geometry=geometry, sigmas=spreads, max_dets=(20,), sizes=(COCO_SIZES[0], *COCO_SIZES[2:])
     )
@@ -168,20 +164,17 @@ def _with_geometry(rules: Protocol, iou_type: str, sigmas: Iterable[float] | Non
 
 def choose_protocol(
     protocol: str = "coco",
-    iou: float | Iterable[float] | None = None,
-    max_dets: int | Iterable[int] | None = None,
+    iou: Iterable[float] | None = None,
+    max_dets: Iterable[int] | None = None,
     iou_type: str = "bbox",
     sigmas: Iterable[float] | None = None,
 ) -> Protocol:
     """The named protocol, with its grids replaced where others are given."""
-    rules = _with_geometry(PROTOCOLS[choice("protocol", protocol, PROTOCOLS)], iou_type, sigmas)
+    rules = _with_geometry(PROTOCOLS[protocol], iou_type, sigmas)
     if iou is not None:
-        grid = numbers("iou", iou)
-        if not all(0 < threshold <= 1 for threshold in grid):
-            raise InputError(f"--iou is {iou!r}. Give thresholds above 0 and at most 1, such as 0.5,0.75.")
-        rules = dataclasses.replace(rules, iou=tuple(sorted(set(grid))))
+        rules = dataclasses.replace(rules, iou=tuple(sorted(set(iou))))
     if max_dets is not None:
-        caps = {whole_number("max_dets", cap, least=1) for cap in numbers("max_dets", max_dets)}
+        caps = set(max_dets)
         if rules.federated and len(caps) > 1:
             raise InputError("--protocol lvis has one cap, per image. Give --max-dets one number.")
         if rules.geometry == "keypoints" and {50, 75} & (caps - {max(caps)}):

@@ -10,8 +10,8 @@ import numpy as np
 
 from detecteval.data.arrays import Flags
 from detecteval.data.columns import narrowed
-from detecteval.data.problems import Notice
-from detecteval.formats.checks.plausibility import suspicions
+from detecteval.data.problems import CodedWarning
+from detecteval.formats.checks.plausibility import plausibility_warnings
 from detecteval.formats.join.link import Joined, admit_images, as_columns, in_order, link
 from detecteval.formats.read_side import read_predictions, read_truth
 from detecteval.formats.source.image_index import ImageIndex
@@ -35,21 +35,23 @@ class Loader:
             from detecteval.formats.source.shapes import with_polygons_drawn
 
             truth = with_polygons_drawn(truth)
-        if reading.groups is not None:
+        if reading.options["groups"] is not None:
             from detecteval.formats.join.image_attributes import read_groups
 
-            groups = read_groups(reading.groups, reading.encoding)
+            groups = read_groups(reading.options["groups"], reading.options["encoding"])
             truth = admit_images(truth, groups.images, groups.origin)
-            doubts = ImageIndex(truth.images, truth.origin).doubts_of_numbers(groups.images, groups.origin)
-            truth = truth.noting(*groups.notices, *doubts)
-        if reading.only_images is not None:
+            doubts = ImageIndex(truth.images, truth.origin).ambiguous_number_warnings(groups.images, groups.origin)
+            truth = truth.with_warnings(*groups.warnings, *doubts)
+        if reading.options["only_images"] is not None:
             from detecteval.formats.join.subset import image_keys_of
 
-            only = image_keys_of(reading.only_images, reading.encoding)
+            only = image_keys_of(reading.options["only_images"], reading.options["encoding"])
             truth = admit_images(truth, only, "--only-images")
-            truth = truth.noting(*ImageIndex(truth.images, truth.origin).doubts_of_numbers(only, "--only-images"))
+            truth = truth.with_warnings(
+                *ImageIndex(truth.images, truth.origin).ambiguous_number_warnings(only, "--only-images")
+            )
         # The options are sent to workers, which need no second copy of these.
-        return cls(dataclasses.replace(reading, groups=None, only_images=only and True), truth, groups, only)
+        return cls(reading.with_options(groups=None, only_images=None if only is None else ()), truth, groups, only)
 
     def read(self, predictions: Any, name: str = "the predictions") -> Source:
         """`name` serves in messages where there is no path."""
@@ -66,9 +68,9 @@ class Loader:
         """One that can be sent to another process."""
         reading = self.reading
         paths = {
-            name: value.absolute() for name in ("names", "only_classes") if (value := _file(getattr(reading, name)))
+            name: value.absolute() for name in ("names", "only_classes") if (value := _file(reading.options.get(name)))
         }
-        return dataclasses.replace(self, truth=self.truth.portable(), reading=dataclasses.replace(reading, **paths))  # type: ignore[arg-type]
+        return dataclasses.replace(self, truth=self.truth.portable(), reading=reading.with_options(**paths))  # type: ignore[arg-type]
 
     def chosen_images(self) -> Flags:
         """Which of the truth's images are evaluated."""
@@ -78,9 +80,11 @@ class Loader:
 
         return chosen_images(self.truth, self.only_images)
 
-    def notices_of_outline(self, outline: Source) -> list[Notice]:
+    def warnings_of_outline(self, outline: Source) -> list[CodedWarning]:
         linked = link(self.truth, outline, self.reading)
-        return linked.notices + suspicions(linked, self.chosen_images(), self.reading, with_predictions=True)
+        return linked.warnings + plausibility_warnings(
+            linked, self.chosen_images(), self.reading, with_predictions=True
+        )
 
     def load(self, predictions: Any, name: str = "the predictions") -> Joined:
         source = self.read(predictions, name)
@@ -90,13 +94,15 @@ class Loader:
         linked = link(self.truth, self.truth.without_rows() if predictions is None else predictions, self.reading)
         joined = as_columns(linked, self.reading.geometry)
         images, classes = self.chosen_images(), self._chosen_classes(joined.truth.classes)
-        notices = joined.notices + suspicions(linked, images, self.reading, with_predictions=predictions is not None)
+        warnings = joined.warnings + plausibility_warnings(
+            linked, images, self.reading, with_predictions=predictions is not None
+        )
         truth, found, settings = joined.truth, joined.predictions, self.reading.settings()
         if not images.all() or not classes.all():
             truth, found = narrowed(truth, found, images, classes)
         if self.only_images is not None:
             settings["only_images"] = [truth.images.title(index) for index in range(len(truth.images))]
-        if self.reading.only_classes is not None:
+        if self.reading.options["only_classes"] is not None:
             settings["only_classes"] = list(truth.classes)
         if self.groups is not None:
             from detecteval.formats.join.image_attributes import groups_of
@@ -104,14 +110,14 @@ class Loader:
             keys = [key for key, chosen in zip(linked.truth.images, images, strict=True) if chosen]
             grouped = dataclasses.replace(truth.images, groups=groups_of(keys, self.truth.origin, self.groups))
             truth = dataclasses.replace(truth, images=grouped)
-        return Joined(truth, found, notices, joined.formats, settings)
+        return Joined(truth, found, warnings, joined.formats, settings)
 
     def _chosen_classes(self, names: tuple[str, ...]) -> Flags:
-        if self.reading.only_classes is None:
+        if self.reading.options["only_classes"] is None:
             return np.ones(len(names), bool)
         from detecteval.formats.join.subset import chosen_classes
 
-        return chosen_classes(names, self.reading.only_classes, self.reading.encoding)
+        return chosen_classes(names, self.reading.options["only_classes"], self.reading.options["encoding"])
 
 
 def _file(option: Any) -> Path | None:

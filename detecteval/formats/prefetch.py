@@ -2,30 +2,24 @@
 
 import contextlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from detecteval.kernels import using_threads
+from detecteval.geometry.registry import SHAPE_KEYS
 from detecteval.kernels.scan import scanning_ahead
-
-SHAPE_KEYS = {"bbox": "", "segm": "segmentation", "keypoints": "keypoints"}
 
 
 @contextlib.contextmanager
-def reading_ahead(given: Mapping[str, Any]) -> Iterator[None]:
-    """`given` holds a command's arguments, not yet checked. A wrong guess costs only time."""
-    predictions = given.get("predictions")
+def reading_ahead(truth: Any, predictions: Any, iou_type: str | None, *, on_workers: bool) -> Iterator[None]:
+    """The arguments need not have been checked, since a wrong guess costs only time."""
     if isinstance(predictions, list) and predictions:
         predictions = predictions[0]
-    if given.get("executor") is not None or given.get("scheduler") is not None:
-        predictions = None  # workers read them
-    shape = SHAPE_KEYS.get(str(given.get("iou_type")), "")
-    sides: tuple[tuple[Any, bool], ...] = (given.get("truth"), False), (predictions, True)
-    with (
-        using_threads(given.get("threads")),
-        scanning_ahead([(Path(side), scored, shape) for side, scored in sides if _is_json_file(side)]),
-    ):
+    sides = [(truth, False)]
+    if not on_workers:
+        sides.append((predictions, True))
+    shape = SHAPE_KEYS.get(str(iou_type), "")
+    with scanning_ahead([(Path(side), scored, shape) for side, scored in sides if _is_json_file(side)]):
         yield
 
 

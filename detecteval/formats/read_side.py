@@ -7,9 +7,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from detecteval.data import warning_codes
 from detecteval.data.keys import Key, to_id, to_name
-from detecteval.data.problems import InputError, Notice, examples, quoted
+from detecteval.data.problems import InputError, examples, quoted
 from detecteval.data.progress import announce
+from detecteval.data.spelling import spell
 from detecteval.formats.checks.rows import checked
 from detecteval.formats.files.decoding import first_text, plain_suffix, unreadable
 from detecteval.formats.readers.coco import read_coco, read_coco_file
@@ -29,29 +31,29 @@ _READERS = {
 
 def read_truth(given: Any, reading: Reading) -> Source:
     source = _read_side(given, reading.side(scored=False))
-    if reading.names is not None and source.indexed and not source.has_class_names:
+    if reading.options["names"] is not None and source.indexed and not source.has_class_names:
         source = _named(source, reading, scored=False)
-    if reading.images is not None:
+    if reading.options["images"] is not None:
         from detecteval.formats.source.image_files import images_under, with_image_files
 
-        if not Path(reading.images).is_dir() or not (found := images_under(Path(reading.images))):
-            raise InputError(f"{reading.images}: --images needs a folder with image files. Check the path.")
-        source = with_image_files(source, found, str(reading.images))
-    return checked(source, scored=False, skip_invalid=reading.skip_invalid)
+        if not Path(reading.options["images"]).is_dir() or not (found := images_under(Path(reading.options["images"]))):
+            raise InputError(f"{reading.options['images']}: --images needs a folder with image files. Check the path.")
+        source = with_image_files(source, found, str(reading.options["images"]))
+    return checked(source, scored=False, skip_invalid=reading.options["skip_invalid"])
 
 
 def read_predictions(given: Any, name: str, truth: Source, reading: Reading) -> Source:
-    side = dataclasses.replace(reading.side(scored=True), name=name, pose=truth.pose, offset=reading.class_offset)
+    side = reading.side(scored=True)._replace(name=name, pose=truth.pose, offset=reading.options["class_offset"])
     source = _with_ids_to_join(_read_side(given, side), truth, reading)
-    if source.offset != reading.class_offset:
-        source = source.shifted(reading.class_offset)
+    if source.offset != reading.options["class_offset"]:
+        source = source.shifted(reading.options["class_offset"])
         if source.has_class_names and truth.has_class_names:
             raise InputError(
                 f"{source.origin}: its classes join by name, so --class-offset would do nothing. Use --rename."
             )
     # An id is not an index. It is named only where it has no id to meet.
     numbered = source.indexed or all(key.id is None for key in truth.classes)
-    if reading.names is not None and not source.has_class_names:
+    if reading.options["names"] is not None and not source.has_class_names:
         if numbered:
             source = _named(source, reading, scored=True)
         elif not truth.indexed:
@@ -59,19 +61,19 @@ def read_predictions(given: Any, name: str, truth: Source, reading: Reading) -> 
                 f"--names was not used: the class numbers of {source.origin} are ids, which join the truth's ids. "
                 "--class-offset and --rename change them."
             )
-            source = source.noting(Notice("names-unused", message))
-    if reading.rename:
-        source = _renamed(source, truth, reading.rename)
-    if reading.box_format:
-        source = dataclasses.replace(source, layout=reading.box_format)
-    return checked(source, scored=True, skip_invalid=reading.skip_invalid)
+            source = source.with_warnings(warning_codes.NAMES_UNUSED.saying(message))
+    if reading.options["rename"]:
+        source = _renamed(source, truth, reading.options["rename"])
+    if reading.options["box_format"]:
+        source = dataclasses.replace(source, layout=reading.options["box_format"])
+    return checked(source, scored=True, skip_invalid=reading.options["skip_invalid"])
 
 
 def _with_ids_to_join(source: Source, truth: Source, reading: Reading) -> Source:
     """Where class numbers are to meet the truth's ids, and are neither indices nor places in the file's own list."""
     if source.format in ("table", "openimages") and source.indexed:
         has_ids = any(isinstance(key.id, int) for key in truth.classes)
-        return dataclasses.replace(source, indexed=reading.names is not None or not has_ids)
+        return dataclasses.replace(source, indexed=reading.options["names"] is not None or not has_ids)
     if source.format == "coco" and any(key.name is None and key.id is not None for key in source.classes):
         named = {key for key in source.classes if key.name is not None}
         if named and named <= set(truth.classes):  # a copy of the truth's list, which the ids do not keep to
@@ -95,7 +97,7 @@ def _read_side(given: Any, side: Side) -> Source:
             )
         if side.columns is not None:
             raise InputError(
-                f"{origin}: {side.flag}-columns is for text files and tables, and this is coco. Leave it out."
+                f"{origin}: {spell(side.columns_option)} is for text files and tables, and this is coco. Leave it out."
             )
         return read_coco(given, origin, scored=side.scored, geometry=side.reading.geometry)
     announce(f"Reading {given}")
@@ -108,13 +110,15 @@ def _read_side(given: Any, side: Side) -> Source:
     if side.columns is not None:
         if form not in ("yolo", "darknet", "text", "table", "openimages"):
             raise InputError(
-                f"{path}: {side.flag}-columns is for text files and tables, and this is {form}. Leave it out."
+                f"{path}: {spell(side.columns_option)} is for text files and tables, and this is {form}. Leave it out."
             )
         form = form if form in ("table", "openimages") and not _is_plain_rows(path) else "text"
-    elif side.reading.split and not side.scored and form in ("coco", "text"):
+    elif side.options["split"] and not side.scored and form in ("coco", "text"):
         raise InputError(f"{path}: --split is for data sets with splits, and this is {form}. Leave it out.")
     if form == "coco":
-        return read_coco_file(path, scored=side.scored, geometry=side.reading.geometry, encoding=side.reading.encoding)
+        return read_coco_file(
+            path, scored=side.scored, geometry=side.reading.geometry, encoding=side.options["encoding"]
+        )
     return _reader(form)(path, side)
 
 
@@ -140,7 +144,7 @@ def _reader(form: str) -> Callable[[Any, Side], Source]:
 def _named(source: Source, reading: Reading, *, scored: bool) -> Source:
     from detecteval.formats.source.class_names import read_names, with_names
 
-    return with_names(source, read_names(reading.names, reading.encoding), scored=scored)
+    return with_names(source, read_names(reading.options["names"], reading.options["encoding"]), scored=scored)
 
 
 def _renamed(source: Source, truth: Source, renames: Mapping[Any, Any]) -> Source:
@@ -157,4 +161,6 @@ def _renamed(source: Source, truth: Source, renames: Mapping[Any, Any]) -> Sourc
     classes = [wanted.get(str(key), wanted.get(str(key.id), key)) for key in source.classes]
     unused = [old for old in wanted if not any(old in (str(key), str(key.id)) for key in source.classes)]
     message = f"--rename names {examples(unused)}, which {source.origin} does not have. Check the spelling."
-    return dataclasses.replace(source, classes=classes).noting(*[Notice("rename-unused", message)] * bool(unused))
+    return dataclasses.replace(source, classes=classes).with_warnings(
+        *[warning_codes.RENAME_UNUSED.saying(message)] * bool(unused)
+    )

@@ -45,7 +45,7 @@ def outline_of(source: Source) -> Source:
     rows[first_of_each(source.image)] = True
     if isinstance(source.shapes, Segmentations):  # the truth may need their sizes for its polygons
         source = dataclasses.replace(source, sizes=sizes_of_masks(source.shapes, source.image, source.known_sizes()))
-    return dataclasses.replace(source.keep(rows), shapes=None, unboxed=None, notices=()).portable()
+    return dataclasses.replace(source.keep(rows), shapes=None, unboxed=None, warnings=()).portable()
 
 
 def combined(outlines: Sequence[Source], origin: str) -> Source:

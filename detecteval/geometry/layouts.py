@@ -1,10 +1,13 @@
 """Ways to write a box with four numbers."""
 
+from typing import get_args
+
 import numpy as np
 
 from detecteval.data.arrays import Floats
+from detecteval.options.inputs import BoxLayout
 
-LAYOUTS = ("xywh", "xyxy", "cxcywh", "xywhn", "xyxyn", "cxcywhn")
+LAYOUTS: tuple[str, ...] = get_args(BoxLayout)
 
 
 def is_fractional(layout: str) -> bool:

@@ -43,8 +43,6 @@ def thread_count() -> int:
 @contextmanager
 def using_threads(count: int | None) -> Iterator[None]:
     """Limit the kernels to `count` threads inside the block; None leaves the limit as it is."""
-    if count is not None and (not isinstance(count, int) or count < 1):
-        raise InputError(f"--threads is {count!r}. Give a whole number from 1 up.")
     token = _threads.set(count or _threads.get())
     try:
         yield

@@ -1,50 +1,162 @@
-"""Checks on options. Messages use the flag's name, which is also the keyword's."""
+"""Checks on the values of options. Each takes the option's name and a value, and returns the value in plain form.
 
+A value may be a flag's text, a Python value or a NumPy one.
+"""
+
+import codecs
 import math
-from collections.abc import Collection
+import os
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from detecteval.data.problems import InputError, quoted
+from detecteval.data.spelling import spell
+
+Check = Callable[[str, Any], Any]
 
 
-def _bad(option: str, value: object, wanted: str) -> InputError:
-    return InputError(f"--{option.replace('_', '-')} is {quoted(value)}. Give {wanted}.")
+def refusal(option: str, value: object, wanted: str) -> InputError:
+    return InputError(f"{spell(option)} is {quoted(value)}. Give {wanted}.")
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's and PyTorch's scalars and arrays as Python's."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _items(value: Any) -> list[Any]:
+    """One item, several, or text with commas between them."""
+    value = _plain(value)
+    if isinstance(value, str):
+        return list(value.split(","))
+    return list(value) if hasattr(value, "__iter__") else [value]
+
+
+def as_given(option: str, value: Any) -> Any:
+    """For an input, which its reader checks."""
+    return value
+
+
+def yes_or_no(option: str, value: Any) -> bool:
+    """Text is refused, since Python takes "no" for true."""
+    if _plain(value) not in (True, False):
+        raise refusal(option, value, "True or False")
+    return bool(value)
+
+
+def text(option: str, value: Any) -> str:
+    """A name, which may be a number such as a year, or a path."""
+    value = _plain(value)
+    if isinstance(value, bool) or not isinstance(value, str | int | float | os.PathLike):
+        raise refusal(option, value, "text")
+    return str(value)
+
+
+def path(option: str, value: Any) -> "str | os.PathLike[str]":
+    if not isinstance(value, str | os.PathLike):
+        raise refusal(option, value, "a path")
+    return value
+
+
+def listed(value: Any) -> list[str]:
+    """Names given as a list, or as text with commas between them."""
+    return [str(item).strip() for item in _items(value)]
+
+
+def comma_separated(option: str, value: Any) -> str:
+    return ",".join(listed(value))
+
+
+def renaming(option: str, value: Any) -> dict[str, str]:
+    if not isinstance(value, Mapping):
+        raise refusal(option, value, "a mapping from old names to new ones, such as {'auto': 'car'}")
+    return {str(old): str(new) for old, new in value.items()}
+
+
+def encoding_name(option: str, value: Any) -> str:
+    name = text(option, value)
+    try:
+        codecs.lookup(name)
+    except (LookupError, ValueError):
+        raise refusal(option, value, "the name of an encoding, such as cp1252 or cp949") from None
+    return name
 
 
 def choice(option: str, value: Any, allowed: Collection[str]) -> str:
     if not isinstance(value, str) or value not in allowed:
-        raise _bad(option, value, f"one of: {', '.join(allowed)}")
-    return value
+        raise refusal(option, value, f"one of: {', '.join(allowed)}")
+    return str(value)
 
 
 def number(option: str, value: Any) -> float:
     try:
-        if not isinstance(value, bool) and math.isfinite(float(value)):
-            return float(value)
+        converted = float(value)
     except (TypeError, ValueError, OverflowError):
-        pass
-    raise _bad(option, value, "a finite number")
+        converted = math.nan
+    if isinstance(_plain(value), bool) or not math.isfinite(converted):
+        raise refusal(option, value, "a finite number")
+    return converted
 
 
 def numbers(option: str, value: Any) -> list[float]:
-    """One number, several, or text with commas between them."""
-    value = value.tolist() if hasattr(value, "tolist") else value
-    parts = value.split(",") if isinstance(value, str) else list(value) if hasattr(value, "__iter__") else [value]
-    if not parts:
-        raise _bad(option, value, "at least one number")
-    return [number(option, part) for part in parts]
+    items = _items(value)
+    if not items:
+        raise refusal(option, value, "at least one number")
+    return [number(option, item) for item in items]
+
+
+def positive_numbers(option: str, value: Any) -> list[float]:
+    converted = numbers(option, value)
+    if min(converted) <= 0:
+        raise refusal(option, value, "numbers above 0")
+    return converted
+
+
+def overlap_thresholds(option: str, value: Any) -> list[float]:
+    thresholds = numbers(option, value)
+    if not all(0 < threshold <= 1 for threshold in thresholds):
+        raise refusal(option, value, "thresholds above 0 and at most 1, such as 0.5,0.75")
+    return thresholds
 
 
 def whole_number(option: str, value: Any, *, least: int | None = 0) -> int:
-    found = number(option, value)
-    if not found.is_integer() or abs(found) >= 2**53 or (least is not None and found < least):
-        shown = int(found) if found.is_integer() else found
-        raise _bad(option, shown, "a whole number" + ("" if least is None else f" from {least} up"))
-    return int(found)
+    converted = number(option, value)
+    wanted = "a whole number" if least is None else f"a whole number from {least} up"
+    if not converted.is_integer():
+        raise refusal(option, converted, wanted)
+    too_small = least is not None and converted < least
+    if too_small or abs(converted) >= 2**53:
+        raise refusal(option, int(converted), wanted)
+    return int(converted)
+
+
+def signed_whole_number(option: str, value: Any) -> int:
+    return whole_number(option, value, least=None)
+
+
+def count(option: str, value: Any) -> int:
+    return whole_number(option, value, least=1)
+
+
+def counts(option: str, value: Any) -> list[int]:
+    return [count(option, item) for item in numbers(option, value)]
+
+
+def resamples(option: str, value: Any) -> int:
+    """0 and False turn the bootstrap off. Fewer than 20 resamples could not give an interval."""
+    if value is False or whole_number(option, value) == 0:
+        return 0
+    return whole_number(option, value, least=20)
 
 
 def share(option: str, value: Any, *, may_be_one: bool = False) -> float:
-    found = number(option, value)
-    if not (0 < found < 1 - 1e-12 or (may_be_one and found == 1)):
-        raise _bad(option, found, "a number between 0 and 1, not a percentage")
-    return found
+    converted = number(option, value)
+    if may_be_one and converted == 1:
+        return converted
+    if not 0 < converted < 1 - 1e-12:
+        raise refusal(option, converted, "a number between 0 and 1, not a percentage")
+    return converted
+
+
+def share_up_to_one(option: str, value: Any) -> float:
+    return share(option, value, may_be_one=True)

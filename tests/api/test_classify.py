@@ -68,7 +68,7 @@ def test_label_codings(no, yes, positive):
         (LABELS, {"at": "f1", "threshold": 0.2}, "one of them"),
         (LABELS, {"at": "sensitivity=90"}, "percentage"),
         (LABELS, {"at": "youden=1"}, "--at"),
-        (LABELS, {"unit": "group"}, "--group"),
+        (LABELS, {"unit": "group"}, "`group`"),
         (LABELS, {"group": [1, 1, 2, 2, None, 3]}, "group is missing"),
     ],
 )

@@ -43,7 +43,7 @@ def test_many_classes_from_a_data_frame():
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"objects": None}, "--objects"),
+        ({"objects": None}, "objects=10"),
         ({"objects": 2}, "3 of its predictions are right"),
         ({"classes": list("aabbb")}, "one number"),
         ({"classes": list("aabbb"), "objects": {"a": 3}}, "no count for 'b'"),

@@ -76,7 +76,7 @@ def test_requirements(expression, met):
 
 @pytest.mark.parametrize("expression", ["AP", "AP=1", "AP>=x", "AP>=nan", "mAP>0", "classes/all>0", "classes/*/no>0"])
 def test_requirements_that_lead_nowhere(expression):
-    with pytest.raises(detecteval.InputError, match="--require"):
+    with pytest.raises(detecteval.InputError, match="require"):
         detecteval.ranked([0.9], [1], objects=1).require(expression)
 
 

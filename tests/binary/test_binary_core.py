@@ -89,5 +89,5 @@ def test_undefined_statistics_are_null_with_a_reason(cells, name, reason):
 
 @pytest.mark.parametrize("bad", [-1, 1.5, "many", None, True])
 def test_counts_must_be_whole_numbers(bad):
-    with pytest.raises(detecteval.InputError, match="--fn"):
+    with pytest.raises(detecteval.InputError, match="`fn`"):
         detecteval.counts(tp=1, fp=1, fn=bad, tn=1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from detecteval.analysis.document import Document, new_document
 from detecteval.data.columns import Predictions, Truth
-from detecteval.data.problems import Notice, one_per_code
+from detecteval.data.problems import CodedWarning, one_per_code
 
 
 def describe_inventory(
@@ -15,7 +15,7 @@ def describe_inventory(
     predictions: Predictions | None,
     formats: tuple[str, str],
     settings: dict[str, Any],
-    notices: Iterable[Notice],
+    warnings: Iterable[CodedWarning],
 ) -> Document:
     def per_class(label: Any) -> list[int]:
         return list(np.bincount(label, minlength=len(truth.classes)).tolist())
@@ -47,10 +47,10 @@ def describe_inventory(
             if predictions.score.size
             else None,
         }
-    notices = one_per_code(notices)
-    summary = {"images": len(truth.images), "objects": truth.label.size, "warnings": len(notices)}
+    warnings = one_per_code(warnings)
+    summary = {"images": len(truth.images), "objects": truth.label.size, "warnings": len(warnings)}
     summary |= {} if predictions is None else {"predictions": predictions.score.size}
     classes = {
         name: {key: column[index] for key, column in columns.items()} for index, name in enumerate(truth.classes)
     }
-    return new_document("check", settings, notices, summary=summary, **sides, classes=classes)
+    return new_document("check", settings, warnings, summary=summary, **sides, classes=classes)

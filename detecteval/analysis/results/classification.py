@@ -15,11 +15,12 @@ from detecteval.binary.areas import paired_delong_variance
 from detecteval.binary.intervals import around, quantile, two_sided_p, with_verdicts
 from detecteval.binary.record import Record
 from detecteval.binary.resampling import clusters_of_rarer_label, resampled_auc, variance_of
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Floats, Indices
-from detecteval.data.problems import Notice, examples
+from detecteval.data.problems import CodedWarning, examples
 
 
-def describe_models(units: RowUnits, plan: Plan, notices: Iterable[Notice], read: dict[str, Any]) -> Document:
+def describe_models(units: RowUnits, plan: Plan, warnings: Iterable[CodedWarning], read: dict[str, Any]) -> Document:
     """`read` holds the settings that say how the table was read."""
     judged = {name: judge(units, label, plan) for label, name in enumerate(units.names)}
     records = {name: item.record for name, item in judged.items()}
@@ -30,7 +31,7 @@ def describe_models(units: RowUnits, plan: Plan, notices: Iterable[Notice], read
     document = new_document(
         "classify",
         read | plan.settings(nested=units.nested, resampled="group"),
-        [*notices, *doubts(judged, plan, absent_is_odd=True), *rarity(records, plan.unit)],
+        [*warnings, *doubts(judged, plan, absent_is_odd=True), *rarity(records, plan.unit)],
         notes=[note._asdict() for note in _other_scale(units, plan)],
         **({} if others else {"summary": numbers_of(baseline)}),
         scores=records,
@@ -60,17 +61,17 @@ def _change(units: RowUnits, label: int, record: Record, baseline: Record, plan:
     }
 
 
-def _other_scale(units: RowUnits, plan: Plan) -> list[Notice]:
+def _other_scale(units: RowUnits, plan: Plan) -> list[CodedWarning]:
     odd = [] if plan.sets_threshold else [name for name in units.names if not units.are_shares(name)]
     message = (
         f"The scores of {examples(odd)} are not between 0 and 1, so the default threshold, 0.5, may mean little. "
         "Give --threshold or --at."
     )
-    return [Notice("default-threshold", message)] if odd else []
+    return [warning_codes.DEFAULT_THRESHOLD.saying(message)] if odd else []
 
 
 def describe_classes(
-    units: RowUnits, label: Indices, scores: Floats, group: Indices | None, plan: Plan, notices: Iterable[Notice]
+    units: RowUnits, label: Indices, scores: Floats, group: Indices | None, plan: Plan, warnings: Iterable[CodedWarning]
 ) -> Document:
     """`scores` is [class, row]. Without a threshold, a row is called its top class, the first of equals."""
     count, top = len(units.names), scores.argmax(axis=0)
@@ -88,7 +89,7 @@ def describe_classes(
     document = new_document(
         "classify",
         settings | ({} if plan.sets_threshold else {"threshold": None}),
-        [*notices, *doubts(judged, plan, absent_is_odd=True)],
+        [*warnings, *doubts(judged, plan, absent_is_odd=True)],
         notes=[note._asdict() for note in rarity(records, plan.unit)],
         summary={"accuracy": accuracy["prevalence"]}
         | {f"macro_{name}": overall["macro"][name] for name in ("auc", "average_precision", "sensitivity", "f1")},

@@ -15,8 +15,9 @@ from detecteval.analysis.requirements import with_outcomes
 from detecteval.analysis.results.evaluation import describe_estimates, numbers_only
 from detecteval.analysis.units import DetectionUnits
 from detecteval.binary.intervals import two_sided_p, with_verdicts
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Integers, defined
-from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.data.problems import CodedWarning, InputError, counted, examples
 
 MACRO_AUC = "auc"
 FEWEST_FOR_A_TEST, FEW = 10, 30  # images or groups with objects, for the overall metric
@@ -30,7 +31,7 @@ class Contender(NamedTuple):
     clusters: int
 
 
-def enter_contest(matched: Matched, units: DetectionUnits, plan: Plan, metric: str) -> Contender:
+def score_model(matched: Matched, units: DetectionUnits, plan: Plan, metric: str) -> Contender:
     """One model of a comparison."""
 
     document, matches = describe_estimates(matched, units, plan), matched.matches
@@ -120,18 +121,20 @@ def describe_comparison(contenders: Mapping[str, Contender], baseline: str, metr
     )
 
 
-def _of_each(contenders: Mapping[str, Contender]) -> list[Notice]:
+def _of_each(contenders: Mapping[str, Contender]) -> list[CodedWarning]:
     """The models' own warnings. One that all share is about the truth, and needs no model's name."""
-    found = {name: [Notice(**warning) for warning in c.evaluation["warnings"]] for name, c in contenders.items()}
+    found = {name: [CodedWarning(**warning) for warning in c.evaluation["warnings"]] for name, c in contenders.items()}
     return [
-        notice if all(notice in other for other in found.values()) else Notice(notice.code, f"{name}: {notice.message}")
-        for name, notices in found.items()
-        for notice in notices
+        warning
+        if all(warning in other for other in found.values())
+        else CodedWarning(warning.code, f"{name}: {warning.message}")
+        for name, warnings in found.items()
+        for warning in warnings
     ]
 
 
-def _doubts(clusters: int, biased: list[str], unit: str) -> list[Notice]:
-    notices = []
+def _doubts(clusters: int, biased: list[str], unit: str) -> list[CodedWarning]:
+    warnings = []
     if clusters < FEW:
         effect = (
             "no difference is tested, and no gate can fail"
@@ -139,7 +142,7 @@ def _doubts(clusters: int, biased: list[str], unit: str) -> list[Notice]:
             else "p values are too small"
         )
         message = f"The metric rests on only {counted(clusters, unit)}, so {effect}. Compare on {FEW} or more."
-        notices.append(Notice("few-images", message))
+        warnings.append(warning_codes.FEW_IMAGES.saying(message))
     if biased:
         message = (
             f"For {counted(len(biased), 'model')} ({examples(biased)}), the bias of the difference from the baseline "
@@ -147,18 +150,18 @@ def _doubts(clusters: int, biased: list[str], unit: str) -> list[Notice]:
             "The interval is widened for that, but may still miss the true size of the difference. "
             "Evaluate on more objects of the rare classes."
         )
-        notices.append(Notice("difference-biased", message))
-    return notices
+        warnings.append(warning_codes.DIFFERENCE_BIASED.saying(message))
+    return warnings
 
 
-def _untested(baseline: Contender, unit: str) -> list[Notice]:
+def _untested(baseline: Contender, unit: str) -> list[CodedWarning]:
     counts = zip(baseline.evaluation["classes"], baseline.class_clusters, strict=True)
     rare = [name for name, clusters in counts if 0 < clusters < FEWEST_FOR_A_CLASS_TEST]
     message = (
         f"No verdict for {counted(len(rare), 'class')} with objects in under {FEWEST_FOR_A_CLASS_TEST} "
         f"{unit}s: {examples(rare)}."
     )
-    return [Notice("classes-untested", message)] if rare else []
+    return [warning_codes.CLASSES_UNTESTED.saying(message)] if rare else []
 
 
 def gated(document: Document, *, overall: bool, per_class: bool) -> Document:

@@ -8,20 +8,20 @@ from detecteval.analysis.matched import Matched
 from detecteval.analysis.one_vs_rest import doubts, judge, rarity
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.units import DetectionUnits
+from detecteval.data import warning_codes
 from detecteval.data.arrays import defined, mean_of_defined
-from detecteval.data.problems import Notice, counted, examples
+from detecteval.data.problems import CodedWarning, counted, examples
 from detecteval.data.progress import announce
 from detecteval.detection.matches import Matches
 from detecteval.detection.scoring import score_classes
 
-_OBJECTS_ONLY = Notice(
-    "object-unit",
+_OBJECTS_ONLY = warning_codes.OBJECT_UNIT.saying(
     "The units are the true objects, so false alarms on background do not enter the one-vs-rest statistics. "
     "They do enter AP, box precision and FROC.",
 )
 
 
-def cap_doubts(matches: Matches) -> list[Notice]:
+def cap_warnings(matches: Matches) -> list[CodedWarning]:
     if not matches.lost_to_cap.any():
         return []
     images = [matches.images.title(image) for image in sorted(set(matches.object_image[matches.lost_to_cap].tolist()))]
@@ -31,7 +31,7 @@ def cap_doubts(matches: Matches) -> list[Notice]:
         "missed, though a discarded prediction overlaps each. Raise it with --max-dets, unless "
         "you must match a benchmark."
     )
-    return [Notice("cap-discards-hits", message)]
+    return [warning_codes.CAP_DISCARDS_HITS.saying(message)]
 
 
 def describe_evaluation(matched: Matched, units: DetectionUnits, plan: Plan, *, only_ap: bool = False) -> Document:
@@ -77,7 +77,7 @@ def describe_estimates(matched: Matched, units: DetectionUnits, plan: Plan) -> D
         matches.protocol.settings()
         | plan.settings(nested=units.nested, resampled="group" if grouped else "image")
         | matched.settings,
-        [*matched.notices, *cap_doubts(matches), *doubts(judged, plan, absent_is_odd=False)],
+        [*matched.warnings, *cap_warnings(matches), *doubts(judged, plan, absent_is_odd=False)],
         notes=[note._asdict() for note in [_OBJECTS_ONLY] * (plan.unit == "object") + rarity(records, plan.unit)],
         data={
             **({"groups": units.clusters} if grouped else {}),

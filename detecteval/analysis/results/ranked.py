@@ -6,15 +6,14 @@ import numpy as np
 
 from detecteval.analysis.boxes import cumulative_steps
 from detecteval.analysis.document import Document, new_document
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags, Floats, Indices, defined, mean_of_defined
-from detecteval.data.problems import InputError, Notice, counted
+from detecteval.data.problems import CodedWarning, InputError, counted
 from detecteval.detection.interpolation import ALL_POINTS, COCO_POINTS, ELEVEN_POINT
 from detecteval.detection.ranking import Ranking
 from detecteval.detection.scoring import judged_average_precision
-from detecteval.options.values import choice
 
 _ENVELOPES = {rule.name: rule for rule in (ALL_POINTS, ELEVEN_POINT, COCO_POINTS)}
-INTERPOLATIONS = (*_ENVELOPES, "none")
 
 
 def describe_ranked(
@@ -23,10 +22,9 @@ def describe_ranked(
     label: Indices,
     objects: Mapping[str, int],
     interpolation: str,
-    notices: Iterable[Notice],
+    warnings: Iterable[CodedWarning],
 ) -> Document:
     """`label` indexes the classes of `objects`. Tied scores keep their order."""
-    choice("interpolation", interpolation, INTERPOLATIONS)
     ranking = Ranking.of(np.zeros_like(label), label, np.ascontiguousarray(score), images=1, classes=len(objects))
     classes = {}
     for index, (name, total) in enumerate(objects.items()):
@@ -47,8 +45,8 @@ def describe_ranked(
         }
     mean = mean_of_defined(np.array([record["AP"] for record in classes.values()], float))
     settings = {"interpolation": interpolation, "objects": dict(objects)}
-    notices = [*notices, *_order_matters(ranking, correct)]
-    return new_document("ranked", settings, notices, summary={"AP": defined(mean)}, classes=classes)
+    warnings = [*warnings, *_order_matters(ranking, correct)]
+    return new_document("ranked", settings, warnings, summary={"AP": defined(mean)}, classes=classes)
 
 
 def _average_precision(hit: Flags, precision: Floats, objects: int, interpolation: str) -> float:
@@ -58,7 +56,7 @@ def _average_precision(hit: Flags, precision: Floats, objects: int, interpolatio
     return float(judged_average_precision(np.array([0, hit.size]), hit, np.array([objects]), rule)[0])
 
 
-def _order_matters(ranking: Ranking, correct: Flags) -> list[Notice]:
+def _order_matters(ranking: Ranking, correct: Flags) -> list[CodedWarning]:
     hit = correct[ranking.source]
     if hit.all() or not hit.any() or ranking.score.min() != ranking.score.max():
         return []
@@ -66,4 +64,4 @@ def _order_matters(ranking: Ranking, correct: Flags) -> list[Notice]:
         f"All {len(ranking):,} scores are equal ({ranking.score[0]:g}), so AP depends on the order of the rows. "
         "Give the model's own confidences."
     )
-    return [Notice("scores-all-equal", message)]
+    return [warning_codes.SCORES_ALL_EQUAL.saying(message)]

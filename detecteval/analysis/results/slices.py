@@ -16,7 +16,7 @@ def with_slices(document: Document, matched: Matched, plan: Plan, attributes: Ma
     thresholds = {name: record["at_threshold"]["threshold"] for name, record in document["classes"].items()}
     plan = dataclasses.replace(plan, threshold=None, rule=None, target=None, thresholds=thresholds or None)
     if plan.unit == "object":
-        matched = matched._replace(overlaps=matched.crossing())
+        matched = matched._replace(overlaps=matched.cross_class_overlaps())
 
     def describe(wanted: list[bool]) -> Document:
         part = matched.on_images(np.array(wanted))

@@ -4,8 +4,10 @@ from collections import Counter
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Floats, Indices, Integers, stable_order, starts_of
-from detecteval.data.problems import Notice
+from detecteval.data.problems import CodedWarning
+from detecteval.data.warning_codes import Code
 from detecteval.formats.join.link import Linked
 from detecteval.formats.source.image_index import ImageIndex
 from detecteval.formats.source.source import Source
@@ -49,7 +51,7 @@ def truth_flag(truth: Source) -> str | None:
     return "--truth-columns" if truth.format in ROW_FORMATS else None
 
 
-def _truth_as_corners(linked: Linked, score: Floats, literal: int) -> Notice | None:
+def _truth_as_corners(linked: Linked, score: Floats, literal: int) -> CodedWarning | None:
     truth, box = linked.truth, linked.truth_box
     if not truth.layout.startswith("xywh") or not (box[:, 2:] > box[:, :2]).all():
         return None
@@ -61,10 +63,10 @@ def _truth_as_corners(linked: Linked, score: Floats, literal: int) -> Notice | N
         f"The true boxes of {truth.origin} look like corners (xyxy) given as sizes: read so, {hits:,} of the "
         f"{probe.rows.size:,} most confident predictions would land on an object, against {literal:,} now. {remedy}"
     )
-    return Notice("box-format", message) if _clearly_more(hits, literal, probe.rows.size) else None
+    return warning_codes.BOX_FORMAT.saying(message) if _clearly_more(hits, literal, probe.rows.size) else None
 
 
-def misreadings(linked: Linked, *, explained: bool, boxes_matter: bool = True) -> list[Notice]:
+def misreadings(linked: Linked, *, explained: bool, boxes_matter: bool = True) -> list[CodedWarning]:
     """`explained`: another warning already says why nothing overlaps."""
     predictions = linked.predictions
     if predictions.score is None or not linked.truth.image.size:
@@ -82,18 +84,18 @@ def misreadings(linked: Linked, *, explained: bool, boxes_matter: bool = True) -
             counts = (
                 f"{hits:,} of the {probe.rows.size:,} most confident would land on an object, against {literal:,} now"
             )
-            found.append(Notice(code, f"The predictions of {predictions.origin} {reading.format(counts=counts)}"))
+            found.append(code.saying(f"The predictions of {predictions.origin} {reading.format(counts=counts)}"))
         elif not literal and probe.rows.size >= 3 and not explained:
             message = (
                 f"None of the {probe.rows.size:,} most confident predictions of {predictions.origin} lands on any "
                 "object. Check that the boxes are in the truth's coordinates (not those of a resized "
                 "image), and the image ids."
             )
-            found.append(Notice("nothing-overlaps", message))
+            found.append(warning_codes.NOTHING_OVERLAPS.saying(message))
     return found
 
 
-def _other_boxes(linked: Linked, probe: _Probe, score: Floats) -> list[tuple[int, str, str]]:
+def _other_boxes(linked: Linked, probe: _Probe, score: Floats) -> list[tuple[int, Code, str]]:
     side = linked.predictions
     raw, sizes = side.box[probe.rows], np.nan_to_num(linked.truth.known_sizes(), nan=1.0)[probe.image]
     tried = []
@@ -103,7 +105,7 @@ def _other_boxes(linked: Linked, probe: _Probe, score: Floats) -> list[tuple[int
             text = (
                 f"look like {kind} ({layout}), but were read as {side.layout}: {{counts}}. Give --box-format {layout}."
             )
-            tried.append((probe.hits(to_xywh(raw, layout, sizes)), "box-format", text))
+            tried.append((probe.hits(to_xywh(raw, layout, sizes)), warning_codes.BOX_FORMAT, text))
         if side.format in ("yolo", "text"):
             second, last = (
                 np.column_stack([raw[:, 1:], score[probe.rows]]),
@@ -116,12 +118,12 @@ def _other_boxes(linked: Linked, probe: _Probe, score: Floats) -> list[tuple[int
                 (last, "last", f"class,{box},score"),
             ):
                 text = f"seem to have the score in the {where} column: {{counts}}. Give --pred-columns {columns}."
-                tried.append((probe.hits(to_xywh(moved, layout, sizes)), "score-column", text))
+                tried.append((probe.hits(to_xywh(moved, layout, sizes)), warning_codes.SCORE_COLUMN, text))
     text = "seem to have x and y swapped: {counts}. Write x first."
-    return [*tried, (probe.hits(to_xywh(raw[:, [1, 0, 3, 2]], side.layout, sizes)), "axes-swapped", text)]
+    return [*tried, (probe.hits(to_xywh(raw[:, [1, 0, 3, 2]], side.layout, sizes)), warning_codes.AXES_SWAPPED, text)]
 
 
-def _other_images(linked: Linked, probe: _Probe, box: Floats) -> list[tuple[int, str, str]]:
+def _other_images(linked: Linked, probe: _Probe, box: Floats) -> list[tuple[int, Code, str]]:
     side = linked.predictions
     if side.lists_images or any(key.name is not None for key in side.images):
         return []
@@ -131,10 +133,12 @@ def _other_images(linked: Linked, probe: _Probe, box: Floats) -> list[tuple[int,
     text = (
         "seem to use the numbers in the file names as image ids, not the truth's ids: {counts}. Add file_name to each."
     )
-    return [(probe.hits(box, np.array(as_stems, np.int32)[side.image[probe.rows]]), "image-ids-are-stems", text)]
+    return [
+        (probe.hits(box, np.array(as_stems, np.int32)[side.image[probe.rows]]), warning_codes.IMAGE_IDS_ARE_STEMS, text)
+    ]
 
 
-def _other_classes(linked: Linked, probe: _Probe, row: Indices, partner: Integers) -> list[Notice]:
+def _other_classes(linked: Linked, probe: _Probe, row: Indices, partner: Integers) -> list[CodedWarning]:
     truth, side = linked.truth, linked.predictions
     label, true_label = linked.label[probe.rows][row], truth.label[partner]
     landed, agreeing = len(set(row.tolist())), len(set(row[label == true_label].tolist()))
@@ -153,7 +157,7 @@ def _other_classes(linked: Linked, probe: _Probe, row: Indices, partner: Integer
             f"shifted, {min(shifts[shift], landed):,} of {landed:,} boxes on an object would have its class, against "
             f"{agreeing:,} now. Give --class-offset {shift + side.offset}."
         )
-        return [Notice("class-offset", message)]
+        return [warning_codes.CLASS_OFFSET.saying(message)]
     usual = {code: (count, true) for (code, true), count in reversed(meetings.most_common())}
     if landed < 4 or sum(count for count, _ in usual.values()) < max(0.7 * landed, 2 * len(usual)):
         return []  # no other naming would fit either: the detector is just poor
@@ -165,7 +169,7 @@ def _other_classes(linked: Linked, probe: _Probe, row: Indices, partner: Integer
         f"example, {str(side.classes[code])!r} keeps landing on {str(truth.classes[true])!r}. The two sides seem to "
         "number or name their classes differently. Check --names, or give --rename."
     )
-    return [Notice("classes-mismatched", message)]
+    return [warning_codes.CLASSES_MISMATCHED.saying(message)]
 
 
 def _numbers_of_true_classes(truth: Source, side: Source) -> list[object]:

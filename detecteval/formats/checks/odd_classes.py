@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Array, Floats
 from detecteval.data.keys import look_alikes
-from detecteval.data.problems import Notice, counted, examples
+from detecteval.data.problems import CodedWarning, counted, examples
 from detecteval.formats.source.request import Reading
 from detecteval.formats.source.source import Source
 
@@ -14,7 +15,7 @@ _RESERVED = ("__ignore__", "_background_", "__background__")
 _FEWEST_CROWDS = 5  # a rare class may well appear only in a crowd or two
 
 
-def odd_classes(truth: Source, box: Floats, reading: Reading, *, in_pixels: bool) -> Iterator[Notice]:
+def odd_classes(truth: Source, box: Floats, reading: Reading, *, in_pixels: bool) -> Iterator[CodedWarning]:
     names = list(map(str, truth.classes))
     objects = np.bincount(truth.label, minlength=len(names))
 
@@ -27,8 +28,8 @@ def odd_classes(truth: Source, box: Floats, reading: Reading, *, in_pixels: bool
             f"Classes of {truth.origin} differ only by case, spacing or a stop ({examples(alike)}), and are "
             "evaluated apart. If they are one class, spell it one way."
         )
-        yield Notice("class-names-alike", message)
-    if reading.only_classes is not None:
+        yield warning_codes.CLASS_NAMES_ALIKE.saying(message)
+    if reading.options["only_classes"] is not None:
         return  # the classes to score have been chosen
     speck = 1 if in_pixels else 0
     narrow = np.flatnonzero(box[:, 2] <= speck)
@@ -39,7 +40,7 @@ def odd_classes(truth: Source, box: Floats, reading: Reading, *, in_pixels: bool
             f"{examples(markers)} in {truth.origin} may mark empty images or ignored regions, but is scored as a "
             "class and lowers mAP. Remove its boxes, or name the real classes with --only-classes."
         )
-        yield Notice("marker-class", message)
+        yield warning_codes.MARKER_CLASS.saying(message)
     if (
         truth.crowd is not None
         and not reading.federated
@@ -49,4 +50,4 @@ def odd_classes(truth: Source, box: Floats, reading: Reading, *, in_pixels: bool
             f"Every object of {counted(len(crowded), 'class')} in {truth.origin} ({examples(crowded)}) is a crowd, so "
             "there is no AP for it. Some tools flag all masks so; if they are single objects, set iscrowd to 0."
         )
-        yield Notice("only-crowds", message)
+        yield warning_codes.ONLY_CROWDS.saying(message)

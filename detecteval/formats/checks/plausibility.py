@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags, Floats, Indices
-from detecteval.data.problems import Notice, counted, examples
+from detecteval.data.problems import CodedWarning, counted, examples
 from detecteval.formats.checks.misreadings import ROW_FORMATS, misreadings, truth_flag
 from detecteval.formats.checks.odd_classes import odd_classes
 from detecteval.formats.join.link import Linked
@@ -17,7 +18,9 @@ from detecteval.kernels.pieces import count_codes, in_pieces
 _SAMPLE = 5000
 
 
-def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predictions: bool) -> list[Notice]:
+def plausibility_warnings(
+    linked: Linked, chosen: Flags, reading: Reading, *, with_predictions: bool
+) -> list[CodedWarning]:
     """`chosen` marks the images that are evaluated."""
     truth, predictions, sizes = linked.truth, linked.predictions, linked.truth.known_sizes()
     found = [
@@ -30,13 +33,13 @@ def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predicti
             f"{truth.origin} is LVIS truth, in which each image was checked for some classes only. "
             "This protocol counts predictions of the unchecked ones as false. Give --protocol lvis."
         )
-        found.append(Notice("lvis-truth", message))
+        found.append(warning_codes.LVIS_TRUTH.saying(message))
     if not with_predictions:
         return found
     if predictions.score is None or not predictions.score.size:
-        return [*found, *score_doubts(predictions.origin, np.empty(0))]
+        return [*found, *score_warnings(predictions.origin, np.empty(0))]
     found += [
-        *score_doubts(predictions.origin, predictions.score),
+        *score_warnings(predictions.origin, predictions.score),
         *_of_boxes(predictions, linked.box, linked.image, sizes, "--box-format"),
         *_of_coverage(linked, chosen),
     ]
@@ -47,7 +50,7 @@ def suspicions(linked: Linked, chosen: Flags, reading: Reading, *, with_predicti
             f"nothing; the first is {predictions.place(int(negative.argmax()))}. Check the order of the "
             "corners, or --box-format."
         )
-        found.append(Notice("negative-boxes", message))
+        found.append(warning_codes.NEGATIVE_BOXES.saying(message))
     if predictions.shapes is not None:  # they are matched by their shapes, whatever their boxes say
         return found + misreadings(linked, explained=True, boxes_matter=False)
     return found + misreadings(
@@ -59,10 +62,10 @@ def _has_negative_sides(box: Floats) -> bool:
     return bool(np.less(box, 0, order="C").view(np.uint16)[:, 1].any())  # width and height in one pass
 
 
-def _of_truth(truth: Source, box: Floats) -> Iterator[Notice]:
+def _of_truth(truth: Source, box: Floats) -> Iterator[CodedWarning]:
     if not truth.image.size:
-        yield Notice(
-            "no-objects", f"{truth.origin} holds no objects, so every AP is null. Check that it is the right file."
+        yield warning_codes.NO_OBJECTS.saying(
+            f"{truth.origin} holds no objects, so every AP is null. Check that it is the right file."
         )
     elif truth.area is not None and (zero := (truth.area <= 1) & (box[:, 2] * box[:, 3] > 4)).mean() > 0.5:
         message = (
@@ -70,7 +73,7 @@ def _of_truth(truth: Source, box: Floats) -> Iterator[Notice]:
             "count as small and the results by size mean nothing. Remove the area fields; "
             "width times height is then used."
         )
-        yield Notice("areas-zero", message)
+        yield warning_codes.AREAS_ZERO.saying(message)
     if (
         truth.score is not None
         and truth.format in ROW_FORMATS
@@ -80,10 +83,10 @@ def _of_truth(truth: Source, box: Floats) -> Iterator[Notice]:
             f"The objects of {truth.origin} carry scores, as predictions do; each counts as true all the same. Give "
             "the truth first and the predictions second, or remove the scores."
         )
-        yield Notice("truth-has-scores", message)
+        yield warning_codes.TRUTH_HAS_SCORES.saying(message)
 
 
-def _of_boxes(side: Source, box: Floats, image: Indices, sizes: Floats, flag: str | None) -> Iterator[Notice]:
+def _of_boxes(side: Source, box: Floats, image: Indices, sizes: Floats, flag: str | None) -> Iterator[CodedWarning]:
     if not image.size:
         return
     step = image.size // _SAMPLE + 1
@@ -95,14 +98,14 @@ def _of_boxes(side: Source, box: Floats, image: Indices, sizes: Floats, flag: st
             f"All {image.size:,} boxes of {side.origin} lie between 0 and 1, like fractions of the image (normalised), "
             f"but were read as pixels. Give {remedy}."
         )
-        yield Notice("fractions-as-pixels", message)
+        yield warning_codes.FRACTIONS_AS_PIXELS.saying(message)
     elif is_fractional(side.layout) and (over := raw.max(axis=1) > 1.5).mean() > 0.02:
         message = (
             f"{over.mean():.0%} of the boxes of {side.origin} have numbers above 1, like pixels, but were read as "
             f"fractions of the image; the first is {side.place(int(over.argmax()) * step)}. Give the columns and their "
             f"order with {'--pred-columns' if flag == '--box-format' else flag}, such as class,xmin,ymin,xmax,ymax."
         )
-        yield Notice("pixels-as-fractions", message)
+        yield warning_codes.PIXELS_AS_FRACTIONS.saying(message)
     else:
         outside = (sample[:, :2] + sample[:, 2:] > size + 0.25 * sample[:, 2:] + 2).any(axis=1)
         like_corners = side.layout.startswith("xywh") and (sample[:, 2:] > sample[:, :2]).mean() > 0.98
@@ -116,13 +119,13 @@ def _of_boxes(side: Source, box: Floats, image: Indices, sizes: Floats, flag: st
                 f"{outside.mean():.0%} of the boxes of {side.origin} reach far outside their image; the first is "
                 f"{side.place(int(outside.argmax()) * step)}. {cause}"
             )
-            yield Notice("boxes-outside-image", message)
+            yield warning_codes.BOXES_OUTSIDE_IMAGE.saying(message)
     if (repeats := _repeats(side, image)) > 0.05:
         message = (
             f"About {repeats:.0%} of the rows of {side.origin} repeat another exactly, and each "
             "counts. Remove the copies."
         )
-        yield Notice("rows-repeated", message)
+        yield warning_codes.ROWS_REPEATED.saying(message)
 
 
 def _repeats(side: Source, image: Indices) -> float:
@@ -137,10 +140,10 @@ def _repeats(side: Source, image: Indices) -> float:
     return float((mixed[1:] == mixed[:-1]).sum() / rows.size)
 
 
-def score_doubts(origin: str, score: Floats) -> Iterator[Notice]:
+def score_warnings(origin: str, score: Floats) -> Iterator[CodedWarning]:
     if not score.size:
-        yield Notice(
-            "no-predictions", f"{origin} is empty: with no predictions, every AP is 0. Check that the detector ran."
+        yield warning_codes.NO_PREDICTIONS.saying(
+            f"{origin} is empty: with no predictions, every AP is 0. Check that the detector ran."
         )
         return
     lowest, highest = float(score.min()), float(score.max())
@@ -149,20 +152,20 @@ def score_doubts(origin: str, score: Floats) -> Iterator[Notice]:
             f"All {score.size:,} scores of {origin} are equal ({lowest:g}), so AP depends on the order of the rows. "
             "Save the detector's own confidences."
         )
-        yield Notice("scores-all-equal", message)
+        yield warning_codes.SCORES_ALL_EQUAL.saying(message)
     elif lowest < 0 or highest > 1.001:
         message = (
             f"The {counted(score.size, 'score')} of {origin} run from {lowest:g} to {highest:g}, not within 0 to 1. "
             "If another column was taken for the score, give the order with --pred-columns; otherwise "
             "give a fitting --threshold."
         )
-        yield Notice("scores-out-of-range", message)
+        yield warning_codes.SCORES_OUT_OF_RANGE.saying(message)
     elif _look_cut(lowest, score.size):
         message = (
             f"None of the {score.size:,} scores of {origin} is under {lowest:.3g}, so they look cut at a confidence "
             "threshold, which lowers AP and ends every curve early. Save predictions down to about 0.001."
         )
-        yield Notice("scores-cut", message)
+        yield warning_codes.SCORES_CUT.saying(message)
 
 
 def _look_cut(lowest: float, count: int) -> bool:
@@ -172,7 +175,7 @@ def _look_cut(lowest: float, count: int) -> bool:
     return (count >= 4 and lowest >= 0.7) or (count >= 5 and lowest >= 0.5)
 
 
-def _of_coverage(linked: Linked, chosen: Flags) -> Iterator[Notice]:
+def _of_coverage(linked: Linked, chosen: Flags) -> Iterator[CodedWarning]:
     annotated, answered = (count_codes(image, chosen.size) > 0 for image in (linked.truth.image, linked.image))
     annotated &= chosen
     silent = ~answered[annotated]
@@ -190,4 +193,4 @@ def _of_coverage(linked: Linked, chosen: Flags) -> Iterator[Notice]:
             f"{linked.predictions.origin} ({examples(names)}); all their objects count as missed. "
             "If the detector saw only a subset, name it with --only-images."
         )
-        yield Notice("images-without-predictions", message)
+        yield warning_codes.IMAGES_WITHOUT_PREDICTIONS.saying(message)

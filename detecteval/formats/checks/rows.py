@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from detecteval.data import limits
+from detecteval.data import limits, warning_codes
 from detecteval.data.arrays import Flags
 from detecteval.data.keys import Key
-from detecteval.data.problems import InputError, Notice, counted
+from detecteval.data.problems import InputError, counted
 from detecteval.formats.source.source import Source
 from detecteval.geometry.layouts import to_xywh
 from detecteval.kernels.pieces import count_codes, in_pieces
@@ -68,7 +68,7 @@ def _without_broken_rows(source: Source, *, scored: bool, skip_invalid: bool) ->
         others = "this row" if count == 1 else f"all {count:,} broken rows"
         raise InputError(f"{source.place(first)}: {cause} --skip-invalid would leave out {others}.")
     message = f"{counted(count, 'invalid row')} of {source.origin} left out. The first, {source.place(first)}: {cause}"
-    return source.keep(~broken).noting(Notice("rows-skipped", message))
+    return source.keep(~broken).with_warnings(warning_codes.ROWS_SKIPPED.saying(message))
 
 
 def _checks(source: Source, scored: bool) -> list[tuple[Flags, str]]:

@@ -5,8 +5,8 @@ import re
 import zlib
 from pathlib import Path
 
-from detecteval.data import limits
-from detecteval.data.problems import InputError, Notice
+from detecteval.data import limits, warning_codes
+from detecteval.data.problems import CodedWarning, InputError
 
 _GZIP = b"\x1f\x8b"
 _MARKS = (
@@ -84,11 +84,11 @@ def _unicode_form(data: bytes) -> str | None:
     return next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked_utf16(data)
 
 
-def read_text(path: Path, encoding: str | None = None) -> tuple[str, list[Notice]]:
+def read_text(path: Path, encoding: str | None = None) -> tuple[str, list[CodedWarning]]:
     return decode(read_bytes(path), str(path), encoding)
 
 
-def decode(data: bytes, origin: str, encoding: str | None = None) -> tuple[str, list[Notice]]:
+def decode(data: bytes, origin: str, encoding: str | None = None) -> tuple[str, list[CodedWarning]]:
     """The text of a file. `encoding` serves where it is not Unicode; without, a guess is named in a warning."""
     marked = _unicode_form(data)
     try:
@@ -112,7 +112,7 @@ def decode(data: bytes, origin: str, encoding: str | None = None) -> tuple[str, 
         f"{origin} is not UTF-8 and was read as {chosen.upper()}, which gives {sample[0][:20] if sample else ''!r}. "
         "If that is garbled, give --encoding or save the file as UTF-8."
     )
-    return text, [Notice("encoding-guessed", message)]
+    return text, [warning_codes.ENCODING_GUESSED.saying(message)]
 
 
 def _is_clearly_utf8(valid: bytes) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Indices
 from detecteval.data.columns import Checked
 from detecteval.data.keys import Key, to_id
-from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.formats.source.image_index import ABSENT
 from detecteval.formats.source.source import Source
 
@@ -23,7 +24,9 @@ def class_order(keys: Sequence[Key]) -> list[int]:
     return sorted(range(len(keys)), key=position)
 
 
-def class_names(keys: Sequence[Key], origin: str, label: Indices | None = None) -> tuple[tuple[str, ...], list[Notice]]:
+def class_names(
+    keys: Sequence[Key], origin: str, label: Indices | None = None
+) -> tuple[tuple[str, ...], list[CodedWarning]]:
     """One distinct name per class, for results. Of namesakes, the only one with objects (`label`) keeps the name."""
     uses = Counter(map(str, keys))
     if len(uses) == len(keys):
@@ -39,10 +42,10 @@ def class_names(keys: Sequence[Key], origin: str, label: Indices | None = None) 
         f"In {origin}, several classes share {counted(len(shared), 'name')} ({examples(shared)}). "
         "They are evaluated apart, with their ids added. Give each its own name."
     )
-    return names, [Notice("class-names-repeated", message)] if shared else []
+    return names, [warning_codes.CLASS_NAMES_REPEATED.saying(message)] if shared else []
 
 
-def find_classes(truth: Source, predictions: Source) -> tuple[list[int], list[Notice]]:
+def find_classes(truth: Source, predictions: Source) -> tuple[list[int], list[CodedWarning]]:
     """For each class of the predictions, its index among the truth's, or ABSENT."""
     by_id: dict[object, int] = {key.id: index for index, key in enumerate(truth.classes) if key.id is not None}
     by_name: dict[str, list[int]] = {}
@@ -74,7 +77,7 @@ def find_classes(truth: Source, predictions: Source) -> tuple[list[int], list[No
         f"Nothing names the {counted(len(guessed), 'class number')} of {predictions.origin}, so they take the truth's "
         f"classes in order ({examples(guessed)}). Give the model's own list with --names FILE."
     )
-    return found, [Notice("class-order-assumed", message)] if guessed else []
+    return found, [warning_codes.CLASS_ORDER_ASSUMED.saying(message)] if guessed else []
 
 
 def _need_names(can_join: bool, numbered: Source, named: Source) -> None:
@@ -96,7 +99,7 @@ def _by_name(key: Key, fits: list[int], truth: Source) -> int:
     return fits[0] if fits else ABSENT
 
 
-def unknown_classes(truth: Source, predictions: Source, found: list[int]) -> list[Notice]:
+def unknown_classes(truth: Source, predictions: Source, found: list[int]) -> list[CodedWarning]:
     if ABSENT not in found:
         return []
     uses = np.bincount(predictions.label, minlength=len(found))
@@ -114,7 +117,7 @@ def unknown_classes(truth: Source, predictions: Source, found: list[int]) -> lis
         f"{counted(count, 'prediction')} of {predictions.origin} left out, in {counted(len(unknown), 'class')} that "
         f"the truth lacks: {examples([key.name or key.id for key in unknown], most=12)}. {remedy}"
     )
-    return [Notice("unknown-classes", message)]
+    return [warning_codes.UNKNOWN_CLASSES.saying(message)]
 
 
 def checked_names(truth: Source, names: Sequence[str]) -> tuple[Checked, ...] | None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from detecteval.data.keys import Key, to_id
-from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.formats.files.numbers import is_missing
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.tables.identifiers import group_names
@@ -26,7 +26,7 @@ class ImageTable(NamedTuple):
     origin: str
     images: list[Key]
     columns: dict[str, list[str]]  # per image
-    notices: Sequence[Notice]
+    warnings: Sequence[CodedWarning]
 
     def rows_for(self, images: Sequence[Key], origin: str) -> list[int]:
         """The row of each of `images`, or ABSENT. Rows for other images are passed over."""
@@ -40,7 +40,7 @@ class ImageTable(NamedTuple):
 
 
 def per_image(table: Table, columns: Sequence[int]) -> ImageTable:
-    keys, images, notices = distinct_images(table)
+    keys, images, warnings = distinct_images(table)
     if Key(None) in keys:
         raise InputError(
             f"{table.place(images.tolist().index(keys.index(Key(None))))}: the image is blank. Name it in every row."
@@ -56,7 +56,7 @@ def per_image(table: Table, columns: Sequence[int]) -> ImageTable:
                     f"and {values[of_image[image]]!r} above. Keep one."
                 )
         found[table.header[column].strip()] = [values[of_image[image]] for image in range(len(keys))]
-    return ImageTable(table.origin, keys, found, [*table.notices, *notices])
+    return ImageTable(table.origin, keys, found, [*table.warnings, *warnings])
 
 
 def read_groups(given: Any, encoding: str | None) -> ImageTable:
@@ -78,8 +78,8 @@ def read_groups(given: Any, encoding: str | None) -> ImageTable:
         return any(theirs.values) and not (theirs.decides(groups) and (other not in people or groups.decides(theirs)))
 
     rivals = table.rivals(column, table.columns_called(*(name for name in _GROUP if name != "case")), "group", differs)
-    notices = [*table.notices, *rivals, *alike]
-    return per_image(dataclasses.replace(table, columns={**table.columns, column: groups}, notices=notices), [column])
+    warnings = [*table.warnings, *rivals, *alike]
+    return per_image(dataclasses.replace(table, columns={**table.columns, column: groups}, warnings=warnings), [column])
 
 
 def groups_of(images: Sequence[Key], origin: str, table: ImageTable) -> tuple[str, ...]:

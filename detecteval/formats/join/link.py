@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Floats, Indices
 from detecteval.data.columns import Images, Predictions, Truth
 from detecteval.data.keys import Key
 from detecteval.data.masks import Masks
-from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.formats.join.classes import class_names, class_order, find_classes, unknown_classes
 from detecteval.formats.join.sizes import can_be_scaled, with_sizes
 from detecteval.formats.source.image_index import ABSENT, ImageIndex, tie_order
@@ -23,7 +24,7 @@ from detecteval.kernels.pieces import look_up
 class Joined(NamedTuple):
     truth: Truth
     predictions: Predictions
-    notices: list[Notice]
+    warnings: list[CodedWarning]
     formats: tuple[str, str]
     settings: dict[str, Any]
 
@@ -38,7 +39,7 @@ class Linked(NamedTuple):
     label: Indices
     box: Floats
     in_pixels: bool
-    notices: list[Notice]
+    warnings: list[CodedWarning]
 
 
 def recode(codes: Indices, mapping: Sequence[int]) -> Indices:
@@ -82,7 +83,7 @@ def admit_images(truth: Source, others: Sequence[Key], origin: str) -> Source:
         files=None,
         aliases=None,
     )
-    return in_order(grown).noting(Notice("images-assumed-empty", message))
+    return in_order(grown).with_warnings(warning_codes.IMAGES_ASSUMED_EMPTY.saying(message))
 
 
 def link(truth: Source, predictions: Source, reading: Reading) -> Linked:
@@ -90,31 +91,31 @@ def link(truth: Source, predictions: Source, reading: Reading) -> Linked:
     truth, predictions = truth.named_like(predictions.images), predictions.named_like(truth.images)
     if predictions.joined_as is None:
         index = ImageIndex(truth.images, truth.origin)
-        images, notices = index.find(predictions.images, predictions.origin, own_ids=predictions.lists_images)
+        images, warnings = index.find(predictions.images, predictions.origin, own_ids=predictions.lists_images)
     else:
-        images, notices = predictions.joined_as[0], []
+        images, warnings = predictions.joined_as[0], []
     if ABSENT in images:
         predictions = _on_known_images(truth, predictions, np.array(images), reading)
     image = recode(predictions.image, images)
-    classes, class_notices = (
+    classes, class_warnings = (
         (predictions.joined_as[1], []) if predictions.joined_as else find_classes(truth, predictions)
     )
-    notices += class_notices + unknown_classes(truth, predictions, classes)
-    truth = with_sizes(truth, predictions, images, image, notices)
-    in_pixels = can_be_scaled(truth, predictions, image, reading, notices)
+    warnings += class_warnings + unknown_classes(truth, predictions, classes)
+    truth = with_sizes(truth, predictions, images, image, warnings)
+    in_pixels = can_be_scaled(truth, predictions, image, reading, warnings)
     scale = np.nan_to_num(truth.known_sizes(), nan=1.0)
     truth_box, box = (
         to_xywh(side.box, side.layout, scale[rows] if is_fractional(side.layout) else None)
         for side, rows in ((truth, truth.image), (predictions, image))
     )
-    return Linked(truth, predictions, truth_box, image, recode(predictions.label, classes), box, in_pixels, notices)
+    return Linked(truth, predictions, truth_box, image, recode(predictions.label, classes), box, in_pixels, warnings)
 
 
 def _on_known_images(truth: Source, predictions: Source, images: Indices, reading: Reading) -> Source:
     stray = (images == ABSENT)[predictions.image]
     if not stray.any():
         return predictions
-    if reading.only_images is not None:
+    if reading.options["only_images"] is not None:
         return predictions.keep(~stray)
     keys = [str(predictions.images[code]) for code in np.unique(predictions.image[stray])]
     first = int(stray.argmax())
@@ -128,7 +129,7 @@ def _on_known_images(truth: Source, predictions: Source, images: Indices, readin
 
 def as_columns(linked: Linked, geometry: str) -> Joined:
     truth, predictions = linked.truth, linked.predictions
-    names, name_notices = class_names(truth.classes, truth.origin, truth.label)
+    names, name_warnings = class_names(truth.classes, truth.origin, truth.label)
     area, own_area = linked.truth_box[:, 2] * linked.truth_box[:, 3], None
     true_shapes = shapes = checked = None
     if geometry != "bbox" or truth.shapes is not None or predictions.shapes is not None:
@@ -175,7 +176,7 @@ def as_columns(linked: Linked, geometry: str) -> Joined:
             area=None if own_area is None else own_area[known],
             shapes=None if shapes is None else shapes[known],
         ),
-        [*truth.notices, *predictions.notices, *name_notices, *linked.notices],
+        [*truth.warnings, *predictions.warnings, *name_warnings, *linked.warnings],
         (truth.format, predictions.format),
         {},
     )

@@ -5,14 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags, Indices
-from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.formats.source.request import Reading
 from detecteval.formats.source.source import Source
 from detecteval.geometry.layouts import is_fractional
 
 
-def with_sizes_of(truth: Source, predictions: Source, images: list[int], notices: list[Notice]) -> Source:
+def with_sizes_of(truth: Source, predictions: Source, images: list[int], warnings: list[CodedWarning]) -> Source:
     """Fills in the sizes that only the predictions give. `images` are theirs among the truth's."""
     if predictions.sizes is not None:
         ours, theirs = truth.known_sizes(), np.full((len(truth.images), 2), np.nan)
@@ -26,14 +27,16 @@ def with_sizes_of(truth: Source, predictions: Source, images: list[int], notices
                 f"({examples(differing)}). If the images were resized or turned, bring the boxes "
                 "back to the truth's size."
             )
-            notices.append(Notice("image-sizes-disagree", message))
+            warnings.append(warning_codes.IMAGE_SIZES_DISAGREE.saying(message))
         truth = dataclasses.replace(truth, sizes=np.where(np.isnan(ours), theirs, ours))
     return truth
 
 
-def with_sizes(truth: Source, predictions: Source, images: list[int], image: Indices, notices: list[Notice]) -> Source:
+def with_sizes(
+    truth: Source, predictions: Source, images: list[int], image: Indices, warnings: list[CodedWarning]
+) -> Source:
     """Sizes come from the truth, then from the predictions, then, where fractions need them, from the image files."""
-    truth = with_sizes_of(truth, predictions, images, notices)
+    truth = with_sizes_of(truth, predictions, images, warnings)
     if truth.files is not None and (wanted := _fractional_images(truth, predictions, image)).any():
         from detecteval.formats.source.image_files import with_measured_sizes
 
@@ -53,7 +56,9 @@ def _fractional_images(truth: Source, predictions: Source, image: Indices) -> Fl
     return found
 
 
-def can_be_scaled(truth: Source, predictions: Source, image: Indices, reading: Reading, notices: list[Notice]) -> bool:
+def can_be_scaled(
+    truth: Source, predictions: Source, image: Indices, reading: Reading, warnings: list[CodedWarning]
+) -> bool:
     unsized = _fractional_images(truth, predictions, image) & np.isnan(truth.known_sizes()[:, 0])
     if not unsized.any():
         return True
@@ -76,5 +81,5 @@ def can_be_scaled(truth: Source, predictions: Source, image: Indices, reading: R
         )
     if reading.uses_sizes:
         message = f"Boxes are fractions and {lacking}, so results by size (APs, APm, APl, ...) are null. {remedy}."
-        notices.append(Notice("image-sizes-unknown", message))
+        warnings.append(warning_codes.IMAGE_SIZES_UNKNOWN.saying(message))
     return False

@@ -4,7 +4,7 @@ from typing import Any
 
 from detecteval.data.columns import Images
 from detecteval.data.keys import Key
-from detecteval.data.problems import InputError, Notice, counted
+from detecteval.data.problems import CodedWarning, InputError, counted
 from detecteval.formats.join.image_attributes import per_image
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME
@@ -14,7 +14,7 @@ NOT_GIVEN = "(not given)"
 _MOST_VALUES = 100
 
 
-def read_slices(given: Any, images: Images, encoding: str | None) -> tuple[dict[str, list[str]], list[Notice]]:
+def read_slices(given: Any, images: Images, encoding: str | None) -> tuple[dict[str, list[str]], list[CodedWarning]]:
     """Each attribute's value for each image."""
     table = read_table(given, [IMAGE_NAME + IMAGE_ID], origin="the slices", encoding=encoding)
     naming = (table.find(*IMAGE_NAME), table.find(*IMAGE_ID))
@@ -37,4 +37,7 @@ def read_slices(given: Any, images: Images, encoding: str | None) -> tuple[dict[
                 f"{table.origin}: {name} has {counted(len(set(values)), 'value')}; the limit is {_MOST_VALUES}. "
                 "Group them, or drop the column."
             )
-    return attributes, [*listed.notices, *ImageIndex(keys, "the truth").doubts_of_numbers(listed.images, table.origin)]
+    return attributes, [
+        *listed.warnings,
+        *ImageIndex(keys, "the truth").ambiguous_number_warnings(listed.images, table.origin),
+    ]

@@ -11,8 +11,8 @@ from detecteval.data.keys import Key, to_id, to_name
 from detecteval.data.problems import InputError, counted, examples
 from detecteval.formats.files.decoding import read_text
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
-from detecteval.formats.source.request import listed
 from detecteval.formats.source.source import Source
+from detecteval.options.values import listed
 
 
 def _items(given: Any, encoding: str | None) -> list[str]:

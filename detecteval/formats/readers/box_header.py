@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from detecteval.data.problems import InputError, counted, examples
+from detecteval.data.spelling import spell
 from detecteval.formats.readers.box_columns import COORDINATES, find_box, role_of
 from detecteval.formats.readers.yolo_rows import chosen_order, is_header
 from detecteval.formats.source.request import Side
@@ -25,7 +26,7 @@ def _with_given_columns(table: Table, side: Side) -> Table:
     if len(roles) != len(header):
         raise InputError(
             f"{table.origin}: has {counted(len(header), 'column')} ({examples(header, most=12)}), "
-            f"but {side.flag}-columns names {len(roles)}. Name each in order, with _ for one to pass over."
+            f"but {spell(side.columns_option)} names {len(roles)}. Name each in order, with _ for one to pass over."
         )
     if not is_header(header) and not all(title == str(column) for column, title in enumerate(header)):
         raise InputError(f"{table.origin}: its first row ({examples(header)}) is not a header. Add one.")

@@ -7,7 +7,8 @@ import numpy as np
 
 from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.keys import Key, to_id
-from detecteval.data.problems import InputError, Notice, examples, quoted
+from detecteval.data.problems import CodedWarning, InputError, examples, quoted
+from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import is_missing, to_flag
 from detecteval.formats.readers.box_columns import CLASS_ID, CLASS_NAME, NUMBERS, ONLY_CLASS, ROLES, find_box, role_of
 from detecteval.formats.readers.box_header import with_usual_header
@@ -23,7 +24,7 @@ from detecteval.formats.tables.table import Coded, Table
 
 
 def read_box_table(given: Any, side: Side) -> Source:
-    numeric, encoding = [*NUMBERS.values(), ("x0", "y0")], side.reading.encoding
+    numeric, encoding = [*NUMBERS.values(), ("x0", "y0")], side.options["encoding"]
     table = read_table(given, list(ROLES.values()), numeric=numeric, origin=side.name, encoding=encoding, lenient=True)
     table = with_usual_header(table, side)
     faults = dict(table.faults)
@@ -43,21 +44,21 @@ def read_box_table(given: Any, side: Side) -> Source:
     else:
         raise InputError(
             f"{table.origin}: no four columns make a box; the header has {examples(table.header, most=12)}. Name them "
-            f"xmin, ymin, xmax, ymax or x, y, w, h; or give their order with {side.flag}-columns."
+            f"xmin, ymin, xmax, ymax or x, y, w, h; or give their order with {spell(side.columns_option)}."
         )
     its_header = None not in (table.find("LabelName"), table.find("ImageID"))
     open_images = side.format == "openimages" or (its_header and layout == "xyxy" and _mostly_fractions(box))
     # Predictions keep id and name as they stand, for the truth to tell which of them fits.
-    images, image, notices = (*image_keys(table), []) if side.scored else distinct_images(table)
-    notices += varying_within_images(table, images, image, scored=side.scored)
-    classes, label = _class_keys(table, notices)
+    images, image, warnings = (*image_keys(table), []) if side.scored else distinct_images(table)
+    warnings += varying_within_images(table, images, image, scored=side.scored)
+    classes, label = _class_keys(table, warnings)
     for codes, keys, what in ((image, images, "image"), (label, classes, "class")):
         for row in np.flatnonzero(codes == keys.index(Key(None))).tolist() if Key(None) in keys else ():
             faults.setdefault(row, f"the {what} is blank or NaN. Fill it in.")
     sizes = _image_sizes(table, numbers, box, layout, image, len(images))
     score = numbers(*ROLES["score"]) if side.scored else _stray_scores(table)
     if side.scored and score is not None:
-        notices += _rival_scores(table, score)
+        warnings += _rival_scores(table, score)
     area, crowd, difficult = (
         (None, None, None)
         if side.scored
@@ -80,7 +81,7 @@ def read_box_table(given: Any, side: Side) -> Source:
         difficult=difficult,
         place=table.place,
         faults=faults,
-        notices=[*table.notices, *notices],
+        warnings=[*table.warnings, *warnings],
     )
     source = rows_of_split(source, table, side)
     if np.isnan(box[:, 0]).any():
@@ -93,7 +94,7 @@ def _mostly_fractions(box: Floats) -> bool:
     return bool(2 * ((box > 2).any(axis=1) & finite).sum() <= finite.sum())
 
 
-def _rival_classes(table: Table, columns: list[int]) -> list[Notice]:
+def _rival_classes(table: Table, columns: list[int]) -> list[CodedWarning]:
     """A coarser or finer column, such as a supercategory, is no rival."""
 
     def cuts_across(column: int) -> bool:
@@ -103,7 +104,7 @@ def _rival_classes(table: Table, columns: list[int]) -> list[Notice]:
     return table.rivals(columns[0], columns, "class", cuts_across)
 
 
-def _rival_scores(table: Table, score: Floats) -> list[Notice]:
+def _rival_scores(table: Table, score: Floats) -> list[CodedWarning]:
     used = table.need(*ROLES["score"])
 
     def ranks_otherwise(column: int) -> bool:
@@ -123,7 +124,7 @@ def _stray_scores(table: Table) -> Floats | None:
         return None
 
 
-def _class_keys(table: Table, notices: list[Notice]) -> tuple[list[Key], Indices]:
+def _class_keys(table: Table, warnings: list[CodedWarning]) -> tuple[list[Key], Indices]:
     """Of the columns that say the class, one of whole numbers gives the ids and one of other text the names."""
     roles = {role_of(title) for title in table.header if title.strip()}
     if not roles & {"class", None}:  # no column could be a class under some other name
@@ -139,7 +140,7 @@ def _class_keys(table: Table, notices: list[Notice]) -> tuple[list[Key], Indices
             elif title not in CLASS_ID or any(cells[column].values):
                 of_names.append(column)
     if candidates := of_names or of_ids:
-        notices += _rival_classes(table, candidates)
+        warnings += _rival_classes(table, candidates)
     ids, names = (cells[columns[0]] if columns else None for columns in (of_ids, of_names))
     pairs, codes = Coded.pairs(ids, names)
     return [Key(to_id(number), name or None) for number, name in pairs], codes

@@ -9,25 +9,36 @@ import numpy as np
 
 from detecteval.data.arrays import Floats, Indices
 from detecteval.data.keys import Key, keys_of, to_id, to_name
-from detecteval.data.problems import InputError, Notice, examples, quoted
+from detecteval.data.problems import CodedWarning, InputError, examples, quoted
 from detecteval.formats.files.decoding import read_text
 from detecteval.formats.files.json_text import parse_json
 from detecteval.formats.files.numbers import to_number
-from detecteval.formats.prefetch import SHAPE_KEYS
 from detecteval.formats.readers.coco_records import Records, read_records, scan_records, shape_in_place_of_box
+from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
+from detecteval.geometry.registry import SHAPE_KEYS
+
+
+def read(given: Any, side: Side) -> Source:
+    """`given` is a Path, or parsed JSON."""
+    geometry = side.reading.geometry
+    if isinstance(given, Path):
+        return read_coco_file(given, scored=side.scored, geometry=geometry, encoding=side.options["encoding"])
+    return read_coco(given, side.name, scored=side.scored, geometry=geometry)
 
 
 def read_coco_file(path: Path, *, scored: bool, geometry: str = "bbox", encoding: str | None = None) -> Source:
-    notices: list[Notice] = []
+    warnings: list[CodedWarning] = []
     scanned = scan_records(path, scored=scored, shape=SHAPE_KEYS[geometry]) if path.is_file() else None
     if scanned is None:
-        text, notices = read_text(path, encoding)
-        if not path.is_file() or notices or path.suffix == ".gz":
+        text, warnings = read_text(path, encoding)
+        if not path.is_file() or warnings or path.suffix == ".gz":
             scanned = scan_records(text.encode(), scored=scored, shape=SHAPE_KEYS[geometry])
         if scanned is None:
-            return read_coco(parse_json(text, str(path)), str(path), scored=scored, geometry=geometry).noting(*notices)
-    return _assemble(*scanned, str(path), scored, geometry).noting(*notices)
+            return read_coco(parse_json(text, str(path)), str(path), scored=scored, geometry=geometry).with_warnings(
+                *warnings
+            )
+    return _assemble(*scanned, str(path), scored, geometry).with_warnings(*warnings)
 
 
 def read_coco(document: Any, origin: str, *, scored: bool, geometry: str = "bbox") -> Source:

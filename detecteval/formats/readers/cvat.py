@@ -16,17 +16,17 @@ from detecteval.formats.source.splits import chosen_split
 
 
 def read_cvat(path: Path, side: Side) -> Source:
-    root, notices = read_xml(path / "annotations.xml" if path.is_dir() else path, side.reading.encoding)
+    root, warnings = read_xml(path / "annotations.xml" if path.is_dir() else path, side.options["encoding"])
     if root.tag != "annotations" or root.find("track") is not None:
         raise InputError(f"{path}: this is not CVAT's XML for images. Export the task as 'CVAT for images'.")
     builder = SourceBuilder(str(path), "cvat")
-    builder.notices += notices
+    builder.warnings += warnings
     for label in root.iterfind("meta//labels/label"):
         if (label.findtext("name") or "").strip():
             builder.declare_class(label.findtext("name"))
     seen, images = set(), root.findall("image")
-    split, notices = chosen_split(dict.fromkeys(filter(None, (image.get("subset") for image in images))), path, side)
-    builder.notices += notices
+    split, warnings = chosen_split(dict.fromkeys(filter(None, (image.get("subset") for image in images))), path, side)
+    builder.warnings += warnings
     # CVAT's image ids count frames, and are not those of its COCO export, so only names are used.
     for number, image in enumerate(images, 1):
         if split not in (None, image.get("subset")):

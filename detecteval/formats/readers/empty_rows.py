@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.keys import Key
-from detecteval.data.problems import Notice
 from detecteval.formats.source.source import Source
 
 _NOTHING_THERE = ("no finding", "background", "negative", "normal", "none")
@@ -33,4 +33,4 @@ def _without_totals(source: Source, image: int, place: str) -> Source:
         return source
     message = f"{place} was left out as a row of totals. If it is an image, add its suffix."
     others = [index for index in range(len(source.images)) if index != image]
-    return source.keep_images(others).noting(Notice("rows-skipped", message))
+    return source.keep_images(others).with_warnings(warning_codes.ROWS_SKIPPED.saying(message))

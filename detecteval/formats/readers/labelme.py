@@ -19,15 +19,15 @@ from detecteval.formats.source.splits import files_of_split, no_such_split
 def read_labelme(path: Path, side: Side) -> Source:
     builder = SourceBuilder(str(path), "labelme")
     if path.is_dir():
-        found, builder.notices = files_of_split(path, ".json", side)
+        found, builder.warnings = files_of_split(path, ".json", side)
         annotations = with_suffix(found, ".json")
-    elif side.reading.split and not side.scored:
+    elif side.options["split"] and not side.scored:
         raise no_such_split(path, (), side)
     else:
         found, annotations = {}, {path.stem: str(path)}
     for name, file in annotations.items():
-        text, notices = read_text(Path(file), side.reading.encoding)
-        builder.notices += notices
+        text, warnings = read_text(Path(file), side.options["encoding"])
+        builder.warnings += warnings
         document = parse_json(text, file)
         shapes = document.get("shapes") if isinstance(document, dict) else None
         if not isinstance(shapes, list) or not all(isinstance(shape, dict) for shape in shapes):

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Indices
 from detecteval.data.keys import Key
-from detecteval.data.problems import Notice
+from detecteval.data.problems import CodedWarning
 from detecteval.formats.tables.identifiers import identifiers, with_plain_numbers
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME, with_ids
 from detecteval.formats.tables.table import Coded, Table
@@ -18,7 +19,7 @@ _WHEREABOUTS = (
 _READER = with_ids("rad", "radiologist", "reader", "rater", "annotator", "labeler", "labeller", "observer")
 
 
-def varying_within_images(table: Table, images: Sequence[Key], codes: Indices, *, scored: bool) -> list[Notice]:
+def varying_within_images(table: Table, images: Sequence[Key], codes: Indices, *, scored: bool) -> list[CodedWarning]:
     naming = table.find(*IMAGE_ID), table.find(*IMAGE_NAME) if any(key.name for key in images) else None
 
     def varies(column: int) -> bool:
@@ -30,17 +31,17 @@ def varying_within_images(table: Table, images: Sequence[Key], codes: Indices, *
         columns = (column for column in table.columns_called(*names) if column not in naming)
         return [table.header[column] for column in columns if varies(column)]
 
-    notices = []
+    warnings = []
     for title in varying(_WHEREABOUTS)[:1]:
         message = (
             f"In {table.origin}, rows with one image name or id differ in {title!r}, and were taken for one image all "
             "the same. If they are several, give each a name of its own, on both sides."
         )
-        notices.append(Notice("images-merged", message))
+        warnings.append(warning_codes.IMAGES_MERGED.saying(message))
     for title in [] if scored else varying(_READER)[:1]:
         message = (
             f"In {table.origin}, the boxes of one image come from several of {title!r}, and each counts as an object. "
             "If they marked the same things, merge their boxes or keep one reader's."
         )
-        notices.append(Notice("several-readers", message))
-    return notices
+        warnings.append(warning_codes.SEVERAL_READERS.saying(message))
+    return warnings

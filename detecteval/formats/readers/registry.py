@@ -8,6 +8,7 @@ from detecteval.data.problems import InputError
 from detecteval.formats.files.decoding import first_text, plain_suffix
 from detecteval.formats.files.folders import files_under, with_suffix
 
+FORMAT_NAMES = ("coco", "yolo", "darknet", "text", "voc", "imagenet", "cvat", "labelme", "table", "openimages")
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq")
 _PICKLES = (".pkl", ".pickle", ".pt", ".pth", ".npy", ".npz", ".joblib")
 

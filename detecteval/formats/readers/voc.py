@@ -19,20 +19,20 @@ def read_voc(path: Path, side: Side) -> Source:
     if not path.is_dir():
         return _read_files({path.name.removesuffix(".gz").rpartition(".")[0]: str(path)}, str(path), side)
     folder, has_lists = path / "Annotations" if (path / "Annotations").is_dir() else path, (path / "ImageSets").is_dir()
-    found, notices = (files_under(folder), []) if has_lists else files_of_split(folder, ".xml", side)
+    found, warnings = (files_under(folder), []) if has_lists else files_of_split(folder, ".xml", side)
     annotations = with_suffix(found, ".xml")
     if not annotations:
         raise InputError(f"{path}: holds no .xml files. Give the folder of annotations, or the dataset's root.")
-    lists_all = (path / "JPEGImages").is_dir() and not side.scored and (has_lists or not side.reading.split)
+    lists_all = (path / "JPEGImages").is_dir() and not side.scored and (has_lists or not side.options["split"])
     images = images_under(path / "JPEGImages") if lists_all else {}
     origin = path / "JPEGImages"
-    if side.reading.split and has_lists and not side.scored:
-        origin = _split_file(path, side.reading.split)
+    if side.options["split"] and has_lists and not side.scored:
+        origin = _split_file(path, side.options["split"])
         stems = [line.split()[0] for line in read_text(origin)[0].splitlines() if line.strip()]
         of_stem = {stem_of(name): name for name in images}
         images = {of_stem.get(stem, stem): images.get(of_stem.get(stem, ""), "") for stem in stems}
         annotations = {stem: annotations[stem] for stem in stems if stem in annotations}
-    source = _read_files(annotations, str(path), side).noting(*notices)
+    source = _read_files(annotations, str(path), side).with_warnings(*warnings)
     if images:
         return with_image_files(source, images, str(origin))
     return with_images_beside(source, annotations, images_among(found)) if side.seeks_images else source
@@ -51,8 +51,8 @@ def _split_file(root: Path, split: str) -> Path:
 def _read_files(annotations: Mapping[str, str], origin: str, side: Side) -> Source:
     builder = SourceBuilder(origin, "voc")
     for name, path in annotations.items():
-        root, notices = read_xml(path, side.reading.encoding)
-        builder.notices += notices
+        root, warnings = read_xml(path, side.options["encoding"])
+        builder.warnings += warnings
         if root.tag != "annotation":
             raise InputError(
                 f"{path}: its root is <{root.tag}>, not VOC's <annotation>. Move it away, or give it alone."

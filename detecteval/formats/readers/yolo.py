@@ -35,7 +35,7 @@ def read_yolo(path: Path, side: Side) -> Source:
     layout = _find_layout(path, side)
     if not layout.labels and not layout.images and not side.scored:
         raise InputError(f"{path}: holds no label files (.txt, .xml or .json). Give the folder of the labels.")
-    pose = layout.pose or side.pose or _pose_in(side.reading.names, side)
+    pose = layout.pose or side.pose or _pose_in(side.options["names"], side)
     source = read_text_boxes(layout.labels, str(path), side, pose)
     if layout.names and source.indexed:
         source = with_names(source.shifted(side.offset), layout.names, scored=side.scored)
@@ -72,11 +72,11 @@ def _find_layout(path: Path, side: Side) -> Layout:
     layout = _from_folder(_label_folder(path, side), side, root=path)
     if not described:
         return layout
-    return layout._replace(names=read_names(described[0], side.reading.encoding), pose=_pose_in(described[0], side))
+    return layout._replace(names=read_names(described[0], side.options["encoding"]), pose=_pose_in(described[0], side))
 
 
 def _label_folder(root: Path, side: Side) -> Path:
-    if named := side.reading.split:  # it may lie deeper, as val/day does
+    if named := side.options["split"]:  # it may lie deeper, as val/day does
         for folder in (root / "labels" / named, root / named / "labels", root / named):
             if folder.is_dir():
                 return folder
@@ -85,9 +85,9 @@ def _label_folder(root: Path, side: Side) -> Path:
         folders = {name: path for name, path in folders.items() if path.name == "labels"}  # the others hold none
     folders |= folders_in(root / "labels")
     present, split = usual_splits(folders), wanted_split(folders, side)
-    if split or (len(present) == 1 and side.reading.split is None):
+    if split or (len(present) == 1 and side.options["split"] is None):
         return folders[split or present[0]]
-    if present or (side.reading.split and not side.scored):
+    if present or (side.options["split"] and not side.scored):
         raise no_such_split(root, present, side)
     return root / "labels" if (root / "labels").is_dir() else root
 
@@ -127,13 +127,13 @@ def _from_folder(folder: Path, side: Side, root: Path) -> Layout:
         )
         if file.is_file() and str(file) not in labels.values()
     ]
-    return Layout(labels, images, read_names(lists[0], side.reading.encoding) if lists else None, 0, some_images)
+    return Layout(labels, images, read_names(lists[0], side.options["encoding"]) if lists else None, 0, some_images)
 
 
 def _from_yaml(path: Path, side: Side) -> Layout:
     from detecteval.formats.files.markup import read_yaml
 
-    content, notices = read_yaml(path, side.reading.encoding)
+    content, warnings = read_yaml(path, side.options["encoding"])
     content = content if isinstance(content, dict) else {}
     listed = [name for name, value in content.items() if value and isinstance(name, str)]
     entries = content.get(wanted_split(listed, side))
@@ -150,7 +150,7 @@ def _from_yaml(path: Path, side: Side) -> Layout:
         prefix = f"{entry.strip('./')}/" if len(entries) > 1 else ""
         labels |= {prefix + name: file for name, file in part.labels.items()}
         images |= {prefix + name: file for name, file in part.images.items()}
-    names = parse_names(content["names"], str(path), notices) if content.get("names") else None
+    names = parse_names(content["names"], str(path), warnings) if content.get("names") else None
     count = number if isinstance(number := to_id(content.get("nc")), int) and number <= _MOST_UNNAMED else 0
     return Layout(labels, images, names, _pose_numbers(content.get("kpt_shape"), path), class_count=count)
 
@@ -161,7 +161,7 @@ def _pose_in(names: Any, side: Side) -> int:
         return 0
     from detecteval.formats.files.markup import read_yaml
 
-    content = read_yaml(Path(names), side.reading.encoding)[0]
+    content = read_yaml(Path(names), side.options["encoding"])[0]
     return _pose_numbers(content.get("kpt_shape") if isinstance(content, dict) else None, Path(names))
 
 
@@ -199,7 +199,7 @@ def _from_list(listing: Path, side: Side) -> Layout:
     """A text file of image paths, which are often relative to some other folder than its own."""
     lines = [
         Path(line.strip().replace("\\", "/"))
-        for line in read_text(listing, side.reading.encoding)[0].splitlines()
+        for line in read_text(listing, side.options["encoding"])[0].splitlines()
         if line.strip()
     ]
     distinct = len({line.stem for line in lines}) == len(set(lines))
@@ -228,16 +228,16 @@ def _locate(folder: Path, listing: Path) -> Path:
 
 
 def _from_darknet(path: Path, side: Side) -> Layout:
-    text = read_text(path, side.reading.encoding)[0]
+    text = read_text(path, side.options["encoding"])[0]
     stated = {
         key.strip(): Path(value.strip().replace("\\", "/"))
         for key, _, value in (line.partition("=") for line in text.splitlines())
     }
     found = {key: file for key, value in stated.items() if (file := _locate(value.parent, path) / value.name).is_file()}
-    if listing := found.get(wanted_split(found, side) or side.reading.split or "train"):
+    if listing := found.get(wanted_split(found, side) or side.options["split"] or "train"):
         layout = _from_list(listing, side)
-    elif side.reading.split:
-        raise InputError(f"{path}: names no list of images for --split {side.reading.split}. Give train or valid.")
+    elif side.options["split"]:
+        raise InputError(f"{path}: names no list of images for --split {side.options['split']}. Give train or valid.")
     else:
         layout = _from_folder(path.parent, side, root=path.parent)
-    return layout._replace(names=read_names(found["names"], side.reading.encoding)) if "names" in found else layout
+    return layout._replace(names=read_names(found["names"], side.options["encoding"])) if "names" in found else layout

@@ -11,7 +11,8 @@ import numpy as np
 
 from detecteval.data.arrays import Flags, Indices
 from detecteval.data.keys import Key, to_id, to_name
-from detecteval.data.problems import InputError, Notice
+from detecteval.data.problems import CodedWarning, InputError
+from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import decode, read_bytes
 from detecteval.formats.readers.box_columns import role_of
 from detecteval.formats.readers.empty_rows import without_markers
@@ -59,7 +60,9 @@ def read_text_boxes(paths: Mapping[str, str], origin: str, side: Side, pose: int
     indexed = all(isinstance(to_id(name), int) for name in of_boxes if name and not _is_fraction(name))
     for code, name in enumerate(names.values):
         if _is_fraction(name):
-            blame(names.codes == code, f"the class is {name}. Give the columns' order with {side.flag}-columns.")
+            blame(
+                names.codes == code, f"the class is {name}. Give the columns' order with {spell(side.columns_option)}."
+            )
     if order.is_yolo and not side.scored:
         if negative := [name for name in names.values if indexed and name.startswith("-")]:
             rows = np.array([name in negative for name in names.values])[names.codes]
@@ -126,10 +129,10 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
     rows: list[Row] = []
     places: list[tuple[int, int]] = []
     faults: dict[int, str] = {}
-    notices: list[Notice] = []
+    warnings: list[CodedWarning] = []
     for index, content in enumerate(contents):
-        text, decoding = decode(content, paths[index], side.reading.encoding)
-        notices += decoding
+        text, decoding = decode(content, paths[index], side.options["encoding"])
+        warnings += decoding
         lines = [
             (number, line)
             for number, line in enumerate(text.splitlines(), 1)
@@ -140,7 +143,7 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
             if stated is None or not (side.columns or "class" in stated.roles) or (rows and stated[:3] != order[:3]):
                 raise InputError(
                     f"{paths[index]}: the header {lines[0][1][:60]!r} is unknown or unlike the other files'. "
-                    f"Give {side.flag}-columns."
+                    f"Give {spell(side.columns_option)}."
                 )
             order, lines = stated, lines[1:]
         for number, line in lines:
@@ -173,7 +176,7 @@ def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: S
         "place": lambda row: f"{paths[places[row][0]]}, line {places[row][1]}",
         "outlines": [row.extra for row in rows],
         "faults": faults,
-        "notices": notices,
+        "warnings": warnings,
     }
 
 

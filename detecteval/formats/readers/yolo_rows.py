@@ -5,9 +5,11 @@ import re
 from typing import NamedTuple
 
 from detecteval.data.problems import InputError, counted, quoted
+from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import number_of, to_flag
 from detecteval.formats.readers.box_columns import ONLY_CLASS, find_box, role_of
-from detecteval.formats.source.request import Side, listed
+from detecteval.formats.source.request import Side
+from detecteval.options.values import listed
 
 YOLO = ("class", "cxn", "cyn", "wn", "hn")
 
@@ -38,7 +40,8 @@ def chosen_order(side: Side, pose: int = 0) -> Order:
     order = Order.of(tuple(map(role_of, names)))
     if order is None or any(role is None and name != "_" for name, role in zip(names, order.roles, strict=True)):
         raise InputError(
-            f"{side.flag}-columns is {','.join(names)!r}. Give four box columns (xmin,ymin,xmax,ymax or x,y,w,h or "
+            f"{spell(side.columns_option)} is {','.join(names)!r}. "
+            "Give four box columns (xmin,ymin,xmax,ymax or x,y,w,h or "
             "cx,cy,w,h; with n appended for fractions), and any of class, image, score, "
             "difficult, crowd and _, each once."
         )

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.keys import to_id, to_name
-from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.formats.files.numbers import is_missing
 from detecteval.formats.tables.identifiers import group_names
 from detecteval.formats.tables.image_columns import IMAGE_ID, PERSON
@@ -24,7 +25,7 @@ class ScoredRows(NamedTuple):
     label: Indices
     positive: str | None
     group: Indices | None
-    notices: list[Notice]
+    warnings: list[CodedWarning]
 
 
 def canonical(value: Any) -> str:
@@ -45,8 +46,8 @@ def read_scored_rows(
     label_column = table.need(label)
     labels = table.text(label_column).mapped(canonical)
     group_column = None if group is None else table.need(group)
-    notices = list(table.notices)
-    classes = {} if score else _class_columns(table, labels, {label_column, group_column}, all_classes, notices)
+    warnings = list(table.warnings)
+    classes = {} if score else _class_columns(table, labels, {label_column, group_column}, all_classes, warnings)
     if classes and positive is not None:
         raise InputError("--positive is for two classes with --score. Leave it out, or name the score column.")
     columns = classes or {name: table.need(name) for name in score or ["score"]}
@@ -66,7 +67,7 @@ def read_scored_rows(
             f"{counted(int(missing.sum()), 'row')} with a missing label or score left out, of {missing.size:,}; the "
             f"first is {table.place(int(missing.argmax()))}. Fill them in, or report how many were left out."
         )
-        notices.append(Notice("rows-missing", message))
+        warnings.append(warning_codes.ROWS_MISSING.saying(message))
     named = positive is not None
     positive = None if classes else _positive_label(table, labels, positive)
     if len(present := [value for value in labels.values if value]) == 1 and named and positive not in present:
@@ -74,23 +75,23 @@ def read_scored_rows(
             f"--positive is {positive!r}, but the only label in {table.origin} is {present[0]!r}, so every row counts "
             "as negative. Check the spelling."
         )
-        notices.append(Notice("positive-absent", message))
+        warnings.append(warning_codes.POSITIVE_ABSENT.saying(message))
     equal = [name for name, values in scores.items() if (used := values[kept]).size > 1 and used.min() == used.max()]
     if equal and (not classes or len(equal) == len(classes)):  # one class may well never be called
         message = (
             f"All scores of {examples(equal)} in {table.origin} are equal, so they rank nothing and the AUC is "
             "that of chance. Check the column."
         )
-        notices.append(Notice("scores-all-equal", message))
+        warnings.append(warning_codes.SCORES_ALL_EQUAL.saying(message))
     if group_column is None:
-        notices += repeated_cases(table, {label_column, *columns.values()})
+        warnings += repeated_cases(table, {label_column, *columns.values()})
     code = [list(classes).index(v) if v in classes else v == positive for v in labels.values]
     return ScoredRows(
         {name: values[kept] for name, values in scores.items()},
         np.array(code, np.int32)[labels.codes[kept]],
         positive,
-        None if group_column is None else _groups(table, group_column, ~missing, notices),
-        notices,
+        None if group_column is None else _groups(table, group_column, ~missing, warnings),
+        warnings,
     )
 
 
@@ -123,7 +124,7 @@ def _positive_label(table: Table, labels: Coded, given: Any) -> str:
 
 
 def _class_columns(
-    table: Table, labels: Coded, taken: set[int | None], all_classes: bool, notices: list[Notice]
+    table: Table, labels: Coded, taken: set[int | None], all_classes: bool, warnings: list[CodedWarning]
 ) -> dict[str, int]:
     """Each class's column, in the table's order; none where a lone column called score serves two labels."""
     titles = {column: canonical(title) for column, title in enumerate(table.header) if column not in taken}
@@ -145,11 +146,13 @@ def _class_columns(
             f"{table.origin}: the labels {examples(present)} do not have one column each. Spell each one way."
         )
     spare = {title: column for column, title in titles.items() if column not in columns.values()}
-    columns |= spare if all_classes else _absent_classes(table, columns, spare, notices)
+    columns |= spare if all_classes else _absent_classes(table, columns, spare, warnings)
     return dict(sorted(columns.items(), key=lambda item: item[1]))
 
 
-def _absent_classes(table: Table, used: dict[str, int], spare: dict[str, int], notices: list[Notice]) -> dict[str, int]:
+def _absent_classes(
+    table: Table, used: dict[str, int], spare: dict[str, int], warnings: list[CodedWarning]
+) -> dict[str, int]:
     """A class that no row has still competes for the top score. Its column completes the probabilities."""
     numeric = {}
     for title, column in spare.items():
@@ -179,7 +182,7 @@ def _absent_classes(table: Table, used: dict[str, int], spare: dict[str, int], n
         f"{counted(len(likely), 'column')} of {table.origin} ({examples(likely)}) look like scores, but no row has "
         "such a label, so they were not used. If they are classes, evaluate on rows that include them."
     )
-    notices.append(Notice("columns-unused", message))
+    warnings.append(warning_codes.COLUMNS_UNUSED.saying(message))
     return {}
 
 
@@ -191,9 +194,9 @@ def _counts_rows(title: str, values: Floats) -> bool:
     )
 
 
-def _groups(table: Table, column: int, kept: Flags, notices: list[Notice]) -> Indices:
+def _groups(table: Table, column: int, kept: Flags, warnings: list[CodedWarning]) -> Indices:
     groups, alike = group_names(table.text(column), table.origin)
-    notices += alike
+    warnings += alike
     blank = np.array([is_missing(value) for value in groups.values])[groups.codes] & kept
     if blank.any():
         raise InputError(f"{table.place(int(blank.argmax()))}: the group is missing. Give every row its group.")
@@ -202,7 +205,7 @@ def _groups(table: Table, column: int, kept: Flags, notices: list[Notice]) -> In
     return np.unique(by_name, return_inverse=True)[1].astype(np.int32)
 
 
-def repeated_cases(table: Table, taken: Collection[int]) -> list[Notice]:
+def repeated_cases(table: Table, taken: Collection[int]) -> list[CodedWarning]:
     """For a classifier's rows without groups, which are taken to be independent."""
     for column in table.columns_called(
         *(name for name in PERSON if name != "subject"), "id", "image", "file_name", *IMAGE_ID
@@ -214,5 +217,5 @@ def repeated_cases(table: Table, taken: Collection[int]) -> list[Notice]:
                 f"{table.header[column]!r}, but were taken as independent, which makes the intervals too narrow. "
                 f"Give --group {table.header[column].strip()!r}, or remove the copies."
             )
-            return [Notice("cases-repeated", message)]
+            return [warning_codes.CASES_REPEATED.saying(message)]
     return []

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.keys import Key, stem_of, to_name
-from detecteval.data.problems import Notice, counted, quoted
+from detecteval.data.problems import CodedWarning, counted, quoted
 from detecteval.formats.files.numbers import number_of, to_flag
 from detecteval.formats.source.source import Source
 
@@ -32,7 +33,7 @@ class SourceBuilder:
         self._places: list[str] = []
         self._faults: dict[int, str] = {}
         self._skipped: Counter[str] = Counter()
-        self.notices: list[Notice] = []
+        self.warnings: list[CodedWarning] = []
 
     def start_image(self, name: str, width: Any, height: Any, stated: Any = None) -> None:
         """`name` comes from the annotation's own file name, and `stated` from inside it, where it is often stale."""
@@ -89,5 +90,5 @@ class SourceBuilder:
             crowd=table[:, 8] > 0,
             place=self._places.__getitem__,
             faults=self._faults,
-            notices=self.notices + [Notice("shapes-skipped", message)] * bool(self._skipped),
+            warnings=self.warnings + [warning_codes.SHAPES_SKIPPED.saying(message)] * bool(self._skipped),
         )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from detecteval.data.keys import Key, to_id, to_name
-from detecteval.data.problems import InputError, Notice, counted
+from detecteval.data.problems import CodedWarning, InputError, counted
 from detecteval.formats.files.decoding import plain_suffix, read_text
 from detecteval.formats.files.json_text import parse_json
 from detecteval.formats.source.source import Source
@@ -18,7 +18,7 @@ from detecteval.formats.source.source import Source
 class Names(NamedTuple):
     origin: str
     of_index: dict[int, str]
-    notices: list[Notice]
+    warnings: list[CodedWarning]
 
 
 def read_names(given: Any, encoding: str | None) -> Names:
@@ -29,15 +29,15 @@ def read_names(given: Any, encoding: str | None) -> Names:
     if plain_suffix(path) in (".yaml", ".yml"):
         from detecteval.formats.files.markup import read_yaml
 
-        content, notices = read_yaml(path, encoding)
+        content, warnings = read_yaml(path, encoding)
     else:
-        text, notices = read_text(path, encoding)
+        text, warnings = read_text(path, encoding)
         is_json = plain_suffix(path) == ".json"
         content = parse_json(text, str(path)) if is_json else text.strip().splitlines()
-    return parse_names(content.get("names", content) if isinstance(content, dict) else content, str(path), notices)
+    return parse_names(content.get("names", content) if isinstance(content, dict) else content, str(path), warnings)
 
 
-def parse_names(content: Any, origin: str, notices: list[Notice]) -> Names:
+def parse_names(content: Any, origin: str, warnings: list[CodedWarning]) -> Names:
     is_list = hasattr(content, "__iter__") and not isinstance(content, str)
     pairs = list(content.items() if isinstance(content, Mapping) else enumerate(content) if is_list else ())
     if not pairs:
@@ -51,7 +51,7 @@ def parse_names(content: Any, origin: str, notices: list[Notice]) -> Names:
                 "with class 0; a blank line would shift all that follow."
             )
         names[index] = name
-    return Names(origin, names, notices)
+    return Names(origin, names, warnings)
 
 
 def with_names(source: Source, names: Names, *, scored: bool) -> Source:
@@ -68,4 +68,6 @@ def with_names(source: Source, names: Names, *, scored: bool) -> Source:
         number = source.classes[source.label[row]]
         message = f"class {number} has no name: {names.origin} has {counted(len(classes), 'name')}, from 0. Add it."
         faults.setdefault(row, message)
-    return dataclasses.replace(source, classes=classes, label=label, indexed=True, faults=faults).noting(*names.notices)
+    return dataclasses.replace(source, classes=classes, label=label, indexed=True, faults=faults).with_warnings(
+        *names.warnings
+    )

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags
 from detecteval.data.keys import Key, stem_of, to_name
-from detecteval.data.problems import Notice, counted, examples
+from detecteval.data.problems import counted, examples
 from detecteval.formats.files.folders import files_under
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.source import Source
@@ -39,7 +40,7 @@ def with_image_files(source: Source, files: Mapping[str, str], origin: str) -> S
             f"{counted(len(extra), 'image')} in {origin} ({examples(extra)}) are not listed in {source.origin} and "
             "were not evaluated. If they are true negatives, list them there."
         )
-        return known.noting(Notice("images-not-evaluated", message)) if extra else known
+        return known.with_warnings(warning_codes.IMAGES_NOT_EVALUATED.saying(message)) if extra else known
 
     position = np.array(found, np.int32)
     image, faults = position[source.image], dict(source.faults)
@@ -71,7 +72,7 @@ def with_images_beside(source: Source, annotated: Collection[str], images: Mappi
         f"negatives, since the folder lacks {counted(len(lacking), 'annotated image')} ({examples(lacking)}). "
         "Give the folder of all images with --images DIR."
     )
-    return source.noting(Notice("images-not-evaluated", message))
+    return source.with_warnings(warning_codes.IMAGES_NOT_EVALUATED.saying(message))
 
 
 def with_measured_sizes(source: Source, wanted: Flags) -> Source:

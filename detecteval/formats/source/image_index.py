@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from detecteval.data import warning_codes
 from detecteval.data.keys import Key, stem_of, to_id
-from detecteval.data.problems import InputError, Notice, counted, examples
+from detecteval.data.problems import CodedWarning, InputError, counted, examples
 
 ABSENT = -1
 
@@ -79,17 +80,17 @@ class ImageIndex:
                 found[int(stem)] += indices
         return dict(found)
 
-    def find(self, keys: Sequence[Key], origin: str, *, own_ids: bool = False) -> tuple[list[int], list[Notice]]:
+    def find(self, keys: Sequence[Key], origin: str, *, own_ids: bool = False) -> tuple[list[int], list[CodedWarning]]:
         """The index of each key, or ABSENT. With `own_ids`, the keys' ids need not be the ones used here."""
         names_fit = self._named or self._ids_are_names(keys)
         by_name = [key.name is not None and (names_fit or key.id is None) for key in keys]
         named = [key for key, flag in zip(keys, by_name, strict=True) if flag]
         from_names = self._find_names(named, origin) if named else []
-        from_ids, notices = self._find_ids([key for key, flag in zip(keys, by_name, strict=True) if not flag], origin)
+        from_ids, warnings = self._find_ids([key for key, flag in zip(keys, by_name, strict=True) if not flag], origin)
         if not own_ids and self._named:
-            notices += self._disagreements(named, from_names, origin)
+            warnings += self._disagreements(named, from_names, origin)
         names, ids = iter(from_names), iter(from_ids)
-        return [next(names if flag else ids) for flag in by_name], notices
+        return [next(names if flag else ids) for flag in by_name], warnings
 
     def _ids_are_names(self, keys: Sequence[Key]) -> bool:
         """A column called image_id often holds file names or stems."""
@@ -106,7 +107,7 @@ class ImageIndex:
             found += fits
         return found
 
-    def doubts_of_numbers(self, keys: Sequence[Key], origin: str) -> list[Notice]:
+    def ambiguous_number_warnings(self, keys: Sequence[Key], origin: str) -> list[CodedWarning]:
         """For lists without boxes, where nothing else could show that bare numbers were meant as ids."""
         if not all(key.id is None and to_id(key.name) in self._by_id for key in keys):
             return []
@@ -116,7 +117,7 @@ class ImageIndex:
             f"The images of {origin} fit both the file names and the ids in {self._origin}, and {examples(odd)} mean "
             "other images by id. They were taken as file names. Write them with their suffix to make that certain."
         )
-        return [Notice("image-numbers-ambiguous", message)] * bool(odd)
+        return [warning_codes.IMAGE_NUMBERS_AMBIGUOUS.saying(message)] * bool(odd)
 
     def _find_names(self, keys: list[Key], origin: str) -> list[int]:
         found = [self._only(self._fitting(str(key)), key, origin) for key in keys]
@@ -176,7 +177,7 @@ class ImageIndex:
                     found[position] = ABSENT
         return found
 
-    def _find_ids(self, keys: list[Key], origin: str) -> tuple[list[int], list[Notice]]:
+    def _find_ids(self, keys: list[Key], origin: str) -> tuple[list[int], list[CodedWarning]]:
         found = [self._by_id.get(key.id, ABSENT) for key in keys]
         if ABSENT not in found:
             return found, []
@@ -193,7 +194,7 @@ class ImageIndex:
                 "every id is the number in a file name there, so all were joined by file name. "
                 "Add file_name to the records to make that certain."
             )
-            return as_stems, [Notice("image-ids-are-stems", message)]
+            return as_stems, [warning_codes.IMAGE_IDS_ARE_STEMS.saying(message)]
         return found, []
 
     def _points_elsewhere(self, key: Key, index: int) -> bool:
@@ -202,7 +203,7 @@ class ImageIndex:
         fits = [self._by_id[key.id]] if key.id in self._by_id else self._fitting(key.id)
         return bool(fits) and index not in fits
 
-    def _disagreements(self, keys: list[Key], found: list[int], origin: str) -> list[Notice]:
+    def _disagreements(self, keys: list[Key], found: list[int], origin: str) -> list[CodedWarning]:
         odd = [
             key
             for key, index in zip(keys, found, strict=True)
@@ -215,4 +216,4 @@ class ImageIndex:
             f"({examples([key.name for key in odd])}); the file name was followed. If the ids are the right ones, "
             "drop file_name from the records."
         )
-        return [Notice("image-name-and-id-disagree", message)]
+        return [warning_codes.IMAGE_NAME_AND_ID_DISAGREE.saying(message)]

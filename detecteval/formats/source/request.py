@@ -1,96 +1,62 @@
-"""The options that say how to read the two sides."""
+"""What the readers are asked for."""
 
-import dataclasses
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, Unpack, cast
 
-from detecteval.data.problems import InputError
-from detecteval.geometry.layouts import LAYOUTS
-from detecteval.options.values import choice, whole_number
-
-FORMATS = ("coco", "yolo", "darknet", "text", "voc", "imagenet", "cvat", "labelme", "table", "openimages")
+from detecteval.options.option import declarations
+from detecteval.options.reading import ReadingOptions
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    truth_format: str | None = None
-    pred_format: str | None = None
-    truth_columns: Any = None
-    pred_columns: Any = None
-    box_format: str | None = None
-    names: Any = None
-    images: Any = None
-    split: str | None = None
-    class_offset: int = 0
-    rename: Mapping[Any, Any] | None = None
-    only_images: Any = None
-    only_classes: Any = None
-    skip_invalid: bool = False
-    encoding: str | None = None
-    groups: Any = None
+class Reading(NamedTuple):
+    """The options of reading, and what the scoring needs of the boxes."""
 
-    # What the scoring needs of the boxes.
+    options: ReadingOptions
     geometry: str = "bbox"
     federated: bool = False
     needs_pixels: bool = False
     uses_sizes: bool = True
 
     @classmethod
-    def of(cls, given: Mapping[str, Any], **needs: Any) -> "Reading":
-        """From a public function's arguments."""
-        chosen = {
-            field.name: given[field.name] for field in dataclasses.fields(cls) if given.get(field.name) is not None
-        }
-        for name, allowed in (("truth_format", FORMATS), ("pred_format", FORMATS), ("box_format", LAYOUTS)):
-            if name in chosen:
-                choice(name, chosen[name], allowed)
-        if not isinstance(chosen.get("rename", {}), Mapping):
-            raise InputError("rename must map the predictions' classes to the truth's, as in {'auto': 'car'}.")
-        chosen["class_offset"] = whole_number("class_offset", chosen.get("class_offset", 0), least=None)
-        return cls(**chosen, **needs)
+    def of(cls, options: Mapping[str, Any], **needs: Any) -> "Reading":
+        """From a command's checked options. The others, such as an executor, could not be sent to a worker."""
+        own = {name: options[name] for name in declarations(ReadingOptions)}
+        return cls(cast(ReadingOptions, own), **needs)
+
+    def with_options(self, **changes: Unpack[ReadingOptions]) -> "Reading":
+        return self._replace(options=self.options | changes)
 
     def side(self, *, scored: bool) -> "Side":
-        form, columns = (self.pred_format, self.pred_columns) if scored else (self.truth_format, self.truth_columns)
-        return Side(scored=scored, format=form, columns=columns, reading=self)
+        options = self.options
+        if scored:
+            return Side(True, options["pred_format"], options["pred_columns"], self, "the predictions")
+        return Side(False, options["truth_format"], options["truth_columns"], self, "the truth")
 
     def settings(self) -> dict[str, Any]:
-        """Those that were given and shape the numbers."""
-        given = {
-            "truth_columns": self.truth_columns and ",".join(listed(self.truth_columns)),
-            "pred_columns": self.pred_columns and ",".join(listed(self.pred_columns)),
-            "box_format": self.box_format,
-            "split": self.split,
-            "class_offset": self.class_offset,
-            "rename": self.rename and {str(old): str(new) for old, new in self.rename.items()},
-            "skip_invalid": self.skip_invalid,
-        }
-        return {name: value for name, value in given.items() if value}
+        """The options that were given and shape the numbers."""
+        known = declarations(ReadingOptions)
+        return {name: value for name, value in self.options.items() if value and known[name].option.recorded}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Side:
+class Side(NamedTuple):
     """What one reader needs to know."""
 
     scored: bool
     format: str | None
     columns: Any
     reading: Reading
-    name: str = "the truth"  # for messages, where there is no path
+    name: str  # for messages, where there is no path
     offset: int = 0  # to add to class numbers before they are named
     pose: int = 0  # how many numbers of keypoints follow a box in the truth's text files
 
     @property
-    def seeks_images(self) -> bool:
-        """Whether image files beside the annotations may tell which images there are."""
-        return not self.scored and self.reading.images is None
+    def options(self) -> ReadingOptions:
+        return self.reading.options
 
     @property
-    def flag(self) -> str:
-        return "--pred" if self.scored else "--truth"
+    def seeks_images(self) -> bool:
+        """Whether image files beside the annotations may tell which images there are."""
+        return not self.scored and self.options["images"] is None
 
-
-def listed(value: Any) -> list[str]:
-    """Items given as a list, or as text with commas between them."""
-    items = value.split(",") if isinstance(value, str) else value if hasattr(value, "__iter__") else [value]
-    return [str(item).strip() for item in items]
+    @property
+    def columns_option(self) -> str:
+        return "pred_columns" if self.scored else "truth_columns"

@@ -13,7 +13,7 @@ from detecteval.data.keys import (
     Key,
     stem_of,
 )
-from detecteval.data.problems import Notice
+from detecteval.data.problems import CodedWarning
 
 if TYPE_CHECKING:
     from detecteval.geometry.masks import Segmentations
@@ -49,7 +49,7 @@ class Source:
 
     place: Callable[[int], str]  # a row's file and position, for messages
     faults: Mapping[int, str] = field(default_factory=dict)  # rows that could not be read, with cause and remedy
-    notices: Sequence[Notice] = ()
+    warnings: Sequence[CodedWarning] = ()
     joined_as: tuple[list[int], list[int]] | None = None  # a shard's images and classes among the truth's
 
     @property
@@ -71,7 +71,7 @@ class Source:
     def without_rows(self) -> "Source":
         """Predictions that fit this side and say nothing."""
         empty = self.keep(np.zeros(self.image.size, bool))
-        return dataclasses.replace(empty, images=[], sizes=None, aliases=None, classes=[], notices=())
+        return dataclasses.replace(empty, images=[], sizes=None, aliases=None, classes=[], warnings=())
 
     def keep_images(self, order: Sequence[int]) -> "Source":
         """The images at `order`, which must include all that have rows."""
@@ -105,8 +105,8 @@ class Source:
         """One that can be sent to another process, at the cost of vaguer places."""
         return dataclasses.replace(self, place=functools.partial("{}, row {}".format, self.origin))
 
-    def noting(self, *notices: Notice) -> "Source":
-        return dataclasses.replace(self, notices=[*self.notices, *notices])
+    def with_warnings(self, *warnings: CodedWarning) -> "Source":
+        return dataclasses.replace(self, warnings=[*self.warnings, *warnings])
 
 
 def _bare_stem(key: Key) -> str:

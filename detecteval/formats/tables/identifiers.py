@@ -2,8 +2,9 @@
 
 import re
 
+from detecteval.data import warning_codes
 from detecteval.data.keys import look_alikes, stem_of, to_id
-from detecteval.data.problems import Notice, examples
+from detecteval.data.problems import CodedWarning, examples
 from detecteval.formats.files.numbers import is_missing
 from detecteval.formats.tables.table import Coded
 
@@ -50,7 +51,7 @@ def with_plain_numbers(cells: Coded) -> Coded:
     return cells.mapped(lambda cell: str(to_id(cell)) if cell.endswith("0") else cell)
 
 
-def group_names(cells: Coded, origin: str) -> tuple[Coded, list[Notice]]:
+def group_names(cells: Coded, origin: str) -> tuple[Coded, list[CodedWarning]]:
     """1 and 1.0 are one group. Names that only look alike stay apart, with a warning."""
     cells = with_plain_numbers(cells)
     alike = look_alikes(cells.values)
@@ -58,4 +59,4 @@ def group_names(cells: Coded, origin: str) -> tuple[Coded, list[Notice]]:
         f"Groups of {origin} differ only by case, spacing or a stop ({examples(alike)}), and count as separate "
         "ones. If they are one group, spell it one way."
     )
-    return cells, [Notice("group-names-alike", message)] * bool(alike)
+    return cells, [warning_codes.GROUP_NAMES_ALIKE.saying(message)] * bool(alike)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Indices
 from detecteval.data.keys import Key, to_id
-from detecteval.data.problems import Notice, counted, examples
+from detecteval.data.problems import CodedWarning, counted, examples
 from detecteval.formats.tables.identifiers import image_names
 from detecteval.formats.tables.table import Coded, Table
 
@@ -30,7 +31,7 @@ def image_keys(table: Table) -> tuple[list[Key], Indices]:
     return [Key(to_id(number), name or None) for number, name in pairs], codes
 
 
-def distinct_images(table: Table) -> tuple[list[Key], Indices, list[Notice]]:
+def distinct_images(table: Table) -> tuple[list[Key], Indices, list[CodedWarning]]:
     """One key per image, for a table that others are joined to. Where id and name disagree, the name wins."""
     keys, codes = image_keys(table)
     if len({key.id for key in keys}) == len({key.name for key in keys}) == len(keys) or not (
@@ -55,4 +56,4 @@ def distinct_images(table: Table) -> tuple[list[Key], Indices, list[Notice]]:
         f"The name and the id disagree for {counted(len(odd), 'image')} of {table.origin} ({examples(odd)}); the name "
         "was followed. If the ids are the right ones, drop the column of names."
     )
-    return list(merged), position[codes], [Notice("image-name-and-id-disagree", message)] if odd else []
+    return list(merged), position[codes], [warning_codes.IMAGE_NAME_AND_ID_DISAGREE.saying(message)] if odd else []

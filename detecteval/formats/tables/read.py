@@ -47,9 +47,9 @@ def read_table(
         return read_workbook(data, origin, wanted)
     if data.startswith(b"\x80") and suffix in (".pkl", ".pickle"):
         raise InputError(f"{origin}: pickles can hold code, and are never loaded. Save the table as CSV or Parquet.")
-    text, notices = decode(data, origin, encoding)
+    text, warnings = decode(data, origin, encoding)
     del data
-    return dataclasses.replace(read_text_table(text, origin, wanted, numeric, lenient=lenient), notices=notices)
+    return dataclasses.replace(read_text_table(text, origin, wanted, numeric, lenient=lenient), warnings=warnings)
 
 
 def table_of_columns(columns: Mapping[str, Any], origin: str) -> Table:

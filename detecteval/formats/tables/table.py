@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Floats, Indices
 from detecteval.data.keys import to_name
-from detecteval.data.problems import InputError, Notice, examples, quoted
+from detecteval.data.problems import CodedWarning, InputError, examples, quoted
 from detecteval.formats.files.numbers import decimal_marks, parse_number
 
 
@@ -80,7 +81,7 @@ class Table:
     place: Callable[[int], str]
     decimal: str | None = None  # the mark to assume where the cells prove none
     measured: Collection[int] | None = None  # the columns whose cells may prove it; None: all
-    notices: Sequence[Notice] = ()
+    warnings: Sequence[CodedWarning] = ()
     faults: Mapping[int, str] = field(default_factory=dict)  # rows that were cut short, and are left blank
 
     @cached_property
@@ -114,14 +115,14 @@ class Table:
     def columns_called(self, *names: str) -> list[int]:
         return [column for key in dict.fromkeys(map(header_key, names)) for column in self._columns_by_key.get(key, [])]
 
-    def rivals(self, used: int, others: Iterable[int], role: str, differs: Callable[[int], bool]) -> list[Notice]:
+    def rivals(self, used: int, others: Iterable[int], role: str, differs: Callable[[int], bool]) -> list[CodedWarning]:
         """A warning if one of `others`, which could have had the role of `used`, differs from it."""
         differing = [self.header[column] for column in others if column != used and differs(column)]
         message = (
             f"In {self.origin}, the column {self.header[used]!r} was taken for the {role}, but {examples(differing)} "
             "could be it too, and differs. Drop or rename the one that is not."
         )
-        return [Notice("columns-ambiguous", message)] * bool(differing)
+        return [warning_codes.COLUMNS_AMBIGUOUS.saying(message)] * bool(differing)
 
     def text(self, column: int) -> Coded:
         cells = self.columns[column]

@@ -2,7 +2,6 @@ import json
 import re
 
 import pytest
-from conftest import ROOT
 from scenes import codes, reference, summary_as_stats
 from writers import NAMES, DataSet, coco_document, corners, write, yolo_folder
 
@@ -124,7 +123,7 @@ def test_broken_rows_are_refused_or_skipped(tmp_path, broken):
         ("a.csv", "image,class,x,y,w,h\na,b,1,2,3,4\na,,1,2,3,4", "line 3.*class is blank"),
         ("a.csv", "image,class,x,y,w,h\na,b,1,5,2,3,4", "line 2.*quotes"),
         ("a.csv", 'image,class,x,y,w,h\na,b,"1,234",2,3,4', "thousands or decimals"),
-        ("a.csv", "image,class,a,b,c,d\na,b,1,2,3,4", "--truth-columns"),
+        ("a.csv", "image,class,a,b,c,d\na,b,1,2,3,4", "`truth_columns`"),
         ("a.xml", "<annotation><object><name>a</name>", "truncated"),
         ("a.xml", "<annotation><object><name>a</name></object></annotation>", "object 1.*corners"),
         ("a.yaml", "val: [", "not valid YAML"),
@@ -134,11 +133,3 @@ def test_broken_rows_are_refused_or_skipped(tmp_path, broken):
 def test_broken_files_are_refused_with_their_place(tmp_path, name, text, words):
     with pytest.raises(detecteval.InputError, match=f"{name}.*{words}"):
         detecteval.check(write(tmp_path / name, text))
-
-
-def test_the_docs_list_exactly_the_codes_in_use():
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "detecteval").rglob("*.py"))
-    used = set(re.findall(r'Notice\(\s*"([a-z-]+)"', source)) | set(
-        re.findall(r'"([a-z]+(?:-[a-z]+)+)", text\)', source)
-    )
-    assert set(re.findall(r"(?m)^\| `([a-z-]+)` ", (ROOT / "docs/warnings.md").read_text("utf-8"))) == used

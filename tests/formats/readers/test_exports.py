@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from scenes import codes
-from test_odd_input import BOXES, CSV, FOUND, ROWS, SCORED, TRUTH, negatives, perfect
+from two_boxes import BOXES, CSV, FOUND, ROWS, SCORED, TRUTH, negatives, perfect
 from writers import write
 
 import detecteval

@@ -1,0 +1,112 @@
+"""The commands: their positional arguments, which options they take, and how `--help` arranges those."""
+
+from typing import Annotated, NamedTuple, TypedDict
+
+from detecteval.options import commands, reading, scoring, values
+from detecteval.options.option import Declared, Option, declarations
+
+
+class OutputOptions(TypedDict, total=False):
+    """What to do with a result. Python has methods of `Result` for these."""
+
+    json: Annotated[
+        str | None,
+        Option(None, values.text, "Write the result as JSON. With -, print that in place of the tables.", "FILE"),
+    ]
+    report: Annotated[
+        str | None,
+        Option(None, values.text, "Write index.html, with every figure and table as a file beside it.", "DIR"),
+    ]
+    figures: Annotated[
+        str | None,
+        Option(None, values.text, "Write the report's figures also as png, pdf or both.", "A,B"),
+    ]
+    markdown: Annotated[
+        str | None,
+        Option(None, values.text, "Write the tables as Markdown, such as for a pull-request comment.", "FILE"),
+    ]
+    details: Annotated[
+        bool,
+        Option(False, values.yes_or_no, "Print every class and row in full."),
+    ]
+    require: Annotated[
+        list[str] | None,
+        Option(None, values.as_given, "Exit with 1 unless this holds. It may be repeated.", "'PATH>=X'", "repeated"),
+    ]
+
+
+class Positional(NamedTuple):
+    name: str  # that of the function's parameter
+    metavar: str
+    help: str
+    nargs: str | None = None
+
+
+class Command(NamedTuple):
+    summary: str
+    options: type | None
+    positionals: tuple[Positional, ...] = ()
+
+    def flags(self) -> list[Declared]:
+        own = declarations(self.options).values() if self.options else ()
+        every = [*own, *declarations(OutputOptions).values()]
+        return [declared for declared in every if declared.option.flag != "none"]
+
+    def input_names(self) -> list[str]:
+        """The arguments that may name a file which is read."""
+        positionals = self.positionals if self.options else ()
+        return [positional.name for positional in positionals] + [
+            declared.name for declared in self.flags() if declared.option.is_input
+        ]
+
+
+_TRUTH = Positional("truth", "TRUTH", "The true objects.")
+_PREDICTIONS = Positional("predictions", "PREDICTIONS", "The detector's results.")
+_MODELS = Positional("predictions", "PREDICTIONS", "Each checkpoint's results, or one folder of them.", "+")
+
+COMMANDS = {
+    "evaluate": Command(
+        "Per class: precision/recall, AP and one-vs-rest statistics. Overall: mAP.",
+        commands.EvaluateOptions,
+        (_TRUTH, _PREDICTIONS),
+    ),
+    "compare": Command("Rank checkpoints, and test their differences.", commands.CompareOptions, (_TRUTH, _MODELS)),
+    "classify": Command(
+        "Diagnostic statistics, ROC and PR for a classifier's scores.",
+        commands.ClassifyOptions,
+        (Positional("labels", "TABLE", "One row per case."),),
+    ),
+    "counts": Command("Statistics of one confusion matrix.", commands.CountsOptions),
+    "ranked": Command(
+        "Curve and AP from predictions already judged right or wrong.",
+        commands.RankedOptions,
+        (Positional("scores", "TABLE", "With the columns confidence, result (TP or FP) and optionally class."),),
+    ),
+    "check": Command(
+        "What was read, and what looks wrong, without scoring.",
+        commands.CheckOptions,
+        (_TRUTH, _PREDICTIONS._replace(nargs="?")),
+    ),
+    "demo": Command(
+        "Write the built-in, constructed examples to a folder and evaluate them.",
+        None,
+        (Positional("folder", "DIR", "Where to write them, instead of detecteval-demo.", "?"),),
+    ),
+}
+
+# The headings of `--help`, in order. An option stands under the first that has it; a command's own stand before all.
+SECTIONS: dict[str, tuple[type, ...]] = {
+    "matching": (scoring.MatchingOptions,),
+    "each class against the rest": (reading.GroupsOption, scoring.UnitOptions),
+    "threshold (give at most one)": (scoring.ThresholdOptions,),
+    "statistics": (scoring.StatisticsOptions, scoring.BootstrapOption),
+    "reading": (reading.ReadingOptions,),
+    "output": (OutputOptions,),
+}
+
+
+def section_of(declared: Declared) -> str | None:
+    for title, groups in SECTIONS.items():
+        if any(declarations(group).get(declared.name) == declared for group in groups):
+            return title
+    return None

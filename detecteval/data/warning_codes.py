@@ -1,0 +1,267 @@
+"""Every warning and note, declared once. A name is stable for good; docs/warnings.md is checked against this list."""
+
+from typing import Literal, NamedTuple
+
+from detecteval.data.problems import CodedWarning
+
+# What a warning is about. Where the predictions come in shards, this decides where it is looked for.
+Scope = Literal[
+    "truth",  # the truth and what goes with it, whatever the predictions are
+    "rows",  # the rows of one file, so each shard has its own
+    "whole",  # a set of predictions as a whole; it means nothing for one shard
+    "scores",  # all the scores of a set of predictions
+    "result",  # the statistics
+    "note",  # it holds for sound input too, so it stands under `notes`
+]
+
+
+class Code(NamedTuple):
+    """One kind of warning. `seen` and `remedy` are its row in the manual."""
+
+    name: str
+    scope: Scope
+    seen: str
+    remedy: str = ""
+
+    def saying(self, message: str) -> CodedWarning:
+        return CodedWarning(self.name, message)
+
+
+CODES: dict[str, Code] = {}
+
+
+def scope_of(warning: CodedWarning) -> Scope:
+    return CODES[warning.code].scope
+
+
+def _declare(name: str, scope: Scope, seen: str, remedy: str = "") -> Code:
+    CODES[name] = Code(name, scope, seen, remedy)
+    return CODES[name]
+
+
+# Classes
+CLASS_OFFSET = _declare(
+    "class-offset", "rows", "Shifted by one, far more boxes would have their object's class", "`--class-offset`"
+)
+CLASSES_MISMATCHED = _declare(
+    "classes-mismatched", "rows", "Boxes land on objects, but steadily on another class", "`--names`, `--rename`"
+)
+CLASS_ORDER_ASSUMED = _declare(
+    "class-order-assumed", "whole", "Nothing names the class numbers, so they take the truth's order", "`--names`"
+)
+UNKNOWN_CLASSES = _declare(
+    "unknown-classes",
+    "rows",
+    "Predictions of a class that the truth lacks were left out",
+    "`--rename`, if it is a spelling",
+)
+CLASS_NAMES_REPEATED = _declare(
+    "class-names-repeated",
+    "truth",
+    "Two ids with objects share a name; they are evaluated apart",
+    "Rename one in the file",
+)
+CLASS_NAMES_ALIKE = _declare(
+    "class-names-alike",
+    "truth",
+    "True classes differ only by case, spacing or a final stop; they are evaluated apart",
+    "Spell each one way",
+)
+MARKER_CLASS = _declare(
+    "marker-class",
+    "truth",
+    'A class is `__ignore__`, or all its boxes are a speck at the origin, as for "No finding"',
+    "`--only-classes`",
+)
+ONLY_CROWDS = _declare(
+    "only-crowds", "truth", "All objects of a class (five or more), or of the truth, are crowds", "Clear `iscrowd`"
+)
+LVIS_TRUTH = _declare(
+    "lvis-truth",
+    "truth",
+    "LVIS truth under another protocol, which counts unchecked classes as false",
+    "`--protocol lvis`",
+)
+NAMES_UNUSED = _declare("names-unused", "rows", "`--names` cannot apply to ids", "`--class-offset`, `--rename`")
+RENAME_UNUSED = _declare(
+    "rename-unused", "rows", "`--rename` names a class that the predictions lack", "Check the spelling"
+)
+
+# Images
+IMAGES_ASSUMED_EMPTY = _declare(
+    "images-assumed-empty", "truth", "The truth cannot list its images, and another input has more", "`--images`"
+)
+IMAGES_NOT_EVALUATED = _declare(
+    "images-not-evaluated",
+    "truth",
+    "`--images` has files that the truth's own list lacks, or a folder of labels holds only some of its images",
+    "List them in the truth; `--images`",
+)
+IMAGES_WITHOUT_PREDICTIONS = _declare(
+    "images-without-predictions",
+    "whole",
+    "Over a third of the images with objects, or one long stretch, have none",
+    "`--only-images`",
+)
+IMAGE_NAME_AND_ID_DISAGREE = _declare(
+    "image-name-and-id-disagree",
+    "whole",
+    "`file_name` and `image_id` point to different images; the name won",
+    "Drop the wrong one",
+)
+IMAGE_IDS_ARE_STEMS = _declare(
+    "image-ids-are-stems", "whole", "The ids seem to be the numbers in the file names", "Add `file_name`"
+)
+IMAGE_NUMBERS_AMBIGUOUS = _declare(
+    "image-numbers-ambiguous",
+    "truth",
+    "Numbers in `--groups`, `--slices` or `--only-images` fit file names and, differently, ids; the names won",
+    "Add the suffix",
+)
+IMAGES_MERGED = _declare(
+    "images-merged",
+    "rows",
+    "Rows of one image name differ in video, folder, patient or the like",
+    "Name each image in full",
+)
+SEVERAL_READERS = _declare(
+    "several-readers", "truth", "One image's true boxes come from several readers; each counts", "Merge them"
+)
+SPLITS_POOLED = _declare("splits-pooled", "truth", "Train, validation and test were evaluated together", "`--split`")
+GROUP_NAMES_ALIKE = _declare(
+    "group-names-alike",
+    "truth",
+    "Groups differ only by case, spacing or a final stop; they count separately",
+    "Spell each one way",
+)
+IMAGES_REPEATED = _declare(
+    "images-repeated",
+    "result",
+    "An `Evaluator` got one `image_id` with different predictions; one set was used",
+    "`reset` between epochs",
+)
+IMAGE_SIZES_DISAGREE = _declare(
+    "image-sizes-disagree", "rows", "The two sides give different sizes", "Scale the boxes back"
+)
+IMAGE_SIZES_UNKNOWN = _declare(
+    "image-sizes-unknown", "truth", "Fractions without sizes, so results by size are null", "`--images`"
+)
+
+# Boxes and scores
+BOX_FORMAT = _declare(
+    "box-format",
+    "rows",
+    "Read another way, far more boxes would land on objects; the side at fault is named",
+    "`--box-format`, `--truth-columns`",
+)
+SCORE_COLUMN = _declare("score-column", "rows", "Likewise, with the score in another column", "`--pred-columns`")
+AXES_SWAPPED = _declare("axes-swapped", "rows", "Likewise, with x and y swapped", "Write x first")
+FRACTIONS_AS_PIXELS = _declare(
+    "fractions-as-pixels", "rows", "Pixel boxes all lie between 0 and 1", "`--box-format xywhn`, `--truth-columns`"
+)
+PIXELS_AS_FRACTIONS = _declare(
+    "pixels-as-fractions", "rows", "Fractions lie far above 1", "`--truth-columns`, `--pred-columns`"
+)
+BOXES_OUTSIDE_IMAGE = _declare(
+    "boxes-outside-image",
+    "rows",
+    "Many boxes reach far outside, as corners given as sizes do",
+    "`--box-format`; check sizes",
+)
+NOTHING_OVERLAPS = _declare(
+    "nothing-overlaps", "rows", "No confident prediction lands on an object", "Check coordinates and ids"
+)
+NEGATIVE_BOXES = _declare("negative-boxes", "rows", "Predicted boxes of negative size", "Check the corners' order")
+AREAS_ZERO = _declare(
+    "areas-zero", "truth", "Most true areas are at most 1, so those objects count as small", "Remove `area`"
+)
+ROWS_REPEATED = _declare("rows-repeated", "rows", "Over 5% of the rows are exact copies", "Remove them")
+SCORES_ALL_EQUAL = _declare(
+    "scores-all-equal",
+    "scores",
+    "The scores rank nothing; AP depends on the order of the rows",
+    "Save real confidences",
+)
+SCORES_CUT = _declare(
+    "scores-cut",
+    "scores",
+    "No score is under 0.15 (with under ten scores, 0.5 or 0.7), which lowers AP",
+    "Save down to 0.001",
+)
+SCORES_OUT_OF_RANGE = _declare(
+    "scores-out-of-range", "scores", "Scores are not within 0 to 1", "`--pred-columns`, `--threshold`"
+)
+CAP_DISCARDS_HITS = _declare(
+    "cap-discards-hits", "result", "A prediction beyond the cap would find a missed object", "`--max-dets`"
+)
+NO_PREDICTIONS = _declare("no-predictions", "whole", "The predictions are empty", "Check the detector's run")
+TRUTH_HAS_SCORES = _declare(
+    "truth-has-scores", "truth", "True objects in text or a table carry scores", "Give the truth first"
+)
+NO_OBJECTS = _declare("no-objects", "truth", "The truth is empty", "Check the file")
+
+# Files and tables
+ENCODING_GUESSED = _declare("encoding-guessed", "rows", "A file is not Unicode; the guess is named", "`--encoding`")
+ROWS_SKIPPED = _declare(
+    "rows-skipped", "rows", "`--skip-invalid` left rows out, or the last row is one of totals", "Mend them"
+)
+CASES_REPEATED = _declare(
+    "cases-repeated", "rows", "A patient or id recurs in `classify`, so the intervals are too narrow", "`--group`"
+)
+ROWS_MISSING = _declare(
+    "rows-missing", "rows", "Rows without a label or score were left out", "Fill them in, or report it"
+)
+SHAPES_SKIPPED = _declare("shapes-skipped", "rows", "Points, lines and the like are not objects", "Convert them")
+COLUMNS_AMBIGUOUS = _declare(
+    "columns-ambiguous",
+    "rows",
+    "Two columns could be the class, the score or the group, and differ; the one used is named",
+    "Drop the other",
+)
+COLUMNS_UNUSED = _declare(
+    "columns-unused", "rows", "Columns look like scores of classes that no row has", "Include such rows"
+)
+
+# Statistics
+ONE_LABEL = _declare("one-label", "result", "There are only positives or only negatives", "Add the other kind")
+POSITIVE_ABSENT = _declare(
+    "positive-absent", "result", "`--positive` is not the one label present", "Check the spelling"
+)
+AUC_BELOW_CHANCE = _declare(
+    "auc-below-chance",
+    "result",
+    "An AUC is under 0.5. A class that is simply never found does not count",
+    "Check labels and direction",
+)
+THRESHOLD_CHOSEN_HERE = _declare(
+    "threshold-chosen-here", "result", "`--at` chose on the data it is judged on", "`--thresholds-from`"
+)
+TARGET_UNREACHABLE = _declare(
+    "target-unreachable", "result", "No threshold reaches the aim; the best value is given", "Keep low scores"
+)
+THRESHOLD_MISSING = _declare(
+    "threshold-missing", "result", "`--thresholds-from` has none for a class", "Choose on data that has it"
+)
+FEW_IMAGES = _declare(
+    "few-images", "result", "Under 30 images or groups hold objects, too few for `compare`'s test", "Add images"
+)
+DIFFERENCE_BIASED = _declare(
+    "difference-biased",
+    "result",
+    "A difference's bias exceeds its standard error, so its interval may miss",
+    "Add rare objects",
+)
+RARE_POSITIVES = _declare(
+    "rare-positives",
+    "result",
+    "Under 10% are positive, so ROC can flatter. Except in two-class `classify`, it is a note",
+    "Read PR too",
+)
+
+# Notes
+CLASSES_UNTESTED = _declare("classes-untested", "note", "Classes in too few images or groups got no verdict")
+RARE_CLASSES = _declare(
+    "rare-classes", "note", "Classes in under 5 images or groups have no interval, and widen that of mAP"
+)
+OBJECT_UNIT = _declare("object-unit", "note", "False alarms on background do not enter the one-vs-rest statistics")
+DEFAULT_THRESHOLD = _declare("default-threshold", "note", "Scores are not within 0 to 1, and no threshold was given")

@@ -1,0 +1,72 @@
+"""The types of what callers may give. Other libraries' objects are described by protocols, so none is imported."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, Protocol, TypeAlias
+
+
+class DataFrame(Protocol):
+    """A pandas DataFrame, or another table with named columns."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+class CocoObject(Protocol):
+    """The `COCO` of pycocotools or of `detecteval.compat`."""
+
+    @property
+    def dataset(self) -> Any: ...
+
+
+class StoredResult(Protocol):
+    """A `Result`."""
+
+    def to_dict(self) -> Any: ...
+
+
+class Executor(Protocol):
+    """A `concurrent.futures` executor, or a Dask client."""
+
+    @property
+    def submit(self) -> Any: ...
+
+
+FilePath: TypeAlias = str | os.PathLike[str]
+Numbers: TypeAlias = float | Iterable[float] | str
+WholeNumbers: TypeAlias = int | Iterable[int] | str
+Column: TypeAlias = Iterable[Any]
+ColumnNames: TypeAlias = str | Sequence[str]
+Label: TypeAlias = str | int | float | bool
+TableInput: TypeAlias = FilePath | DataFrame | Mapping[str, Column]
+TruthInput: TypeAlias = FilePath | DataFrame | CocoObject | Mapping[str, Any]
+PredictionsInput: TypeAlias = TruthInput | Sequence[Mapping[str, Any]] | Sequence[FilePath]
+ModelsInput: TypeAlias = Mapping[Any, PredictionsInput] | Iterable[FilePath] | FilePath
+GroupsInput: TypeAlias = FilePath | DataFrame | Mapping[Any, Label]
+NamesInput: TypeAlias = FilePath | Iterable[str] | Mapping[int, str]
+SelectionInput: TypeAlias = FilePath | Iterable[str | int] | int
+ThresholdsInput: TypeAlias = FilePath | StoredResult | Mapping[str, Any]
+ObjectCounts: TypeAlias = int | Mapping[Any, int]
+
+PixelLayout: TypeAlias = Literal["xywh", "xyxy", "cxcywh"]
+BoxLayout: TypeAlias = Literal[PixelLayout, "xywhn", "xyxyn", "cxcywhn"]
+
+# For the manual, and for naming these types in docstrings.
+MEANINGS = {
+    "FilePath": "A path, as text or as a `pathlib.Path`",
+    "Numbers": "One number, several, or text with commas between them",
+    "WholeNumbers": "One whole number, several, or text with commas between them",
+    "Column": "One value per row: a list, an array, a Series or a tensor",
+    "ColumnNames": "The names of columns",
+    "Label": "A value in a column of labels",
+    "TableInput": "The path of a CSV, TSV, spreadsheet or Parquet file; a DataFrame; or a mapping of columns",
+    "TruthInput": "A path in any format; parsed COCO JSON; a pycocotools `COCO`; a DataFrame; or a mapping of columns",
+    "PredictionsInput": "Like `TruthInput`; a list of COCO results; or shards, as a folder, pattern or list of paths",
+    "ModelsInput": "A mapping from names to `PredictionsInput`, a list of paths, or one folder of them",
+    "GroupsInput": "A table of image and group, or a mapping from the one to the other",
+    "NamesInput": "A file with one name a line, a data.yaml, a list, or a mapping from number to name",
+    "SelectionInput": "A list, text with commas, a .txt file with one item a line, or a folder",
+    "ThresholdsInput": "A `Result`, its JSON file, a report's thresholds.json, or a mapping from names to thresholds",
+    "ObjectCounts": "One number, or a mapping from each class to its number",
+    "Executor": "A `concurrent.futures` executor, or a Dask client",
+}

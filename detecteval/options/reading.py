@@ -1,0 +1,135 @@
+"""The options that say how to read the truth and the predictions."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, TypedDict
+
+from detecteval.options import values
+from detecteval.options.inputs import BoxLayout, ColumnNames, FilePath, GroupsInput, NamesInput, SelectionInput
+from detecteval.options.option import OneOf, Option
+
+
+class EncodingOption(TypedDict, total=False):
+    encoding: Annotated[
+        str | None,
+        Option(
+            None,
+            values.encoding_name,
+            "The encoding of files that are not Unicode, such as cp949. Without it, a warning names the guess.",
+            "NAME",
+        ),
+    ]
+
+
+class NamesOption(TypedDict, total=False):
+    names: Annotated[
+        NamesInput | None,
+        Option(None, values.as_given, "Names for class numbers: one a line, or a data.yaml.", "FILE", is_input=True),
+    ]
+
+
+class GroupsOption(TypedDict, total=False):
+    groups: Annotated[
+        GroupsInput | None,
+        Option(
+            None,
+            values.as_given,
+            "A table of each image and its group, such as a patient, a study or a video.",
+            "FILE",
+            is_input=True,
+        ),
+    ]
+
+
+class ReadingOptions(GroupsOption, NamesOption, EncodingOption, total=False):
+    truth_format: Annotated[
+        str | None,
+        Option(None, OneOf("formats"), "The truth's format, where it should not be detected: {choices}.", "NAME"),
+    ]
+    pred_format: Annotated[
+        str | None,
+        Option(None, OneOf("formats"), "The predictions' format, with the names of `truth_format`.", "NAME"),
+    ]
+    truth_columns: Annotated[
+        ColumnNames | None,
+        Option(
+            None,
+            values.comma_separated,
+            "The truth's columns in order, from: image class score xmin ymin xmax ymax x y w h cx cy difficult crowd, "
+            "and _ for one to pass over. Append n to a coordinate for fractions of the image.",
+            "A,B,...",
+            recorded=True,
+        ),
+    ]
+    pred_columns: Annotated[
+        ColumnNames | None,
+        Option(
+            None,
+            values.comma_separated,
+            "The predictions' columns, as for `truth_columns`. YOLO's are class,cxn,cyn,wn,hn,score.",
+            "A,B,...",
+            recorded=True,
+        ),
+    ]
+    box_format: Annotated[
+        BoxLayout | None,
+        Option(
+            None,
+            OneOf(),
+            "What the four numbers of a predicted box are: {choices}. The n stands for fractions of the image.",
+            "NAME",
+            recorded=True,
+        ),
+    ]
+    images: Annotated[
+        FilePath | None,
+        Option(None, values.path, "The folder of the image files. It lists the empty images and gives sizes.", "DIR"),
+    ]
+    split: Annotated[
+        str | None,
+        Option(
+            None,
+            values.text,
+            "The split to evaluate, of a data set or table that has several. For YOLO data sets, the default is val.",
+            "NAME",
+            recorded=True,
+        ),
+    ]
+    class_offset: Annotated[
+        int,
+        Option(0, values.signed_whole_number, "Add this to the predictions' class numbers.", "N", recorded=True),
+    ]
+    rename: Annotated[
+        Mapping[Any, Any] | None,
+        Option(
+            None,
+            values.renaming,
+            "Give predicted classes the names of the truth's.",
+            "OLD=NEW,...",
+            flag="pairs",
+            recorded=True,
+        ),
+    ]
+    only_images: Annotated[
+        SelectionInput | None,
+        Option(
+            None,
+            values.as_given,
+            "Evaluate only these images: names or ids, a .txt file of them, or a folder.",
+            "LIST",
+            is_input=True,
+        ),
+    ]
+    only_classes: Annotated[
+        SelectionInput | None,
+        Option(
+            None,
+            values.as_given,
+            "Evaluate only these classes: names, or a .txt file of them.",
+            "LIST",
+            is_input=True,
+        ),
+    ]
+    skip_invalid: Annotated[
+        bool,
+        Option(False, values.yes_or_no, "Leave out broken rows and count them, instead of refusing.", recorded=True),
+    ]

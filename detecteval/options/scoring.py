@@ -1,0 +1,128 @@
+"""The options that say how to match predictions to objects, and which statistics to compute."""
+
+from typing import Annotated, Literal, TypedDict
+
+from detecteval.options import values
+from detecteval.options.inputs import Numbers, ThresholdsInput, WholeNumbers
+from detecteval.options.option import OneOf, Option
+
+
+class MatchingOptions(TypedDict, total=False):
+    protocol: Annotated[
+        str,
+        Option("coco", OneOf("protocols"), "The rules of matching and of AP: {choices}.", "NAME"),
+    ]
+    iou_type: Annotated[
+        str,
+        Option("bbox", OneOf("geometries"), "The kind of shape to compare: {choices}.", "NAME"),
+    ]
+    sigmas: Annotated[
+        Numbers | None,
+        Option(None, values.positive_numbers, "One spread per keypoint, for a skeleton other than COCO's.", "S,..."),
+    ]
+    iou: Annotated[
+        Numbers | None,
+        Option(None, values.overlap_thresholds, "IoU thresholds, instead of the protocol's.", "T,..."),
+    ]
+    max_dets: Annotated[
+        WholeNumbers | None,
+        Option(None, values.counts, "Caps on the predictions per image and class. AP uses the largest.", "N,..."),
+    ]
+    threads: Annotated[
+        int | None,
+        Option(None, values.count, "The most cores to use, instead of all. Results do not depend on it.", "N"),
+    ]
+
+
+class UnitOptions(TypedDict, total=False):
+    unit: Annotated[
+        Literal["image", "object", "group"] | None,
+        Option(
+            None,
+            OneOf(),
+            "What the statistics of a class against the rest count: {choices}. "
+            "The default is the image, or with `groups` the group.",
+            "NAME",
+        ),
+    ]
+    localized: Annotated[
+        bool,
+        Option(False, values.yes_or_no, "Score a positive unit only by the predictions that hit one of its objects."),
+    ]
+
+
+class ThresholdOptions(TypedDict, total=False):
+    threshold: Annotated[
+        float | None,
+        Option(None, values.number, "A score at or above this is positive. If nothing sets it, it is 0.5.", "T"),
+    ]
+    at: Annotated[
+        str | None,
+        Option(
+            None,
+            values.text,
+            "Choose each class's threshold by a rule: sensitivity=X, specificity=X, youden, precision=X, recall=X "
+            "or f1.",
+            "RULE",
+        ),
+    ]
+    thresholds_from: Annotated[
+        ThresholdsInput | None,
+        Option(
+            None,
+            values.as_given,
+            "Apply the thresholds of an earlier result, or of a report's thresholds.json.",
+            "FILE",
+            is_input=True,
+        ),
+    ]
+
+
+class IntervalOptions(TypedDict, total=False):
+    """What applies to a bare confusion matrix too."""
+
+    target: Annotated[
+        str | None,
+        Option(
+            None,
+            OneOf("targets"),
+            "Require the sensitivity and specificity of a published target: {choices}.",
+            "NAME",
+        ),
+    ]
+    prevalence: Annotated[
+        float | None,
+        Option(None, values.share, "Add the PPV and NPV at this prevalence.", "P"),
+    ]
+    ci_level: Annotated[
+        float,
+        Option(0.95, values.share, "The confidence level of the intervals.", "L"),
+    ]
+    interval: Annotated[
+        Literal["wilson", "exact"],
+        Option("wilson", OneOf(), "The interval for proportions: {choices}. The latter is Clopper-Pearson.", "NAME"),
+    ]
+
+
+class StatisticsOptions(IntervalOptions, total=False):
+    max_fpr: Annotated[
+        float | None,
+        Option(None, values.share_up_to_one, "Add the partial AUC up to this false positive rate.", "F"),
+    ]
+    seed: Annotated[
+        int,
+        Option(0, values.whole_number, "The seed of the resamples.", "N"),
+    ]
+
+
+class BootstrapOption(TypedDict, total=False):
+    bootstrap: Annotated[
+        int | None,
+        Option(
+            None,
+            values.resamples,
+            "Resample the images or groups this many times, for intervals on AP. Units that are nested in groups "
+            "take 1000 resamples without it.",
+            "N",
+        ),
+    ]
