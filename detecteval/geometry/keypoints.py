@@ -10,6 +10,7 @@ from detecteval.data import limits
 from detecteval.data.arrays import Floats
 from detecteval.data.keypoints import box_around
 from detecteval.data.problems import quoted
+from detecteval.geometry.base import Geometry
 from detecteval.geometry.scanned import ScannedShapes
 
 
@@ -54,3 +55,8 @@ def _row_by_row(values: Iterable[Any], count: int, faults: dict[int, str]) -> Fl
                 f"keypoints is {quoted(given.get(row, numbers.tolist()))}. Give {wanted}: x, y and visibility for each."
             )
     return points
+
+
+class KeypointGeometry(Geometry):
+    plural = "keypoints"
+    similarity_name = "OKS"

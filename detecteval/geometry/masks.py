@@ -11,6 +11,7 @@ from detecteval.data import limits
 from detecteval.data.arrays import Array, Bytes, Flags, Floats, Integers, spans_of
 from detecteval.data.masks import Masks
 from detecteval.data.problems import InputError
+from detecteval.geometry.base import Geometry
 from detecteval.geometry.mask_codes import Coded, MaskFault, check_outline, checked_size, drawn, shape_of
 from detecteval.geometry.scanned import ScannedShapes
 from detecteval.kernels import loops
@@ -152,3 +153,8 @@ def sizes_of_masks(shapes: Segmentations, image: Array, sizes: Floats) -> Floats
     sizes, rows = sizes.copy(), np.isnan(sizes[:, 0])[image] & ~shapes.waiting
     sizes[image[rows]] = shapes.masks.size[rows, ::-1]
     return sizes
+
+
+class MaskGeometry(Geometry):
+    plural = "masks"
+    takes_polygons = True

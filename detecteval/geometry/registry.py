@@ -1,4 +1,24 @@
-"""The kinds of shape. Importing this loads no NumPy."""
+"""The kinds of shape. Importing this loads no NumPy, and a shape's module loads when the shape is first used."""
 
-SHAPE_KEYS = {"bbox": "", "segm": "segmentation", "keypoints": "keypoints"}
-GEOMETRY_NAMES = tuple(SHAPE_KEYS)
+import functools
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from detecteval.geometry.base import Geometry
+
+# By name: the key of its values in a COCO record, its module in this package, and its class there.
+_GEOMETRIES = {
+    "bbox": ("", "boxes", "BoxGeometry"),
+    "segm": ("segmentation", "masks", "MaskGeometry"),
+    "keypoints": ("keypoints", "keypoints", "KeypointGeometry"),
+}
+GEOMETRY_NAMES = tuple(_GEOMETRIES)
+SHAPE_KEYS = {name: record_key for name, (record_key, _, _) in _GEOMETRIES.items()}
+
+
+@functools.cache
+def geometry_named(name: str) -> "Geometry":
+    record_key, module, class_name = _GEOMETRIES[name]
+    declaration: type[Geometry] = getattr(importlib.import_module(f"detecteval.geometry.{module}"), class_name)
+    return declaration(name, record_key)
