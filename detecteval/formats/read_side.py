@@ -1,9 +1,8 @@
 """Reading one side, whatever its format, and mending it as the options say."""
 
 import dataclasses
-import importlib
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +14,9 @@ from detecteval.data.spelling import spell
 from detecteval.formats.checks.rows import checked
 from detecteval.formats.files.decoding import first_text, plain_suffix, unreadable
 from detecteval.formats.readers.coco import read_coco, read_coco_file
-from detecteval.formats.readers.registry import detect_format
+from detecteval.formats.readers.registry import detect_format, format_named
 from detecteval.formats.source.request import Reading, Side
 from detecteval.formats.source.source import Source
-
-# format: the module and its function, which takes a path and a Side. Each is imported when it is needed.
-_READERS = {
-    **dict.fromkeys(("yolo", "darknet", "text"), ("yolo", "read_yolo")),
-    **dict.fromkeys(("voc", "imagenet"), ("voc", "read_voc")),
-    **dict.fromkeys(("table", "openimages"), ("box_table", "read_box_table")),
-    "cvat": ("cvat", "read_cvat"),
-    "labelme": ("labelme", "read_labelme"),
-}
 
 
 def read_truth(given: Any, reading: Reading) -> Source:
@@ -90,7 +80,7 @@ def _read_side(given: Any, side: Side) -> Source:
         elif hasattr(given, "columns") or (
             isinstance(given, Mapping) and given and "annotations" not in given and "images" not in given
         ):
-            return _reader("table")(given, side)
+            return format_named("table").read(given, side)
         if not isinstance(given, Mapping | list | tuple):
             raise InputError(
                 f"{origin} is {quoted(given)}. Give a path, COCO dicts or lists, a COCO object or a DataFrame."
@@ -119,7 +109,7 @@ def _read_side(given: Any, side: Side) -> Source:
         return read_coco_file(
             path, scored=side.scored, geometry=side.reading.geometry, encoding=side.options["encoding"]
         )
-    return _reader(form)(path, side)
+    return format_named(form).read(path, side)
 
 
 def _is_plain_rows(path: Path) -> bool:
@@ -131,14 +121,6 @@ def _is_plain_rows(path: Path) -> bool:
         return False
     headers = [is_header(split_line(line)) for line in start.splitlines()[:-1] if line.strip() and line[0] != "#"]
     return not any(headers[1:]) or headers[0]
-
-
-def _reader(form: str) -> Callable[[Any, Side], Source]:
-    module, function = _READERS[form]
-    reader: Callable[[Any, Side], Source] = getattr(
-        importlib.import_module(f"detecteval.formats.readers.{module}"), function
-    )
-    return reader
 
 
 def _named(source: Source, reading: Reading, *, scored: bool) -> Source:

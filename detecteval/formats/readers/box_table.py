@@ -23,7 +23,7 @@ from detecteval.formats.tables.read import read_table
 from detecteval.formats.tables.table import Coded, Table
 
 
-def read_box_table(given: Any, side: Side) -> Source:
+def read(given: Any, side: Side) -> Source:
     numeric, encoding = [*NUMBERS.values(), ("x0", "y0")], side.options["encoding"]
     table = read_table(given, list(ROLES.values()), numeric=numeric, origin=side.name, encoding=encoding, lenient=True)
     table = with_usual_header(table, side)

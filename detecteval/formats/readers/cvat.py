@@ -15,7 +15,7 @@ from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import chosen_split
 
 
-def read_cvat(path: Path, side: Side) -> Source:
+def read(path: Path, side: Side) -> Source:
     root, warnings = read_xml(path / "annotations.xml" if path.is_dir() else path, side.options["encoding"])
     if root.tag != "annotations" or root.find("track") is not None:
         raise InputError(f"{path}: this is not CVAT's XML for images. Export the task as 'CVAT for images'.")

@@ -16,7 +16,7 @@ from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import files_of_split, no_such_split
 
 
-def read_labelme(path: Path, side: Side) -> Source:
+def read(path: Path, side: Side) -> Source:
     builder = SourceBuilder(str(path), "labelme")
     if path.is_dir():
         found, builder.warnings = files_of_split(path, ".json", side)

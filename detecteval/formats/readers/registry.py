@@ -1,63 +1,236 @@
-"""Telling a path's format from its suffix and first bytes."""
+"""The formats of boxes, each declared once. Detection, the help and the refusals all read `FORMATS`.
 
+To add a format, write a module in this package with `read(given, side) -> Source`, and append an entry to `FORMATS`.
+"""
+
+import importlib
 import re
 from collections import Counter
+from collections.abc import Callable, Mapping
+from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from detecteval.data.problems import InputError
 from detecteval.formats.files.decoding import first_text, plain_suffix
 from detecteval.formats.files.folders import files_under, with_suffix
 
-FORMAT_NAMES = ("coco", "yolo", "darknet", "text", "voc", "imagenet", "cvat", "labelme", "table", "openimages")
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq")
-_PICKLES = (".pkl", ".pickle", ".pt", ".pth", ".npy", ".npz", ".joblib")
+if TYPE_CHECKING:  # the help reads this module, and must not load NumPy
+    from detecteval.formats.source.request import Side
+    from detecteval.formats.source.source import Source
+
+_BINARY_TABLE_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq")
+TABLE_SUFFIXES = (".csv", ".tsv", *_BINARY_TABLE_SUFFIXES)
+_SETTINGS_SUFFIXES = (".yaml", ".yml", ".data")
+_PICKLE_SUFFIXES = (".pkl", ".pickle", ".pt", ".pth", ".npy", ".npz", ".joblib")
+_HEADER_OF_BOXES = r"(?im)^.*\b(image|file|img)\w*\b.*\b(x_?min|x[01]?|c?xn?|left|bbox|x_center)\b"
+
+Syntax = Literal["json", "xml", "text", "settings", "binary table"]
+# What a reader may honour besides plain boxes: two options, and two ranges of shapes.
+Feature = Literal["columns", "split", "polygons", "all shapes"]
 
 
-def detect_format(path: Path) -> str:
+class Sample(NamedTuple):
+    """What a file's format is told from."""
+
+    suffix: str
+    start: str  # its first few thousand characters
+    syntax: Syntax
+    has_image_column: bool | None  # None unless the user named its columns
+
+
+def _never(given: object) -> bool:
+    return False
+
+
+class Format(NamedTuple):
+    """A way of storing boxes, and what its reader can do."""
+
+    names: tuple[str, ...]  # the first is the one that detection gives
+    recognises: Callable[[Sample], bool]
+    module: str  # in this package; it is imported when it is first used
+    accepts: tuple[Feature, ...] = ()  # anything else is refused
+    title: str = ""  # for messages, where the first name will not do
+    suffixes: tuple[str, ...] = ()  # of the files that hold the boxes
+    in_folder: str = ""  # a pattern for the files that make a folder one set of boxes; "*" for a file per image
+    recognises_root: Callable[[Path], bool] = _never  # a data set's folder, by its layout
+    recognises_object: Callable[[Any], bool] = _never  # what is given in memory
+    positional_rows: bool = False  # nothing but their order says what a row's numbers are
+    numbers_may_be_ids: bool = False  # class numbers are ids where the truth has ids, and otherwise indices
+    lists_class_ids: bool = False  # it has a list of classes, to which its rows refer by id
+
+    def read(self, given: Any, side: "Side") -> "Source":
+        reader = importlib.import_module(f"{__package__}.{self.module}")
+        source: Source = reader.read(given, side)
+        return source
+
+
+def _is_yolo_root(folder: Path) -> bool:
+    if any(folder.glob("labels/*.xml")) or any(folder.glob("labels/*.json")):
+        return False
+    return (folder / "labels").is_dir() or any(folder.glob("*.y*ml")) or any(folder.glob("*.data"))
+
+
+def _is_voc_root(folder: Path) -> bool:
+    annotations = folder / "Annotations"
+    return annotations.is_dir() and any(annotations.rglob("*.xml"))
+
+
+def _is_cvat(sample: Sample) -> bool:
+    return sample.syntax == "xml" and bool(re.search(r"<annotations[\s>]", sample.start))
+
+
+def _is_labelme(sample: Sample) -> bool:
+    if sample.syntax != "json" or '"annotations"' in sample.start:
+        return False
+    return bool(re.search(r'"(shapes|imagePath|imageData)"\s*:', sample.start))
+
+
+def _is_table(sample: Sample) -> bool:
+    """Text is a table if it has a column of images. Without one, it is the label file of one image."""
+    if sample.syntax != "text":
+        return sample.syntax == "binary table"
+    if sample.has_image_column is not None:
+        return sample.has_image_column
+    return sample.suffix in TABLE_SUFFIXES or bool(re.search(_HEADER_OF_BOXES, sample.start))
+
+
+def _has_columns(given: Any) -> bool:
+    if hasattr(given, "columns"):
+        return True
+    return isinstance(given, Mapping) and bool(given) and "annotations" not in given and "images" not in given
+
+
+# Where several formats recognise an input, the last one takes it. So a special case follows the general one.
+FORMATS: tuple[Format, ...] = (
+    Format(
+        names=("coco",),
+        recognises=lambda sample: sample.syntax == "json",
+        module="coco",
+        accepts=("all shapes",),
+        title="COCO JSON",
+        suffixes=(".json",),
+        recognises_object=lambda given: isinstance(given, Mapping | list | tuple),
+        lists_class_ids=True,
+    ),
+    Format(
+        names=("yolo", "darknet", "text"),
+        recognises=lambda sample: sample.syntax in ("text", "settings"),
+        module="yolo",
+        accepts=("columns", "split", "polygons"),
+        title="YOLO",
+        suffixes=(".txt",),
+        in_folder="*",
+        recognises_root=_is_yolo_root,
+        positional_rows=True,
+    ),
+    Format(
+        names=("voc", "imagenet"),
+        recognises=lambda sample: sample.syntax == "xml",
+        module="voc",
+        accepts=("split",),
+        suffixes=(".xml",),
+        in_folder="*",
+        recognises_root=_is_voc_root,
+    ),
+    Format(
+        names=("cvat",),
+        recognises=_is_cvat,
+        module="cvat",
+        accepts=("split",),
+        suffixes=(".xml",),
+        in_folder="annotations.xml",
+    ),
+    Format(
+        names=("labelme",),
+        recognises=_is_labelme,
+        module="labelme",
+        accepts=("split",),
+        suffixes=(".json",),
+        in_folder="*",
+    ),
+    Format(
+        names=("table", "openimages"),
+        recognises=_is_table,
+        module="box_table",
+        accepts=("columns", "split"),
+        suffixes=TABLE_SUFFIXES,
+        recognises_object=_has_columns,
+        numbers_may_be_ids=True,
+    ),
+)
+_FORMAT_OF_NAME = {name: form for form in FORMATS for name in form.names}
+FORMAT_NAMES = tuple(_FORMAT_OF_NAME)
+# Of two suffixes that are equally common in a folder, the earlier one tells its format.
+BOX_SUFFIXES = tuple(dict.fromkeys([".xml", *(suffix for form in FORMATS for suffix in form.suffixes)]))
+
+
+def format_named(name: str) -> Format:
+    """`name` is one of `FORMAT_NAMES`, as the `format` of every reader's Source is."""
+    return _FORMAT_OF_NAME[name]
+
+
+def detect_format(path: Path, *, has_image_column: bool | None = None) -> str:
+    """The name of a file's or folder's format. `has_image_column` is for a file whose columns the user named."""
     if path.is_dir():
-        return _of_folder(path)
+        return _format_of_folder(path)
     suffix = plain_suffix(path)
-    if suffix in _PICKLES:
+    if suffix in _PICKLE_SUFFIXES:
         raise InputError(f"{path}: such files can hold code, and are never loaded. Save the boxes as JSON or CSV.")
+    # A pipe cannot be looked into, and a missing file gets its message from the reader.
+    start = first_text(path) if path.is_file() else None
+    sample = Sample(suffix, start or "", _syntax(suffix, start), has_image_column)
+    return next(form.names[0] for form in reversed(FORMATS) if form.recognises(sample))
+
+
+def detect_object_format(given: object) -> str | None:
+    """The name of the format of something in memory; None if no reader takes it."""
+    return next((form.names[0] for form in reversed(FORMATS) if form.recognises_object(given)), None)
+
+
+def _syntax(suffix: str, start: str | None) -> Syntax:
+    if suffix in _BINARY_TABLE_SUFFIXES:
+        return "binary table"
     if suffix in TABLE_SUFFIXES:
-        return "table"
-    if suffix in (".yaml", ".yml", ".data"):
-        return "yolo"
-    if not path.is_file():  # a pipe cannot be looked into; a missing file gets its message from the reader
-        return "coco"
-    start = first_text(path)
+        return "text"
+    if suffix in _SETTINGS_SUFFIXES:
+        return "settings"
+    if start is None:
+        return "json"
     if suffix == ".xml" or start.startswith("<"):
-        return "cvat" if re.search(r"<annotations[\s>]", start) else "voc"
+        return "xml"
     if suffix == ".json" or start.startswith(("{", "[")):
-        is_labelme = re.search(r'"(shapes|imagePath|imageData)"\s*:', start)
-        return "labelme" if is_labelme and '"annotations"' not in start else "coco"
-    return (
-        "table"
-        if re.search(r"(?im)^.*\b(image|file|img)\w*\b.*\b(x_?min|x[01]?|c?xn?|left|bbox|x_center)\b", start)
-        else "yolo"
-    )
+        return "json"
+    return "text"
 
 
-def _of_folder(folder: Path) -> str:
-    if (folder / "Annotations").is_dir() and any((folder / "Annotations").rglob("*.xml")):
-        return "voc"
-    is_root = (folder / "labels").is_dir() or any(folder.glob("*.y*ml")) or any(folder.glob("*.data"))
-    if is_root and not any(folder.glob("labels/*.xml")) and not any(folder.glob("labels/*.json")):
-        return "yolo"
-    found = files_under(folder)
-    kinds = Counter(name.lower().removesuffix(".gz").rpartition(".")[2] for name in found)
-    suffix = max((".xml", ".json", ".txt", *TABLE_SUFFIXES), key=lambda suffix: kinds[suffix[1:]])
-    if suffix == ".txt" or not found:
-        return "yolo"
-    if not (fitting := with_suffix(found, suffix)):
-        raise InputError(
-            f"{folder}: holds no .txt, .xml or .json files, only such as {next(iter(found))}. "
-            "Give the folder of the boxes."
-        )
-    first = Path(next(iter(fitting.values())))
-    if (form := detect_format(first)) in ("voc", "labelme") or (form == "cvat" and first == folder / "annotations.xml"):
-        return form
+def _format_of_folder(folder: Path) -> str:
+    for form in reversed(FORMATS):
+        if form.recognises_root(folder):
+            return form.names[0]
+    files = files_under(folder)
+    if not files:
+        return "yolo"  # what a detector leaves when it finds nothing
+    first = _first_of_commonest_kind(folder, files)
+    suffix = plain_suffix(first)
+    form = format_named(detect_format(first))
+    if suffix in form.suffixes and fnmatchcase(first.relative_to(folder).as_posix(), form.in_folder):
+        return form.names[0]
+    if suffix == ".txt":
+        return "yolo"  # the first file may be a note or a list among the labels
     raise InputError(
         f"{folder}: holds whole files of boxes, such as {first}. Give one file at a time; only the predictions of "
         "evaluate and compare may be in parts."
     )
+
+
+def _first_of_commonest_kind(folder: Path, files: dict[str, str]) -> Path:
+    counts = Counter(name.lower().removesuffix(".gz").rpartition(".")[2] for name in files)
+    commonest = max(BOX_SUFFIXES, key=lambda suffix: counts[suffix.removeprefix(".")])
+    fitting = with_suffix(files, commonest)
+    if not fitting:
+        raise InputError(
+            f"{folder}: holds no .txt, .xml or .json files, only such as {next(iter(files))}. "
+            "Give the folder of the boxes."
+        )
+    return Path(next(iter(fitting.values())))

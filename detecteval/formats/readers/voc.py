@@ -15,7 +15,7 @@ from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import files_of_split
 
 
-def read_voc(path: Path, side: Side) -> Source:
+def read(path: Path, side: Side) -> Source:
     if not path.is_dir():
         return _read_files({path.name.removesuffix(".gz").rpartition(".")[0]: str(path)}, str(path), side)
     folder, has_lists = path / "Annotations" if (path / "Annotations").is_dir() else path, (path / "ImageSets").is_dir()

@@ -31,7 +31,7 @@ class Layout(NamedTuple):
     class_count: int = 0
 
 
-def read_yolo(path: Path, side: Side) -> Source:
+def read(path: Path, side: Side) -> Source:
     layout = _find_layout(path, side)
     if not layout.labels and not layout.images and not side.scored:
         raise InputError(f"{path}: holds no label files (.txt, .xml or .json). Give the folder of the labels.")
