@@ -8,10 +8,12 @@ from detecteval.analysis.detection_curves import DetectionCurves
 from detecteval.analysis.model_curves import ModelCurves, corners_of
 from detecteval.analysis.results.comparison import MACRO_AUC, describe_comparison, gated, score_model
 from detecteval.api.comparison import Comparison
-from detecteval.api.jobs import Job, connected, match_models
+from detecteval.api.job import Job
 from detecteval.api.keywords import checked, taking
+from detecteval.api.models import match_models
 from detecteval.api.pipeline import plan_of, protocol_of, reading_of
 from detecteval.api.results import announced
+from detecteval.api.workers import connected
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.formats.checkpoints import named_checkpoints

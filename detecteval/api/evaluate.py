@@ -2,10 +2,12 @@
 
 from typing import Unpack
 
-from detecteval.api.jobs import Job, connected, match_models
+from detecteval.api.job import Job
 from detecteval.api.keywords import checked, taking
+from detecteval.api.models import match_models
 from detecteval.api.pipeline import plan_of, protocol_of, reading_of, result_of
 from detecteval.api.results import Result, announced
+from detecteval.api.workers import connected
 from detecteval.formats.loader import Loader
 from detecteval.formats.prefetch import reading_ahead
 from detecteval.kernels import using_threads

@@ -13,15 +13,16 @@ from detecteval.analysis.matched import Matched
 from detecteval.analysis.merging import merge
 from detecteval.api.keywords import checked, taking
 from detecteval.api.pipeline import plan_of, protocol_of, result_of
+from detecteval.api.repeats import one_of_each
 from detecteval.api.results import Result, announced
-from detecteval.data import warning_codes
-from detecteval.data.columns import Id, Images, narrowed
+from detecteval.data.arrays import Indices
+from detecteval.data.columns import Images, Predictions, Truth, narrowed
 from detecteval.data.keys import Key
-from detecteval.data.problems import CodedWarning, InputError, counted, examples
+from detecteval.data.problems import CodedWarning, InputError, examples
 from detecteval.detection.matching import match
 from detecteval.formats.batches import Entry, read_batch
 from detecteval.formats.checks.batches import box_warnings, label_warnings
-from detecteval.formats.checks.plausibility import score_warnings
+from detecteval.formats.checks.scores import score_warnings
 from detecteval.formats.join.classes import class_names
 from detecteval.formats.join.image_attributes import groups_of, read_groups
 from detecteval.formats.source.class_names import read_names
@@ -29,24 +30,48 @@ from detecteval.formats.source.image_index import tie_order
 from detecteval.kernels import using_threads
 from detecteval.options.commands import EvaluatorOptions
 
+Batch = Sequence[Mapping[str, Any]]  # one dict of arrays per image
+
 
 class _Part(NamedTuple):
+    """What is kept of one batch. Its classes are named by their labels."""
+
     matched: Matched
-    unknown_labels: frozenset[str]
+    unknown_labels: frozenset[str]  # predicted, but without a name
     entries: list[Entry]
-    largest: tuple[float, float]
+    largest: tuple[float, float]  # the largest coordinate of the objects, and of the predictions
     negative_boxes: int
 
 
 class Evaluator:
-    """Matches each batch as it arrives, and keeps only the matches; with `errors`, the overlaps too.
+    """Evaluate a detector batch by batch, as in a training loop.
 
-    `names` names the labels: a list, a mapping or a file. `box_format` holds for both sides. The other
-    options mean what they do in `evaluate`. An Evaluator pickles.
+    Each batch is matched as it arrives, and only the matches are kept; with `errors`, the overlaps too.
+    An Evaluator can be pickled, and merged with others.
+
+    Examples
+    --------
+    >>> evaluator = Evaluator(names=["plastic", "glass"], protocol="voc12")
+    >>> predictions = [{"boxes": [[10, 10, 50, 50], [0, 0, 5, 5]], "scores": [0.9, 0.1], "labels": [0, 0]}]
+    >>> targets = [{"boxes": [[12, 10, 50, 50], [60, 60, 90, 90]], "labels": [0, 1]}]
+    >>> evaluator.update(predictions, targets)
+    >>> evaluator.compute().per_class["AP"].to_dict()
+    {'plastic': 1.0, 'glass': 0.0}
     """
 
     @taking(EvaluatorOptions)
     def __init__(self, **options: Unpack[EvaluatorOptions]) -> None:
+        """Set the options, which hold for every batch.
+
+        Parameters
+        ----------
+        **options
+
+        Raises
+        ------
+        InputError
+            If an option cannot be used.
+        """
         options = checked(EvaluatorOptions, options, "Evaluator")
         self._protocol = protocol_of(options)
         self._plan = plan_of(options)
@@ -61,52 +86,93 @@ class Evaluator:
         self._threads = options["threads"]
         self._parts: list[_Part] = []
 
-    def update(self, predictions: Sequence[Mapping[str, Any]], targets: Sequence[Mapping[str, Any]]) -> None:
-        """Add one dict per image to each side: `boxes` and `labels`, and for predictions `scores`.
+    def update(self, predictions: Batch, targets: Batch) -> None:
+        """Match one batch. A batch that is refused leaves the Evaluator as it was.
 
-        Optional: `masks`, `keypoints`, and for targets `iscrowd`, `difficult`, `area` and `image_id`.
-        A batch that is refused leaves the Evaluator as it was.
+        Parameters
+        ----------
+        predictions : sequence of dict
+            One dict per image, with `boxes`, `scores` and `labels` as lists, arrays or tensors. For other shapes
+            than boxes, it holds `masks` or `keypoints`.
+        targets : sequence of dict
+            One dict per image, likewise but without scores. It may hold `iscrowd`, `difficult`, `area` and
+            `image_id`.
+
+        Raises
+        ------
+        InputError
+            If the batch cannot be used.
+
+        Examples
+        --------
+        >>> target = {"boxes": [[0, 0, 9, 9]], "labels": [0], "image_id": 7}
+        >>> Evaluator().update([target | {"scores": [0.9]}], [target])
         """
-        if (
-            isinstance(predictions, list | tuple)
-            and isinstance(targets, list | tuple)
-            and not predictions
-            and not targets
-        ):
+        if _is_empty(predictions) and _is_empty(targets):
             return
         with using_threads(self._threads):
             batch = read_batch(predictions, targets, self._box_format, self._protocol.geometry)
-            joined = batch.joined
-            scene, unknown = (joined.truth, joined.predictions), frozenset[str]()
-            if self._names is not None:
-                labels = {int(joined.truth.classes[label]) for label in joined.truth.label.tolist()}
-                if unnamed := sorted(labels - self._names.keys()):
-                    raise InputError(f"targets: the labels {examples(unnamed)} have no name. Add them to `names`.")
-                named = np.array([int(label) in self._names for label in joined.truth.classes], bool)
-                unknown = frozenset(itertools.compress(joined.truth.classes, ~named))
-                scene = narrowed(*scene, np.ones(len(joined.truth.images), bool), named) if unknown else scene
-            matched = Matched(match(*scene, self._protocol), [], {}, scene)
-            part = _Part(
-                matched.without_boxes(keep_overlaps=self._errors or self._plan.unit == "object"), unknown, *batch[1:]
-            )
-        self._add([part])
+            truth, named, unknown = self._without_unnamed(batch.joined.truth, batch.joined.predictions)
+            matched = Matched(match(truth, named, self._protocol), [], {}, (truth, named))
+            matched = matched.without_boxes(keep_overlaps=self._errors or self._plan.unit == "object")
+        self._add([_Part(matched, unknown, batch.entries, batch.largest, batch.negative_boxes)])
 
     def merge(self, *others: "Evaluator") -> Self:
-        """Take in the images of other Evaluators with the same settings. Returns this one."""
+        """Take in the images of other Evaluators.
+
+        Parameters
+        ----------
+        *others : Evaluator
+            They must have the same options as this one, and stay as they are.
+
+        Returns
+        -------
+        Evaluator
+            This one.
+
+        Examples
+        --------
+        >>> first, second = Evaluator(), Evaluator()
+        >>> target = {"boxes": [[0, 0, 9, 9]], "labels": [0]}
+        >>> for evaluator in (first, second):
+        ...     evaluator.update([target | {"scores": [0.9]}], [target])
+        >>> first.merge(second).compute().to_dict()["data"]["images"]
+        2
+        """
+        own_settings = self._settings()
         for other in others:
             if not isinstance(other, Evaluator):
                 raise InputError(f"merge was given a {type(other).__name__}. Give Evaluators, as in a.merge(b, c).")
-            ours, theirs = self._settings(), other._settings()
-            if differing := [name for name in ours if ours[name] != theirs[name]]:
+            other_settings = other._settings()
+            differing = [name for name, value in own_settings.items() if value != other_settings[name]]
+            if differing:
                 raise InputError(
                     f"Evaluators that differ in {', '.join(differing)} cannot be merged. Create them alike."
                 )
         self._add([part for other in others for part in other._parts])
         return self
 
-    def gather(self, group: Any = None) -> "Evaluator":
-        """A new Evaluator with the images of every rank of torch.distributed, all of which must call this."""
-        distributed, ranks = sys.modules.get("torch.distributed"), [self]
+    def gather(self, group: object = None) -> "Evaluator":
+        """Collect the images of every rank of `torch.distributed`. All ranks must call this.
+
+        Parameters
+        ----------
+        group : torch.distributed.ProcessGroup or None
+            The ranks to gather from, instead of all.
+
+        Returns
+        -------
+        Evaluator
+            A new one. Outside `torch.distributed`, it holds this one's images.
+
+        Examples
+        --------
+        >>> evaluator = Evaluator()
+        >>> evaluator.gather() is evaluator
+        False
+        """
+        ranks = [self]
+        distributed = sys.modules.get("torch.distributed")
         if distributed is not None and distributed.is_available() and distributed.is_initialized():
             ranks *= distributed.get_world_size(group)
             distributed.all_gather_object(ranks, self, group)
@@ -115,15 +181,41 @@ class Evaluator:
         return gathered.merge(*ranks)
 
     def reset(self) -> None:
-        """Forget every image."""
+        """Forget every image, as between epochs. The options stay.
+
+        Examples
+        --------
+        >>> Evaluator().reset()
+        """
         self._parts = []
 
     def compute(self) -> Result:
-        """What `evaluate` gives for the images so far. One whose `image_id` came twice counts once."""
+        """Evaluate the images so far. One whose `image_id` came twice counts once.
+
+        Returns
+        -------
+        Result
+            What `evaluate` gives for the same boxes.
+
+        Raises
+        ------
+        InputError
+            If there is no image yet.
+
+        Examples
+        --------
+        >>> evaluator = Evaluator(protocol="voc12")
+        >>> target = {"boxes": [[0, 0, 9, 9]], "labels": [0]}
+        >>> evaluator.update([target | {"scores": [0.9]}], [target])
+        >>> evaluator.compute().summary["AP"]
+        1.0
+        """
         if not self._parts:
             raise InputError("There are no images to evaluate. Call update first.")
         with using_threads(self._threads):
-            return announced(result_of(self._named(self._merged()), self._plan, errors=self._errors))
+            matched = self._named(self._merged())
+            result = result_of(matched, self._plan, errors=self._errors)
+        return announced(result)
 
     def __copy__(self) -> "Evaluator":
         twin = object.__new__(Evaluator)
@@ -131,79 +223,89 @@ class Evaluator:
         return twin
 
     def _settings(self) -> dict[str, Any]:
-        plan = {
-            name: value for name, value in vars(self._plan).items() if name != "reporting"
-        } | self._plan.reporting._asdict()
-        own = {
+        """What must agree for a merge."""
+        plan = {name: value for name, value in vars(self._plan).items() if name != "reporting"}
+        return {
+            "sigmas": None,
+            "release": None,
+            **self._protocol.settings(),
+            **plan,
+            **self._plan.reporting._asdict(),
             "names": self._names,
             "box_format": self._box_format,
             "errors": self._errors,
-            "groups": self._groups and self._groups[1:3],
+            "groups": self._groups and (self._groups.images, self._groups.columns),
         }
-        return {"sigmas": None, "release": None} | self._protocol.settings() | plan | own
+
+    def _without_unnamed(self, truth: Truth, predictions: Predictions) -> tuple[Truth, Predictions, frozenset[str]]:
+        """Both sides without the predicted labels that have no name, and those labels. A true one is refused."""
+        if self._names is None:
+            return truth, predictions, frozenset()
+        true_labels = {int(truth.classes[label]) for label in truth.label.tolist()}
+        if unnamed := sorted(true_labels - self._names.keys()):
+            raise InputError(f"targets: the labels {examples(unnamed)} have no name. Add them to `names`.")
+        has_name = np.array([int(label) in self._names for label in truth.classes], bool)
+        unknown = frozenset(itertools.compress(truth.classes, ~has_name))
+        if unknown:
+            truth, predictions = narrowed(truth, predictions, np.ones(len(truth.images), bool), has_name)
+        return truth, predictions, unknown
 
     def _add(self, parts: list[_Part]) -> None:
-        if len({entry.id is None for part in (*self._parts[:1], *parts) for entry in part.entries}) > 1:
+        has_id = {entry.id is not None for part in (*self._parts[:1], *parts) for entry in part.entries}
+        if len(has_id) > 1:
             raise InputError("Some images have an image_id and some have none. Give it for all, or for none.")
         self._parts += parts
 
     def _merged(self) -> Matched:
-        kept, warnings = self._one_of_each()
-        keys = [Key(identifier) for identifier in kept]
-        order = tie_order(keys)
-        places = [np.full(len(part.entries), -1, np.int32) for part in self._parts]
-        for place, (part, index) in enumerate(map(list(kept.values()).__getitem__, order)):
-            places[part][index] = place
-        keys = [keys[index] for index in order]
+        images, positions, repeated = self._distinct_images()
+        parts = [
+            part.matched if own.min() >= 0 else part.matched.on_images(own >= 0)
+            for part, own in zip(self._parts, positions, strict=True)
+        ]
+        labels = {int(name) for part in parts for name in part.matches.classes} | set(self._names or ())
+        classes = tuple(map(str, sorted(labels)))
+        merged = merge(parts, [own[own >= 0] for own in positions], images, classes)
+
+        largest_true, largest_predicted = np.max([part.largest for part in self._parts], axis=0)
+        negative_boxes = sum(part.negative_boxes for part in self._parts)
+        warnings = [
+            *score_warnings("the predictions", merged.matches.ranking.score),
+            *repeated,
+            *box_warnings((largest_true, largest_predicted), negative_boxes),
+        ]
+        return merged._replace(warnings=warnings)
+
+    def _distinct_images(self) -> tuple[Images, list[Indices], list[CodedWarning]]:
+        """The images in the order that breaks ties; and per batch, each image's position among them, or -1."""
+        kept, warnings = one_of_each([part.entries for part in self._parts])
+        unordered = [Key(identifier) for identifier in kept]
+        order = tie_order(unordered)
+        places = list(kept.values())
+        positions = [np.full(len(part.entries), -1, np.int32) for part in self._parts]
+        for position, index in enumerate(order):
+            place = places[index]
+            positions[place.batch][place.image] = position
+        keys = [unordered[index] for index in order]
         images = Images(
             ids=tuple(key.id for key in keys),
             names=(None,) * len(keys),
             sizes=np.full((len(keys), 2), np.nan),
-            groups=self._groups and groups_of(keys, "the batches", self._groups),
+            groups=None if self._groups is None else groups_of(keys, "the batches", self._groups),
         )
-        parts = [
-            part.matched if own.min() >= 0 else part.matched.on_images(own >= 0)
-            for part, own in zip(self._parts, places, strict=True)
-        ]
-        labels = {int(name) for part in parts for name in part.matches.classes} | set(self._names or ())
-        merged = merge(parts, [own[own >= 0] for own in places], images, tuple(map(str, sorted(labels))))
-        largest = np.max([part.largest for part in self._parts], axis=0)
-        warnings += box_warnings((largest[0], largest[1]), sum(part.negative_boxes for part in self._parts))
-        return merged._replace(warnings=[*score_warnings("the predictions", merged.matches.ranking.score), *warnings])
-
-    def _one_of_each(self) -> tuple[dict[Id, tuple[int, int]], list[CodedWarning]]:
-        """Each image's part and place in it. Of differing repeats, the choice does not depend on their order."""
-        kept: dict[Id, tuple[int, int]] = {}
-        unstable = set()
-        for number, part in enumerate(self._parts):
-            for index, entry in enumerate(part.entries):
-                identifier = len(kept) if entry.id is None else entry.id
-                earlier = kept.setdefault(identifier, (number, index))
-                first = self._parts[earlier[0]].entries[earlier[1]]
-                if first.objects != entry.objects:
-                    raise InputError(
-                        f"image_id {identifier!r} came twice, with different targets. Give each image its own id, "
-                        "and reset between epochs."
-                    )
-                if first.predictions != entry.predictions:
-                    unstable.add(str(identifier))
-                    kept[identifier] = (number, index) if entry.predictions < first.predictions else earlier
-        message = (
-            f"{counted(len(unstable), 'image')} ({examples(sorted(unstable))}) came twice with different predictions; "
-            "one set was used. Unless a sampler repeated them, call reset between epochs."
-        )
-        return kept, [warning_codes.IMAGES_REPEATED.saying(message)] if unstable else []
+        return images, positions, warnings
 
     def _named(self, merged: Matched) -> Matched:
-        matches, names = merged.matches, self._names or {}
-        keys = [Key(int(label), names.get(int(label))) for label in matches.classes]
-        classes, warnings = class_names(keys, "the names")
+        matches = merged.matches
+        labels = [int(label) for label in matches.classes]
+        names = self._names or {}
+        classes, warnings = class_names([Key(label, names.get(label)) for label in labels], "the names")
         unknown = {int(label) for part in self._parts for label in part.unknown_labels}
-        true, called = (
-            {int(label) for label in itertools.compress(matches.classes, n)}
-            for n in (matches.objects(), matches.predictions())
-        )
-        warnings += label_warnings(true, called | unknown, unknown)
-        return merged._replace(
-            matches=dataclasses.replace(matches, classes=classes), warnings=[*merged.warnings, *warnings]
-        )
+        true = set(itertools.compress(labels, matches.objects()))
+        predicted = set(itertools.compress(labels, matches.predictions()))
+        warnings += label_warnings(true, predicted | unknown, unknown)
+        named = dataclasses.replace(matches, classes=classes)
+        return merged._replace(matches=named, warnings=[*merged.warnings, *warnings])
+
+
+def _is_empty(side: Batch) -> bool:
+    return isinstance(side, list | tuple) and not side

@@ -1,76 +1,83 @@
 """From what the user gave to joined columns: read, join, look for trouble, narrow."""
 
 import dataclasses
+import itertools
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from detecteval.data.arrays import Flags
-from detecteval.data.columns import narrowed
+from detecteval.data.columns import Truth, narrowed
+from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning
+from detecteval.data.spelling import spell
 from detecteval.formats.checks.plausibility import plausibility_warnings
-from detecteval.formats.join.link import Joined, admit_images, as_columns, in_order, link
+from detecteval.formats.join.link import Joined, Linked, admit_images, as_columns, in_order, link
 from detecteval.formats.read_side import read_predictions, read_truth
 from detecteval.formats.source.image_index import ImageIndex
 from detecteval.formats.source.request import Reading
 from detecteval.formats.source.source import Source
+from detecteval.options.inputs import PredictionsInput, TruthInput
+
+if TYPE_CHECKING:
+    from detecteval.formats.join.image_attributes import ImageTable
 
 
-@dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Loader:
+class Loader(NamedTuple):
     """Holds the truth, read once, and joins any number of predictions to it."""
 
     reading: Reading
     truth: Source
-    groups: Any = None
-    only_images: Any = None
+    groups: "ImageTable | None" = None
+    only_images: list[Key] | None = None
 
     @classmethod
-    def of(cls, given: Any, reading: Reading) -> "Loader":
-        truth, groups, only = in_order(read_truth(given, reading)), None, None
+    def of(cls, given: TruthInput, reading: Reading) -> "Loader":
+        options = reading.options
+        truth = in_order(read_truth(given, reading))
         if truth.shapes is not None:
             from detecteval.formats.source.shapes import with_polygons_drawn
 
             truth = with_polygons_drawn(truth)
-        if reading.options["groups"] is not None:
+        groups = None
+        if options["groups"] is not None:
             from detecteval.formats.join.image_attributes import read_groups
 
-            groups = read_groups(reading.options["groups"], reading.options["encoding"])
-            truth = admit_images(truth, groups.images, groups.origin)
-            doubts = ImageIndex(truth.images, truth.origin).ambiguous_number_warnings(groups.images, groups.origin)
-            truth = truth.with_warnings(*groups.warnings, *doubts)
-        if reading.options["only_images"] is not None:
+            groups = read_groups(options["groups"], options["encoding"])
+            truth = _with_listed_images(truth, groups.images, groups.origin, groups.warnings)
+        only_images = None
+        if options["only_images"] is not None:
             from detecteval.formats.join.subset import image_keys_of
 
-            only = image_keys_of(reading.options["only_images"], reading.options["encoding"])
-            truth = admit_images(truth, only, "--only-images")
-            truth = truth.with_warnings(
-                *ImageIndex(truth.images, truth.origin).ambiguous_number_warnings(only, "--only-images")
-            )
-        # The options are sent to workers, which need no second copy of these.
-        return cls(reading.with_options(groups=None, only_images=None if only is None else ()), truth, groups, only)
+            only_images = image_keys_of(options["only_images"], options["encoding"])
+            truth = _with_listed_images(truth, only_images, spell("only_images"))
+            reading = reading.with_options(only_images=())
+        # The options are sent to workers, which need no second copy of these two lists.
+        return cls(reading.with_options(groups=None), truth, groups, only_images)
 
-    def read(self, predictions: Any, name: str = "the predictions") -> Source:
+    def read(self, predictions: PredictionsInput, name: str = "the predictions") -> Source:
         """`name` serves in messages where there is no path."""
         return read_predictions(predictions, name, self.truth, self.reading)
 
     def admitting(self, sources: Iterable[Source]) -> "Loader":
         """With the images that only these predictions have, so that all of them are judged on the same ones."""
+        if self.only_images is not None:
+            return self
         truth = self.truth
-        for source in sources if self.only_images is None else ():
+        for source in sources:
             truth = admit_images(truth, source.images, source.origin)
-        return dataclasses.replace(self, truth=truth)
+        return self._replace(truth=truth)
 
     def portable(self) -> "Loader":
-        """One that can be sent to another process."""
-        reading = self.reading
-        paths = {
-            name: value.absolute() for name in ("names", "only_classes") if (value := _file(reading.options.get(name)))
-        }
-        return dataclasses.replace(self, truth=self.truth.portable(), reading=reading.with_options(**paths))  # type: ignore[arg-type]
+        """One that can be sent to another process, which may have another working directory."""
+        options = self.reading.options
+        reading = self.reading.with_options(
+            names=_absolute_if_file(options["names"]), only_classes=_absolute_if_file(options["only_classes"])
+        )
+        return self._replace(truth=self.truth.portable(), reading=reading)
 
     def chosen_images(self) -> Flags:
         """Which of the truth's images are evaluated."""
@@ -82,43 +89,59 @@ class Loader:
 
     def warnings_of_outline(self, outline: Source) -> list[CodedWarning]:
         linked = link(self.truth, outline, self.reading)
-        return linked.warnings + plausibility_warnings(
-            linked, self.chosen_images(), self.reading, with_predictions=True
-        )
+        implausible = plausibility_warnings(linked, self.chosen_images(), self.reading, with_predictions=True)
+        return linked.warnings + implausible
 
-    def load(self, predictions: Any, name: str = "the predictions") -> Joined:
+    def load(self, predictions: PredictionsInput, name: str = "the predictions") -> Joined:
         source = self.read(predictions, name)
         return self.admitting([source]).join(source)
 
-    def join(self, predictions: Source | None) -> Joined:
-        linked = link(self.truth, self.truth.without_rows() if predictions is None else predictions, self.reading)
+    def join(self, source: Source | None) -> Joined:
+        """Without a `source` of predictions, the truth alone."""
+        linked = link(self.truth, self.truth.without_rows() if source is None else source, self.reading)
         joined = as_columns(linked, self.reading.geometry)
-        images, classes = self.chosen_images(), self._chosen_classes(joined.truth.classes)
-        warnings = joined.warnings + plausibility_warnings(
-            linked, images, self.reading, with_predictions=predictions is not None
-        )
-        truth, found, settings = joined.truth, joined.predictions, self.reading.settings()
+        images = self.chosen_images()
+        classes = self._chosen_classes(joined.truth.classes)
+        implausible = plausibility_warnings(linked, images, self.reading, with_predictions=source is not None)
+        truth, predictions = joined.truth, joined.predictions
         if not images.all() or not classes.all():
-            truth, found = narrowed(truth, found, images, classes)
-        if self.only_images is not None:
-            settings["only_images"] = [truth.images.title(index) for index in range(len(truth.images))]
-        if self.reading.options["only_classes"] is not None:
-            settings["only_classes"] = list(truth.classes)
-        if self.groups is not None:
-            from detecteval.formats.join.image_attributes import groups_of
-
-            keys = [key for key, chosen in zip(linked.truth.images, images, strict=True) if chosen]
-            grouped = dataclasses.replace(truth.images, groups=groups_of(keys, self.truth.origin, self.groups))
-            truth = dataclasses.replace(truth, images=grouped)
-        return Joined(truth, found, warnings, joined.formats, settings)
+            truth, predictions = narrowed(truth, predictions, images, classes)
+        truth = self._with_groups(truth, linked, images)
+        return Joined(truth, predictions, joined.warnings + implausible, joined.formats, self._settings(truth))
 
     def _chosen_classes(self, names: tuple[str, ...]) -> Flags:
-        if self.reading.options["only_classes"] is None:
+        options = self.reading.options
+        if options["only_classes"] is None:
             return np.ones(len(names), bool)
         from detecteval.formats.join.subset import chosen_classes
 
-        return chosen_classes(names, self.reading.options["only_classes"], self.reading.options["encoding"])
+        return chosen_classes(names, options["only_classes"], options["encoding"])
+
+    def _with_groups(self, truth: Truth, linked: Linked, chosen: Flags) -> Truth:
+        if self.groups is None:
+            return truth
+        from detecteval.formats.join.image_attributes import groups_of
+
+        keys = list(itertools.compress(linked.truth.images, chosen))
+        images = dataclasses.replace(truth.images, groups=groups_of(keys, self.truth.origin, self.groups))
+        return dataclasses.replace(truth, images=images)
+
+    def _settings(self, evaluated: Truth) -> dict[str, Any]:
+        settings = self.reading.settings()
+        if self.only_images is not None:
+            settings["only_images"] = [evaluated.images.title(index) for index in range(len(evaluated.images))]
+        if self.reading.options["only_classes"] is not None:
+            settings["only_classes"] = list(evaluated.classes)
+        return settings
 
 
-def _file(option: Any) -> Path | None:
-    return Path(option) if isinstance(option, str | os.PathLike) and os.path.isfile(option) else None  # noqa: PTH113
+def _with_listed_images(truth: Source, keys: list[Key], origin: str, warnings: Iterable[CodedWarning] = ()) -> Source:
+    """A list of images may hold empty ones that the truth cannot list."""
+    truth = admit_images(truth, keys, origin)
+    ambiguous = ImageIndex(truth.images, truth.origin).ambiguous_number_warnings(keys, origin)
+    return truth.with_warnings(*warnings, *ambiguous)
+
+
+def _absolute_if_file(option: Any) -> Any:
+    is_file = isinstance(option, str | os.PathLike) and os.path.isfile(option)  # noqa: PTH113  (it may be a long list)
+    return Path(option).absolute() if is_file else option

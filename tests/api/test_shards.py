@@ -93,9 +93,9 @@ def test_a_workers_refusal_reaches_the_caller(tmp_path):
 
 def die_at_a_second_shard(marker):
     """Runs on each worker. The first of them to reach its second shard exits in the middle of it."""
-    from detecteval.api import jobs
+    from detecteval.api import sharded
 
-    match_images, calls = jobs._match_images, []
+    match_images, calls = sharded._match_images, []
 
     def fatal(*arguments):
         calls.append(None)
@@ -104,7 +104,7 @@ def die_at_a_second_shard(marker):
             os._exit(1)
         return match_images(*arguments)
 
-    jobs._match_images = fatal
+    sharded._match_images = fatal
 
 
 def test_a_dask_cluster_gives_the_local_result_even_when_a_worker_dies(run, tmp_path, cli, waste):

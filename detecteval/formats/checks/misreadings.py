@@ -7,6 +7,7 @@ import numpy as np
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Floats, Indices, Integers, stable_order, starts_of
 from detecteval.data.problems import CodedWarning
+from detecteval.data.spelling import spell
 from detecteval.data.warning_codes import Code
 from detecteval.formats.join.link import Linked
 from detecteval.formats.source.image_index import ImageIndex
@@ -46,9 +47,9 @@ def _clearly_more(other: int, literal: int, probes: int) -> bool:
     return other > 2 * literal and other >= max(min(2, probes), probes // 50)
 
 
-def truth_flag(truth: Source) -> str | None:
-    """The option that says how to read this truth's boxes, if it has one."""
-    return "--truth-columns" if truth.format in ROW_FORMATS else None
+def has_columns(side: Source) -> bool:
+    """Whether an option can say what its columns are."""
+    return side.format in ROW_FORMATS
 
 
 def _truth_as_corners(linked: Linked, score: Floats, literal: int) -> CodedWarning | None:
@@ -57,8 +58,9 @@ def _truth_as_corners(linked: Linked, score: Floats, literal: int) -> CodedWarni
         return None
     probe = _Probe(linked._replace(truth_box=to_xywh(box, "xyxy")), score)
     hits = probe.hits(linked.box[probe.rows])
-    flag = truth_flag(truth)
-    remedy = f"Give {flag} with xmin,ymin,xmax,ymax." if flag else "Write them as x, y, width, height."
+    remedy = "Write them as x, y, width, height."
+    if has_columns(truth):
+        remedy = f"Give {spell('truth_columns')} with xmin,ymin,xmax,ymax."
     message = (
         f"The true boxes of {truth.origin} look like corners (xyxy) given as sizes: read so, {hits:,} of the "
         f"{probe.rows.size:,} most confident predictions would land on an object, against {literal:,} now. {remedy}"
@@ -102,9 +104,8 @@ def _other_boxes(linked: Linked, probe: _Probe, score: Floats) -> list[tuple[int
     for layout in LAYOUTS:
         if is_fractional(layout) == (np.abs(raw).max() <= 1.5):
             kind = {"xyxy": "corners", "xywh": "a corner and sizes", "cxcy": "a centre and sizes"}[layout[:4]]
-            text = (
-                f"look like {kind} ({layout}), but were read as {side.layout}: {{counts}}. Give --box-format {layout}."
-            )
+            text = f"look like {kind} ({layout}), but were read as {side.layout}: {{counts}}. "
+ f"Give {spell('box_format', layout)}."
             tried.append((probe.hits(to_xywh(raw, layout, sizes)), warning_codes.BOX_FORMAT, text))
         if side.format in ("yolo", "text"):
             second, last = (
@@ -117,7 +118,9 @@ def _other_boxes(linked: Linked, probe: _Probe, score: Floats) -> list[tuple[int
                 (second, "second", f"class,score,{box}"),
                 (last, "last", f"class,{box},score"),
             ):
-                text = f"seem to have the score in the {where} column: {{counts}}. Give --pred-columns {columns}."
+                text = (
+                    f"seem to have the score in the {where} column: {{counts}}. Give {spell('pred_columns', columns)}."
+                )
                 tried.append((probe.hits(to_xywh(moved, layout, sizes)), warning_codes.SCORE_COLUMN, text))
     text = "seem to have x and y swapped: {counts}. Write x first."
     return [*tried, (probe.hits(to_xywh(raw[:, [1, 0, 3, 2]], side.layout, sizes)), warning_codes.AXES_SWAPPED, text)]
@@ -155,7 +158,7 @@ def _other_classes(linked: Linked, probe: _Probe, row: Indices, partner: Integer
         message = (
             f"The class numbers of {side.origin} look off by one, as when one side counts from 0 and the other from 1: "
             f"shifted, {min(shifts[shift], landed):,} of {landed:,} boxes on an object would have its class, against "
-            f"{agreeing:,} now. Give --class-offset {shift + side.offset}."
+            f"{agreeing:,} now. Give {spell('class_offset', shift + side.offset)}."
         )
         return [warning_codes.CLASS_OFFSET.saying(message)]
     usual = {code: (count, true) for (code, true), count in reversed(meetings.most_common())}
@@ -167,7 +170,7 @@ def _other_classes(linked: Linked, probe: _Probe, row: Indices, partner: Integer
     message = (
         f"Only {agreeing:,} of {landed:,} confident boxes of {side.origin} that land on an object have its class; for "
         f"example, {str(side.classes[code])!r} keeps landing on {str(truth.classes[true])!r}. The two sides seem to "
-        "number or name their classes differently. Check --names, or give --rename."
+        f"number or name their classes differently. Check {spell('names')}, or give {spell('rename')}."
     )
     return [warning_codes.CLASSES_MISMATCHED.saying(message)]
 

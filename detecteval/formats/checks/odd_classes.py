@@ -8,6 +8,7 @@ from detecteval.data import warning_codes
 from detecteval.data.arrays import Array, Floats
 from detecteval.data.keys import look_alikes
 from detecteval.data.problems import CodedWarning, counted, examples
+from detecteval.data.spelling import spell
 from detecteval.formats.source.request import Reading
 from detecteval.formats.source.source import Source
 
@@ -16,38 +17,51 @@ _FEWEST_CROWDS = 5  # a rare class may well appear only in a crowd or two
 
 
 def odd_classes(truth: Source, box: Floats, reading: Reading, *, in_pixels: bool) -> Iterator[CodedWarning]:
-    names = list(map(str, truth.classes))
-    objects = np.bincount(truth.label, minlength=len(names))
+    yield from _alike_names(truth)
+    if reading.options["only_classes"] is not None:
+        return  # the classes to score have been chosen
+    yield from _markers(truth, box, in_pixels=in_pixels)
+    if not reading.federated:
+        yield from _only_crowds(truth)
 
-    def made_up_of(rows: Array, fewest: int = 1) -> list[str]:
-        whole = (np.bincount(truth.label[rows], minlength=len(names)) == objects) & (objects >= fewest)
-        return [names[index] for index in np.flatnonzero(whole).tolist()]
 
-    if alike := look_alikes(names):
-        message = (
+def _made_up_of(truth: Source, rows: Array, fewest: int = 1) -> list[str]:
+    """The classes of at least `fewest` objects, all of which are among `rows`."""
+    objects = np.bincount(truth.label, minlength=len(truth.classes))
+    among_rows = np.bincount(truth.label[rows], minlength=len(truth.classes))
+    wholly = (among_rows == objects) & (objects >= fewest)
+    return [str(truth.classes[label]) for label in np.flatnonzero(wholly).tolist()]
+
+
+def _alike_names(truth: Source) -> Iterator[CodedWarning]:
+    if alike := look_alikes(map(str, truth.classes)):
+        yield warning_codes.CLASS_NAMES_ALIKE.saying(
             f"Classes of {truth.origin} differ only by case, spacing or a stop ({examples(alike)}), and are "
             "evaluated apart. If they are one class, spell it one way."
         )
-        yield warning_codes.CLASS_NAMES_ALIKE.saying(message)
-    if reading.options["only_classes"] is not None:
-        return  # the classes to score have been chosen
+
+
+def _markers(truth: Source, box: Floats, *, in_pixels: bool) -> Iterator[CodedWarning]:
+    """Some data sets mark an empty image with a speck at the origin."""
     speck = 1 if in_pixels else 0
     narrow = np.flatnonzero(box[:, 2] <= speck)
-    markers = made_up_of(narrow[(box[narrow] <= speck).all(axis=1)]) if narrow.size < len(box) else []
-    markers = [name for name, count in zip(names, objects, strict=True) if count and name in (*markers, *_RESERVED)]
+    suspect = set(_RESERVED)
+    if 0 < narrow.size < len(box):
+        suspect.update(_made_up_of(truth, narrow[(box[narrow] <= speck).all(axis=1)]))
+    markers = [str(key) for label, key in enumerate(truth.classes) if str(key) in suspect and label in truth.label]
     if markers:
-        message = (
+        yield warning_codes.MARKER_CLASS.saying(
             f"{examples(markers)} in {truth.origin} may mark empty images or ignored regions, but is scored as a "
-            "class and lowers mAP. Remove its boxes, or name the real classes with --only-classes."
+            f"class and lowers mAP. Remove its boxes, or name the real classes with {spell('only_classes')}."
         )
-        yield warning_codes.MARKER_CLASS.saying(message)
-    if (
-        truth.crowd is not None
-        and not reading.federated
-        and (crowded := made_up_of(truth.crowd, 1 if truth.crowd.all() else _FEWEST_CROWDS))
-    ):
-        message = (
+
+
+def _only_crowds(truth: Source) -> Iterator[CodedWarning]:
+    if truth.crowd is None:
+        return
+    crowded = _made_up_of(truth, truth.crowd, 1 if truth.crowd.all() else _FEWEST_CROWDS)
+    if crowded:
+        yield warning_codes.ONLY_CROWDS.saying(
             f"Every object of {counted(len(crowded), 'class')} in {truth.origin} ({examples(crowded)}) is a crowd, so "
             "there is no AP for it. Some tools flag all masks so; if they are single objects, set iscrowd to 0."
         )
-        yield warning_codes.ONLY_CROWDS.saying(message)

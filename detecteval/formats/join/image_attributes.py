@@ -17,7 +17,8 @@ from detecteval.formats.tables.image_columns import (
     with_ids,
 )
 from detecteval.formats.tables.read import read_table, table_of_columns
-from detecteval.formats.tables.table import Table
+from detecteval.formats.tables.table import Coded, Table
+from detecteval.options.inputs import GroupsInput
 
 _GROUP = (*with_ids("group"), *PERSON, "case_id", *with_ids("study", "exam"), "case", *with_ids("video"))
 
@@ -30,62 +31,83 @@ class ImageTable(NamedTuple):
 
     def rows_for(self, images: Sequence[Key], origin: str) -> list[int]:
         """The row of each of `images`, or ABSENT. Rows for other images are passed over."""
+        indices, _ = ImageIndex(images, origin).find(self.images, self.origin)
         rows = [ABSENT] * len(images)
-        for row, index in enumerate(ImageIndex(images, origin).find(self.images, self.origin)[0]):
-            if index != ABSENT:
-                if rows[index] != ABSENT and any(c[row] != c[rows[index]] for c in self.columns.values()):
-                    raise InputError(f"{self.origin}: the image {images[index]} is listed in two ways. Keep one.")
-                rows[index] = row
+        for row, index in enumerate(indices):
+            if index == ABSENT:
+                continue
+            earlier = rows[index]
+            if earlier != ABSENT and any(values[row] != values[earlier] for values in self.columns.values()):
+                raise InputError(f"{self.origin}: the image {images[index]} is listed in two ways. Keep one.")
+            rows[index] = row
         return rows
 
 
 def per_image(table: Table, columns: Sequence[int]) -> ImageTable:
-    keys, images, warnings = distinct_images(table)
+    """The table's `columns`, with one value for each image however many rows it has."""
+    keys, image_of_row, warnings = distinct_images(table)
+    images = image_of_row.tolist()
     if Key(None) in keys:
-        raise InputError(
-            f"{table.place(images.tolist().index(keys.index(Key(None))))}: the image is blank. Name it in every row."
-        )
-    found = {}
-    for column in columns:
-        values, codes = table.text(column)
-        of_image: dict[int, int] = {}
-        for row, (image, code) in enumerate(zip(images.tolist(), codes.tolist(), strict=True)):
-            if of_image.setdefault(image, code) != code:
-                raise InputError(
-                    f"{table.place(row)}: {table.header[column]} of the image {keys[image]} is {values[code]!r} here "
-                    f"and {values[of_image[image]]!r} above. Keep one."
-                )
-        found[table.header[column].strip()] = [values[of_image[image]] for image in range(len(keys))]
-    return ImageTable(table.origin, keys, found, [*table.warnings, *warnings])
+        first_blank = images.index(keys.index(Key(None)))
+        raise InputError(f"{table.place(first_blank)}: the image is blank. Name it in every row.")
+    values = {table.header[column].strip(): _value_of_each(table, column, keys, images) for column in columns}
+    return ImageTable(table.origin, keys, values, [*table.warnings, *warnings])
 
 
-def read_groups(given: Any, encoding: str | None) -> ImageTable:
+def _value_of_each(table: Table, column: int, keys: list[Key], image_of_row: list[int]) -> list[str]:
+    values, codes = table.text(column)
+    code_of_image: dict[int, int] = {}
+    for row, (image, code) in enumerate(zip(image_of_row, codes.tolist(), strict=True)):
+        earlier = code_of_image.setdefault(image, code)
+        if earlier != code:
+            raise InputError(
+                f"{table.place(row)}: {table.header[column]} of the image {keys[image]} is {values[code]!r} here "
+                f"and {values[earlier]!r} above. Keep one."
+            )
+    return [values[code_of_image[image]] for image in range(len(keys))]
+
+
+def read_groups(given: GroupsInput, encoding: str | None) -> ImageTable:
     """`given` is a table of image and group, or a mapping from the one to the other."""
     if isinstance(given, Mapping):
-        by_id = all(not isinstance(image, str) and isinstance(to_id(image), int) for image in given)
-        table = table_of_columns(
-            {"image_id" if by_id else "image": list(map(str, given)), "group": list(given.values())}, "the groups"
-        )
+        table = _table_of_mapping(given)
     else:
         table = read_table(given, [IMAGE_NAME + IMAGE_ID, _GROUP], origin="the groups", encoding=encoding)
     column = table.need(*_GROUP)
     groups, alike = group_names(table.text(column), table.origin)
+    warnings = [*table.warnings, *_rival_groups(table, column, groups), *alike]
+    settled = dataclasses.replace(table, columns={**table.columns, column: groups}, warnings=warnings)
+    return per_image(settled, [column])
+
+
+def _table_of_mapping(groups: Mapping[Any, Any]) -> Table:
+    """Whole numbers are ids, and text is a name."""
+    are_ids = all(not isinstance(image, str) and isinstance(to_id(image), int) for image in groups)
+    image_column = "image_id" if are_ids else "image"
+    return table_of_columns({image_column: list(map(str, groups)), "group": list(groups.values())}, "the groups")
+
+
+def _rival_groups(table: Table, column: int, groups: Coded) -> list[CodedWarning]:
     people = table.columns_called(*PERSON)
 
     def differs(other: int) -> bool:
         """Studies may lie within the groups; but if patients do, the groups may be a trial's arms."""
         theirs = table.text(other)
-        return any(theirs.values) and not (theirs.decides(groups) and (other not in people or groups.decides(theirs)))
+        if not any(theirs.values):
+            return False
+        if not theirs.decides(groups):
+            return True
+        return other in people and not groups.decides(theirs)
 
-    rivals = table.rivals(column, table.columns_called(*(name for name in _GROUP if name != "case")), "group", differs)
-    warnings = [*table.warnings, *rivals, *alike]
-    return per_image(dataclasses.replace(table, columns={**table.columns, column: groups}, warnings=warnings), [column])
+    candidates = table.columns_called(*(name for name in _GROUP if name != "case"))
+    return table.rivals(column, candidates, "group", differs)
 
 
 def groups_of(images: Sequence[Key], origin: str, table: ImageTable) -> tuple[str, ...]:
     (column,) = table.columns.values()
     groups = tuple("" if row == ABSENT else column[row] for row in table.rows_for(images, origin))
-    if lacking := [str(key) for key, group in zip(images, groups, strict=True) if is_missing(group)]:
+    lacking = [str(key) for key, group in zip(images, groups, strict=True) if is_missing(group)]
+    if lacking:
         raise InputError(
             f"{table.origin}: no group is given for {counted(len(lacking), 'image')} ({examples(lacking)}). "
             "List every image with its group, the empty ones too."

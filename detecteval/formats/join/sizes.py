@@ -8,6 +8,7 @@ import numpy as np
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags, Indices
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
+from detecteval.data.spelling import spell
 from detecteval.formats.source.request import Reading
 from detecteval.formats.source.source import Source
 from detecteval.geometry.layouts import is_fractional
@@ -15,21 +16,26 @@ from detecteval.geometry.layouts import is_fractional
 
 def with_sizes_of(truth: Source, predictions: Source, images: list[int], warnings: list[CodedWarning]) -> Source:
     """Fills in the sizes that only the predictions give. `images` are theirs among the truth's."""
-    if predictions.sizes is not None:
-        ours, theirs = truth.known_sizes(), np.full((len(truth.images), 2), np.nan)
-        position = np.array(images, np.int64)
-        theirs[position[position >= 0]] = predictions.sizes[position >= 0]
-        if differing := [
-            str(truth.images[i]) for i in np.flatnonzero((np.abs(ours - theirs) > 1).any(axis=1)).tolist()
-        ]:
-            message = (
-                f"{truth.origin} and {predictions.origin} give different sizes for {counted(len(differing), 'image')} "
-                f"({examples(differing)}). If the images were resized or turned, bring the boxes "
-                "back to the truth's size."
-            )
-            warnings.append(warning_codes.IMAGE_SIZES_DISAGREE.saying(message))
-        truth = dataclasses.replace(truth, sizes=np.where(np.isnan(ours), theirs, ours))
-    return truth
+    if predictions.sizes is None:
+        return truth
+    true_sizes = truth.known_sizes()
+    predicted_sizes = np.full_like(true_sizes, np.nan)
+    position = np.array(images, np.int64)
+    predicted_sizes[position[position >= 0]] = predictions.sizes[position >= 0]
+    apart = np.abs(true_sizes - predicted_sizes) > 1
+    differing = _names_of(truth, apart[:, 0] | apart[:, 1])
+    if differing:
+        message = (
+            f"{truth.origin} and {predictions.origin} give different sizes for {counted(len(differing), 'image')} "
+            f"({examples(differing)}). If the images were resized or turned, bring the boxes "
+            "back to the truth's size."
+        )
+        warnings.append(warning_codes.IMAGE_SIZES_DISAGREE.saying(message))
+    return dataclasses.replace(truth, sizes=np.where(np.isnan(true_sizes), predicted_sizes, true_sizes))
+
+
+def _names_of(truth: Source, images: Flags) -> list[str]:
+    return [str(truth.images[index]) for index in np.flatnonzero(images).tolist()]
 
 
 def with_sizes(
@@ -49,37 +55,54 @@ def _holding(image: Indices, images: int) -> Flags:
 
 
 def _fractional_images(truth: Source, predictions: Source, image: Indices) -> Flags:
-    found = np.zeros(len(truth.images), bool)
-    for side, rows in ((truth, truth.image), (predictions, image)):
-        if is_fractional(side.layout):
-            found |= _holding(rows, found.size)
-    return found
+    fractional = np.zeros(len(truth.images), bool)
+    if is_fractional(truth.layout):
+        fractional |= _holding(truth.image, fractional.size)
+    if is_fractional(predictions.layout):
+        fractional |= _holding(image, fractional.size)
+    return fractional
 
 
 def can_be_scaled(
     truth: Source, predictions: Source, image: Indices, reading: Reading, warnings: list[CodedWarning]
 ) -> bool:
+    """Whether every box can be had in pixels. Without that, fractions can still meet fractions."""
     unsized = _fractional_images(truth, predictions, image) & np.isnan(truth.known_sizes()[:, 0])
     if not unsized.any():
         return True
-    fractional = truth if is_fractional(truth.layout) else predictions
-    meeting = unsized & _holding(truth.image, unsized.size) & _holding(image, unsized.size)
-    mixed = is_fractional(truth.layout) != is_fractional(predictions.layout)
-    names = [
-        str(truth.images[index]) for index in np.flatnonzero(meeting if meeting.any() and mixed else unsized).tolist()
-    ]
-    lacking = f"the size of {counted(len(names), 'image')} is unknown ({examples(names)})"
-    has_file = truth.files is not None and all(
-        Path(truth.files[index] or "").is_file() for index in np.flatnonzero(unsized).tolist()
-    )
-    remedy = "Replace the damaged image files" if has_file else "Give --images DIR"
-    if meeting.any() and (mixed or reading.needs_pixels):
-        need = "the other side's are pixels" if mixed else "this protocol needs pixels"
-        raise InputError(
-            f"{fractional.origin}: its boxes are fractions of the image and {need}, but {lacking}. {remedy}; "
-            f"or, if the numbers are pixels, say so with --{'truth' if fractional is truth else 'pred'}-columns."
-        )
+    with_both_sides = unsized & _holding(truth.image, unsized.size) & _holding(image, unsized.size)
+    remedy = _remedy_for(truth, unsized)
+    if with_both_sides.any():
+        if is_fractional(truth.layout) != is_fractional(predictions.layout):
+            need = f"the other side's are pixels, but {_lack_of(truth, with_both_sides)}"
+            raise _pixels_needed(truth, predictions, need, remedy)
+        if reading.needs_pixels:
+            need = f"this protocol needs pixels, but {_lack_of(truth, unsized)}"
+            raise _pixels_needed(truth, predictions, need, remedy)
     if reading.uses_sizes:
-        message = f"Boxes are fractions and {lacking}, so results by size (APs, APm, APl, ...) are null. {remedy}."
+        message = (
+            f"Boxes are fractions and {_lack_of(truth, unsized)}, so results by size (APs, APm, APl, ...) are null. "
+            f"{remedy}."
+        )
         warnings.append(warning_codes.IMAGE_SIZES_UNKNOWN.saying(message))
     return False
+
+
+def _lack_of(truth: Source, images: Flags) -> str:
+    names = _names_of(truth, images)
+    return f"the size of {counted(len(names), 'image')} is unknown ({examples(names)})"
+
+
+def _remedy_for(truth: Source, unsized: Flags) -> str:
+    files = truth.files
+    if files is not None and all(Path(files[index] or "").is_file() for index in np.flatnonzero(unsized).tolist()):
+        return "Replace the damaged image files"
+    return f"Give {spell('images', placeholder='DIR')}"
+
+
+def _pixels_needed(truth: Source, predictions: Source, need: str, remedy: str) -> InputError:
+    side, option = (truth, "truth_columns") if is_fractional(truth.layout) else (predictions, "pred_columns")
+    return InputError(
+        f"{side.origin}: its boxes are fractions of the image and {need}. {remedy}; "
+        f"or, if the numbers are pixels, say so with {spell(option)}."
+    )

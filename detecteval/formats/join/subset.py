@@ -2,53 +2,62 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from detecteval.data.arrays import Flags
 from detecteval.data.keys import Key, to_id, to_name
 from detecteval.data.problems import InputError, counted, examples
+from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import read_text
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.source import Source
+from detecteval.options.inputs import SelectionInput
 from detecteval.options.values import listed
 
+_LIST_SUFFIXES = (".txt", ".csv", ".names", ".lst")
 
-def _items(given: Any, encoding: str | None) -> list[str]:
+
+def _items(given: SelectionInput, encoding: str | None) -> list[str]:
     """A list, text with commas, a file with one item a line, or a folder's file names."""
-    if isinstance(given, str | os.PathLike) and os.path.isdir(given):  # noqa: PTH112  (a long list is no valid path)
+    if not isinstance(given, str | os.PathLike):
+        return listed(given)
+    if os.path.isdir(given):  # noqa: PTH112  (a long list is no valid path)
         return sorted(path.name.removesuffix(".txt") for path in Path(given).iterdir() if path.name[0] != ".")
-    if isinstance(given, os.PathLike) or (
-        isinstance(given, str) and given.endswith((".txt", ".csv", ".names", ".lst"))
-    ):
-        return [line.strip() for line in read_text(Path(given), encoding)[0].splitlines() if line.strip()]
-    return listed(given)
+    if isinstance(given, str) and not given.endswith(_LIST_SUFFIXES):
+        return listed(given)
+    text, _ = read_text(Path(given), encoding)
+    return [line.strip() for line in text.splitlines() if line.strip()]
 
 
-def image_keys_of(given: Any, encoding: str | None) -> list[Key]:
-    if not (items := _items(given, encoding)):
-        raise InputError("--only-images names no image. Give names or ids, or a file with one a line.")
-    by_id = not isinstance(given, str | os.PathLike) and all(isinstance(to_id(item), int) for item in items)
-    return [Key(to_id(item)) if by_id else Key(None, to_name(item)) for item in dict.fromkeys(items)]
+def image_keys_of(given: SelectionInput, encoding: str | None) -> list[Key]:
+    """In a Python list, whole numbers are ids. Everything else is a name."""
+    items = list(dict.fromkeys(_items(given, encoding)))
+    if not items:
+        raise InputError(f"{spell('only_images')} names no image. Give names or ids, or a file with one a line.")
+    if not isinstance(given, str | os.PathLike) and all(isinstance(to_id(item), int) for item in items):
+        return [Key(to_id(item)) for item in items]
+    return [Key(None, to_name(item)) for item in items]
 
 
 def chosen_images(truth: Source, keys: list[Key]) -> Flags:
-    found = ImageIndex(truth.images, truth.origin).find(keys, "--only-images")[0]
-    if unknown := [str(key) for key, index in zip(keys, found, strict=True) if index == ABSENT]:
+    indices, _ = ImageIndex(truth.images, truth.origin).find(keys, spell("only_images"))
+    unknown = [str(key) for key, index in zip(keys, indices, strict=True) if index == ABSENT]
+    if unknown:
         raise InputError(
-            f"--only-images: {counted(len(unknown), 'image')} not in {truth.origin} "
+            f"{spell('only_images')}: {counted(len(unknown), 'image')} not in {truth.origin} "
             f"({examples(unknown)}). Remove or mend them."
         )
-    return np.isin(np.arange(len(truth.images)), found)
+    return np.isin(np.arange(len(truth.images)), indices)
 
 
-def chosen_classes(classes: tuple[str, ...], given: Any, encoding: str | None) -> Flags:
-    wanted = (
-        [given] if isinstance(given, str) and given in classes else [to_name(item) for item in _items(given, encoding)]
-    )
-    if (unknown := [name for name in wanted if name not in classes]) or not wanted:
+def chosen_classes(classes: tuple[str, ...], given: SelectionInput, encoding: str | None) -> Flags:
+    is_one_name = isinstance(given, str) and given in classes  # it may hold a comma
+    wanted = [given] if is_one_name else [to_name(item) for item in _items(given, encoding)]
+    unknown = [name for name in wanted if name not in classes]
+    if unknown or not wanted:
         raise InputError(
-            f"--only-classes: the truth has no class {examples(unknown)}. Choose from {examples(classes, most=12)}."
+            f"{spell('only_classes')}: the truth has no class {examples(unknown)}. "
+            f"Choose from {examples(classes, most=12)}."
         )
     return np.array([name in wanted for name in classes])

@@ -48,13 +48,13 @@ def test_a_suspicious_file_gives_the_literal_result_and_a_warning(code):
     assert code in codes(detecteval.check(TRUTH, predictions))
     assert summary_as_stats(result.summary) == pytest.approx(reference(TRUTH, predictions).stats, abs=1e-12)
     if remedy:
-        assert f"--{next(iter(remedy)).replace('_', '-')}" in str(result.warnings)
+        assert next(iter(remedy)) in str(result.warnings)
         mended = detecteval.evaluate(TRUTH, predictions, **remedy)
         assert summary_as_stats(mended.summary) == pytest.approx(reference(TRUTH, FOUND).stats, abs=1e-12)
         assert code not in codes(mended)
 
 
-def test_other_suspicions(tmp_path):
+def test_other_warnings(tmp_path):
     assert "no-predictions" in codes(detecteval.check(TRUTH, []))
     assert "no-objects" in codes(detecteval.check(TRUTH | {"annotations": []}))
     assert "areas-zero" in codes(
@@ -70,7 +70,9 @@ def test_score_in_the_second_column(tmp_path):
     folder, options = yolo_folder(DATA, True, tmp_path)
     for path in folder.iterdir():
         path.write_text(re.sub(r"(?m)^(\d) (.*) (\S+)$", r"\1 \3 \2", path.read_text()))
-    assert "--pred-columns class,score,cxn,cyn,wn,hn" in str(detecteval.check(TRUTH, folder, **options).warnings)
+    assert (
+        "pred_columns='class,score,cxn,cyn,wn,hn'" in detecteval.check(TRUTH, folder, **options).warnings[0]["message"]
+    )
 
 
 def test_file_numbers_used_as_ids():
@@ -103,7 +105,7 @@ def test_clean_public_data_is_quiet(public_data, predictions):
 )
 def test_broken_rows_are_refused_or_skipped(tmp_path, broken):
     path = write(tmp_path / "found.json", json.dumps([*FOUND[:3], FOUND[0] | broken, *FOUND[3:]]))
-    with pytest.raises(detecteval.InputError, match=r"found.json, record \[3\].*--skip-invalid"):
+    with pytest.raises(detecteval.InputError, match=r"found.json, record \[3\].*skip_invalid=True"):
         detecteval.evaluate(TRUTH, path)
     result = detecteval.evaluate(TRUTH, path, skip_invalid=True)
     assert codes(result)[0] == "rows-skipped"

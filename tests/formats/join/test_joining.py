@@ -45,7 +45,7 @@ def test_patients_without_any_box_are_negatives():
 
 
 def test_numbers_and_names_do_not_join_by_chance():
-    with pytest.raises(detecteval.InputError, match="--names"):
+    with pytest.raises(detecteval.InputError, match="names=FILE"):
         hits(table(["x"]), [{"image_id": "x", "category_id": 0, "bbox": BOX, "score": 0.9}])
     assert hits(table(["x"]), [{"image_id": "x", "category_id": 1, "bbox": BOX, "score": 0.9}], names=["b", "a"]) == 1
 

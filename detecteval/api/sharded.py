@@ -1,0 +1,89 @@
+"""Matching one set of predictions that comes in shards."""
+
+import dataclasses
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from detecteval.analysis.matched import Matched
+from detecteval.analysis.merging import merge
+from detecteval.api.job import Job
+from detecteval.api.workers import run_tasks
+from detecteval.data.arrays import Flags
+from detecteval.data.columns import narrowed
+from detecteval.data.problems import CodedWarning, InputError
+from detecteval.data.warning_codes import Scope, scope_of
+from detecteval.formats.checks.scores import score_warnings
+from detecteval.formats.join.link import Joined
+from detecteval.formats.join.sizes import with_sizes_of
+from detecteval.formats.shards import assignments, combined, outline_of
+from detecteval.formats.source.source import Source
+from detecteval.options.inputs import Executor, PredictionsInput
+
+
+class Survey(NamedTuple):
+    """A first look at one model's predictions: their images and classes."""
+
+    parts: list[Source]
+    whole: Source
+
+
+def survey(
+    job: Job, name: str, given: PredictionsInput, shards: list[Path] | None, executor: Executor | None
+) -> Survey:
+    inputs: Sequence[PredictionsInput] = shards or [given]
+    parts = list(run_tasks(executor, _outline, job, [(part, name) for part in inputs]))
+    origin = str(given) if isinstance(given, str | os.PathLike) else name
+    return Survey(parts, combined(parts, origin))
+
+
+def _outline(job: Job, given: PredictionsInput, name: str) -> Source:
+    if isinstance(given, str | os.PathLike) and Path(given).is_fifo():
+        raise InputError(f"{given}: this is a pipe, and here it would have to be read twice. Save it to a file first.")
+    return outline_of(job.loader.read(given, name))
+
+
+def match_shards(job: Job, paths: list[Path], surveyed: Survey, executor: Executor | None) -> Matched:
+    truth = job.loader.truth
+    shares = assignments(truth, surveyed.whole, surveyed.parts)
+    for outline, share in zip(surveyed.parts, shares, strict=True):
+        truth = with_sizes_of(truth, outline, share.images, [])
+    job = job._replace(loader=job.loader._replace(truth=truth))
+
+    alone = job.loader.join(None)
+    chosen = job.loader.chosen_images()
+    held = [np.isin(np.arange(chosen.size), share.held)[chosen] for share in shares]
+    unanswered = ~np.logical_or.reduce(held)
+    tasks = [
+        (path, share.images, share.classes, images) for path, share, images in zip(paths, shares, held, strict=True)
+    ]
+    parts = [_match_images(job, alone, unanswered), *run_tasks(executor, _match_shard, job, tasks)]
+
+    places = [np.flatnonzero(images).astype(np.int32) for images in (unanswered, *held)]
+    merged = merge(parts, places, alone.truth.images, alone.truth.classes)
+    warnings = [
+        *alone.warnings,
+        *_of_scope("whole", job.loader.warnings_of_outline(surveyed.whole)),
+        *(warning for part in parts[1:] for warning in _of_scope("rows", part.warnings)),
+        *score_warnings(surveyed.whole.origin, merged.matches.ranking.score),
+    ]
+    return merged._replace(warnings=warnings)
+
+
+def _of_scope(scope: Scope, warnings: Iterable[CodedWarning]) -> list[CodedWarning]:
+    return [warning for warning in warnings if scope_of(warning) == scope]
+
+
+def _match_shard(job: Job, path: Path, images: list[int], classes: list[int], held: Flags) -> Matched:
+    source = dataclasses.replace(job.loader.read(path), joined_as=(images, classes))
+    return _match_images(job, job.loader.join(source), held)
+
+
+def _match_images(job: Job, joined: Joined, images: Flags) -> Matched:
+    every_class = np.ones(len(joined.truth.classes), bool)
+    truth, predictions = narrowed(joined.truth, joined.predictions, images, every_class)
+    matched = job.match(joined._replace(truth=truth, predictions=predictions))
+    return matched.without_boxes(keep_overlaps=job.wants_overlaps)
