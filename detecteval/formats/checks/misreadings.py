@@ -104,8 +104,10 @@ def _other_boxes(linked: Linked, probe: _Probe, score: Floats) -> list[tuple[int
     for layout in LAYOUTS:
         if is_fractional(layout) == (np.abs(raw).max() <= 1.5):
             kind = {"xyxy": "corners", "xywh": "a corner and sizes", "cxcy": "a centre and sizes"}[layout[:4]]
-            text = f"look like {kind} ({layout}), but were read as {side.layout}: {{counts}}. "
- f"Give {spell('box_format', layout)}."
+            text = (
+                f"look like {kind} ({layout}), but were read as {side.layout}: {{counts}}. "
+                f"Give {spell('box_format', layout)}."
+            )
             tried.append((probe.hits(to_xywh(raw, layout, sizes)), warning_codes.BOX_FORMAT, text))
         if side.format in ("yolo", "text"):
             second, last = (
