@@ -6,37 +6,52 @@ import numpy as np
 
 from detecteval.data.arrays import Flags, Floats
 from detecteval.data.problems import InputError, quoted
+from detecteval.data.spelling import spell
 from detecteval.formats.tables.table import Coded, Table
 
 SCORE = ("confidence", "score", "conf")
 RESULT = ("result", "correct")
 CLASS = ("class", "class_name", "category", "label")
-_VERDICTS = dict.fromkeys(("tp", "true", "1", "1.0", "yes"), True) | dict.fromkeys(
-    ("fp", "false", "0", "0.0", "no"), False
-)
+_RIGHT = ("tp", "true", "1", "1.0", "yes")
+_WRONG = ("fp", "false", "0", "0.0", "no")
 
 
-class Judged(NamedTuple):
+class JudgedPredictions(NamedTuple):
     score: Floats
     correct: Flags
     classes: Coded | None
 
 
-def read_judged(table: Table) -> Judged:
-    score = table.numbers(table.need(*SCORE))
-    if not np.isfinite(score).all():
-        row = int(np.isfinite(score).argmin())
+def read_judged(table: Table) -> JudgedPredictions:
+    return JudgedPredictions(_read_scores(table), _read_verdicts(table), _read_classes(table))
+
+
+def _read_scores(table: Table) -> Floats:
+    scores = table.numbers(table.need(*SCORE))
+    is_finite = np.isfinite(scores)
+    if not is_finite.all():
+        row = int(is_finite.argmin())
         raise InputError(f"{table.place(row)}: the confidence is missing or infinite. Give each prediction a number.")
-    results = table.text(table.need(*RESULT))
-    for value in results.values:
-        if value.lower() not in _VERDICTS:
+    return scores
+
+
+def _read_verdicts(table: Table) -> Flags:
+    verdicts = table.text(table.need(*RESULT))
+    for verdict in verdicts.values:
+        if verdict.lower() not in _RIGHT + _WRONG:
             raise InputError(
-                f"{table.place(results.first_row(value))}: the result is {quoted(value)}. "
-                "Write TP or FP, true or false, 1 or 0; missed objects are counted by --objects."
+                f"{table.place(verdicts.first_row(verdict))}: the result is {quoted(verdict)}. "
+                f"Write TP or FP, true or false, 1 or 0; missed objects are counted by {spell('objects')}."
             )
+    is_right = np.array([verdict.lower() in _RIGHT for verdict in verdicts.values], bool)
+    return is_right[verdicts.codes]
+
+
+def _read_classes(table: Table) -> Coded | None:
     column = table.find(*CLASS)
-    classes = None if column is None else table.text(column)
-    if classes and "" in classes.values:
+    if column is None:
+        return None
+    classes = table.text(column)
+    if "" in classes.values:
         raise InputError(f"{table.place(classes.first_row(''))}: the class is blank. Name it in every row.")
-    correct = np.array([_VERDICTS[value.lower()] for value in results.values], bool)[results.codes]
-    return Judged(score, correct, classes)
+    return classes

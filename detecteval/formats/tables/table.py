@@ -1,19 +1,24 @@
 """A table whose columns are found by header and read as text or as numbers."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from detecteval.data import warning_codes
-from detecteval.data.arrays import Floats, Indices
+from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.keys import to_name
 from detecteval.data.problems import CodedWarning, InputError, examples, quoted
 from detecteval.formats.files.numbers import decimal_marks, parse_number
+
+_NAMES_SHOWN = 3
+_TITLES_SHOWN = 12
+_CELLS_SAMPLED = 5000  # of each other column, to learn the decimal mark
 
 
 class Coded(NamedTuple):
@@ -30,19 +35,24 @@ class Coded(NamedTuple):
 
     def mapped(self, change: Callable[[str], str]) -> "Coded":
         """Values that the change makes equal become one."""
-        values, codes = Coded.of([change(value) for value in self.values])
-        return Coded(values, self.codes if len(values) == len(self.values) else codes[self.codes])
+        values, new_codes = Coded.of([change(value) for value in self.values])
+        if len(values) == len(self.values):
+            return Coded(values, self.codes)
+        return Coded(values, new_codes[self.codes])
 
     @staticmethod
     def pairs(first: "Coded | None", second: "Coded | None") -> tuple[list[tuple[str, str]], Indices]:
         """The distinct pairs of values in two columns, of which one may be absent, and which pair each row holds."""
-        if first is None or second is None:
-            only = first or second
-            assert only is not None
-            return [(value, "") if first else ("", value) for value in only.values], only.codes
+        if first is None:
+            assert second is not None
+            return [("", value) for value in second.values], second.codes
+        if second is None:
+            return [(value, "") for value in first.values], first.codes
         width = len(second.values)
-        distinct, codes = np.unique(first.codes.astype(np.int64) * width + second.codes, return_inverse=True)
-        return [(first.values[pair // width], second.values[pair % width]) for pair in distinct], codes.astype(np.int32)
+        pair_of_row = first.codes.astype(np.int64) * width + second.codes
+        distinct, codes = np.unique(pair_of_row, return_inverse=True)
+        pairs = [(first.values[pair // width], second.values[pair % width]) for pair in distinct]
+        return pairs, codes.astype(np.int32)
 
     def decides(self, other: "Coded") -> bool:
         """Whether rows that agree here agree in `other` too."""
@@ -50,8 +60,13 @@ class Coded(NamedTuple):
         companion[self.codes] = other.codes
         return bool((companion[self.codes] == other.codes).all())
 
+    def rows_holding(self, value: str) -> Flags:
+        """`value` must be among the values."""
+        rows: Flags = self.codes == self.values.index(value)
+        return rows
+
     def first_row(self, value: str) -> int:
-        return int((self.codes == self.values.index(value)).argmax())
+        return int(self.rows_holding(value).argmax())
 
 
 def header_key(name: str) -> str:
@@ -59,22 +74,28 @@ def header_key(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def spelt(number: float) -> str:
-    return "" if number != number else str(int(number)) if number.is_integer() else repr(number)
+def _number_text(number: float) -> str:
+    if math.isnan(number):
+        return ""
+    return str(int(number)) if number.is_integer() else repr(number)
 
 
-def cell_text(value: Any) -> str:
+def cell_text(value: object) -> str:
+    """A value from a sheet or a DataFrame as a CSV file would hold it."""
     if isinstance(value, float):
-        return spelt(float(value))
+        return _number_text(float(value))
     if isinstance(value, np.ndarray):
         return str(value.tolist())
     if isinstance(value, list | tuple):
         return str([item.item() if isinstance(item, np.generic) else item for item in value])
-    return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
+    is_absent = value is None or type(value).__name__ in ("NAType", "NaTType")  # pandas' own, without importing it
+    return "" if is_absent else str(value)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Table:
+    """Columns are known by their position in `header`. `place` words where a row is, for a message."""
+
     origin: str
     header: Sequence[str]
     columns: Mapping[int, Coded | Floats]
@@ -86,17 +107,18 @@ class Table:
 
     @cached_property
     def _columns_by_key(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
+        by_key: dict[str, list[int]] = {}
         for column, title in enumerate(self.header):
-            found.setdefault(header_key(title), []).append(column)
-        return found
+            by_key.setdefault(header_key(title), []).append(column)
+        return by_key
 
     def find(self, *names: str) -> int | None:
         """The column of the first of `names` that the header holds."""
         for name in names:
             fits = self._columns_by_key.get(header_key(name), [])
             if len(fits) > 1:
-                fits = [column for column in fits if self.header[column].strip() == name] or fits
+                exact = [column for column in fits if self.header[column].strip() == name]
+                fits = exact or fits
             if len(fits) > 1:
                 raise InputError(f"{self.origin}: {len(fits)} columns are called {name!r}. Rename all but one.")
             if fits:
@@ -104,83 +126,99 @@ class Table:
         return None
 
     def need(self, *names: str) -> int:
+        """As `find`, but a table without the column is refused."""
         column = self.find(*names)
         if column is None:
+            wanted = " or ".join(map(repr, names[:_NAMES_SHOWN]))
+            titles = [title for title in self.header if title]
             raise InputError(
-                f"{self.origin}: no column is called {' or '.join(map(repr, names[:3]))}. "
-                f"The header has {examples([title for title in self.header if title], most=12)}. Add or rename one."
+                f"{self.origin}: no column is called {wanted}. "
+                f"The header has {examples(titles, most=_TITLES_SHOWN)}. Add or rename one."
             )
         return column
 
     def columns_called(self, *names: str) -> list[int]:
-        return [column for key in dict.fromkeys(map(header_key, names)) for column in self._columns_by_key.get(key, [])]
+        """Every column that has one of `names`, in the order of the names."""
+        columns = []
+        for key in dict.fromkeys(map(header_key, names)):
+            columns += self._columns_by_key.get(key, [])
+        return columns
 
     def rivals(self, used: int, others: Iterable[int], role: str, differs: Callable[[int], bool]) -> list[CodedWarning]:
         """A warning if one of `others`, which could have had the role of `used`, differs from it."""
         differing = [self.header[column] for column in others if column != used and differs(column)]
+        if not differing:
+            return []
         message = (
             f"In {self.origin}, the column {self.header[used]!r} was taken for the {role}, but {examples(differing)} "
             "could be it too, and differs. Drop or rename the one that is not."
         )
-        return [warning_codes.COLUMNS_AMBIGUOUS.saying(message)] * bool(differing)
+        return [warning_codes.COLUMNS_AMBIGUOUS.saying(message)]
 
     def text(self, column: int) -> Coded:
+        """The cells without outer spaces, in one Unicode form."""
         cells = self.columns[column]
-        if not isinstance(cells, Coded):
-            distinct = np.unique(cells)  # and a search, since sorting indices is several times slower
-            codes = np.searchsorted(distinct, cells).astype(np.int32)
-            return Coded([spelt(number) for number in distinct.tolist()], codes)
-        return cells.mapped(lambda cell: to_name(cell) or "")
+        if isinstance(cells, Coded):
+            return cells.mapped(lambda cell: to_name(cell) or "")
+        distinct = np.unique(cells)  # and a search, since sorting indices is several times slower
+        codes = np.searchsorted(distinct, cells).astype(np.int32)
+        return Coded([_number_text(number) for number in distinct.tolist()], codes)
 
     def numbers(self, column: int) -> Floats:
         """NaN where a cell is missing. Other text is refused."""
         numbers, faults = self.numbers_and_faults(column)
         if faults:
-            raise InputError(f"{self.place(min(faults))}: {faults[min(faults)]}")
+            row = min(faults)
+            raise InputError(f"{self.place(row)}: {faults[row]}")
         return numbers
 
     def numbers_and_faults(self, column: int) -> tuple[Floats, dict[int, str]]:
+        """NaN where a cell is missing or is other text, and a message for each row of the second kind."""
         cells = self.columns[column]
         if not isinstance(cells, Coded):
             return cells, {}
-        decimal = self._decimal_of(column, cells)
-        values, bad = np.full(len(cells.values), np.nan), np.zeros(len(cells.values), bool)
+        decimal = self._decimal_mark(column, cells)
+        values = np.full(len(cells.values), np.nan)
+        is_text = np.zeros(len(cells.values), bool)
         for code, cell in enumerate(cells.values):
             try:
                 values[code] = parse_number(cell, decimal)
             except ValueError:
-                bad[code] = True
+                is_text[code] = True
+
         title = self.header[column].strip()
-        faults = {
-            row: f"{title} is {quoted(cells.values[cells.codes[row]])}, which is not a number. Put a number there."
-            for row in np.flatnonzero(bad[cells.codes]).tolist()
-        }
+        faults = {}
+        for row in np.flatnonzero(is_text[cells.codes]).tolist():
+            cell = cells.values[cells.codes[row]]
+            faults[row] = f"{title} is {quoted(cell)}, which is not a number. Put a number there."
         return values[cells.codes], faults
 
     @cached_property
-    def _proven_anywhere(self) -> set[str]:
-        proven = set()
-        for cells in (
-            cells for column, cells in self.columns.items() if self.measured is None or column in self.measured
-        ):
+    def _marks_proven_anywhere(self) -> set[str]:
+        marks = set()
+        for column, cells in self.columns.items():
+            if self.measured is not None and column not in self.measured:
+                continue
             if isinstance(cells, Coded):
-                proven |= decimal_marks(cells.values[:5000])[0]
+                proven, _ = decimal_marks(cells.values[:_CELLS_SAMPLED])
+                marks |= proven
             elif (cells[np.isfinite(cells)] % 1).any():
-                proven.add(".")
-        return proven
+                marks.add(".")
+        return marks
 
-    def _decimal_of(self, column: int, cells: Coded) -> str:
-        proven, doubtful = decimal_marks(cells.values)
-        if not doubtful:
+    def _decimal_mark(self, column: int, cells: Coded) -> str:
+        """What settles a cell such as 1,234: its own column, then the other columns, then the table's default."""
+        proven, ambiguous = decimal_marks(cells.values)
+        if not ambiguous:
             return "," if proven == {","} else "."  # every cell speaks for itself
-        proven = proven or self._proven_anywhere
+        proven = proven or self._marks_proven_anywhere
         if len(proven) == 1:
-            return min(proven)
-        if not proven and set(doubtful) == {"."}:
+            return next(iter(proven))
+        if not proven and "," not in ambiguous:
             return "."
         if not proven and self.decimal:
             return self.decimal
-        cell = doubtful.get(",") or doubtful["."]
+        cell = ambiguous.get(",") or ambiguous["."]
         raise InputError(
             f"{self.place(cells.first_row(cell))}: {self.header[column].strip()} is {quoted(cell)}, where the mark "
             "could set off thousands or decimals. Write the numbers with a decimal point and no thousands mark."
