@@ -31,7 +31,8 @@ class Key(NamedTuple):
 
 def keys_of(ids: Iterable[Id | None], names: Iterable[str | None]) -> list[Key]:
     """Many keys, without a Python call for each."""
-    return list(map(functools.partial(tuple.__new__, Key), zip(ids, names, strict=True)))
+    key_of_pair = functools.partial(tuple.__new__, Key)
+    return list(map(key_of_pair, zip(ids, names, strict=True)))
 
 
 def stem_of(name: str) -> str:
@@ -45,21 +46,34 @@ def to_id(value: Any) -> Id | None:
     if type(value) is int:
         return value
     if isinstance(value, str):
-        text = to_name(value)
-        if text and "e+" in text and (parts := _SCIENTIFIC.fullmatch(text)):
-            digits, power = parts[2], int(parts[3])
-            if power <= len(digits) and not digits[power:].strip("0"):  # whole, and no digit rounded away
-                return int(parts[1] + digits[:power])
-        return int(whole[1]) if text and (whole := _WHOLE_NUMBER.fullmatch(text)) else text
+        return _id_of_text(value)
     if isinstance(value, float | np.floating):
         return int(value) if float(value).is_integer() else None
+    if isinstance(value, bool):
+        return None
     try:
-        return None if isinstance(value, bool) else operator.index(value)
+        return operator.index(value)
     except TypeError:
         return None
 
 
-def to_name(value: Any) -> str | None:
+def _id_of_text(value: str) -> Id | None:
+    text = to_name(value)
+    if text is None:
+        return None
+    scientific = _SCIENTIFIC.fullmatch(text) if "e+" in text else None
+    if scientific:
+        first_digit, decimals, exponent = scientific.groups()
+        power = int(exponent)
+        has_all_digits = power <= len(decimals)
+        is_whole = not decimals[power:].strip("0")
+        if has_all_digits and is_whole:
+            return int(first_digit + decimals[:power])
+    whole = _WHOLE_NUMBER.fullmatch(text)
+    return int(whole[1]) if whole else text
+
+
+def to_name(value: object) -> str | None:
     """Names compare without outer spaces and in one Unicode form, since macOS decomposes accents and Hangul."""
     if value is None:
         return None
@@ -73,6 +87,7 @@ def look_alikes(names: Iterable[str]) -> list[str]:
     """Each set of names that differ only by case, spacing, a final stop or the width of their letters."""
     spellings: dict[str, set[str]] = {}
     for name in names:
-        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".,;")
+        words = unicodedata.normalize("NFKC", name).casefold().split()
+        plain = " ".join(words).rstrip(".,;")
         spellings.setdefault(plain, set()).add(name)
     return [" / ".join(sorted(alike)) for alike in spellings.values() if len(alike) > 1]

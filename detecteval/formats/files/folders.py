@@ -5,40 +5,50 @@ from pathlib import Path
 
 from detecteval.formats.files.decoding import unreadable
 
+_HIDDEN_PREFIXES = (".", "__MACOSX")
+
 
 def files_under(folder: Path) -> dict[str, str]:
     """Each file's name relative to `folder`, with its path; sorted. Hidden files and folders are left out."""
-    found: dict[str, str] = {}
-    seen = set()
+    files: dict[str, str] = {}
+    visited = set()
     pending = [(str(folder), "")]
     while pending:
         path, prefix = pending.pop()
-        if (real := os.path.realpath(path)) in seen:  # a link may lead in a circle
+        real_path = os.path.realpath(path)
+        if real_path in visited:  # a link may lead in a circle
             continue
-        seen.add(real)
-        try:
-            entries = list(os.scandir(path))
-        except OSError as error:
-            raise unreadable(path, error) from None
-        for entry in entries:
-            if not entry.name.startswith((".", "__MACOSX")):
-                if entry.is_dir():
-                    pending.append((entry.path, f"{prefix}{entry.name}/"))
-                else:
-                    found[prefix + entry.name] = entry.path
-    return dict(sorted(found.items()))
+        visited.add(real_path)
+        for entry in _visible_entries(path):
+            if entry.is_dir():
+                pending.append((entry.path, f"{prefix}{entry.name}/"))
+            else:
+                files[prefix + entry.name] = entry.path
+    return dict(sorted(files.items()))
+
+
+def _visible_entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        return [entry for entry in os.scandir(folder) if not entry.name.startswith(_HIDDEN_PREFIXES)]
+    except OSError as error:
+        raise unreadable(folder, error) from None
 
 
 def folders_in(folder: Path) -> dict[str, Path]:
     """By name, sorted; none if it is no folder."""
-    return {name: folder / name for name in sorted(next(os.walk(folder), ("", []))[1])}
+    for _, subfolders, _ in os.walk(folder):
+        return {name: folder / name for name in sorted(subfolders)}
+    return {}
 
 
 def with_suffix(files: dict[str, str], suffix: str) -> dict[str, str]:
     """The files that end in `suffix` or in `suffix`.gz, by their names without it."""
-    endings = suffix, suffix + ".gz"
-    return {
-        name[: -len(endings[lowered.endswith(".gz")])]: path
-        for name, path in files.items()
-        if (lowered := name.lower()).endswith(endings)
-    }
+    packed_suffix = suffix + ".gz"
+    by_stem = {}
+    for name, path in files.items():
+        lowered = name.lower()
+        if lowered.endswith(suffix):
+            by_stem[name[: -len(suffix)]] = path
+        elif lowered.endswith(packed_suffix):
+            by_stem[name[: -len(packed_suffix)]] = path
+    return by_stem

@@ -10,36 +10,50 @@ from detecteval.data import limits
 from detecteval.data.problems import CodedWarning, InputError
 from detecteval.formats.files.decoding import decode, read_bytes, read_text
 
+_LONGEST_CAUSE = 200
+
 
 def _too_deep(origin: object) -> InputError:
     return InputError(f"{origin}: nested over {limits.NESTING} levels deep, which is the limit. Check the file.")
 
 
 def read_xml(path: str | Path, encoding: str | None) -> tuple[Element, list[CodedWarning]]:
+    """The root element. Tags come in lower case and without their namespace."""
     from defusedxml import DefusedXmlException
-    from defusedxml.ElementTree import iterparse
 
     data = read_bytes(path)
-    declared = re.match(rb"\s*<\?xml[^>]*encoding=[\"']((?!utf)[\w.-]+)", data, re.IGNORECASE)
-    text, warnings = decode(data, str(path), encoding or (declared[1].decode() if declared else None))
-    text = re.sub(r"\A\s*<\?xml[^>]*\?>", lambda found: "\n" * found[0].count("\n"), text)
-    depth = 0
+    text, warnings = decode(data, str(path), encoding or _declared_legacy_encoding(data))
     try:
-        for event, element in iterparse(io.StringIO(text), ("start", "end")):
-            depth += 1 if event == "start" else -1
-            if depth > limits.NESTING:
-                raise _too_deep(path)
-            element.tag = element.tag.rpartition("}")[2].lower()
+        return _parse_xml(_without_declaration(text), path), warnings
     except ParseError as error:
-        cause = (
-            "is empty or truncated"
-            if "no element found" in str(error) or "unclosed" in str(error)
-            else "is not valid XML"
-        )
+        ends_early = "no element found" in str(error) or "unclosed" in str(error)
+        cause = "is empty or truncated" if ends_early else "is not valid XML"
         raise InputError(f"{path}: the file {cause} ({error}). Mend it there, or export it again.") from None
     except DefusedXmlException:
         raise InputError(f"{path}: declares XML entities, which are never expanded. Write the text out.") from None
-    return element, warnings
+
+
+def _declared_legacy_encoding(data: bytes) -> str | None:
+    declared = re.match(rb"\s*<\?xml[^>]*encoding=[\"']((?!utf)[\w.-]+)", data, re.IGNORECASE)
+    return declared[1].decode() if declared else None
+
+
+def _without_declaration(text: str) -> str:
+    """The text is decoded already. Line breaks stay, so that errors name the right line."""
+    return re.sub(r"\A\s*<\?xml[^>]*\?>", lambda declaration: "\n" * declaration[0].count("\n"), text)
+
+
+def _parse_xml(text: str, origin: object) -> Element:
+    from defusedxml.ElementTree import iterparse
+
+    depth = 0
+    element: Element
+    for event, element in iterparse(io.StringIO(text), ("start", "end")):
+        depth += 1 if event == "start" else -1
+        if depth > limits.NESTING:
+            raise _too_deep(origin)
+        element.tag = element.tag.rpartition("}")[2].lower()
+    return element  # the root is the last to end
 
 
 def read_yaml(path: Path, encoding: str | None) -> tuple[Any, list[CodedWarning]]:
@@ -50,11 +64,21 @@ def read_yaml(path: Path, encoding: str | None) -> tuple[Any, list[CodedWarning]
     if len(text) > limits.YAML_BYTES:
         raise InputError(f"{path}: over {limits.YAML_BYTES // 2**20} MB, which is the limit for YAML. Check the file.")
     try:
-        depth = 0
-        for event in yaml.parse(text, yaml.BaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > limits.NESTING:
-                raise _too_deep(path)
+        _check_yaml_depth(text, path)
         return yaml.load(text, yaml.BaseLoader), warnings
     except yaml.YAMLError as error:
-        raise InputError(f"{path}: not valid YAML ({' '.join(str(error).split())[:200]}). Mend it there.") from None
+        cause = " ".join(str(error).split())[:_LONGEST_CAUSE]
+        raise InputError(f"{path}: not valid YAML ({cause}). Mend it there.") from None
+
+
+def _check_yaml_depth(text: str, origin: object) -> None:
+    import yaml
+
+    depth = 0
+    for event in yaml.parse(text, yaml.BaseLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        if depth > limits.NESTING:
+            raise _too_deep(origin)

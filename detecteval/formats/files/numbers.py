@@ -18,6 +18,7 @@ def is_missing(cell: str) -> bool:
 
 
 def _tidy(cell: str) -> str:
+    """In ASCII and lower case, without the apostrophe by which spreadsheets mark text."""
     cell = cell.strip().lower()
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("’", "'")
@@ -29,35 +30,49 @@ def parse_number(cell: str, decimal: str = ".") -> float:
     if is_missing(cell):
         return math.nan
     text = _tidy(cell)
-    percent = text.endswith("%")
-    text = text.removesuffix("%").rstrip()
-    if "," in text and "." in text:
-        decimal = max(",.", key=text.rfind)
-    for mark in (_OTHER[decimal], " ", "'"):
-        if mark in text and (whole := _GROUPED[mark].match(text)):
-            text = whole[0].replace(mark, "") + text[whole.end() :]
-    text = text.replace(",", ".")  # one that is left cannot be a thousands mark
+    is_percentage = text.endswith("%")
+    text = _with_decimal_point(text.removesuffix("%").rstrip(), decimal)
     if not _PLAIN.fullmatch(text):
         raise ValueError(cell)
-    if percent and "e" not in text and "inf" not in text:
-        return float(text + "e-2")  # rounds once, so 22.6% is the same number as 0.226
-    return float(text) / (100 if percent else 1)
+    if not is_percentage:
+        return float(text)
+    if "e" in text or "inf" in text:
+        return float(text) / 100
+    return float(text + "e-2")  # rounds once, so 22.6% is the same number as 0.226
+
+
+def _with_decimal_point(text: str, decimal: str) -> str:
+    """The number without its thousands marks, and with a point for its decimal mark."""
+    if "," in text and "." in text:
+        decimal = _last_mark(text)
+    for mark in (_OTHER[decimal], " ", "'"):
+        whole_part = _GROUPED[mark].match(text) if mark in text else None
+        if whole_part:
+            text = whole_part[0].replace(mark, "") + text[whole_part.end() :]
+    return text.replace(",", ".")  # one that is left cannot be a thousands mark
+
+
+def _last_mark(text: str) -> str:
+    return "," if text.rfind(",") > text.rfind(".") else "."
 
 
 def decimal_marks(cells: Iterable[str]) -> tuple[set[str], dict[str, str]]:
     """The decimal marks that the cells prove, and for each mark a cell that could be read either way."""
-    proven, doubtful = set(), {}
+    proven = set()
+    ambiguous = {}
     for cell in cells:
         text = _tidy(cell).rstrip("% ")
-        if ("," in text or "." in text) and re.fullmatch(r"[+-]?[\d.,' ]*\d(?:e[+-]?\d+)?", text):
-            last = "," if text.rfind(",") > text.rfind(".") else "."
-            if not _GROUPED[last].fullmatch(text):
-                proven.add(last)
-            elif text.count(last) > 1:
-                proven.add(_OTHER[last])
-            else:
-                doubtful[last] = cell
-    return proven, doubtful
+        has_mark = "," in text or "." in text
+        if not has_mark or not re.fullmatch(r"[+-]?[\d.,' ]*\d(?:e[+-]?\d+)?", text):
+            continue
+        mark = _last_mark(text)
+        if not _GROUPED[mark].fullmatch(text):
+            proven.add(mark)
+        elif text.count(mark) > 1:  # as in 1,234,567
+            proven.add(_OTHER[mark])
+        else:
+            ambiguous[mark] = cell
+    return proven, ambiguous
 
 
 def to_number(value: Any) -> float:
@@ -72,7 +87,7 @@ def to_number(value: Any) -> float:
         raise ValueError(value) from None
 
 
-def to_flag(value: Any) -> bool:
+def to_flag(value: object) -> bool:
     """Yes or no as files spell them; blank is no. Raises ValueError for anything else."""
     word = "" if value is None else str(value).strip().lower()
     if word in ("1", "1.0", "true", "yes"):
@@ -82,9 +97,11 @@ def to_flag(value: Any) -> bool:
     raise ValueError(value)
 
 
-def number_of(value: Any) -> float:
+def number_of(value: object) -> float:
     """NaN for what is not a number."""
     try:
-        return parse_number(value, "," if "." not in value else ".") if isinstance(value, str) else to_number(value)
+        if isinstance(value, str):
+            return parse_number(value, decimal="." if "." in value else ",")
+        return to_number(value)
     except ValueError:
         return math.nan

@@ -1,72 +1,105 @@
 """Tables in spreadsheets and in Parquet files."""
 
 import io
-import itertools
 import re
 import zipfile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from detecteval.data import limits
 from detecteval.data.problems import InputError
 from detecteval.formats.tables.delimited import Wanted, find_header, table_of_rows
 from detecteval.formats.tables.table import Table, cell_text
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+_ZIP_MAGIC = b"PK"
+# The column letters and the row number of a cell that is not empty, in a sheet's XML.
+_FILLED_CELL = rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>'
+
 
 def read_workbook(data: bytes, origin: str, wanted: Wanted) -> Table:
-    """The first of the sheets whose header names the most wanted columns."""
+    """The one sheet whose header names the most wanted columns."""
+    sheets = _read_sheets(data, origin)
+    headers = {name: find_header(rows, wanted) for name, rows in sheets.items()}
+    wanted_counts = {name: header.fit[0] for name, header in headers.items() if header.cells}
+    if not wanted_counts:
+        raise InputError(f"{origin}: every sheet is empty. Give a table with a header row.")
+    most = max(wanted_counts.values())
+    best = [name for name, count in wanted_counts.items() if count == most]
+    if most > 0 and len(best) > 1:
+        raise InputError(
+            f"{origin}: the sheets {', '.join(map(repr, best))} all have the columns. Save the one you mean alone."
+        )
+    name = best[0]
+    header = headers[name]
+    rows_below = sheets[name][header.line :]
+    return table_of_rows(header, rows_below, f"{origin}, sheet {name!r}", "row", sheet=True)
+
+
+def _read_sheets(data: bytes, origin: str) -> dict[str, list[tuple[int, list[str]]]]:
+    """Each sheet's rows as text, with their numbers."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        if data.startswith(b"PK"):
+        if data.startswith(_ZIP_MAGIC):
             _check_size(data, origin)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {name: _cells(book.get_sheet_by_name(name)) for name in book.sheet_names}
+        return {name: _numbered_rows(book.get_sheet_by_name(name)) for name in book.sheet_names}
     except (CalamineError, zipfile.BadZipFile, EOFError) as error:
         raise InputError(f"{origin}: not a readable spreadsheet ({error}). Save it again, or as CSV.") from None
-    rows = {
-        name: [(line, list(map(cell_text, row))) for line, row in enumerate(cells, 1)] for name, cells in sheets.items()
-    }
-    headers = {name: header for name in rows if (header := find_header(rows[name], wanted)).cells}
-    if not headers:
-        raise InputError(f"{origin}: every sheet is empty. Give a table with a header row.")
-    name = max(headers, key=lambda name: headers[name].fit[0])
-    alike = [other for other, header in headers.items() if header.fit[0] == headers[name].fit[0] > 0]
-    if len(alike) > 1:
-        raise InputError(
-            f"{origin}: the sheets {', '.join(map(repr, alike))} all have the columns. Save the one you mean alone."
-        )
-    return table_of_rows(
-        headers[name], rows[name][headers[name].line :], f"{origin}, sheet {name!r}", "row", sheet=True
-    )
 
 
-def _cells(sheet: Any) -> list[list[Any]]:
+def _numbered_rows(sheet: "CalamineSheet") -> list[tuple[int, list[str]]]:
+    rows = sheet.to_python(skip_empty_area=False)
+    if sheet.merged_cell_ranges:
+        _fill_merged_cells(rows, sheet.merged_cell_ranges)
+    return [(number, list(map(cell_text, row))) for number, row in enumerate(rows, 1)]
+
+
+def _fill_merged_cells(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
     """A cell that is merged down over several rows holds for each of them that has a number of its own."""
-    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    merged = sheet.merged_cell_ranges or ()
-    is_record = [any(isinstance(cell, int | float) for cell in row) for row in cells] if merged else []
-    for (top, left), (bottom, _) in merged:
-        for row in itertools.compress(cells[top + 1 : bottom + 1], is_record[top + 1 : bottom + 1]):
-            row[left : left + 1] = cells[top][left : left + 1]
-    return cells
+    has_number = [any(isinstance(cell, int | float) for cell in row) for row in rows]
+    for (top, left), (bottom, _) in ranges:
+        # A range may reach past the last filled row or column.
+        column = slice(left, left + 1)
+        for row in range(top + 1, min(bottom + 1, len(rows))):
+            if has_number[row]:
+                rows[row][column] = rows[top][column]
 
 
 def _check_size(data: bytes, origin: str) -> None:
     """A sheet is loaded as a full rectangle, so one far-off cell could fill the memory."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limits.unpacked_room(len(data)):
+        unpacked_size = sum(member.file_size for member in archive.infolist())
+        if unpacked_size > limits.unpacked_room(len(data)):
             raise InputError(
                 f"{origin}: unpacks to over {limits.PACKING_RATIO} times its size, which is the limit. Save it as CSV."
             )
-        for name in (name for name in archive.namelist() if "worksheets/" in name):
-            filled = re.findall(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>', archive.read(name))
-            letters = max((column for column, _ in filled), key=lambda column: (len(column), column), default=b"")
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-            if columns * max((int(row) for _, row in filled), default=0) > limits.SHEET_CELLS:
+        for name in archive.namelist():
+            if "worksheets/" in name and _cells_spanned(archive.read(name)) > limits.SHEET_CELLS:
                 raise InputError(
                     f"{origin}: a sheet spans over {limits.SHEET_CELLS:,} cells, which is the limit. Clear stray "
                     "cells, or save it as CSV."
                 )
+
+
+def _cells_spanned(sheet_xml: bytes) -> int:
+    filled = re.findall(_FILLED_CELL, sheet_xml)
+    if not filled:
+        return 0
+    columns = {letters for letters, _ in filled}
+    last_column = max(map(_column_number, columns))
+    last_row = max(int(row) for _, row in filled)
+    return last_column * last_row
+
+
+def _column_number(letters: bytes) -> int:
+    """A is 1, Z is 26 and AA is 27."""
+    number = 0
+    for letter in letters:
+        number = number * 26 + letter - ord("A") + 1
+    return number
 
 
 def read_parquet(data: bytes, origin: str) -> dict[str, object]:
@@ -77,11 +110,11 @@ def read_parquet(data: bytes, origin: str) -> dict[str, object]:
         raise InputError(f"{origin}: reading Parquet needs pyarrow. Install it with: pip install pyarrow") from None
     try:
         table = pyarrow.parquet.read_table(pyarrow.BufferReader(data), use_threads=False)
-        return {
-            name: column.to_pylist()
-            if column.null_count and not pyarrow.types.is_floating(column.type)
-            else column.to_numpy()
-            for name, column in zip(table.column_names, table.columns, strict=True)
-        }
+        columns = {}
+        for name, column in zip(table.column_names, table.columns, strict=True):
+            # NumPy would turn whole numbers with gaps into floats, which rounds long ids.
+            needs_none = column.null_count and not pyarrow.types.is_floating(column.type)
+            columns[name] = column.to_pylist() if needs_none else column.to_numpy()
+        return columns
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"{origin}: not readable as Parquet, perhaps truncated ({error}). Write it again.") from None
