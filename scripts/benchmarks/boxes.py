@@ -2,57 +2,45 @@
 
 import tempfile
 
-from timing import DETECTEVAL, RUNS, assert_summaries_agree, race, script, workload
+from agreement import require_agreement
+from timing import BOX_WORKLOADS, DETECTEVAL, RUNS, box_workload, inputs_in, print_header, print_row, race, script
 
 PEERS = ("hotcoco", "ultrafast")
-WORKLOADS = {
-    "small": ("small",),
-    "coco": ("coco", "--checkpoints", 2),
-    "rounded": ("coco", "--checkpoints", 2, "--decimals", 3),
-    "dense": ("dense",),
-    "tail": ("tail",),
-    "coco10": ("coco10",),
-}
+RUNS_OF_LARGEST = 7
 
 
-def files_of(name: str) -> list:
-    folder = workload(name, "make_workload.py", *WORKLOADS[name])
-    return [folder / "truth.json", folder / "ckpt0.json"]
-
-
-def row(title: str, command: list, files: list, runs: int, peers: tuple = PEERS, check: bool = False) -> None:
-    costs = race(
-        {"ours": [*command, "--json", "-"]} | {peer: script("run_peer.py", peer, *files) for peer in peers}, runs
-    )
+def race_peers(title: str, command: list, files: list, runs: int, peers: tuple = PEERS) -> None:
+    """Prints one row: our `command` beside the peers' plain evaluation of `files`."""
+    peer_commands = {peer: script("run_peer.py", peer, *files) for peer in peers}
+    costs = race({"ours": [*command, "--json", "-"]} | peer_commands, runs)
     ours = costs.pop("ours")
-    if check:
-        assert_summaries_agree(ours, costs[peers[0]])
-    time, memory = (ours[field] / min(cost[field] for cost in costs.values()) for field in (0, 1))
-    print(
-        f"| {title} | {ours} | {'; '.join(f'{peer} {cost}' for peer, cost in costs.items())} | "
-        f"**{time:.2f}** | **{memory:.2f}** |",
-        flush=True,
-    )
+    if "evaluate" in command:  # a comparison has no single summary
+        require_agreement(ours.output, {peer: cost.output for peer, cost in costs.items()})
+    time_ratio = ours.seconds / min(cost.seconds for cost in costs.values())
+    memory_ratio = ours.megabytes / min(cost.megabytes for cost in costs.values())
+    theirs = "; ".join(f"{peer} {cost}" for peer, cost in costs.items())
+    print_row(title, ours, theirs, f"**{time_ratio:.2f}**", f"**{memory_ratio:.2f}**")
 
 
 def main() -> None:
-    print("| Job | detecteval | Peers, one plain evaluation | Time | Memory |\n" + "|---" * 5 + "|")
-    for name in WORKLOADS:
-        row(
-            f"`{name}`",
-            [DETECTEVAL, "evaluate", *files_of(name)],
-            files_of(name),
-            7 if name == "coco10" else RUNS,
-            check=True,
-        )
-    truth, first = files = files_of("coco")
+    print_header("Job", "detecteval", "Peers, one plain evaluation", "Time", "Memory")
+    for name in BOX_WORKLOADS:
+        files = inputs_in(box_workload(name))
+        runs = RUNS_OF_LARGEST if name == "coco10" else RUNS
+        race_peers(f"`{name}`", [DETECTEVAL, "evaluate", *files], files, runs)
+
+    files = inputs_in(box_workload("coco"))
+    truth, first = files
     pair = [first, first.with_name("ckpt1.json")]
-    row("`coco`: compare 2, 1,000 resamples", [DETECTEVAL, "compare", truth, *pair], files, RUNS)
-    row("`coco`: compare 12", [DETECTEVAL, "compare", truth, *pair * 6], files, 1)
+    compare = [DETECTEVAL, "compare", truth]
+    race_peers("`coco`: compare 2, 1,000 resamples", compare + pair, files, RUNS)
+    race_peers("`coco`: compare 12", compare + pair * 6, files, runs=1)
+
+    evaluate = [DETECTEVAL, "evaluate", *files]
     with tempfile.TemporaryDirectory() as folder:
-        row("`coco`: `--report`", [DETECTEVAL, "evaluate", *files, "--report", folder], files, 1)
-    twins = ["env", "DETECTEVAL_KERNELS=numpy", DETECTEVAL, "evaluate", *files]
-    row("`coco`: NumPy kernels", twins, files, 1, ("faster-coco-eval",), check=True)
+        race_peers("`coco`: `--report`", [*evaluate, "--report", folder], files, runs=1)
+    with_twins = ["env", "DETECTEVAL_KERNELS=numpy", *evaluate]
+    race_peers("`coco`: NumPy kernels", with_twins, files, runs=1, peers=("faster-coco-eval",))
 
 
 if __name__ == "__main__":

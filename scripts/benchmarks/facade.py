@@ -2,17 +2,17 @@
 
 import json
 
-from timing import race, script, workload
+from timing import box_workload, inputs_in, print_header, print_row, race, script
 
 
 def main() -> None:
-    folder = workload("coco", "make_workload.py", "coco", "--checkpoints", 2)
-    files = folder / "truth.json", folder / "ckpt0.json"
-    costs = race({name: script("run_peer.py", name, *files) for name in ("detecteval", "pycocotools")}, runs=1)
-    ours, theirs = costs.values()
-    assert json.loads(ours.output) == json.loads(theirs.output), "the stats differ"
-    print("| Workload | detecteval.compat | pycocotools | Times as fast |\n" + "|---" * 4 + "|")
-    print(f"| `coco` | {ours} | {theirs} | **{theirs.seconds / ours.seconds:.0f}** |")
+    files = inputs_in(box_workload("coco"))
+    commands = {name: script("run_peer.py", name, *files) for name in ("detecteval", "pycocotools")}
+    ours, theirs = race(commands, runs=1).values()
+    if json.loads(ours.output) != json.loads(theirs.output):
+        raise SystemExit(f"The stats differ:\n{ours.output.decode()}{theirs.output.decode()}")
+    print_header("Workload", "detecteval.compat", "pycocotools", "Times as fast")
+    print_row("`coco`", ours, theirs, f"**{theirs.seconds / ours.seconds:.0f}**")
 
 
 if __name__ == "__main__":

@@ -1,31 +1,43 @@
 """The coco workload in other formats and styles, beside the same data as plain COCO JSON."""
 
 import json
+from pathlib import Path
 
-from timing import DETECTEVAL, race, workload
+from agreement import require_close
+from timing import DETECTEVAL, Cost, box_workload, inputs_in, print_header, print_row, race, workload
+
+JSON_STYLES = ("indented", "reordered", "extra-keys")
+TOLERANCE = 1e-4  # YOLO's numbers are rounded to six digits
+
+
+def average_precision(cost: Cost) -> float:
+    return json.loads(cost.output)["summary"]["AP"]
+
+
+def size_of(path: Path) -> int:
+    files = path.iterdir() if path.is_dir() else [path]
+    return sum(file.stat().st_size for file in files)
 
 
 def main() -> None:
-    coco = workload("coco", "make_workload.py", "coco", "--checkpoints", 2)
+    coco = box_workload("coco")
     copies = workload("copies", "make_copies.py", coco)
     inputs = {
-        "COCO JSON": (coco / "truth.json", coco / "ckpt0.json"),
-        "YOLO folders": (copies / "truth", copies / "predictions"),
-        "CSV": (copies / "truth.csv", copies / "predictions.csv"),
-    } | {
-        f"JSON, {style}": (coco / "truth.json", copies / f"{style}.json")
-        for style in ("indented", "reordered", "extra-keys")
+        "COCO JSON": inputs_in(coco),
+        "YOLO folders": [copies / "truth", copies / "predictions"],
+        "CSV": [copies / "truth.csv", copies / "predictions.csv"],
     }
+    for style in JSON_STYLES:
+        inputs[f"JSON, {style}"] = [coco / "truth.json", copies / f"{style}.json"]
     costs = race({name: [DETECTEVAL, "evaluate", *files, "--json", "-"] for name, files in inputs.items()})
+
     plain = costs["COCO JSON"]
-    print("| Input | Size | Cost | Time over COCO JSON's |\n|---|---|---|---|")
+    print_header("Input", "Size", "Cost", "Time over COCO JSON's")
     for name, cost in costs.items():
-        twin = plain if "JSON" in name else costs["CSV"]  # the copies that are not JSON have no crowds
-        assert abs(json.loads(cost.output)["summary"]["AP"] - json.loads(twin.output)["summary"]["AP"]) < 1e-4
-        size = sum(
-            file.stat().st_size for path in inputs[name] for file in (path.iterdir() if path.is_dir() else [path])
-        )
-        print(f"| {name} | {size / 1e6:.0f} MB | {cost} | {cost.seconds / plain.seconds:.2f} |")
+        reference = plain if "JSON" in name else costs["CSV"]  # the copies that are not JSON have no crowds
+        require_close(f"The AP of {name}", average_precision(cost), average_precision(reference), TOLERANCE)
+        megabytes = sum(map(size_of, inputs[name])) / 1e6
+        print_row(name, f"{megabytes:.0f} MB", cost, f"{cost.seconds / plain.seconds:.2f}")
 
 
 if __name__ == "__main__":

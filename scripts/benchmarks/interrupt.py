@@ -4,10 +4,10 @@ import signal
 import subprocess
 import time
 
-from boxes import files_of
-from timing import DETECTEVAL
+from timing import DETECTEVAL, box_workload, inputs_in
 
 MOMENTS = (0.4, 0.8, 1.2, 1.6, 2.0, 2.5, 3.0, 4.0, 6.0)
+INTERRUPTED = 130  # the exit status
 
 
 def delay(command: list, moment: float) -> float:
@@ -18,16 +18,15 @@ def delay(command: list, moment: float) -> float:
         time.sleep(moment)
         start = time.perf_counter()
         process.send_signal(signal.SIGINT)
-        assert process.wait() == 130, "the run ended by itself"
+        assert process.wait() == INTERRUPTED, "the run ended by itself"
         return time.perf_counter() - start
 
 
 def main() -> None:
-    command = [DETECTEVAL, "evaluate", *files_of("coco10"), "--bootstrap", "1000", "--json", "-"]
-    print(
-        f"Ctrl-C stopped `coco10` with 1,000 resamples within {max(delay(command, moment) for moment in MOMENTS):.2f} "
-        f"s, at worst of {len(MOMENTS)} moments."
-    )
+    files = inputs_in(box_workload("coco10"))
+    command = [DETECTEVAL, "evaluate", *files, "--bootstrap", "1000", "--json", "-"]
+    worst = max(delay(command, moment) for moment in MOMENTS)
+    print(f"Ctrl-C stopped `coco10` with 1,000 resamples within {worst:.2f} s, at worst of {len(MOMENTS)} moments.")
 
 
 if __name__ == "__main__":

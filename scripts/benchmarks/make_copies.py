@@ -12,28 +12,52 @@ from pathlib import Path
 from make_workload import HEIGHT, WIDTH
 
 
-def main() -> None:
-    source, out = map(Path, sys.argv[1:])
-    truth, results = (json.loads((source / name).read_text()) for name in ("truth.json", "ckpt0.json"))
-    stems = {image["id"]: Path(image["file_name"]).stem for image in truth["images"]}
-    names = {category["id"]: category["name"] for category in truth["categories"]}
-    for side, records in (("truth", truth["annotations"]), ("predictions", results)):
-        (out / side).mkdir(parents=True, exist_ok=True)
-        lines, rows = defaultdict(list), ["image,class,x,y,w,h" + ",score" * (side == "predictions")]
-        for record in records:
-            (x, y, w, h), score = record["bbox"], [record["score"]] if "score" in record else []
-            numbers = [(x + w / 2) / WIDTH, (y + h / 2) / HEIGHT, w / WIDTH, h / HEIGHT, *score]
-            lines[record["image_id"]].append(f"{record['category_id'] - 1} {' '.join(f'{n:g}' for n in numbers)}\n")
-            rows.append(
-                ",".join(map(str, [stems[record["image_id"]], names[record["category_id"]], x, y, w, h, *score]))
-            )
-        for image, stem in stems.items():
-            (out / side / f"{stem}.txt").write_text("".join(lines[image]))
-        (out / f"{side}.csv").write_text("\n".join(rows) + "\n")
+def score_of(record: dict) -> list[float]:
+    """The score as a row's last cell; true objects have none."""
+    return [record["score"]] if "score" in record else []
+
+
+def write_yolo(folder: Path, records: list[dict], stems: dict[int, str]) -> None:
+    lines = defaultdict(list)
+    for record in records:
+        x, y, width, height = record["bbox"]
+        centre = [(x + width / 2) / WIDTH, (y + height / 2) / HEIGHT]
+        size = [width / WIDTH, height / HEIGHT]
+        numbers = " ".join(f"{number:g}" for number in centre + size + score_of(record))
+        lines[record["image_id"]].append(f"{record['category_id'] - 1} {numbers}\n")
+    folder.mkdir(parents=True, exist_ok=True)
+    for image, stem in stems.items():
+        (folder / f"{stem}.txt").write_text("".join(lines[image]))
+
+
+def write_csv(path: Path, header: str, records: list[dict], stems: dict[int, str], names: dict[int, str]) -> None:
+    rows = [header]
+    for record in records:
+        cells = [stems[record["image_id"]], names[record["category_id"]], *record["bbox"], *score_of(record)]
+        rows.append(",".join(map(str, cells)))
+    path.write_text("\n".join(rows) + "\n")
+
+
+def write_json_styles(out: Path, results: list[dict]) -> None:
     (out / "indented.json").write_text(json.dumps(results, indent=2))
-    (out / "reordered.json").write_text(json.dumps([dict(reversed(record.items())) for record in results]))
+    reordered = [dict(reversed(record.items())) for record in results]
+    (out / "reordered.json").write_text(json.dumps(reordered))
     extra = [record | {"id": index, "model": "baseline", "segmentation": []} for index, record in enumerate(results)]
     (out / "extra-keys.json").write_text(json.dumps(extra))
+
+
+def main() -> None:
+    source, out = map(Path, sys.argv[1:])
+    truth = json.loads((source / "truth.json").read_text())
+    results = json.loads((source / "ckpt0.json").read_text())
+    stems = {image["id"]: Path(image["file_name"]).stem for image in truth["images"]}
+    names = {category["id"]: category["name"] for category in truth["categories"]}
+
+    write_yolo(out / "truth", truth["annotations"], stems)
+    write_yolo(out / "predictions", results, stems)
+    write_csv(out / "truth.csv", "image,class,x,y,w,h", truth["annotations"], stems, names)
+    write_csv(out / "predictions.csv", "image,class,x,y,w,h,score", results, stems, names)
+    write_json_styles(out, results)
 
 
 if __name__ == "__main__":

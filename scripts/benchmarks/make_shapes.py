@@ -9,41 +9,69 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from make_workload import HEIGHT, SIZES, WIDTH, make_predictions, make_truth, truth_document
+from make_workload import (
+    HEIGHT,
+    SIZES,
+    SKILL,
+    WIDTH,
+    Size,
+    image_id,
+    make_predictions,
+    make_truth,
+    truth_document,
+    unit_circle,
+)
 from pycocotools import mask
 
-PEOPLE_PER_IMAGE, POSES_PER_IMAGE = 2.2, 20
+PEOPLE = Size(images=SIZES["coco"].images, classes=1, objects_per_image=2.2, predictions_per_image=20)
+JOINTS = 17
+VISIBLE = 2  # COCO's flag
+SHARE_OF_PEOPLE_LABELLED = 0.6
+SHARE_OF_JOINTS_LABELLED = 0.7
+JOINT_NOISE = 0.02
+ELLIPSE = 0.5 + 0.44 * unit_circle(16)  # in a box of side 1
+
+
+def keypoints_in(rng: np.random.Generator, box: np.ndarray, pose: np.ndarray, flags: np.ndarray) -> list[float]:
+    noisy_pose = pose + rng.normal(0, JOINT_NOISE, pose.shape)
+    points = box[:2] + noisy_pose * box[2:]
+    return np.column_stack([points, flags]).round(2).ravel().tolist()
+
+
+def add_keypoints(rng: np.random.Generator, annotations: list[dict], pose: np.ndarray) -> None:
+    for record in annotations:
+        labelled = rng.random(JOINTS) < SHARE_OF_JOINTS_LABELLED
+        if rng.random() >= SHARE_OF_PEOPLE_LABELLED:
+            labelled[:] = False
+        flags = np.where(labelled, VISIBLE, 0)
+        record["keypoints"] = keypoints_in(rng, np.array(record["bbox"]), pose, flags)
+        record["num_keypoints"] = int(labelled.sum())
+
+
+def mask_in(box: np.ndarray) -> dict:
+    outline = box[:2] + ELLIPSE * box[2:]
+    (drawn,) = mask.frPyObjects([outline.ravel().tolist()], HEIGHT, WIDTH)
+    return drawn | {"counts": drawn["counts"].decode()}
 
 
 def main() -> None:
-    kind, out = sys.argv[1], Path(sys.argv[2])
-    images, classes, density, per_image = SIZES["coco"]
-    if kind == "keypoints":
-        classes, density, per_image = 1, PEOPLE_PER_IMAGE, POSES_PER_IMAGE
+    kind = sys.argv[1]
+    out = Path(sys.argv[2])
+    size = PEOPLE if kind == "keypoints" else SIZES["coco"]
     rng = np.random.default_rng(0)
-    truth = make_truth(rng, images, classes, density)
-    document, results = truth_document(rng, truth, images, classes), []
-    angle = np.linspace(0, 2 * np.pi, 16, endpoint=False)
-    ellipse, pose = 0.5 + 0.44 * np.stack([np.cos(angle), np.sin(angle)], axis=1), rng.random((17, 2))
+    truth = make_truth(rng, size)
+    document = truth_document(rng, truth, size)
+    pose = rng.random((JOINTS, 2))
+    if kind == "keypoints":
+        add_keypoints(rng, document["annotations"], pose)
 
-    def keypoints(box: np.ndarray, visible: np.ndarray) -> list[float]:
-        return (
-            np.column_stack([box[:2] + (pose + rng.normal(0, 0.02, pose.shape)) * box[2:], visible])
-            .round(2)
-            .ravel()
-            .tolist()
-        )
-
-    for record in document["annotations"] if kind == "keypoints" else ():
-        visible = 2 * (rng.random(17) < 0.7) * (rng.random() < 0.6)
-        record |= {"keypoints": keypoints(np.array(record["bbox"]), visible), "num_keypoints": int((visible > 0).sum())}
-    for image, label, box, score in zip(*make_predictions(rng, truth, per_image, skill=0.6), strict=True):
-        record = {"image_id": int(image) * 7 + 139, "category_id": int(label) + 1, "score": float(score)}
+    results = []
+    for image, label, box, score in zip(*make_predictions(rng, truth, size, SKILL), strict=True):
+        record = {"image_id": image_id(int(image)), "category_id": int(label) + 1, "score": float(score)}
         if kind == "keypoints":
-            record["keypoints"] = keypoints(box, np.ones(17))
+            record["keypoints"] = keypoints_in(rng, box, pose, np.ones(JOINTS))
         else:
-            (drawn,) = mask.frPyObjects([(box[:2] + ellipse * box[2:]).ravel().tolist()], HEIGHT, WIDTH)
-            record["segmentation"] = drawn | {"counts": drawn["counts"].decode()}
+            record["segmentation"] = mask_in(box)
         results.append(record)
     out.mkdir(parents=True, exist_ok=True)
     (out / "truth.json").write_text(json.dumps(document))

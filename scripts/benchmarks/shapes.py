@@ -1,19 +1,21 @@
 """Masks and keypoints of COCO's size, beside three peers."""
 
-from timing import DETECTEVAL, assert_summaries_agree, race, script, workload
+from agreement import require_agreement
+from timing import DETECTEVAL, inputs_in, print_header, print_row, race, script, workload
 
 PEERS = ("faster-coco-eval", "hotcoco", "ultrafast")
 
 
 def main() -> None:
-    print(f"| Workload | detecteval | {' | '.join(PEERS)} |\n" + "|---" * (2 + len(PEERS)) + "|")
+    print_header("Workload", "detecteval", *PEERS)
     for kind in ("segm", "keypoints"):
-        folder = workload(kind, "make_shapes.py", kind)
-        files = folder / "truth.json", folder / "ckpt0.json"
-        commands = {peer: script("run_peer.py", peer, *files, kind) for peer in PEERS}
-        costs = race({"ours": [DETECTEVAL, "evaluate", *files, "--iou-type", kind, "--json", "-"]} | commands, runs=1)
-        assert_summaries_agree(costs["ours"], costs[PEERS[0]])
-        print(f"| `{kind}` | {costs['ours']} | {' | '.join(costs[peer].beside(costs['ours']) for peer in PEERS)} |")
+        files = inputs_in(workload(kind, "make_shapes.py", kind))
+        our_command = [DETECTEVAL, "evaluate", *files, "--iou-type", kind, "--json", "-"]
+        peer_commands = {peer: script("run_peer.py", peer, *files, kind) for peer in PEERS}
+        costs = race({"ours": our_command} | peer_commands, runs=1)
+        ours = costs.pop("ours")
+        require_agreement(ours.output, {peer: cost.output for peer, cost in costs.items()})
+        print_row(f"`{kind}`", ours, *(cost.beside(ours) for cost in costs.values()))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
-"""Timing whole processes in turn, and the workloads they read."""
+"""Timing whole processes in turn, and the workloads they read, and the tables of their costs."""
 
-import json
 import os
 import statistics
 import subprocess
@@ -14,6 +13,16 @@ HERE = Path(__file__).resolve().parent
 CACHE = Path(tempfile.gettempdir()) / "detecteval-workloads"
 DETECTEVAL = str(Path(sys.executable).with_name("detecteval"))
 RUNS = 15
+RSS_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10  # macOS counts bytes, Linux kilobytes
+# The arguments of make_workload.py for each.
+BOX_WORKLOADS = {
+    "small": ("small",),
+    "coco": ("coco", "--checkpoints", 2),
+    "rounded": ("coco", "--checkpoints", 2, "--decimals", 3),
+    "dense": ("dense",),
+    "tail": ("tail",),
+    "coco10": ("coco10",),
+}
 
 
 class Cost(NamedTuple):
@@ -26,27 +35,41 @@ class Cost(NamedTuple):
 
     def beside(self, ours: "Cost") -> str:
         """With our time and memory as ratios to these."""
-        return f"{self} (**{ours.seconds / self.seconds:.2f}**, **{ours.megabytes / self.megabytes:.2f}**)"
+        time_ratio = ours.seconds / self.seconds
+        memory_ratio = ours.megabytes / self.megabytes
+        return f"{self} (**{time_ratio:.2f}**, **{memory_ratio:.2f}**)"
 
 
-def assert_summaries_agree(ours: Cost, peer: Cost) -> None:
-    pairs = zip(json.loads(ours.output)["summary"].values(), json.loads(peer.output.splitlines()[-1]), strict=False)
-    assert all(abs((-1 if found is None else found) - wanted) < 1e-12 for found, wanted in pairs), (
-        "the summaries differ"
-    )
+def print_row(*cells: object) -> None:
+    """One row of a Markdown table."""
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_header(*titles: str) -> None:
+    print_row(*titles)
+    print("|---" * len(titles) + "|")
 
 
 def script(name: str, *arguments: object) -> list[str]:
     return [sys.executable, str(HERE / name), *map(str, arguments)]
 
 
-def workload(name: str, maker: str, *arguments: object) -> Path:
+def workload(name: str, maker: str, subject: object, *options: object) -> Path:
     """The folder that the script `maker` fills. It is made in another process, whose memory must not count."""
     folder = CACHE / f"{name}-0"
     if not (folder / "complete").exists():
-        subprocess.run(script(maker, *arguments[:1], folder, *arguments[1:]), check=True)
+        subprocess.run(script(maker, subject, folder, *options), check=True)
         (folder / "complete").touch()
     return folder
+
+
+def box_workload(name: str) -> Path:
+    return workload(name, "make_workload.py", *BOX_WORKLOADS[name])
+
+
+def inputs_in(folder: Path) -> list[Path]:
+    """A workload's truth and its first predictions."""
+    return [folder / "truth.json", folder / "ckpt0.json"]
 
 
 def measure(command: list) -> Cost:
@@ -56,15 +79,21 @@ def measure(command: list) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(map(str, command))}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output)
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / RSS_PER_MEGABYTE, output)
 
 
 def race(commands: dict[str, list], runs: int = RUNS) -> dict[str, Cost]:
     """Each command's median cost. They take turns, so that a noisy spell hits all alike."""
-    rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(runs)]
-    return {
-        name: Cost(
-            *(statistics.median(one[name][field] for one in rounds) for field in (0, 1)), rounds[-1][name].output
-        )
-        for name in commands
-    }
+    costs = {name: [] for name in commands}
+    for _ in range(runs):
+        for name, command in commands.items():
+            costs[name].append(measure(command))
+    return {name: median_cost(costs[name]) for name in commands}
+
+
+def median_cost(costs: list[Cost]) -> Cost:
+    return Cost(
+        seconds=statistics.median(cost.seconds for cost in costs),
+        megabytes=statistics.median(cost.megabytes for cost in costs),
+        output=costs[-1].output,
+    )
