@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from detecteval.compat.parameters import class_ids_of
-from detecteval.data.arrays import Array, Bytes, Flags, Floats, Indices, Integers, starts_of
+from detecteval.data.arrays import Array, Bytes, Flags, Floats, Indices, Integers, expand_ranges, starts_of
 from detecteval.data.problems import InputError
 from detecteval.detection.interpolation import COCO_POINTS
 from detecteval.detection.matches import Matches
 from detecteval.kernels import loops
 
 MATCHED = "dtMatched"  # in an entry of evalImgs whose dtMatches cannot tell a match from none
+_UNDEFINED = -1.0
 
 
-class Judged(NamedTuple):
+class SizeOutcomes(NamedTuple):
     """One size range's predictions, by class and falling score, as `loops.accumulate` takes them."""
 
     starts: Integers
@@ -27,84 +28,125 @@ class Judged(NamedTuple):
     objects: Integers
 
 
-def judged_in_matches(matches: Matches, params: Any) -> Iterator[Judged]:
-    ranking, levels = matches.ranking, np.searchsorted(matches.protocol.iou, params.iouThrs)
+def outcomes_in_matches(matches: Matches, params: Any) -> Iterator[SizeOutcomes]:
+    ranking = matches.ranking
+    levels = np.searchsorted(matches.protocol.iou, params.iouThrs)
     for size, outcome in enumerate(matches.outcome):
-        counts, outcome = matches.excused & (1 << size) == 0, outcome.take(levels, axis=1)
-        yield Judged(
-            ranking.starts, ranking.score, ranking.rank, counts, matches.paired, outcome, matches.objects(size)
+        yield SizeOutcomes(
+            starts=ranking.starts,
+            score=ranking.score,
+            rank=ranking.rank,
+            counts=matches.unexcused(size),
+            paired=matches.paired,
+            outcome=outcome.take(levels, axis=1),
+            objects=matches.objects(size),
         )
 
 
-def judged_in_entries(entries: Sequence[Any], params: Any) -> Iterator[Judged]:
-    classes, sizes, images = len(class_ids_of(params)), len(params.areaRng), len(params.imgIds)
+def outcomes_in_entries(entries: Sequence[Any], params: Any) -> Iterator[SizeOutcomes]:
+    """`entries` is flat, by class, size range and image."""
+    classes = len(class_ids_of(params))
+    sizes = len(params.areaRng)
+    images = len(params.imgIds)
     if len(entries) != classes * sizes * images:
         raise InputError(
             f"evalImgs has {len(entries):,} entries, but params name {classes} categories, {sizes} area ranges and "
             f"{images:,} images. Give one entry for each combination, in a flat list."
         )
     for size in range(sizes):
-        labelled = [
-            (label, entry)
-            for label in range(classes)
-            for entry in entries[(label * sizes + size) * images : (label * sizes + size + 1) * images]
-            if entry is not None
-        ]
-        yield _judged([label for label, _ in labelled], [entry for _, entry in labelled], classes, len(params.iouThrs))
+        labels = []
+        filled = []
+        for label in range(classes):
+            start = (label * sizes + size) * images
+            of_class = [entry for entry in entries[start : start + images] if entry is not None]
+            filled += of_class
+            labels += [label] * len(of_class)
+        yield _pooled(filled, np.array(labels, np.int64), classes, len(params.iouThrs))
 
 
-def _judged(labels: list[int], entries: list[dict[str, Any]], classes: int, levels: int) -> Judged:
+def _pooled(entries: list[dict[str, Any]], entry_label: Integers, classes: int, levels: int) -> SizeOutcomes:
     lengths = np.array([len(entry["dtScores"]) for entry in entries], np.int64)
-    owner = np.array(labels, np.int64)
-    label = owner.repeat(lengths)
     score = np.array([score for entry in entries for score in entry["dtScores"]], float)
-    rank = np.arange(score.size) - (lengths.cumsum() - lengths).repeat(lengths)
-    nothing = np.zeros((levels, 0), bool)
-    matched = np.hstack([nothing, *(entry.get(MATCHED, entry["dtMatches"]) for entry in entries)]) != 0
-    ignored = np.hstack([nothing, *(entry["dtIgnore"] for entry in entries)]) != 0
-    outcome = np.where(ignored, loops.IGNORED, matched * loops.HIT).astype(np.uint8)
+    owner, rank = expand_ranges(np.zeros_like(lengths), lengths)
+    label = entry_label[owner]
     counted = [len(entry["gtIgnore"]) - np.count_nonzero(entry["gtIgnore"]) for entry in entries]
     order = np.lexsort((-score, label))
-    return Judged(
-        starts_of(label, classes),
-        score[order],
-        rank[order],
-        np.ones(score.size, bool),
-        np.arange(score.size, dtype=np.int32),
-        np.ascontiguousarray(outcome.T[order]),
-        np.bincount(owner, counted, classes).astype(np.int64),
+    return SizeOutcomes(
+        starts=starts_of(label, classes),
+        score=score[order],
+        rank=rank[order],
+        counts=np.ones(score.size, bool),
+        paired=np.arange(score.size, dtype=np.int32),
+        outcome=np.ascontiguousarray(_outcome_of(entries, levels).T[order]),
+        objects=np.bincount(entry_label, counted, classes).astype(np.int64),
     )
 
 
-def accumulated(by_size: Iterable[Judged], params: Any) -> dict[str, Floats]:
+def _outcome_of(entries: list[dict[str, Any]], levels: int) -> Bytes:
+    """By IoU threshold and prediction."""
+    nothing = np.zeros((levels, 0), bool)
+    matched = np.hstack([nothing, *(entry.get(MATCHED, entry["dtMatches"]) for entry in entries)]) != 0
+    ignored = np.hstack([nothing, *(entry["dtIgnore"] for entry in entries)]) != 0
+    unless_ignored = np.where(matched, loops.HIT, loops.FALSE)
+    return np.where(ignored, loops.IGNORED, unless_ignored).astype(np.uint8)
+
+
+def accumulated(by_size: Iterable[SizeOutcomes], params: Any) -> dict[str, Floats]:
     """Axes are IoU threshold, recall level (except in `recall`), class, size range and cap; -1 without objects."""
     recalls = np.array(params.recThrs, float)
-    shape = len(params.iouThrs), recalls.size, len(class_ids_of(params)), len(params.areaRng), len(params.maxDets)
-    precision, scores, recall = np.full(shape, -1.0), np.full(shape, -1.0), np.full((shape[0], *shape[2:]), -1.0)
-    for size, judged in enumerate(by_size):
-        present = np.flatnonzero(judged.objects)
+    levels = len(params.iouThrs)
+    cases = (len(class_ids_of(params)), len(params.areaRng), len(params.maxDets))
+    precision = np.full((levels, recalls.size, *cases), _UNDEFINED)
+    scores = np.full((levels, recalls.size, *cases), _UNDEFINED)
+    recall = np.full((levels, *cases), _UNDEFINED)
+    for size, outcomes in enumerate(by_size):
+        present = np.flatnonzero(outcomes.objects)
         if not present.size:
             continue
-        totals = judged.objects[present]
-        needed = np.array([np.searchsorted(np.arange(total + 1) / total, recalls) for total in totals])
+        totals = outcomes.objects[present]
+        needed = np.array([_hits_needed(total, recalls) for total in totals])
         for index, cap in enumerate(params.maxDets):
-            within_cap = judged.rank < cap
-            outcomes = judged.starts, within_cap, judged.counts & within_cap, judged.paired, judged.outcome
-            sampled, _, found, _ = loops.accumulate(*outcomes, judged.objects, recalls, COCO_POINTS.epsilon)
-            precision[..., size, index][..., present] = sampled[present].transpose(1, 2, 0)
-            recall[..., size, index][..., present] = found[present].T / totals
-            scores[..., size, index][..., present] = _scores_at(judged, within_cap, present, needed)
+            within_cap = outcomes.rank < cap
+            sampled, found = _envelopes(outcomes, within_cap, recalls)
+            precision[..., present, size, index] = sampled[present].transpose(1, 2, 0)
+            recall[..., present, size, index] = found[present].T / totals
+            scores[..., present, size, index] = _scores_at(outcomes, within_cap, present, needed)
     return {"precision": precision, "recall": recall, "scores": scores}
 
 
-def _scores_at(judged: Judged, within_cap: Flags, labels: Array, needed: Array) -> Floats:
+def _hits_needed(objects: int, recalls: Floats) -> Integers:
+    """The fewest hits that reach each recall."""
+    return np.searchsorted(np.arange(objects + 1) / objects, recalls)
+
+
+def _envelopes(outcomes: SizeOutcomes, within_cap: Flags, recalls: Floats) -> tuple[Floats, Integers]:
+    """By class and IoU threshold: the precision at `recalls`, and how many objects were found."""
+    sampled, _, found, _ = loops.accumulate(
+        outcomes.starts,
+        within_cap,
+        outcomes.counts & within_cap,
+        outcomes.paired,
+        outcomes.outcome,
+        outcomes.objects,
+        recalls,
+        COCO_POINTS.epsilon,
+    )
+    return sampled, found
+
+
+def _scores_at(outcomes: SizeOutcomes, within_cap: Flags, labels: Array, needed: Array) -> Floats:
     """By threshold, recall level and class: the score of hit number `needed[class, level]`, or 0 if there is none."""
-    first, last = judged.starts[labels, None], judged.starts[labels + 1, None]
-    usable, beyond = within_cap[judged.paired], len(judged.score)
-    scores = np.zeros((judged.outcome.shape[1], *needed.shape))
-    for level, outcome in enumerate(judged.outcome.T):
-        hits = np.append(judged.paired[usable & (outcome == loops.HIT)], beyond)
+    first = outcomes.starts[labels, None]
+    last = outcomes.starts[labels + 1, None]
+    usable = within_cap[outcomes.paired]
+    beyond_all_rows = len(outcomes.score)
+    scores = np.zeros((outcomes.outcome.shape[1], *needed.shape))
+    for level, outcome in enumerate(outcomes.outcome.T):
+        hits = np.append(outcomes.paired[usable & (outcome == loops.HIT)], beyond_all_rows)
+        first_hit = np.searchsorted(hits, first)
+        deciding_hit = hits.take(first_hit + needed - 1, mode="clip")
         # A recall of 0 is reached by the class's best prediction, whatever became of it.
-        row = np.where(needed, hits.take(np.searchsorted(hits, first) + needed - 1, mode="clip"), first)
-        scores[level][row < last] = judged.score[row[row < last]]
+        row = np.where(needed, deciding_hit, first)
+        reached = row < last
+        scores[level][reached] = outcomes.score[row[reached]]
     return scores.transpose(0, 2, 1)

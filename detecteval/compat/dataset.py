@@ -13,6 +13,7 @@ from pycocotools import coco
 
 from detecteval.compat.unparsed import Unparsed, scan_text
 
+# The attributes that a scanned file lacks until it is parsed.
 _PARSED = frozenset({"dataset", "anns", "cats", "imgs", "imgToAnns", "catToImgs"})
 _INDEXED = "creating index...\nindex created!"
 
@@ -25,7 +26,8 @@ class COCO(coco.COCO):  # type: ignore[misc]
         if annotation_file is None:
             return
         print("loading annotations into memory...")
-        start, text = time.perf_counter(), Path(annotation_file).read_bytes()
+        start = time.perf_counter()
+        text = Path(annotation_file).read_bytes()
         unparsed = scan_text(text)
         document = {} if unparsed else json.loads(text)
         if not isinstance(document, dict):
@@ -48,22 +50,26 @@ class COCO(coco.COCO):  # type: ignore[misc]
         super().__setattr__(name, value)
 
     def getImgIds(self, imgIds: Any = (), catIds: Any = ()) -> Any:
-        if (unparsed := unparsed_of(self)) and _unfiltered(imgIds, catIds):
+        unparsed = unparsed_of(self)
+        if unparsed and _unfiltered(imgIds, catIds):
             return list(images_of(unparsed.header))
         return super().getImgIds(imgIds, catIds)
 
     def getCatIds(self, catNms: Any = (), supNms: Any = (), catIds: Any = ()) -> Any:
-        if (unparsed := unparsed_of(self)) and _unfiltered(catNms, supNms, catIds):
+        unparsed = unparsed_of(self)
+        if unparsed and _unfiltered(catNms, supNms, catIds):
             return [category["id"] for category in unparsed.header["categories"]]
         return super().getCatIds(catNms, supNms, catIds)
 
     def loadRes(self, resFile: Any) -> "COCO":
         """Results from a path, a list or an array, which stay unchanged. `self` may be pycocotools' own class."""
-        results, header, start = COCO(), header_of(self), time.perf_counter()
+        start = time.perf_counter()
+        results = COCO()
+        header = header_of(self)
         if isinstance(resFile, str | os.PathLike):
             text = Path(resFile).read_bytes()
             unparsed = scan_text(text, header)
-            if unparsed and images_of(header).keys() >= set(unparsed.rows.image_ids):
+            if unparsed and images_of(header).keys() >= set(unparsed.columns.image_ids):
                 print(f"Loading and preparing results...\nDONE (t={time.perf_counter() - start:.2f}s)")
                 results._defer(unparsed)
                 return results
@@ -80,7 +86,8 @@ class COCO(coco.COCO):  # type: ignore[misc]
         print(_INDEXED)
 
     def _parse(self) -> None:
-        if (unparsed := unparsed_of(self)) is None:
+        unparsed = unparsed_of(self)
+        if unparsed is None:
             return
         with contextlib.redirect_stdout(io.StringIO()):  # these lines were printed on loading
             if unparsed.scored:
@@ -115,7 +122,8 @@ def _unfiltered(*filters: Any) -> bool:
 def _completed(header: dict[str, Any], records: Any) -> Any:
     """Results with the ids, areas and boxes that pycocotools writes into `records`."""
     truth = coco.COCO()
-    truth.dataset, truth.imgs = header, images_of(header)
+    truth.dataset = header
+    truth.imgs = images_of(header)
     if isinstance(records, list) and not records:  # a detector may find nothing; pycocotools fails on that
         truth.dataset = header | {"annotations": []}
         truth.createIndex()

@@ -1,6 +1,7 @@
 """`COCOeval`: the engine's matches behind pycocotools' three calls."""
 
 import copy
+import itertools
 import time
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from detecteval.compat.accumulation import accumulated, judged_in_entries, judged_in_matches
+from detecteval.compat.accumulation import accumulated, outcomes_in_entries, outcomes_in_matches
 from detecteval.compat.parameters import check_accumulation, class_ids_of, protocol_of
 from detecteval.compat.per_image import PerImage
 from detecteval.compat.scene import scene_of
@@ -17,6 +18,7 @@ from detecteval.data.problems import InputError
 from detecteval.detection.interpolation import COCO_POINTS
 from detecteval.detection.matches import Matches
 from detecteval.detection.matching import match
+from detecteval.geometry.registry import geometry_named
 
 if TYPE_CHECKING:
     from detecteval.api.results import Result
@@ -38,7 +40,8 @@ class _Run:
     def steps(self) -> PerImage:
         steps = PerImage()
         steps.cocoGt, steps.cocoDt = self.datasets
-        steps.params = params = self.params
+        params = self.params
+        steps.params = params
         steps._prepare()
         compare = steps.computeOks if params.iouType == "keypoints" else steps.computeIoU
         labels = class_ids_of(params)
@@ -47,9 +50,11 @@ class _Run:
 
     @cached_property
     def entries(self) -> list[Any]:
-        params, judge = self.params, self.steps.evaluateImg
-        cases = ((label, size) for label in class_ids_of(params) for size in params.areaRng)
-        return [judge(image, label, size, params.maxDets[-1]) for label, size in cases for image in params.imgIds]
+        params = self.params
+        judge = self.steps.evaluateImg
+        cap = params.maxDets[-1]
+        cases = itertools.product(class_ids_of(params), params.areaRng, params.imgIds)
+        return [judge(image, label, size, cap) for label, size, image in cases]
 
     @cached_property
     def result(self) -> "Result":
@@ -66,37 +71,41 @@ class COCOeval(PerImage):
 
     def __getattr__(self, name: str) -> Any:
         if name in _ON_DEMAND and self._run is not None:
-            setattr(self, name, self._run.entries if name == "evalImgs" else getattr(self._run.steps, name))
-            if name != "evalImgs":
+            if name == "evalImgs":
+                self.evalImgs = self._run.entries
+            else:
+                setattr(self, name, getattr(self._run.steps, name))
                 self._given_ids = self._run.steps._given_ids
         return object.__getattribute__(self, name)
 
     def evaluate(self) -> None:
-        start, params = time.perf_counter(), self.params
+        start = time.perf_counter()
+        params = self.params
         self._run = None
         if params.useSegm is not None:
             params.iouType = "segm" if params.useSegm == 1 else "bbox"
         protocol = protocol_of(params)
-        params.imgIds, params.maxDets = list(np.unique(params.imgIds)), sorted(params.maxDets)
-        if params.useCats:
-            params.catIds = list(np.unique(params.catIds))
+        _sort_lists(params)
         scene = None if self._has_own_steps() else scene_of(self.cocoGt, self.cocoDt, params)
-        if scene is None or _counts_invisible_poses(scene[0]):
+        if scene is None or _counts_invisible_poses(scene[0], params):
             super().evaluate()
             return
         print("Running per image evaluation...")
         if params.useSegm is not None:
             print(f"useSegm (deprecated) is not None. Running {params.iouType} evaluation")
         print(f"Evaluate annotation type *{params.iouType}*")
-        self._paramsEval, self.eval = copy.deepcopy(params), {}
-        self._run = _Run((self.cocoGt, self.cocoDt), self._paramsEval, scene, match(*scene, protocol))
+        self._paramsEval = copy.deepcopy(params)
+        self.eval = {}
+        matches = match(*scene, protocol)
+        self._run = _Run((self.cocoGt, self.cocoDt), self._paramsEval, scene, matches)
         for name in _ON_DEMAND:
             self.__dict__.pop(name, None)
         print(f"DONE (t={time.perf_counter() - start:.2f}s).")
 
     def accumulate(self, p: Any = None) -> None:
         print("Accumulating evaluation results...")
-        start, params = time.perf_counter(), self.params if p is None else p
+        start = time.perf_counter()
+        params = self.params if p is None else p
         if not self._paramsEval:
             raise InputError("Nothing has been evaluated. Call evaluate(), or assign evalImgs and _paramsEval.")
         check_accumulation(params, self._paramsEval)
@@ -104,9 +113,10 @@ class COCOeval(PerImage):
             params.catIds = [-1]
         # A list that has been handed out may have been edited, so it counts as assigned.
         if "evalImgs" not in vars(self) and self._run is not None and self._run.params is self._paramsEval:
-            arrays = accumulated(judged_in_matches(self._run.matches, params), params)
+            by_size = outcomes_in_matches(self._run.matches, params)
         else:
-            arrays = accumulated(judged_in_entries(self.evalImgs, params), params)
+            by_size = outcomes_in_entries(self.evalImgs, params)
+        arrays = accumulated(by_size, params)
         counts = list(arrays["precision"].shape)
         self.eval = {"params": params, "counts": counts, "date": time.strftime("%Y-%m-%d %H:%M:%S"), **arrays}
         print(f"DONE (t={time.perf_counter() - start:.2f}s).")
@@ -131,8 +141,16 @@ class COCOeval(PerImage):
         return any(name in vars(self) or getattr(type(self), name) is not getattr(PerImage, name) for name in _STEPS)
 
 
-def _counts_invisible_poses(truth: Truth) -> bool:
+def _sort_lists(params: Any) -> None:
+    """In place, as pycocotools does."""
+    params.imgIds = list(np.unique(params.imgIds))
+    params.maxDets = sorted(params.maxDets)
+    if params.useCats:
+        params.catIds = list(np.unique(params.catIds))
+
+
+def _counts_invisible_poses(truth: Truth, params: Any) -> bool:
     """The engine ignores an object without visible keypoints; pycocotools believes its `num_keypoints`."""
-    if not isinstance(truth.shapes, np.ndarray):
-        return False
-    return not ((truth.shapes[..., 2] > 0).any(axis=1) | truth.difficult | truth.crowd).all()
+    ignored_by_the_engine = geometry_named(params.iouType).never_counts(truth)
+    ignored_by_pycocotools = truth.difficult | truth.crowd
+    return bool((ignored_by_the_engine & ~ignored_by_pycocotools).any())

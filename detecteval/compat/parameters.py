@@ -19,31 +19,53 @@ def _require(holds: Any, params: Any, name: str, remedy: str) -> None:
 
 def protocol_of(params: Any) -> Protocol:
     """Its thresholds are those of `params`, sorted and without repeats."""
-    posed = params.iouType == "keypoints"
-    _require(posed or params.iouType in ("bbox", "segm"), params, "iouType", "Give bbox, segm or keypoints.")
+    _require(params.iouType in ("bbox", "segm", "keypoints"), params, "iouType", "Give bbox, segm or keypoints.")
+    has_keypoints = params.iouType == "keypoints"
     _require(params.useCats in (0, 1), params, "useCats", "Give 0 or 1.")
     if not params.useCats:
-        _require(not posed, params, "useCats", "Keypoints are compared within a category; give 1.")
+        _require(not has_keypoints, params, "useCats", "Keypoints are compared within a category; give 1.")
         _require(len(set(params.catIds)) == len(params.catIds), params, "catIds", "Give each id once.")
-    iou, ranges = np.asarray(params.iouThrs, float), np.asarray(params.areaRng, float)
-    _require(iou.ndim == 1 and iou.size and (iou >= 0).all(), params, "iouThrs", "Give a list of numbers from 0 up.")
-    whole = all(isinstance(cap, int | np.integer) and cap > 0 for cap in params.maxDets)
-    _require(whole and len(params.maxDets), params, "maxDets", "Give whole numbers above 0.")
-    fits = ranges.shape[1:] == (2,) and 0 < len(ranges) <= _MOST_RANGES
-    _require(fits, params, "areaRng", f"Give 1 to {_MOST_RANGES} pairs of least and greatest area.")
-    sigmas = np.asarray(getattr(params, "kpt_oks_sigmas", ()) if posed else (), float)
-    _require(not posed or (sigmas.size and sigmas.min() > 0), params, "kpt_oks_sigmas", "Give numbers above 0.")
-    labels = dict(enumerate(params.areaRngLbl))
-    suffixes = [_SUFFIXES.get(labels.get(index, ""), f"_{labels.get(index, index)}") for index in range(1, len(ranges))]
     return dataclasses.replace(
         PROTOCOLS["coco"],
-        iou=tuple(np.unique(iou).tolist()),
-        max_dets=tuple(sorted(set(map(int, params.maxDets)))),
-        sizes=tuple(SizeRange(suffix, *pair) for suffix, pair in zip(["", *suffixes], ranges.tolist(), strict=True)),
+        iou=_thresholds(params),
+        max_dets=_caps(params),
+        sizes=_size_ranges(params),
         geometry=params.iouType,
-        sigmas=tuple(sigmas.tolist()),
-        ignores_difficult=posed,  # stands for num_keypoints == 0
+        sigmas=_sigmas(params) if has_keypoints else (),
+        ignores_difficult=has_keypoints,  # stands for num_keypoints == 0
     )
+
+
+def _thresholds(params: Any) -> tuple[float, ...]:
+    iou = np.asarray(params.iouThrs, float)
+    is_valid = iou.ndim == 1 and iou.size and (iou >= 0).all()
+    _require(is_valid, params, "iouThrs", "Give a list of numbers from 0 up.")
+    return tuple(np.unique(iou).tolist())
+
+
+def _caps(params: Any) -> tuple[int, ...]:
+    are_whole = all(isinstance(cap, int | np.integer) and cap > 0 for cap in params.maxDets)
+    _require(are_whole and len(params.maxDets), params, "maxDets", "Give whole numbers above 0.")
+    return tuple(sorted({int(cap) for cap in params.maxDets}))
+
+
+def _size_ranges(params: Any) -> tuple[SizeRange, ...]:
+    areas = np.asarray(params.areaRng, float)
+    is_valid = areas.shape[1:] == (2,) and 0 < len(areas) <= _MOST_RANGES
+    _require(is_valid, params, "areaRng", f"Give 1 to {_MOST_RANGES} pairs of least and greatest area.")
+    label_of = dict(enumerate(params.areaRngLbl))
+    ranges = []
+    for index, (low, high) in enumerate(areas.tolist()):
+        label = label_of.get(index, index)
+        suffix = _SUFFIXES.get(label, f"_{label}") if index else ""
+        ranges.append(SizeRange(suffix, low, high))
+    return tuple(ranges)
+
+
+def _sigmas(params: Any) -> tuple[float, ...]:
+    sigmas = np.asarray(getattr(params, "kpt_oks_sigmas", ()), float)
+    _require(sigmas.size and sigmas.min() > 0, params, "kpt_oks_sigmas", "Give numbers above 0.")
+    return tuple(sigmas.tolist())
 
 
 def class_ids_of(params: Any) -> list[Any]:
@@ -54,7 +76,10 @@ def class_ids_of(params: Any) -> list[Any]:
 def check_accumulation(params: Any, evaluated: Any) -> None:
     """pycocotools looks matches up by position, so other lists than the evaluated ones would mislabel them."""
     remedy = "That differs from what was evaluated; call evaluate() again."
-    for name in ("useCats", "imgIds", "areaRng", "iouThrs", *(["catIds"] if params.useCats else [])):
+    fixed = ["useCats", "imgIds", "areaRng", "iouThrs"]
+    if params.useCats:
+        fixed.append("catIds")
+    for name in fixed:
         _require(np.array_equal(getattr(params, name), getattr(evaluated, name)), params, name, remedy)
     _require(set(params.maxDets) <= set(evaluated.maxDets), params, "maxDets", remedy)
     recalls = np.asarray(params.recThrs, float)

@@ -1,142 +1,208 @@
 """Two datasets as the engine's columns, joined by id alone."""
 
+import functools
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from detecteval.compat.dataset import header_of, images_of, unparsed_of
-from detecteval.compat.unparsed import Rows
-from detecteval.data.arrays import Array, Floats, Indices
-from detecteval.data.columns import Images, Predictions, Truth
-from detecteval.data.masks import Masks
+from detecteval.compat.unparsed import AnnotationColumns, Unparsed
+from detecteval.data.arrays import Floats, Indices, Integers
+from detecteval.data.columns import Images, Predictions, Shapes, Truth
 from detecteval.data.problems import InputError
-from detecteval.geometry.registry import SHAPE_KEYS
+from detecteval.geometry.layouts import box_areas
+from detecteval.geometry.registry import geometry_named
+
+_NO_BOX = (np.nan,) * 4
+_UNWANTED = -1
 
 
 def scene_of(truth: Any, results: Any, params: Any) -> tuple[Truth, Predictions]:
     """Images and classes stand in the order of `params`."""
-    header, ids = header_of(truth), np.asarray(params.imgIds).tolist()
-    listed = images_of(header)
-    entries = [listed.get(image, {}) for image in ids]
-    images = Images(
-        ids=tuple(ids),
-        names=tuple(entry.get("file_name") for entry in entries),
-        sizes=np.array([(entry.get("width"), entry.get("height")) for entry in entries], float).reshape(-1, 2),
-    )
-    true, found = _side(truth, params, images, scored=False), _side(results, params, images, scored=True)
-    names = {category["id"]: category.get("name") for category in header.get("categories", ())}
-    classes = [str(names.get(label) or label) for label in params.catIds] if params.useCats else ["all"]
-    if len(set(classes)) < len(classes):
-        classes = [f"{name} ({label})" for name, label in zip(classes, params.catIds, strict=True)]
-    return Truth(images=images, classes=tuple(classes), **true), Predictions(**found)
+    header = header_of(truth)
+    images = _images(header, params)
+    objects = _DatasetSide(truth, params, images, scored=False).as_truth(_class_names(header, params))
+    predictions = _DatasetSide(results, params, images, scored=True).as_predictions()
+    return objects, predictions
 
 
-def records_on(dataset: Any, image_ids: Any) -> list[dict[str, Any]]:
+def records_on(dataset: Any, image_ids: Iterable[Any]) -> list[dict[str, Any]]:
     """From the index, as pycocotools takes them; a batch then costs no more than its own images."""
     index = dataset.imgToAnns
     return [record for image in image_ids for record in index.get(image, ())]
 
 
-def _side(dataset: Any, params: Any, images: Images, *, scored: bool) -> dict[str, Any]:
-    """The columns of a `Truth`, or of `Predictions` if `scored`."""
-    geometry, origin = params.iouType, "The results" if scored else "The truth"
-    unparsed = unparsed_of(dataset)
-    if unparsed and unparsed.scored == scored and _needs_no_objects(unparsed.rows, unparsed.text, geometry):
-        rows, values = unparsed.rows, unparsed.values
-    else:
-        records = records_on(dataset, images.ids)
-        rows = _rows_of(records, scored)
-
-        def values(key: str) -> list[Any]:
-            return [record.get(key) for record in records]
-
-    image, label = (
-        _positions(rows.image_ids, images.ids)[rows.image],
-        _positions(rows.class_ids, params.catIds)[rows.label],
+def _images(header: dict[str, Any], params: Any) -> Images:
+    ids = np.asarray(params.imgIds).tolist()
+    listed = images_of(header)
+    entries = [listed.get(image, {}) for image in ids]
+    sizes = [(entry.get("width"), entry.get("height")) for entry in entries]
+    return Images(
+        ids=tuple(ids),
+        names=tuple(entry.get("file_name") for entry in entries),
+        sizes=np.array(sizes, float).reshape(-1, 2),
     )
-    kept = np.flatnonzero((image >= 0) & (label >= 0))
-    if not params.useCats:  # pooled class by class, which decides ties
-        kept, label = kept[np.argsort(label[kept], kind="stable")], np.zeros_like(label)
-    image, box, shapes = image[kept], rows.box.take(kept, axis=0), None
-    area = rows.area[kept] if rows.area.size else box[:, 2] * box[:, 3]
-    if geometry != "bbox" and kept.size:
-        given = values(SHAPE_KEYS[geometry])
-        given = [given[row] for row in kept.tolist()]
-        if geometry == "segm" and not rows.area.size:
-            given = [_outline(*box[row]) if shape is None else shape for row, shape in enumerate(given)]
-        shapes, around = _shapes_of(given, geometry, images, image, origin)
-        if np.isnan(box).all() and (scored or geometry == "segm"):
-            box = around
-            if not rows.area.size:
-                area = shapes.area if isinstance(shapes, Masks) else box[:, 2] * box[:, 3]
-    if scored:
-        details: dict[str, Any] = {"score": rows.score[kept]}
-    else:
-        unlabelled = np.zeros(kept.size, bool)
-        if geometry == "keypoints" and kept.size:
-            unlabelled = np.array([count == 0 for count in values("num_keypoints")])[kept]
-        details = {"crowd": rows.crowd[kept], "difficult": unlabelled}
-    for name, column in (("bbox", box), ("area", area), ("score", details.get("score", area))):
+
+
+def _class_names(header: dict[str, Any], params: Any) -> tuple[str, ...]:
+    if not params.useCats:
+        return ("all",)
+    name_of = {category["id"]: category.get("name") for category in header.get("categories", ())}
+    names = [str(name_of.get(label) or label) for label in params.catIds]
+    if len(set(names)) < len(names):
+        names = [f"{name} ({label})" for name, label in zip(names, params.catIds, strict=True)]
+    return tuple(names)
+
+
+class _DatasetSide:
+    """The annotations of the truth, or of the results if `scored`, on the evaluated images and classes."""
+
+    def __init__(self, dataset: Any, params: Any, images: Images, *, scored: bool) -> None:
+        self.dataset = dataset
+        self.images = images
+        self.scored = scored
+        self.geometry = geometry_named(params.iouType)
+        self.unparsed = _usable_scan(dataset, params.iouType, scored=scored)
+        self.columns = self.unparsed.columns if self.unparsed else _columns_of(self._records, scored=scored)
+        self.kept, self.image, self.label = _evaluated_rows(self.columns, images, params)
+
+    def as_truth(self, classes: tuple[str, ...]) -> Truth:
+        box, area, shapes = self._extents()
+        unlabelled = np.zeros(self.kept.size, bool)
+        if self.geometry.name == "keypoints" and self.kept.size:
+            unlabelled = np.array([count == 0 for count in self._values("num_keypoints")])
+        return Truth(
+            images=self.images,
+            classes=classes,
+            image=self.image,
+            label=self.label,
+            box=box,
+            area=area,
+            shapes=shapes,
+            crowd=self.columns.crowd[self.kept],
+            difficult=unlabelled,
+        )
+
+    def as_predictions(self) -> Predictions:
+        box, area, shapes = self._extents()
+        score = self.columns.score[self.kept]
+        self._check_finite("score", score)
+        return Predictions(image=self.image, label=self.label, score=score, box=box, area=area, shapes=shapes)
+
+    @functools.cached_property
+    def _records(self) -> list[dict[str, Any]]:
+        return records_on(self.dataset, self.images.ids)
+
+    def _values(self, key: str) -> list[Any]:
+        """Each kept row's value under `key`, or None."""
+        values = self.unparsed.values(key) if self.unparsed else [record.get(key) for record in self._records]
+        return [values[row] for row in self.kept.tolist()]
+
+    def _extents(self) -> tuple[Floats, Floats, Shapes | None]:
+        """Boxes, areas and shapes, with the first two filled in as pycocotools would."""
+        box = self.columns.box.take(self.kept, axis=0)
+        area = self.columns.area[self.kept] if self.columns.area.size else None
+        shapes = None
+        if not self.geometry.is_plain_box and self.kept.size:
+            shapes, around = self._shapes(box)
+            may_lack_boxes = self.scored or self.geometry.name == "segm"
+            if may_lack_boxes and np.isnan(box).all():
+                box = around
+                if area is None:
+                    area = self.geometry.areas(shapes)
+        if area is None:
+            area = box_areas(box)
+        self._check_finite("bbox", box)
+        self._check_finite("area", area)
+        return box, area, shapes
+
+    def _shapes(self, box: Floats) -> tuple[Shapes, Floats]:
+        """The shapes, and the box around each."""
+        from detecteval.data.masks import Masks
+
+        given = self._values(self.geometry.record_key)
+        is_results_file = not self.columns.area.size
+        if self.geometry.name == "segm" and is_results_file:
+            given = [_rectangle(*box[row]) if shape is None else shape for row, shape in enumerate(given)]
+        gathered, around, faults = self.geometry.gather(given, len(given), scored=self.scored)
+        if faults:
+            first = min(faults)
+            raise InputError(f"{self._place(first)}: {faults[first]}")
+        sizes = gathered.image_sizes(self.image, self.images.sizes)
+        shapes = gathered.finished(sizes[self.image], self._place, fractions=False)
+        if isinstance(shapes, Masks):
+            around = shapes.box  # that of the pixels, where there were polygons
+        return shapes, around
+
+    def _place(self, row: int) -> str:
+        origin = "The results" if self.scored else "The truth"
+        return f"{origin}, image {self.images.ids[self.image[row]]!r}"
+
+    def _check_finite(self, name: str, column: Floats) -> None:
         if not np.isfinite(column).all():
             row = np.argwhere(~np.isfinite(column))[0, 0]
-            raise InputError(f"{origin}, image {images.ids[image[row]]!r}: {name} is missing or not finite. Mend it.")
-    return {"image": image, "label": label[kept], "box": box, "area": area, "shapes": shapes, **details}
+            raise InputError(f"{self._place(row)}: {name} is missing or not finite. Mend it.")
 
 
-def _needs_no_objects(rows: Rows, text: bytes, geometry: str) -> bool:
-    """Without boxes, pycocotools measures a result by its mask if it has one, whatever is evaluated."""
-    unboxed = np.isnan(rows.box[:, 0])
+def _usable_scan(dataset: Any, iou_type: str, *, scored: bool) -> Unparsed | None:
+    """The dataset's scanned file, where that says all that its objects would."""
+    unparsed = unparsed_of(dataset)
+    if unparsed is None or unparsed.scored != scored:
+        return None
+    unboxed = np.isnan(unparsed.columns.box[:, 0])
     if not unboxed.any():
-        return True
-    return bool(unboxed.all()) and geometry == ("segm" if b'"segmentation"' in text else "keypoints")
+        return unparsed
+    # Without boxes, pycocotools measures a result by its mask if it has one, whatever is evaluated.
+    measured_by = "segm" if b'"segmentation"' in unparsed.text else "keypoints"
+    return unparsed if unboxed.all() and iou_type == measured_by else None
 
 
-def _rows_of(records: list[dict[str, Any]], scored: bool) -> Rows:
-    def coded(key: str) -> tuple[list[Any], Indices]:
-        codes: dict[Any, int] = {}
-        column = np.array([codes.setdefault(record[key], len(codes)) for record in records], np.int32)
-        return list(codes), column
-
-    (image_ids, image), (class_ids, label) = coded("image_id"), coded("category_id")
-    boxes = [box if len(box := record.get("bbox", ())) else (np.nan,) * 4 for record in records]
+def _columns_of(records: list[dict[str, Any]], *, scored: bool) -> AnnotationColumns:
+    image_ids, image = _coded(records, "image_id")
+    class_ids, label = _coded(records, "category_id")
+    given_boxes = [record.get("bbox", ()) for record in records]
+    boxes = [box if len(box) else _NO_BOX for box in given_boxes]
     if any(len(box) != 4 for box in boxes):
         raise InputError("A bbox does not hold four numbers. Give [x, y, width, height].")
-    return Rows(
-        image_ids,
-        class_ids,
-        image,
-        label,
-        np.array(boxes, float).reshape(-1, 4),
-        np.array([record.get("score") for record in records if scored], float),
-        np.array([record.get("area") for record in records], float),
-        np.array([bool(record.get("iscrowd")) for record in records], bool),
+    scores = [record.get("score") for record in records] if scored else []
+    return AnnotationColumns(
+        image_ids=image_ids,
+        class_ids=class_ids,
+        image=image,
+        label=label,
+        box=np.array(boxes, float).reshape(-1, 4),
+        score=np.array(scores, float),
+        area=np.array([record.get("area") for record in records], float),
+        crowd=np.array([bool(record.get("iscrowd")) for record in records], bool),
     )
 
 
-def _positions(used: list[Any], wanted: Any) -> Indices:
+def _coded(records: list[dict[str, Any]], key: str) -> tuple[list[Any], Indices]:
+    """The distinct values under `key`, and each record's position among them."""
+    code_of: dict[Any, int] = {}
+    codes = [code_of.setdefault(record[key], len(code_of)) for record in records]
+    return list(code_of), np.array(codes, np.int32)
+
+
+def _evaluated_rows(columns: AnnotationColumns, images: Images, params: Any) -> tuple[Integers, Indices, Indices]:
+    """The rows on the evaluated images and classes, with the position of their image and of their class."""
+    image = _positions(columns.image_ids, images.ids)[columns.image]
+    label = _positions(columns.class_ids, params.catIds)[columns.label]
+    kept = np.flatnonzero((image != _UNWANTED) & (label != _UNWANTED))
+    if not params.useCats:
+        kept = kept[np.argsort(label[kept], kind="stable")]  # pooled class by class, which decides ties
+        label = np.zeros_like(label)
+    return kept, image[kept], label[kept]
+
+
+def _positions(used: list[Any], wanted: Sequence[Any]) -> Indices:
     position = {identifier: index for index, identifier in enumerate(wanted)}
-    return np.array([position.get(identifier, -1) for identifier in used], np.int32)
+    return np.array([position.get(identifier, _UNWANTED) for identifier in used], np.int32)
 
 
-def _outline(x: float, y: float, width: float, height: float) -> list[list[float]]:
+def _rectangle(left: float, top: float, width: float, height: float) -> list[list[float]]:
     """The mask of a result that has only a box."""
-    return [[x, y, x, y + height, x + width, y + height, x + width, y]]
-
-
-def _shapes_of(
-    given: list[Any], geometry: str, images: Images, image: Array, origin: str
-) -> tuple[Masks | Floats, Floats]:
-    """The shapes, and the box around each."""
-    from detecteval.geometry.keypoints import gather_keypoints
-    from detecteval.geometry.masks import finished_masks, gather_masks, sizes_of_masks
-
-    def place(row: int) -> str:
-        return f"{origin}, image {images.ids[image[row]]!r}"
-
-    shapes, around, faults = (gather_masks if geometry == "segm" else gather_keypoints)(given, len(given))
-    if faults:
-        raise InputError(f"{place(min(faults))}: {faults[min(faults)]}")
-    if isinstance(shapes, np.ndarray):
-        return shapes, around
-    masks = finished_masks(shapes, sizes_of_masks(shapes, image, images.sizes)[image], False, place)
-    return masks, masks.box
+    right = left + width
+    bottom = top + height
+    return [[left, top, left, bottom, right, bottom, right, top]]

@@ -8,8 +8,8 @@ from detecteval.geometry.scanned import parsed_texts
 from detecteval.kernels import scan
 
 
-class Rows(NamedTuple):
-    """Annotations as columns. `image` and `label` index ids that are spelt as given: 7 is not "7"."""
+class AnnotationColumns(NamedTuple):
+    """`image` and `label` index ids that are spelt as given: 7 is not "7"."""
 
     image_ids: list[Any]
     class_ids: list[Any]
@@ -25,31 +25,47 @@ class Unparsed(NamedTuple):
     text: bytes  # kept, since a temporary file may be gone before its objects are wanted
     scored: bool
     header: dict[str, Any]  # the document without its annotations; for results, the truth's
-    rows: Rows
+    columns: AnnotationColumns
 
     def values(self, key: str) -> list[Any]:
         """Each annotation's value under `key`, or None."""
-        found = scan.scan_coco(self.text, scored=self.scored, shape=key, as_text=True)
-        if found is None:
-            document = json.loads(self.text)
-            return [record.get(key) for record in (document if self.scored else document["annotations"])]
-        return list(parsed_texts(found.shapes.texts))
+        scanned = scan.scan_coco(self.text, scored=self.scored, shape=key, as_text=True)
+        if scanned is not None:
+            return list(parsed_texts(scanned.shapes.texts))
+        document = json.loads(self.text)
+        records = document if self.scored else document["annotations"]
+        return [record.get(key) for record in records]
 
 
 def scan_text(text: bytes, truth_header: dict[str, Any] | None = None) -> Unparsed | None:
     """The truth, or results for `truth_header`. None where only a full parse can decide."""
     scored = truth_header is not None
-    # Records may lack a box only where a shape is asked for.
-    found = scan.scan_coco(text, scored=scored, shape="") or scan.scan_coco(text, scored=scored, shape="keypoints")
-    if found is None:
+    scanned = scan.scan_coco(text, scored=scored, shape="")
+    if scanned is None:  # records may lack a box only where a shape is asked for
+        scanned = scan.scan_coco(text, scored=scored, shape="keypoints")
+    if scanned is None:
         return None
-    document = json.loads(found.rest)
-    if (document if scored or isinstance(document, list) else document.get("annotations")) != scan.SCANNED:
+    document = json.loads(scanned.rest)
+    should_be_a_list = scored or isinstance(document, list)
+    in_place_of_records = document if should_be_a_list else document.get("annotations")
+    if in_place_of_records != scan.SCANNED:
         return None
-    header = document if truth_header is None else truth_header
+    header = truth_header if scored else document
     if not isinstance(header, dict) or not {"images", "categories"} <= header.keys():
         return None
-    image_ids, class_ids = (
-        [json.loads(b"[" + key + b"]")[0] for key in keys] for keys in (found.images, found.classes)
+    columns = AnnotationColumns(
+        image_ids=_ids_of(scanned.images),
+        class_ids=_ids_of(scanned.classes),
+        image=scanned.image,
+        label=scanned.label,
+        box=scanned.box,
+        score=scanned.score,
+        area=scanned.area,
+        crowd=scanned.crowd,
     )
-    return Unparsed(text, scored, header, Rows(image_ids, class_ids, *found[3:9]))
+    return Unparsed(text, scored, header, columns)
+
+
+def _ids_of(texts: list[bytes]) -> list[Any]:
+    """Each text is the JSON of an id, which a comma and a name may follow."""
+    return [json.loads(b"[" + text + b"]")[0] for text in texts]

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -38,12 +38,22 @@ class ReadOnlyArrays:
 def take_rows(record: Any, rows: Array, *columns: str) -> dict[str, Any]:
     """The named columns of a dataclass at `rows`, for `dataclasses.replace`. Absent columns stay None."""
     assert dataclasses.is_dataclass(record)
-    return {name: None if (column := getattr(record, name)) is None else column[rows] for name in columns}
+    taken = {}
+    for name in columns:
+        column = getattr(record, name)
+        taken[name] = None if column is None else column[rows]
+    return taken
+
+
+def positions_among(kept: Flags) -> Indices:
+    """For each kept item, its position once the others are gone."""
+    return np.asarray(kept.cumsum(dtype=np.int32) - 1)
 
 
 def starts_of(codes: Array, count: int) -> Integers:
     """Where each of `count` codes starts once `codes` is sorted, and where the last one ends."""
-    return np.concatenate([[0], np.bincount(codes, minlength=count).cumsum()]).astype(np.int64)
+    ends = np.bincount(codes, minlength=count).cumsum()
+    return np.concatenate([[0], ends]).astype(np.int64)
 
 
 def spans_of(lengths: Array) -> Integers:
@@ -61,7 +71,9 @@ def expand_ranges(first: Array, last: Array) -> tuple[Integers, Integers]:
     """For each range [first, last), its own index and each of its members."""
     lengths = last - first
     owner = np.repeat(np.arange(first.size), lengths)
-    return owner, np.arange(owner.size) + (first - (lengths.cumsum() - lengths))[owner]
+    start_in_output = lengths.cumsum() - lengths
+    members = np.arange(owner.size) + (first - start_in_output)[owner]
+    return owner, members
 
 
 def stable_order(*codes: Array) -> Integers:
@@ -71,19 +83,22 @@ def stable_order(*codes: Array) -> Integers:
     """
     count = codes[0].size
     spans = [int(column.max(initial=0)) + 1 for column in codes]
-    if math.prod(spans) * count >= 2**63 or not count:
+    fits_in_64_bits = math.prod(spans) * count < 2**63
+    if not count or not fits_in_64_bits:
         return np.lexsort(codes[::-1])
-    return np.asarray(np.sort(np.ravel_multi_index((*codes, np.arange(count)), (*spans, count))) % count)
+    keys = np.ravel_multi_index((*codes, np.arange(count)), (*spans, count))
+    return np.asarray(np.sort(keys) % count)
 
 
 def first_of_each(codes: Array) -> Integers:
     """The positions at which each distinct code first appears, rising."""
-    return np.sort(np.unique(codes, return_index=True)[1])
+    _, firsts = np.unique(codes, return_index=True)
+    return np.sort(firsts)
 
 
-def defined(value: Any) -> float | None:
+def defined(value: SupportsFloat | None) -> float | None:
     """A number for a record: NaN, which arrays use for "undefined", becomes None."""
-    return None if value is None or value != value else float(value)
+    return None if value is None or math.isnan(value) else float(value)
 
 
 def mean_of_defined(values: Array) -> Any:
@@ -97,5 +112,6 @@ def as_array(values: Any) -> Any:
     """A NumPy array from a list, a Series, or a tensor on any device."""
     if hasattr(values, "detach"):
         values = values.detach().cpu()
-        values = values.double() if values.is_floating_point() else values  # NumPy has no bfloat16
+        if values.is_floating_point():
+            values = values.double()  # NumPy has no bfloat16
     return np.asarray(values)

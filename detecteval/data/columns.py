@@ -3,14 +3,19 @@
 import dataclasses
 import itertools
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from detecteval.data.arrays import Array, Flags, Floats, Indices, ReadOnlyArrays, take_rows
-from detecteval.data.masks import Masks
+from detecteval.data.arrays import Array, Flags, Floats, Indices, ReadOnlyArrays, positions_among, take_rows
 
 Id: TypeAlias = int | str
+
+
+class Shapes(Protocol):
+    """One shape per row, in a form that only its geometry knows."""
+
+    def __getitem__(self, rows: Any, /) -> "Shapes": ...
 
 
 class Checked(NamedTuple):
@@ -43,10 +48,11 @@ class Images(ReadOnlyArrays):
 
     def take(self, order: Array) -> "Images":
         picked = order.tolist()
-        lists: dict[str, Any] = {
-            name: None if (column := getattr(self, name)) is None else tuple(column[index] for index in picked)
-            for name in ("ids", "names", "groups", "files", "checked")
-        }
+        lists: dict[str, Any] = {}
+        for name in ("ids", "names", "groups", "files", "checked"):
+            column = getattr(self, name)
+            if column is not None:
+                lists[name] = tuple(column[index] for index in picked)
         return Images(**lists, sizes=self.sizes[order])
 
     def title(self, image: int) -> str:
@@ -65,7 +71,7 @@ class Truth(ReadOnlyArrays):
     area: Floats
     crowd: Flags
     difficult: Flags
-    shapes: Masks | Floats | None = None  # keypoints are [object, keypoint, x y visibility]
+    shapes: Shapes | None = None
     frequencies: tuple[str, ...] = ()  # per class: LVIS's r, c or f
     in_pixels: bool = True  # False: some boxes are fractions of an image of unknown size
 
@@ -79,12 +85,13 @@ class Predictions(ReadOnlyArrays):
     score: Floats
     box: Floats
     area: Floats | None = None  # None: width times height
-    shapes: Masks | Floats | None = None
+    shapes: Shapes | None = None
 
 
 def narrowed(truth: Truth, predictions: Predictions, images: Flags, classes: Flags) -> tuple[Truth, Predictions]:
     """Both sides with only the flagged images and classes."""
-    new_image, new_label = (flags.cumsum(dtype=np.int32) - 1 for flags in (images, classes))
+    new_image = positions_among(images)
+    new_label = positions_among(classes)
 
     def rows_of(side: Truth | Predictions, *columns: str) -> dict[str, Any]:
         rows = np.flatnonzero(images[side.image] & classes[side.label])
@@ -94,13 +101,12 @@ def narrowed(truth: Truth, predictions: Predictions, images: Flags, classes: Fla
             **take_rows(side, rows, *columns),
         }
 
-    return (
-        dataclasses.replace(
-            truth,
-            images=truth.images.take(np.flatnonzero(images)),
-            classes=tuple(name for name, kept in zip(truth.classes, classes, strict=True) if kept),
-            **rows_of(truth, "box", "area", "crowd", "difficult", "shapes"),
-            frequencies=tuple(itertools.compress(truth.frequencies, classes)),
-        ),
-        dataclasses.replace(predictions, **rows_of(predictions, "score", "box", "area", "shapes")),
+    kept_truth = dataclasses.replace(
+        truth,
+        images=truth.images.take(np.flatnonzero(images)),
+        classes=tuple(itertools.compress(truth.classes, classes)),
+        frequencies=tuple(itertools.compress(truth.frequencies, classes)),
+        **rows_of(truth, "box", "area", "crowd", "difficult", "shapes"),
     )
+    kept_predictions = dataclasses.replace(predictions, **rows_of(predictions, "score", "box", "area", "shapes"))
+    return kept_truth, kept_predictions

@@ -1,16 +1,18 @@
 """Bounds on input, far above real data, so that a damaged or hostile file is refused quickly. See docs/formats.md."""
 
-from detecteval.data.arrays import Floats
+import numpy as np
 
-PACKING_RATIO = 200
+from detecteval.data.arrays import Flags, Floats
+
+PACKING_RATIO = 200  # unpacked bytes per packed one
 UNPACKED_ALWAYS_ALLOWED = 64 * 2**20
-NESTING = 100
+NESTING = 100  # levels of one document
 YAML_BYTES = 16 * 2**20
 COORDINATE = 1e100  # areas and their sums stay finite
 IMAGE_SIDE = 10_000_000
 BOXES_PER_IMAGE = 100_000
 MASK_PIXELS = 2**29 - 1  # longer runs overflow in pycocotools
-OUTLINE = 2_000_000
+OUTLINE = 2_000_000  # pixels along the polygons of one mask
 SHEET_CELLS = 20_000_000
 
 
@@ -21,3 +23,8 @@ def unpacked_room(packed: int) -> int:
 def are_coordinates(values: Floats) -> bool:
     """Whether all are within the limit; NaN is not."""
     return bool(-COORDINATE < values.min(initial=0) <= values.max(initial=0) < COORDINATE)
+
+
+def rows_beyond_coordinates(table: Floats) -> Flags:
+    """The rows for which `are_coordinates` does not hold."""
+    return np.asarray(~(np.abs(table) < COORDINATE).all(axis=1))

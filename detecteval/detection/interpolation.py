@@ -12,7 +12,7 @@ class Interpolation(NamedTuple):
 
     name: str
     steps: int = 0
-    slack: float = 0.0  # some samples lie a last bit above i / steps; with slack, that recall still reaches them
+    slack: float = 0.0  # rounding puts some samples just above i / steps; with slack, that recall still reaches them
     epsilon: float = 0.0  # what the reference adds to the denominator of precision
     # Interpolating the envelope linearly gives its value at the first hit *beyond* each sample, since it is flat
     # between hits. The samples are then summed by trapezoids.
@@ -22,21 +22,29 @@ class Interpolation(NamedTuple):
     @property
     def recalls(self) -> Floats:
         """The least recall that reaches each sample."""
-        samples = np.linspace(0, 1, self.steps + 1) - self.slack if self.steps else np.empty(0)
-        return np.nextafter(samples, 2) if self.linear else samples
+        if not self.steps:
+            return np.empty(0)
+        samples = np.linspace(0, 1, self.steps + 1) - self.slack
+        return np.nextafter(samples, np.inf) if self.linear else samples
 
     def average_precision(self, total: Floats, highest: Floats, found: Array, called: Array, recall: Floats) -> Floats:
-        """From the envelope's sum over the samples (or its area) and its highest value, and the curve's last point."""
+        """From the envelope's sum over the samples (or its area) and its highest value, and the curve's last point.
+
+        There, `found` objects were found by `called` predictions.
+        """
         if not self.linear:
             return total / (self.steps + 1)
         total = total - highest / 2
         if self.tail:
-            left = self.steps - np.searchsorted(self.recalls, recall, "right")  # samples that no hit reaches
-            with np.errstate(divide="ignore", invalid="ignore"):
-                total += np.where(
-                    found * left > 0, found / called * left * (left + 1) / (2 * self.steps) / (1 - recall), 0
-                )
+            total += self._sum_along_tail(found, called, recall)
         return total / self.steps
+
+    def _sum_along_tail(self, found: Array, called: Array, recall: Floats) -> Floats:
+        unreached = self.steps - np.searchsorted(self.recalls, recall, "right")  # samples beyond the last hit
+        with np.errstate(divide="ignore", invalid="ignore"):
+            precision = found / called
+            total = precision * unreached * (unreached + 1) / (2 * self.steps) / (1 - recall)
+        return np.where(found * unreached > 0, total, 0)
 
 
 ALL_POINTS = Interpolation("all-points")

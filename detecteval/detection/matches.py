@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from detecteval.data.arrays import Array, Bytes, Flags, Indices, Integers, ReadOnlyArrays, take_rows
+from detecteval.data.arrays import Array, Bytes, Flags, Indices, Integers, ReadOnlyArrays, positions_among, take_rows
 from detecteval.data.columns import Images
 from detecteval.detection.protocols import Protocol
 from detecteval.detection.ranking import Ranking
@@ -39,12 +39,18 @@ class Matches(ReadOnlyArrays):
 
     def counted(self, size: int = 0) -> Flags:
         """Which objects count."""
-        return np.asarray(self.object_ignored & (1 << size) == 0)
+        return np.asarray((self.object_ignored & (1 << size)) == 0)
+
+    def unexcused(self, size: int = 0) -> Flags:
+        """Which rows are false if they take no object."""
+        return np.asarray((self.excused & (1 << size)) == 0)
 
     def found(self, rows: Array | None = None) -> Flags:
         """Which objects were taken at the lowest IoU threshold: by any prediction, or by one of `rows`."""
         partner = self.partner if rows is None else self.partner[np.isin(self.paired, rows)]
-        return np.bincount(partner + 1, minlength=self.object_label.size + 1)[1:] > 0
+        found = np.zeros(self.object_label.size, bool)
+        found[partner[partner >= 0]] = True
+        return found
 
     def objects(self, size: int = 0) -> Integers:
         """Counted objects per class."""
@@ -52,28 +58,33 @@ class Matches(ReadOnlyArrays):
 
     def predictions(self) -> Integers:
         """Predictions per class, as given."""
-        return np.diff(self.ranking.starts) + np.bincount(self.spare_label, minlength=len(self.classes))
+        judged = np.diff(self.ranking.starts)
+        return judged + np.bincount(self.spare_label, minlength=len(self.classes))
 
     @cached_property
     def verdict(self) -> Bytes:
         """Each row's outcome at the lowest IoU threshold, over all sizes."""
-        verdict = (self.excused & 1) * np.uint8(IGNORED)
+        verdict = (self.excused & 1) * np.uint8(IGNORED)  # and FALSE, which is 0, where it is not excused
         verdict[self.paired] = self.outcome[0, :, 0]
         return verdict
 
     def on_images(self, wanted: Flags) -> "Matches":
         """Images are matched each on its own, so a subset needs no new matching."""
-        new_image = wanted.cumsum(dtype=np.int32) - 1
-        rows, objects, spare = (wanted[image] for image in (self.ranking.image, self.object_image, self.spare_image))
-        pairs, ranking = rows[self.paired], self.ranking.keep(rows)
+        rows = wanted[self.ranking.image]
+        pairs = rows[self.paired]
+        objects = wanted[self.object_image]
+        spare = wanted[self.spare_image]
+        new_image = positions_among(wanted)
+        new_object = np.append(positions_among(objects), np.int32(-1))  # a partner of -1 stays -1
+        ranking = self.ranking.keep(rows)
         return dataclasses.replace(
             self,
             images=self.images.take(np.flatnonzero(wanted)),
             ranking=dataclasses.replace(ranking, image=new_image[ranking.image]),
             excused=self.excused[rows],
-            paired=rows.cumsum(dtype=np.int32)[self.paired[pairs]] - 1,
+            paired=positions_among(rows)[self.paired[pairs]],
             outcome=self.outcome.compress(pairs, axis=1),
-            partner=np.append(objects.cumsum(dtype=np.int32) - 1, np.int32(-1))[self.partner[pairs]],
+            partner=new_object[self.partner[pairs]],
             object_image=new_image[self.object_image[objects]],
             **take_rows(self, objects, "object_label", "object_ignored", "lost_to_cap"),
             spare_image=new_image[self.spare_image[spare]],

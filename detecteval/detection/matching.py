@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from detecteval.data.arrays import Bytes, Flags, Floats
+from detecteval.data.arrays import Bytes, Flags, Floats, Indices
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.progress import announce
 from detecteval.detection import federated
@@ -10,10 +10,12 @@ from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Protocol
 from detecteval.detection.ranking import Ranking
 from detecteval.detection.similarity import find_overlaps
+from detecteval.geometry.layouts import box_areas
+from detecteval.geometry.registry import geometry_named
 from detecteval.kernels import loops
 from detecteval.kernels.pieces import in_pieces, look_up
 
-_EVERY_SIZE = np.uint8(255)
+_EVERY_SIZE = np.uint8(255)  # one bit per size range
 
 
 def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches:
@@ -22,25 +24,12 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
         predictions.image, predictions.label, predictions.score, images=len(truth.images), classes=len(truth.classes)
     )
     present, reusable, ignored = _object_roles(truth, protocol)
-
-    def area(rows: slice) -> Floats:
-        return (
-            predictions.box[rows, 2] * predictions.box[rows, 3] if predictions.area is None else predictions.area[rows]
-        )
-
-    within_cap = judged = everything.rank < (protocol.cap or len(everything))
-    if protocol.federated:
-        within_cap = federated.within_image_cap(truth, predictions, protocol.cap or len(everything))[everything.source]
-        judged = (
-            within_cap & federated.checked_rows(truth, everything, present) & (area(slice(None)) > 0)[everything.source]
-        )
+    within_cap, judged = _rows_to_judge(truth, predictions, everything, protocol, present)
     ranking = everything if judged.all() else everything.keep(judged)
-    outside = in_pieces(lambda rows: _outside(area(rows), protocol, truth.in_pixels), len(everything))
-    excused = look_up(np.concatenate(outside), ranking.source)
-    if protocol.federated:
-        excused[federated.partly_labelled_rows(truth, ranking)] = _EVERY_SIZE
+    spare = everything.keep(~judged)
+    excused = _excused(truth, predictions, ranking, protocol)
 
-    least, sizes = protocol.thresholds[0], len(protocol.sizes)
+    least = protocol.thresholds[0]
     overlaps = find_overlaps(truth, predictions, ranking, protocol, least=least, among=present)
     paired, outcome, partner = loops.assign(
         *overlaps,
@@ -48,15 +37,16 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
         ignored,
         reusable,
         np.array(protocol.thresholds),
-        sizes,
+        len(protocol.sizes),
         protocol.second_choice,
     )
-    lost_to_cap, spare = np.zeros(truth.label.size, bool), everything.keep(~judged)
+
+    lost_to_cap = np.zeros(truth.label.size, bool)
     if not within_cap.all():
-        missed = ignored & 1 == 0
-        missed[partner[partner >= 0]] = False
-        beyond = everything.keep(~within_cap) if protocol.federated else spare
-        lost_to_cap[find_overlaps(truth, predictions, beyond, protocol, least=least, among=missed).object] = True
+        beyond_cap = everything.keep(~within_cap) if protocol.federated else spare
+        missed = _missed(ignored, partner)
+        too_late = find_overlaps(truth, predictions, beyond_cap, protocol, least=least, among=missed)
+        lost_to_cap[too_late.object] = True
     return Matches(
         protocol=protocol,
         images=truth.images,
@@ -84,17 +74,59 @@ def _object_roles(truth: Truth, protocol: Protocol) -> tuple[Flags, Flags, Bytes
         present &= truth.area > 0
     difficult = truth.difficult & protocol.ignores_difficult
     crowd = truth.crowd & (protocol.crowds != "ordinary")
-    never_counts = crowd | difficult | ~present
-    if protocol.geometry == "keypoints" and isinstance(truth.shapes, np.ndarray):
-        never_counts |= ~(truth.shapes[..., 2] > 0).any(axis=1)
-    reusable = crowd | (difficult & (not protocol.second_choice))
-    return present, reusable, _outside(truth.area, protocol, truth.in_pixels) | never_counts * _EVERY_SIZE
+    reusable = crowd if protocol.second_choice else crowd | difficult
+    never_counts = crowd | difficult | ~present | geometry_named(protocol.geometry).never_counts(truth)
+    ignored = _outside_sizes(truth.area, protocol, truth.in_pixels)
+    ignored[never_counts] = _EVERY_SIZE
+    return present, reusable, ignored
 
 
-def _outside(area: Floats, protocol: Protocol, in_pixels: bool) -> Bytes:
+def _rows_to_judge(
+    truth: Truth, predictions: Predictions, everything: Ranking, protocol: Protocol, present: Flags
+) -> tuple[Flags, Flags]:
+    """The rows within the cap, and those of them that are judged."""
+    cap = protocol.cap or len(everything)
+    if not protocol.federated:
+        within_cap = everything.rank < cap
+        return within_cap, within_cap
+    within_cap = federated.within_image_cap(truth, predictions, cap)[everything.source]
+    has_area = _areas(predictions, slice(None)) > 0
+    checked = federated.checked_rows(truth, everything, present)
+    return within_cap, within_cap & checked & has_area[everything.source]
+
+
+def _excused(truth: Truth, predictions: Predictions, ranking: Ranking, protocol: Protocol) -> Bytes:
+    """Per row, the size ranges in which it is ignored, and not false, if it matches nothing."""
+
+    def outside(rows: slice) -> Bytes:
+        return _outside_sizes(_areas(predictions, rows), protocol, truth.in_pixels)
+
+    in_file_order = np.concatenate(in_pieces(outside, predictions.score.size))
+    excused = look_up(in_file_order, ranking.source)
+    if protocol.federated:
+        excused[federated.partly_labelled_rows(truth, ranking)] = _EVERY_SIZE
+    return excused
+
+
+def _missed(ignored: Bytes, partner: Indices) -> Flags:
+    """The objects that count, and that no prediction took."""
+    missed: Flags = (ignored & 1) == 0
+    missed[partner[partner >= 0]] = False
+    return missed
+
+
+def _areas(predictions: Predictions, rows: slice) -> Floats:
+    return box_areas(predictions.box[rows]) if predictions.area is None else predictions.area[rows]
+
+
+def _outside_sizes(area: Floats, protocol: Protocol, in_pixels: bool) -> Bytes:
     """Bit a is set where the area lies outside size range a. Without pixels, only the first range means anything."""
     bits = np.zeros(area.size, np.uint8)
     for index, size in enumerate(protocol.sizes):
-        outside = (area < size.low) | (area > size.high) if in_pixels or index == 0 else np.ones(area.size, bool)
-        bits |= outside.view(np.uint8) * np.uint8(1 << index)
+        bit = np.uint8(1 << index)
+        if in_pixels or index == 0:
+            outside = (area < size.low) | (area > size.high)
+            bits |= outside.view(np.uint8) * bit  # much faster than assigning through the flags
+        else:
+            bits |= bit
     return bits

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from detecteval.data.problems import InputError
+from detecteval.data.spelling import spell
 from detecteval.detection.interpolation import (
     ALL_POINTS,
     COCO_POINTS,
@@ -17,6 +18,12 @@ from detecteval.detection.interpolation import (
     TRAPEZOIDS_WITH_TAIL,
     Interpolation,
 )
+from detecteval.geometry.base import ALL_AREAS, LARGE_AREAS, MEDIUM_AREAS, SMALL_AREAS, Geometry
+from detecteval.geometry.registry import geometry_named
+
+_HIGHEST_THRESHOLD = 1 - 1e-10
+_SAME_THRESHOLD = 1e-9  # thresholds that differ by less are one
+_LVIS_FREQUENCIES = ("r", "c", "f")
 
 
 class SizeRange(NamedTuple):
@@ -38,12 +45,7 @@ class Measure(NamedTuple):
 
 
 ANY_SIZE = (SizeRange("", -math.inf, math.inf),)
-COCO_SIZES = (
-    SizeRange("", 0, 1e10),
-    SizeRange("s", 0, 32**2),
-    SizeRange("m", 32**2, 96**2),
-    SizeRange("l", 96**2, 1e10),
-)
+COCO_SIZES = tuple(SizeRange(*areas) for areas in (ALL_AREAS, SMALL_AREAS, MEDIUM_AREAS, LARGE_AREAS))
 COCO_IOUS = tuple(np.linspace(0.5, 0.95, 10).tolist())
 
 
@@ -59,7 +61,7 @@ class Protocol:
     crowds: str = "ignored"  # or "regions": the overlap is a share of the prediction alone; "ordinary"; "absent"
     federated: bool = False  # LVIS: the cap is per image, and only checked classes are judged
     single_precision: bool = False  # IoU in 32 bits, with ties going the other way
-    geometry: str = "bbox"
+    geometry: str = "bbox"  # a name in the registry of geometries
     sigmas: tuple[float, ...] = ()
     ignores_difficult: bool = False
     named_ious: tuple[float, ...] = (0.5, 0.75)
@@ -74,41 +76,61 @@ class Protocol:
         """An IoU of 1 is out of reach of rounded arithmetic, so the reference asks for a hair less."""
         if self.single_precision:
             return tuple(np.array(self.iou, np.float32).tolist())
-        return tuple(min(threshold, 1 - 1e-10) for threshold in self.iou)
+        return tuple(min(threshold, _HIGHEST_THRESHOLD) for threshold in self.iou)
 
     def levels(self, iou: float | None) -> list[int]:
         """Which thresholds a measure averages over; none if its IoU is not in the grid."""
-        return [level for level, value in enumerate(self.iou) if iou is None or abs(value - iou) < 1e-9]
+        if iou is None:
+            return list(range(len(self.iou)))
+        return [level for level, value in enumerate(self.iou) if abs(value - iou) < _SAME_THRESHOLD]
 
     def measures(self) -> dict[str, Measure]:
         """The summary's keys, in order."""
-        sizes = [(size.suffix, index) for index, size in enumerate(self.sizes) if index]
-        found = {"AP": Measure()}
-        found |= {f"AP{round(100 * iou)}": Measure(iou=iou) for iou in self.named_ious}
-        found |= {f"AP{suffix}": Measure(size=index) for suffix, index in sizes}
+        measures = {"AP": Measure()}
+        for iou in self.named_ious:
+            measures[f"AP{_percent(iou)}"] = Measure(iou=iou)
+        measures |= self._by_size("AP", recall=False)
         if self.federated:
-            found |= {f"AP{frequency}": Measure(frequency=frequency) for frequency in "rcf"}
+            for frequency in _LVIS_FREQUENCIES:
+                measures[f"AP{frequency}"] = Measure(frequency=frequency)
         if self.reports_recall:
-            posed = self.geometry == "keypoints"
-            found |= {
-                "AR" if posed and cap == self.cap else f"AR{cap}": Measure(recall=True, cap=cap)
-                for cap in self.max_dets
-            }
-            found |= {f"AR{round(100 * iou)}": Measure(recall=True, iou=iou) for iou in self.named_ious if posed}
-            found |= {f"AR{suffix}": Measure(recall=True, size=index) for suffix, index in sizes}
-        return found
+            measures |= self._recall_measures()
+        return measures
+
+    def _recall_measures(self) -> dict[str, Measure]:
+        by_threshold = geometry_named(self.geometry).recall_by_threshold
+        measures = {}
+        for cap in self.max_dets:
+            key = "AR" if by_threshold and cap == self.cap else f"AR{cap}"
+            measures[key] = Measure(recall=True, cap=cap)
+        if by_threshold:
+            for iou in self.named_ious:
+                measures[f"AR{_percent(iou)}"] = Measure(recall=True, iou=iou)
+        return measures | self._by_size("AR", recall=True)
+
+    def _by_size(self, prefix: str, *, recall: bool) -> dict[str, Measure]:
+        """The first range holds all sizes, and has no key of its own."""
+        ranges = enumerate(self.sizes[1:], start=1)
+        return {prefix + size.suffix: Measure(recall=recall, size=index) for index, size in ranges}
 
     def settings(self) -> dict[str, Any]:
-        return {
-            "protocol": self.name,
-            "iou_type": self.geometry,
-            **({"sigmas": list(self.sigmas)} if self.sigmas else {}),
-            **({"release": _RELEASES[self.name]} if self.name in _RELEASES else {}),
-            # COCO's own grid has one level a last bit off. Any other is recorded as used, since that bit can matter.
-            "iou": [round(threshold, 12) if self.iou == COCO_IOUS else threshold for threshold in self.iou],
-            "max_dets": list(self.max_dets) or None,
-            "interpolation": self.interpolation.name,
-        }
+        settings: dict[str, Any] = {"protocol": self.name, "iou_type": self.geometry}
+        if self.sigmas:
+            settings["sigmas"] = list(self.sigmas)
+        if self.name in _RELEASES:
+            settings["release"] = _RELEASES[self.name]
+        # One level of COCO's own grid is off by a rounding error. Any other grid is recorded exactly as it was used.
+        if self.iou == COCO_IOUS:
+            settings["iou"] = [round(threshold, 12) for threshold in self.iou]
+        else:
+            settings["iou"] = list(self.iou)
+        settings["max_dets"] = list(self.max_dets) or None
+        settings["interpolation"] = self.interpolation.name
+        return settings
+
+
+def _percent(iou: float) -> int:
+    return round(100 * iou)
 
 
 _VOC12 = Protocol(
@@ -130,36 +152,14 @@ _COCO = Protocol(
 )
 _ULTRALYTICS = Protocol(name="ultralytics-8.4", interpolation=TRAPEZOIDS, crowds="absent", single_precision=True)
 _RELEASES = {"ultralytics-8.4": "8.4.190", "ultralytics-8.3": "8.3.253"}
-PROTOCOLS = {
-    protocol.name: protocol
-    for protocol in (
-        _COCO,
-        dataclasses.replace(_VOC12, name="voc07", interpolation=ELEVEN_POINT),
-        _VOC12,
-        dataclasses.replace(
-            _COCO, name="lvis", max_dets=(300,), crowds="ordinary", ignores_difficult=True, federated=True
-        ),
-        _ULTRALYTICS,
-        dataclasses.replace(
-            _ULTRALYTICS, name="ultralytics-8.3", interpolation=TRAPEZOIDS_WITH_TAIL, second_choice=False
-        ),
-    )
-}
-# COCO's 17 keypoints: the nose, then eyes, ears, shoulders, elbows, wrists, hips, knees and ankles in pairs.
-COCO_SIGMAS = tuple((np.repeat([0.26, 0.25, 0.35, 0.79, 0.72, 0.62, 1.07, 0.87, 0.89], 2)[1:] / 10).tolist())
-
-
-def _with_geometry(rules: Protocol, geometry: str, sigmas: Iterable[float] | None) -> Protocol:
-    if geometry != "bbox" and rules.name != "coco" and (rules.name, geometry) != ("lvis", "segm"):
-        raise InputError(f"--protocol {rules.name} does not define --iou-type {geometry}. Use --protocol coco.")
-    if geometry != "keypoints":
-        if sigmas is not None:
-            raise InputError("--sigmas is for keypoints. Give --iou-type keypoints too.")
-        return dataclasses.replace(rules, geometry=geometry)
-    spreads = COCO_SIGMAS if sigmas is None else tuple(sigmas)
-    return dataclasses.replace(
-        rules, geometry=geometry, sigmas=spreads, max_dets=(20,), sizes=(COCO_SIZES[0], *COCO_SIZES[2:])
-    )
+_VOC07 = dataclasses.replace(_VOC12, name="voc07", interpolation=ELEVEN_POINT)
+_LVIS = dataclasses.replace(
+    _COCO, name="lvis", max_dets=(300,), crowds="ordinary", ignores_difficult=True, federated=True
+)
+_OLDER_ULTRALYTICS = dataclasses.replace(
+    _ULTRALYTICS, name="ultralytics-8.3", interpolation=TRAPEZOIDS_WITH_TAIL, second_choice=False
+)
+PROTOCOLS = {rules.name: rules for rules in (_COCO, _VOC07, _VOC12, _LVIS, _ULTRALYTICS, _OLDER_ULTRALYTICS)}
 
 
 def choose_protocol(
@@ -170,14 +170,40 @@ def choose_protocol(
     sigmas: Iterable[float] | None = None,
 ) -> Protocol:
     """The named protocol, with its grids replaced where others are given."""
-    rules = _with_geometry(PROTOCOLS[protocol], iou_type, sigmas)
+    rules = _for_geometry(PROTOCOLS[protocol], geometry_named(iou_type), sigmas)
     if iou is not None:
         rules = dataclasses.replace(rules, iou=tuple(sorted(set(iou))))
     if max_dets is not None:
-        caps = set(max_dets)
-        if rules.federated and len(caps) > 1:
-            raise InputError("--protocol lvis has one cap, per image. Give --max-dets one number.")
-        if rules.geometry == "keypoints" and {50, 75} & (caps - {max(caps)}):
-            raise InputError("--max-dets: for keypoints, AR50 and AR75 name IoU thresholds. Give other small caps.")
-        rules = dataclasses.replace(rules, max_dets=tuple(sorted(caps)))
+        rules = dataclasses.replace(rules, max_dets=tuple(sorted(set(max_dets))))
+        _check_caps(rules)
     return rules
+
+
+def _for_geometry(rules: Protocol, geometry: Geometry, sigmas: Iterable[float] | None) -> Protocol:
+    if geometry.protocols is not None and rules.name not in geometry.protocols:
+        raise InputError(
+            f"{spell('protocol', rules.name)} does not define {spell('iou_type', geometry.name)}. "
+            f"Use {spell('protocol', geometry.protocols[0])}."
+        )
+    rules = dataclasses.replace(rules, geometry=geometry.name, sigmas=geometry.chosen_sigmas(sigmas))
+    if geometry.default_caps is not None:
+        rules = dataclasses.replace(rules, max_dets=geometry.default_caps)
+    if geometry.default_size_ranges is not None:
+        sizes = tuple(SizeRange(*areas) for areas in geometry.default_size_ranges)
+        rules = dataclasses.replace(rules, sizes=sizes)
+    return rules
+
+
+def _check_caps(rules: Protocol) -> None:
+    smaller_caps = set(rules.max_dets[:-1])
+    if rules.federated and smaller_caps:
+        raise InputError(
+            f"{spell('protocol', rules.name)} has one cap, per image. Give {spell('max_dets')} one number."
+        )
+    geometry = geometry_named(rules.geometry)
+    percents = [_percent(iou) for iou in rules.named_ious]
+    if geometry.recall_by_threshold and smaller_caps.intersection(percents):
+        keys = " and ".join(f"AR{percent}" for percent in percents)
+        raise InputError(
+            f"{spell('max_dets')}: for {geometry.plural}, {keys} name IoU thresholds. Give other small caps."
+        )

@@ -8,6 +8,8 @@ import numpy as np
 from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, ReadOnlyArrays, codes_of, take_rows
 from detecteval.kernels import loops
 
+_NEARLY_ALL = 7 / 8  # above this share of the rows, flags copy them faster than indices do
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ranking(ReadOnlyArrays):
@@ -39,8 +41,10 @@ class Ranking(ReadOnlyArrays):
 
     def keep(self, wanted: Flags) -> "Ranking":
         rows: Array
-        if 8 * np.count_nonzero(wanted) > 7 * wanted.size:  # a mask of long stretches copies faster than indices
-            rows, starts = wanted, self.starts - np.searchsorted(np.flatnonzero(~wanted), self.starts)
+        if np.count_nonzero(wanted) > _NEARLY_ALL * wanted.size:
+            rows = wanted
+            dropped_before = np.searchsorted(np.flatnonzero(~wanted), self.starts)
+            starts = self.starts - dropped_before
         else:
             rows = np.flatnonzero(wanted)
             starts = np.searchsorted(rows, self.starts)

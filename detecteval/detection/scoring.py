@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detecteval.data.arrays import Bytes, Flags, Floats, Indices, Integers, starts_of
+from detecteval.data.arrays import Array, Bytes, Flags, Floats, Integers, starts_of
 from detecteval.detection.interpolation import Interpolation
 from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Measure
@@ -21,7 +21,7 @@ class Accumulated(NamedTuple):
 
 def judged_rows(matches: Matches, size: int, cap: int | None) -> tuple[Flags, Flags]:
     """The rows within the cap, and those of them that are false unless they took an object."""
-    counts = matches.excused & (1 << size) == 0
+    counts = matches.unexcused(size)
     if cap is None or cap == matches.protocol.cap:
         return np.ones(counts.size, bool), counts
     within_cap = matches.ranking.rank < cap
@@ -29,25 +29,48 @@ def judged_rows(matches: Matches, size: int, cap: int | None) -> tuple[Flags, Fl
 
 
 def accumulate(matches: Matches, size: int = 0, cap: int | None = None) -> Accumulated:
-    outcomes = matches.ranking.starts, *judged_rows(matches, size, cap), matches.paired, matches.outcome[size]
-    return _accumulated(outcomes, matches.objects(size), matches.protocol.interpolation)
+    rule = matches.protocol.interpolation
+    objects = matches.objects(size)
+    within_cap, counts = judged_rows(matches, size, cap)
+    envelopes = loops.accumulate(
+        matches.ranking.starts,
+        within_cap,
+        counts,
+        matches.paired,
+        matches.outcome[size],
+        objects,
+        rule.recalls,
+        rule.epsilon,
+    )
+    return _scored(*envelopes, objects, rule)
 
 
 def judged_average_precision(starts: Integers, hit: Flags, objects: Integers, rule: Interpolation) -> Floats:
     """Each class's AP from sorted predictions that are simply right or wrong."""
-    everything, paired = np.ones(hit.size, bool), np.flatnonzero(hit).astype(np.int32)
-    outcomes = starts, everything, everything, paired, np.full((paired.size, 1), loops.HIT, np.uint8)
-    return _accumulated(outcomes, objects, rule).average_precision[:, 0]
+    everything = np.ones(hit.size, bool)
+    paired = np.flatnonzero(hit).astype(np.int32)
+    outcome = np.full((paired.size, 1), loops.HIT, np.uint8)
+    envelopes = loops.accumulate(starts, everything, everything, paired, outcome, objects, rule.recalls, rule.epsilon)
+    return _scored(*envelopes, objects, rule).average_precision[:, 0]
 
 
-def _accumulated(
-    outcomes: tuple[Integers, Flags, Flags, Indices, Bytes], objects: Integers, rule: Interpolation
+def _scored(
+    sampled: Floats, area: Floats, found: Integers, called: Integers, objects: Integers, rule: Interpolation
 ) -> Accumulated:
-    sampled, area, found, called = loops.accumulate(*outcomes, objects, rule.recalls, rule.epsilon)
-    sampled[objects == 0] = area[objects == 0] = np.nan
-    recall = found / np.where(objects, objects, np.nan)[:, None]
-    total, highest = (sampled.sum(axis=-1), sampled[..., 0]) if rule.steps else (area, area)
-    return Accumulated(sampled, rule.average_precision(total, highest, found, called, recall), recall)
+    """From what `loops.accumulate` returns."""
+    sampled[objects == 0] = np.nan
+    area[objects == 0] = np.nan
+    recall = _recall(found, objects)
+    if rule.steps:
+        average_precision = rule.average_precision(sampled.sum(axis=-1), sampled[..., 0], found, called, recall)
+    else:
+        average_precision = area
+    return Accumulated(sampled, average_precision, recall)
+
+
+def _recall(found: Array, objects: Array) -> Floats:
+    """NaN for classes without objects. `found` has one more axis, for the IoU threshold, after the class."""
+    return np.asarray(found / np.where(objects, objects, np.nan)[:, None])
 
 
 def accumulate_weighted(
@@ -55,44 +78,55 @@ def accumulate_weighted(
 ) -> tuple[Floats, Floats]:
     """AP and recall by [class, IoU threshold, resample], with image i repeated `weights[i, resample]` times."""
     rule = matches.protocol.interpolation
+    within_cap, counts = judged_rows(matches, size, cap)
     counted = np.flatnonzero(matches.counted(size))
     label = matches.object_label[counted]
+    counted_by_class = counted[np.argsort(label, kind="stable")]
     total, highest, found, called, objects = loops.resample(
         matches.ranking.starts,
-        *judged_rows(matches, size, cap),
+        within_cap,
+        counts,
         matches.paired,
         matches.outcome[size],
         matches.ranking.image,
         starts_of(label, len(matches.classes)),
-        matches.object_image[counted[np.argsort(label, kind="stable")]],
+        matches.object_image[counted_by_class],
         weights,
         rule.steps,
         rule.slack,
         rule.linear,
         rule.epsilon,
     )
-    recall = found / np.where(objects, objects, np.nan)[:, None]
-    return np.where(objects[:, None], rule.average_precision(total, highest, found, called, recall), np.nan), recall
+    recall = _recall(found, objects)
+    average_precision = rule.average_precision(total, highest, found, called, recall)
+    return np.where(objects[:, None], average_precision, np.nan), recall
 
 
 def pass_of(matches: Matches, measure: Measure) -> tuple[int, int | None]:
     """The size range and cap that a measure needs; measures that agree on them share one pass."""
-    return measure.size, None if measure.cap == matches.protocol.cap else measure.cap
+    cap = None if measure.cap == matches.protocol.cap else measure.cap
+    return measure.size, cap
 
 
 def per_class(matches: Matches, measure: Measure, average_precision: Floats, recall: Floats) -> Floats:
     """One measure from values whose first two axes are class and IoU threshold."""
     values = recall if measure.recall else average_precision
     levels = matches.protocol.levels(measure.iou)
-    found: Floats = values[:, levels[0] : levels[-1] + 1].mean(axis=1) if levels else values[:, 0] * np.nan
+    if not levels:
+        return np.full_like(values[:, 0], np.nan)
+    means: Floats = values[:, levels[0] : levels[-1] + 1].mean(axis=1)
     if measure.frequency:
-        found[np.array(matches.frequencies, str) != measure.frequency] = np.nan
-    return found
+        means[np.array(matches.frequencies, str) != measure.frequency] = np.nan
+    return means
 
 
 def score_classes(matches: Matches) -> dict[str, Floats]:
     """Every summary key, per class. NaN is undefined."""
-    measures = matches.protocol.measures()
-    needed = {pass_of(matches, measure) for measure in measures.values()}
-    passes = {key: accumulate(matches, *key)[1:] for key in needed}
-    return {name: per_class(matches, measure, *passes[pass_of(matches, measure)]) for name, measure in measures.items()}
+    passes: dict[tuple[int, int | None], tuple[Floats, Floats]] = {}
+    scores = {}
+    for name, measure in matches.protocol.measures().items():
+        needed = pass_of(matches, measure)
+        if needed not in passes:
+            passes[needed] = accumulate(matches, *needed)[1:]  # without the envelopes, which are large
+        scores[name] = per_class(matches, measure, *passes[needed])
+    return scores

@@ -15,13 +15,17 @@ def reading_ahead(truth: Any, predictions: Any, iou_type: str | None, *, on_work
     """The arguments need not have been checked, since a wrong guess costs only time."""
     if isinstance(predictions, list) and predictions:
         predictions = predictions[0]
-    sides = [(truth, False)]
-    if not on_workers:
-        sides.append((predictions, True))
-    shape = SHAPE_KEYS.get(str(iou_type), "")
-    with scanning_ahead([(Path(side), scored, shape) for side, scored in sides if _is_json_file(side)]):
+    record_key = SHAPE_KEYS.get(str(iou_type), "")
+    requests = []
+    if _is_json_file(truth):
+        requests.append((Path(truth), False, record_key))
+    if not on_workers and _is_json_file(predictions):
+        requests.append((Path(predictions), True, record_key))
+    with scanning_ahead(requests):
         yield
 
 
 def _is_json_file(side: Any) -> bool:
-    return isinstance(side, str | os.PathLike) and Path(side).suffix == ".json" and os.path.isfile(side)  # noqa: PTH113
+    if not isinstance(side, str | os.PathLike) or Path(side).suffix != ".json":
+        return False
+    return os.path.isfile(side)  # noqa: PTH113 (unlike Path.is_file, it accepts a name that is too long)

@@ -24,6 +24,10 @@ def to_xywh(box: Floats, layout: str, sizes: Floats | None = None) -> Floats:
         converted = box.copy()
         if layout.startswith("xyxy"):
             converted[:, 2:] -= box[:, :2]
-        else:
+        else:  # from the centre
             converted[:, :2] -= box[:, 2:] / 2
     return converted
+
+
+def box_areas(xywh: Floats) -> Floats:
+    return xywh[:, 2] * xywh[:, 3]

@@ -1,8 +1,7 @@
-"""The masks or keypoints that the scanner found."""
+"""The shapes that the scanner read from a COCO file."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,33 +9,44 @@ import numpy as np
 from detecteval.data.arrays import spans_of
 from detecteval.kernels.scan import ShapeScan
 
+_KEY_OF_FLAT_LISTS = "keypoints"  # under any other key, the scanner decodes lists of lists and run-length codes
+_TEXT_AT_ONCE = 2**20
 
-@dataclass(frozen=True, eq=False, repr=False)
+
 class ScannedShapes:
-    """Iterates as the records' values would. Readers that know it take the columns, and only the `others` singly."""
+    """Iterates as the records' values would. A geometry that knows it takes `columns`, and the `undecoded` singly."""
 
-    columns: ShapeScan
-    are_keypoints: bool
+    def __init__(self, columns: ShapeScan, record_key: str) -> None:
+        self.columns = columns
+        self._has_flat_lists = record_key == _KEY_OF_FLAT_LISTS
 
-    def others(self) -> Iterator[tuple[int, Any]]:
+    def undecoded(self) -> Iterator[tuple[int, Any]]:
         """The rows that the scanner left as text, and their values."""
-        rows = np.flatnonzero((self.columns.lists == 0) & (self.columns.size[:, 0] == 0))
-        return zip(rows.tolist(), parsed_texts(self.columns.texts), strict=True)
+        scan = self.columns
+        rows = np.flatnonzero((scan.lists == 0) & (scan.size[:, 0] == 0))
+        return zip(rows.tolist(), parsed_texts(scan.texts), strict=True)
 
     def __iter__(self) -> Iterator[Any]:
-        scan, others = self.columns, parsed_texts(self.columns.texts)
+        scan = self.columns
+        texts = parsed_texts(scan.texts)
         lists = (scan.numbers[begin:end].tolist() for begin, end in spans_of(scan.list_length))
-        for count, size, (begin, end) in zip(scan.lists, scan.size.tolist(), spans_of(scan.code_length), strict=True):
-            if count:
-                yield next(lists) if self.are_keypoints else [next(lists) for _ in range(count)]
+        code_spans = spans_of(scan.code_length)
+        for list_count, size, (begin, end) in zip(scan.lists, scan.size.tolist(), code_spans, strict=True):
+            if list_count and self._has_flat_lists:
+                yield next(lists)
+            elif list_count:
+                yield [next(lists) for _ in range(list_count)]
+            elif size[0]:
+                yield {"size": size, "counts": scan.codes[begin:end].tobytes().decode()}
             else:
-                yield {"size": size, "counts": scan.codes[begin:end].tobytes().decode()} if size[0] else next(others)
+                yield next(texts)
 
 
 def parsed_texts(texts: bytes) -> Iterator[Any]:
-    """A megabyte at a time, since parsed JSON takes many times the room of its text."""
+    """JSON texts that each end in a zero byte. They are parsed in pieces, since objects take many times the room."""
     start = 0
     while start < len(texts):
-        end = texts.index(b"\0", min(start + 2**20, len(texts) - 1))
-        yield from json.loads(b"[" + texts[start:end].replace(b"\0", b",") + b"]")
+        end = texts.index(b"\0", min(start + _TEXT_AT_ONCE, len(texts) - 1))
+        items = texts[start:end].replace(b"\0", b",")
+        yield from json.loads(b"[" + items + b"]")
         start = end + 1

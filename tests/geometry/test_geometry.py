@@ -34,7 +34,7 @@ def test_another_skeleton():
     scene, sigmas = with_keypoints(*random_scene(1), points=4), [0.02, 0.05, 0.1, 0.03]
     expected = reference(*scene, "keypoints", kpt_oks_sigmas=np.array(sigmas)).stats
     assert stats(*scene, iou_type="keypoints", sigmas=sigmas) == pytest.approx(expected, abs=1e-12)
-    with pytest.raises(detecteval.InputError, match="--sigmas"):
+    with pytest.raises(detecteval.InputError, match="give `sigmas` for a skeleton"):
         stats(*scene, iou_type="keypoints")
 
 

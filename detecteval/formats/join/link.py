@@ -10,14 +10,16 @@ from detecteval.data import warning_codes
 from detecteval.data.arrays import Floats, Indices
 from detecteval.data.columns import Images, Predictions, Truth
 from detecteval.data.keys import Key
-from detecteval.data.masks import Masks
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
-from detecteval.formats.join.classes import class_names, class_order, find_classes, unknown_classes
+from detecteval.data.spelling import spell
+from detecteval.formats.join.classes import checked_names, class_names, class_order, find_classes, unknown_classes
 from detecteval.formats.join.sizes import can_be_scaled, with_sizes
 from detecteval.formats.source.image_index import ABSENT, ImageIndex, tie_order
 from detecteval.formats.source.request import Reading
+from detecteval.formats.source.shapes import FinishedShapes, finished_shapes
 from detecteval.formats.source.source import Source
-from detecteval.geometry.layouts import is_fractional, to_xywh
+from detecteval.geometry.layouts import box_areas, is_fractional, to_xywh
+from detecteval.geometry.registry import geometry_named
 from detecteval.kernels.pieces import look_up
 
 
@@ -44,7 +46,8 @@ class Linked(NamedTuple):
 
 def recode(codes: Indices, mapping: Sequence[int]) -> Indices:
     table = np.array(mapping, np.int32)
-    return codes if np.array_equal(table, np.arange(table.size)) else look_up(table, codes)
+    changes_nothing = np.array_equal(table, np.arange(table.size))
+    return codes if changes_nothing else look_up(table, codes)
 
 
 def in_order(truth: Source) -> Source:
@@ -63,17 +66,14 @@ def admit_images(truth: Source, others: Sequence[Key], origin: str) -> Source:
     if truth.lists_images:
         return truth
     truth = truth.named_like(others)
-    found = ImageIndex(truth.images, truth.origin).find(others, origin, own_ids=True)[0]
-    has_ids = any(key.id is not None for key in truth.images)
-    absent = (key for key, index in zip(others, found, strict=True) if index == ABSENT and key != Key(None))
-    new = list(dict.fromkeys(key if has_ids else Key(None, str(key)) for key in absent))
+    new = _images_not_in(truth, others, origin)
     if not new:
         return truth
-    remedy = "That is right if the detector saw them; --images DIR confirms it."
+    remedy = f"That is right if the detector saw them; {spell('images', placeholder='DIR')} confirms it."
     if len(new) == len(others) and truth.images:
-        remedy = f"None is named like the truth's ({examples([str(key) for key in truth.images])}); check the names."
+        remedy = f"None is named like the truth's ({_examples_of(truth.images)}); check the names."
     message = (
-        f"{counted(len(new), 'image')} of {origin} ({examples([str(key) for key in new])}) not in {truth.origin}, "
+        f"{counted(len(new), 'image')} of {origin} ({_examples_of(new)}) not in {truth.origin}, "
         f"and so counted as empty: true negatives, on which every prediction is false. {remedy}"
     )
     grown = dataclasses.replace(
@@ -86,29 +86,62 @@ def admit_images(truth: Source, others: Sequence[Key], origin: str) -> Source:
     return in_order(grown).with_warnings(warning_codes.IMAGES_ASSUMED_EMPTY.saying(message))
 
 
+def _images_not_in(truth: Source, others: Sequence[Key], origin: str) -> list[Key]:
+    """Each once, and by name alone if that is how the truth knows its images."""
+    positions, _ = ImageIndex(truth.images, truth.origin).find(others, origin, own_ids=True)
+    absent = [key for key, position in zip(others, positions, strict=True) if position == ABSENT and key != Key(None)]
+    if all(key.id is None for key in truth.images):
+        absent = [Key(None, str(key)) for key in absent]
+    return list(dict.fromkeys(absent))
+
+
+def _examples_of(keys: Sequence[Key], most: int = 4) -> str:
+    return examples([str(key) for key in keys], most)
+
+
 def link(truth: Source, predictions: Source, reading: Reading) -> Linked:
     """`truth` is in order, and has admitted the predictions' images."""
-    truth, predictions = truth.named_like(predictions.images), predictions.named_like(truth.images)
-    if predictions.joined_as is None:
-        index = ImageIndex(truth.images, truth.origin)
-        images, warnings = index.find(predictions.images, predictions.origin, own_ids=predictions.lists_images)
-    else:
-        images, warnings = predictions.joined_as[0], []
+    true_images = truth.images  # each side is compared with the other's names as they were given
+    truth = truth.named_like(predictions.images)
+    predictions = predictions.named_like(true_images)
+
+    images, warnings = _image_positions(truth, predictions)
     if ABSENT in images:
         predictions = _on_known_images(truth, predictions, np.array(images), reading)
     image = recode(predictions.image, images)
-    classes, class_warnings = (
-        (predictions.joined_as[1], []) if predictions.joined_as else find_classes(truth, predictions)
-    )
+
+    classes, class_warnings = _class_positions(truth, predictions)
     warnings += class_warnings + unknown_classes(truth, predictions, classes)
+    label = recode(predictions.label, classes)
+
     truth = with_sizes(truth, predictions, images, image, warnings)
     in_pixels = can_be_scaled(truth, predictions, image, reading, warnings)
     scale = np.nan_to_num(truth.known_sizes(), nan=1.0)
-    truth_box, box = (
-        to_xywh(side.box, side.layout, scale[rows] if is_fractional(side.layout) else None)
-        for side, rows in ((truth, truth.image), (predictions, image))
-    )
-    return Linked(truth, predictions, truth_box, image, recode(predictions.label, classes), box, in_pixels, warnings)
+    truth_box = _scaled_xywh(truth, truth.image, scale)
+    box = _scaled_xywh(predictions, image, scale)
+    return Linked(truth, predictions, truth_box, image, label, box, in_pixels, warnings)
+
+
+def _image_positions(truth: Source, predictions: Source) -> tuple[list[int], list[CodedWarning]]:
+    """Where each of the predictions' images stands among the truth's."""
+    if predictions.joined_as is not None:
+        images, _ = predictions.joined_as
+        return images, []
+    index = ImageIndex(truth.images, truth.origin)
+    return index.find(predictions.images, predictions.origin, own_ids=predictions.lists_images)
+
+
+def _class_positions(truth: Source, predictions: Source) -> tuple[list[int], list[CodedWarning]]:
+    """Where each of the predictions' classes stands among the truth's."""
+    if predictions.joined_as is not None:
+        _, classes = predictions.joined_as
+        return classes, []
+    return find_classes(truth, predictions)
+
+
+def _scaled_xywh(side: Source, image: Indices, image_sizes: Floats) -> Floats:
+    row_sizes = image_sizes[image] if is_fractional(side.layout) else None
+    return to_xywh(side.box, side.layout, row_sizes)
 
 
 def _on_known_images(truth: Source, predictions: Source, images: Indices, reading: Reading) -> Source:
@@ -117,66 +150,77 @@ def _on_known_images(truth: Source, predictions: Source, images: Indices, readin
         return predictions
     if reading.options["only_images"] is not None:
         return predictions.keep(~stray)
-    keys = [str(predictions.images[code]) for code in np.unique(predictions.image[stray])]
+    unknown = [predictions.images[code] for code in np.unique(predictions.image[stray])]
     first = int(stray.argmax())
+    first_image = predictions.images[predictions.image[first]]
     raise InputError(
-        f"{predictions.place(first)}: the image {predictions.images[predictions.image[first]]} is not in "
-        f"{truth.origin} ({counted(len(keys), 'such image')}: {examples(keys)}; the truth has "
-        f"{examples([str(key) for key in truth.images], 2)}). Use files of the same split (see --split), list empty "
-        "images in the truth, or name those to evaluate with --only-images."
+        f"{predictions.place(first)}: the image {first_image} is not in {truth.origin} "
+        f"({counted(len(unknown), 'such image')}: {_examples_of(unknown)}; the truth has "
+        f"{_examples_of(truth.images, 2)}). Use files of the same split (see {spell('split')}), list empty "
+        f"images in the truth, or name those to evaluate with {spell('only_images')}."
     )
 
 
 def as_columns(linked: Linked, geometry: str) -> Joined:
-    truth, predictions = linked.truth, linked.predictions
+    truth = linked.truth
+    predictions = linked.predictions
     names, name_warnings = class_names(truth.classes, truth.origin, truth.label)
-    area, own_area = linked.truth_box[:, 2] * linked.truth_box[:, 3], None
-    true_shapes = shapes = checked = None
-    if geometry != "bbox" or truth.shapes is not None or predictions.shapes is not None:
-        from detecteval.formats.source.shapes import finished_shapes
+    true_shapes, predicted_shapes = finished_shapes(truth, predictions, linked.image, geometry_named(geometry))
+    return Joined(
+        truth=_truth_columns(linked, names, true_shapes),
+        predictions=_prediction_columns(linked, predicted_shapes),
+        warnings=[*truth.warnings, *predictions.warnings, *name_warnings, *linked.warnings],
+        formats=(truth.format, predictions.format),
+        settings={},
+    )
 
-        true_shapes, shapes = finished_shapes(truth, predictions, linked.image, geometry)
-        area = true_shapes.area if isinstance(true_shapes, Masks) else area
-        if isinstance(shapes, Masks) and predictions.unboxed is not None:
-            own_area = np.where(predictions.unboxed, shapes.area, linked.box[:, 2] * linked.box[:, 3])
-    if truth.checked is not None:
-        from detecteval.formats.join.classes import checked_names
 
-        checked = checked_names(truth, names)
+def _truth_columns(linked: Linked, names: tuple[str, ...], finished: FinishedShapes) -> Truth:
+    truth = linked.truth
+    area = box_areas(linked.truth_box) if finished.area is None else finished.area
     if truth.area is not None and not is_fractional(truth.layout):
         area = np.where(np.isnan(truth.area), area, truth.area)
     nobody = np.zeros(area.size, bool)
-    known = linked.label >= 0 if linked.label.min(initial=0) < 0 else slice(None)
+    return Truth(
+        images=_images_of(truth, names),
+        classes=names,
+        image=truth.image,
+        label=truth.label,
+        box=linked.truth_box,
+        area=area,
+        crowd=nobody if truth.crowd is None else truth.crowd,
+        difficult=nobody if truth.difficult is None else truth.difficult,
+        shapes=finished.shapes,
+        frequencies=tuple(truth.frequencies.get(key.id, "") for key in truth.classes),
+        in_pixels=linked.in_pixels,
+    )
+
+
+def _images_of(truth: Source, names: tuple[str, ...]) -> Images:
+    return Images(
+        ids=tuple(key.id for key in truth.images),
+        names=tuple(key.name for key in truth.images),
+        sizes=truth.known_sizes(),
+        files=None if truth.files is None else tuple(truth.files),
+        checked=None if truth.checked is None else checked_names(truth, names),
+    )
+
+
+def _prediction_columns(linked: Linked, finished: FinishedShapes) -> Predictions:
+    """Without the predictions of unknown classes."""
+    predictions = linked.predictions
+    has_unknown = linked.label.min(initial=0) < 0
+    known = linked.label >= 0 if has_unknown else slice(None)  # a slice copies nothing
     score = np.empty(0) if predictions.score is None else predictions.score
-    return Joined(
-        Truth(
-            images=Images(
-                ids=tuple(key.id for key in truth.images),
-                names=tuple(key.name for key in truth.images),
-                sizes=truth.known_sizes(),
-                files=None if truth.files is None else tuple(truth.files),
-                checked=checked,
-            ),
-            classes=names,
-            image=truth.image,
-            label=truth.label,
-            box=linked.truth_box,
-            area=area,
-            crowd=nobody if truth.crowd is None else truth.crowd,
-            difficult=nobody if truth.difficult is None else truth.difficult,
-            shapes=true_shapes,
-            frequencies=tuple(truth.frequencies.get(key.id, "") for key in truth.classes),
-            in_pixels=linked.in_pixels,
-        ),
-        Predictions(
-            image=linked.image[known],
-            label=linked.label[known],
-            score=np.ascontiguousarray(score[known]),
-            box=np.ascontiguousarray(linked.box[known]),
-            area=None if own_area is None else own_area[known],
-            shapes=None if shapes is None else shapes[known],
-        ),
-        [*truth.warnings, *predictions.warnings, *name_warnings, *linked.warnings],
-        (truth.format, predictions.format),
-        {},
+    area = None
+    if finished.area is not None and predictions.unboxed is not None:
+        # As in pycocotools, a prediction that has a box of its own is measured by that.
+        area = np.where(predictions.unboxed, finished.area, box_areas(linked.box))[known]
+    return Predictions(
+        image=linked.image[known],
+        label=linked.label[known],
+        score=np.ascontiguousarray(score[known]),
+        box=np.ascontiguousarray(linked.box[known]),
+        area=area,
+        shapes=None if finished.shapes is None else finished.shapes[known],
     )

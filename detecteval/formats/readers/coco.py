@@ -1,5 +1,6 @@
 """COCO JSON: a results list, or a document of images, categories and annotations."""
 
+import dataclasses
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,124 +9,156 @@ from typing import Any
 import numpy as np
 
 from detecteval.data.arrays import Floats, Indices
+from detecteval.data.columns import Id
 from detecteval.data.keys import Key, keys_of, to_id, to_name
-from detecteval.data.problems import CodedWarning, InputError, examples, quoted
+from detecteval.data.problems import InputError, examples, quoted
 from detecteval.formats.files.decoding import read_text
 from detecteval.formats.files.json_text import parse_json
 from detecteval.formats.files.numbers import to_number
-from detecteval.formats.readers.coco_records import Records, read_records, scan_records, shape_in_place_of_box
+from detecteval.formats.readers.coco_records import RecordColumns, read_records, scan_records, shape_in_place_of_box
 from detecteval.formats.source.request import Side
+from detecteval.formats.source.shapes import with_shapes
 from detecteval.formats.source.source import Source
-from detecteval.geometry.registry import SHAPE_KEYS
+from detecteval.geometry.base import Faults, Geometry
+from detecteval.geometry.registry import geometry_named
+
+_UNLISTED = -1
+_LARGEST_EXACT_INTEGER = 2**53  # as a float
 
 
 def read(given: Any, side: Side) -> Source:
     """`given` is a Path, or parsed JSON."""
-    geometry = side.reading.geometry
+    geometry = geometry_named(side.reading.geometry)
     if isinstance(given, Path):
-        return read_coco_file(given, scored=side.scored, geometry=geometry, encoding=side.options["encoding"])
-    return read_coco(given, side.name, scored=side.scored, geometry=geometry)
+        return _read_file(given, geometry, side.options["encoding"], scored=side.scored)
+    return _read_parsed(given, side.name, geometry, scored=side.scored)
 
 
-def read_coco_file(path: Path, *, scored: bool, geometry: str = "bbox", encoding: str | None = None) -> Source:
-    warnings: list[CodedWarning] = []
-    scanned = scan_records(path, scored=scored, shape=SHAPE_KEYS[geometry]) if path.is_file() else None
+def read_coco_file(path: Path, *, scored: bool, geometry: str, encoding: str | None) -> Source:
+    return _read_file(path, geometry_named(geometry), encoding, scored=scored)
+
+
+def read_coco(document: Any, origin: str, *, scored: bool, geometry: str) -> Source:
+    return _read_parsed(document, origin, geometry_named(geometry), scored=scored)
+
+
+def _read_file(path: Path, geometry: Geometry, encoding: str | None, *, scored: bool) -> Source:
+    origin = str(path)
+    is_file = path.is_file()  # a pipe can be read only once
+    scanned = scan_records(path, scored=scored, shape=geometry.record_key) if is_file else None
+    if scanned is not None:
+        return _source_of(*scanned, origin, geometry, scored=scored)
+
+    text, warnings = read_text(path, encoding)
+    is_new_to_the_scanner = not is_file or warnings or path.suffix == ".gz"
+    if is_new_to_the_scanner:
+        scanned = scan_records(text.encode(), scored=scored, shape=geometry.record_key)
     if scanned is None:
-        text, warnings = read_text(path, encoding)
-        if not path.is_file() or warnings or path.suffix == ".gz":
-            scanned = scan_records(text.encode(), scored=scored, shape=SHAPE_KEYS[geometry])
-        if scanned is None:
-            return read_coco(parse_json(text, str(path)), str(path), scored=scored, geometry=geometry).with_warnings(
-                *warnings
-            )
-    return _assemble(*scanned, str(path), scored, geometry).with_warnings(*warnings)
+        source = _read_parsed(parse_json(text, origin), origin, geometry, scored=scored)
+    else:
+        source = _source_of(*scanned, origin, geometry, scored=scored)
+    return source.with_warnings(*warnings)
 
 
-def read_coco(document: Any, origin: str, *, scored: bool, geometry: str = "bbox") -> Source:
+def _read_parsed(document: Any, origin: str, geometry: Geometry, *, scored: bool) -> Source:
     records = document.get("annotations") if isinstance(document, Mapping) else document
     if not isinstance(records, list | tuple):
-        found = f"the keys {examples(list(document))}" if isinstance(document, Mapping) else quoted(document)
+        content = f"the keys {examples(list(document))}" if isinstance(document, Mapping) else quoted(document)
         raise InputError(
-            f'{origin}: found {found}, but no list of "annotations". '
+            f'{origin}: found {content}, but no list of "annotations". '
             "Give a COCO document with images, categories and annotations, or a list of results."
         )
-    geometry = shape_in_place_of_box(records) if geometry == "bbox" else geometry
-    return _assemble(
-        document, read_records(records, scored=scored, shape=SHAPE_KEYS[geometry]), origin, scored, geometry
-    )
+    if geometry.is_plain_box:
+        geometry = shape_in_place_of_box(records) or geometry
+    columns = read_records(records, scored=scored, shape=geometry.record_key)
+    return _source_of(document, columns, origin, geometry, scored=scored)
 
 
-def _assemble(document: Any, records: Records, origin: str, scored: bool, geometry: str) -> Source:
+def _source_of(document: Any, records: RecordColumns, origin: str, geometry: Geometry, *, scored: bool) -> Source:
     is_document = isinstance(document, Mapping)
     if not is_document and not scored:
         raise InputError(
             f"{origin}: this is a list, as results are, but the truth must be a document with images, categories "
             "and annotations. Give the truth first and the predictions second."
         )
-    faults = dict(records.faults)
-    images, image, sizes = records.images, records.image, None
-    classes, label = records.classes, records.label
-    checked, frequencies = None, {}
-    if listed_images := is_document and _entries(document, "images", origin):
-        images, entries = _catalogue(listed_images, "images", "file_name", origin)
-        sizes = _sizes(entries)
-        if not scored and "neg_category_ids" in entries[0]:
-            from detecteval.formats.readers.lvis import checked_ids
-
-            checked = checked_ids(entries, origin)
-            urls = (to_name(str(entry.get("coco_url", "")).rpartition("/")[2]) for entry in entries)
-            images = [Key(key.id, key.name or url) for key, url in zip(images, urls, strict=True)]
-        image = _look_up(records.images, records.image, images, "image_id", "images", faults)
-    if listed_classes := is_document and _entries(document, "categories", origin):
-        classes, entries = _catalogue(listed_classes, "categories", "name", origin)
-        frequencies = {key.id: str(entry.get("frequency", "")) for key, entry in zip(classes, entries, strict=True)}
-        if scored:  # a detector may call a class that the list, often a copy of the truth's, lacks
-            known = {None, *(key.id for key in classes)}
-            classes += {key.id: key for key in records.classes if key.id not in known}.values()
-        label = _look_up(records.classes, records.label, classes, "category_id", "categories", faults)
+    list_name = "annotations" if is_document else "record "
     source = Source(
         origin=origin,
         format="coco",
-        images=images,
-        lists_images=bool(listed_images),
-        sizes=sizes,
-        classes=classes,
-        image=image,
-        label=label,
+        images=records.images,
+        classes=records.classes,
+        image=records.image,
+        label=records.label,
         box=records.box,
         score=records.score if scored else None,
         area=None if scored else records.area,
         crowd=None if scored else records.crowd,
         difficult=None if scored else records.difficult,
-        place=lambda row: f"{origin}, {'annotations' if is_document else 'record '}[{row}]",
-        faults=faults,
-        checked=checked,
-        frequencies=frequencies,
+        place=lambda row: f"{origin}, {list_name}[{row}]",
+        faults=records.faults,
     )
-    if geometry == "bbox":
+    if is_document:
+        source = _with_listed_images(source, _section(document, "images", origin), scored=scored)
+        source = _with_listed_classes(source, _section(document, "categories", origin), scored=scored)
+    if geometry.is_plain_box:
         return source
-    from detecteval.formats.source.shapes import with_shapes
-
-    return with_shapes(source, records.shapes, geometry)
+    return with_shapes(source, records.shapes, geometry.name)
 
 
-def _entries(document: Mapping[str, Any], section: str, origin: str) -> Sequence[Any]:
+def _section(document: Mapping[str, Any], section: str, origin: str) -> Sequence[Any]:
     entries = document.get(section) or []
     if not isinstance(entries, list | tuple):
         raise InputError(f'{origin}: "{section}" is {quoted(entries)}. Give a list of objects, each with an id.')
     return entries
 
 
+def _with_listed_images(source: Source, listed: Sequence[Any], *, scored: bool) -> Source:
+    """With the document's own list in place of the images that its records name."""
+    if not listed:
+        return source
+    images, entries = _catalogue(listed, "images", "file_name", source.origin)
+    checked = None
+    if not scored and "neg_category_ids" in entries[0]:
+        from detecteval.formats.readers import lvis
+
+        checked = lvis.checked_ids(entries, source.origin)
+        images = lvis.named_by_url(images, entries)
+    image, faults = _look_up(source.images, source.image, images, "image_id", "images")
+    return dataclasses.replace(
+        source,
+        images=images,
+        lists_images=True,
+        sizes=_sizes(entries),
+        checked=checked,
+        image=image,
+        faults={**faults, **source.faults},
+    )
+
+
+def _with_listed_classes(source: Source, listed: Sequence[Any], *, scored: bool) -> Source:
+    """With the document's own list in place of the classes that its records name."""
+    if not listed:
+        return source
+    classes, entries = _catalogue(listed, "categories", "name", source.origin)
+    frequencies = {key.id: str(entry.get("frequency", "")) for key, entry in zip(classes, entries, strict=True)}
+    if scored:  # a detector may call a class that the list, often a copy of the truth's, lacks
+        known = {None, *(key.id for key in classes)}
+        unlisted = {key.id: key for key in source.classes if key.id not in known}
+        classes += unlisted.values()
+    label, faults = _look_up(source.classes, source.label, classes, "category_id", "categories")
+    return dataclasses.replace(
+        source, classes=classes, frequencies=frequencies, label=label, faults={**faults, **source.faults}
+    )
+
+
 def _catalogue(
     entries: Sequence[Any], section: str, name_field: str, origin: str
 ) -> tuple[list[Key], list[Mapping[str, Any]]]:
-    """The distinct entries of "images" or "categories"."""
-    if set(map(type, entries)) == {dict}:  # the usual list, of distinct whole ids and plain names, needs no loop
-        ids, names = ([entry.get(field) for entry in entries] for field in ("id", name_field))
-        plain = set(map(type, ids)) == {int} and set(map(type, names)) == {str} and "".join(names).isascii()
-        if plain and len(set(ids)) == len(ids) and all(names := list(map(str.strip, names))):
-            return keys_of(ids, names), list(entries)
-    keys: dict[Any, Key] = {}
+    """The keys of the distinct entries of "images" or "categories", and those entries."""
+    plain_keys = _plain_keys(entries, name_field)
+    if plain_keys is not None:
+        return plain_keys, list(entries)
+    keys: dict[Id, Key] = {}
     distinct = []
     for position, entry in enumerate(entries):
         identifier = to_id(entry.get("id")) if isinstance(entry, dict | Mapping) else None
@@ -145,25 +178,47 @@ def _catalogue(
     return list(keys.values()), distinct
 
 
-def _sizes(entries: list[Mapping[str, Any]]) -> Floats:
-    def side(value: Any) -> float:
-        try:
-            return to_number(value)
-        except ValueError:
-            return math.nan
+def _plain_keys(entries: Sequence[Any], name_field: str) -> list[Key] | None:
+    """A shortcut for the usual list, of distinct whole ids and ASCII names. None for any other."""
+    if not _are_all(dict, entries):
+        return None
+    ids = [entry.get("id") for entry in entries]
+    names = [entry.get(name_field) for entry in entries]
+    if not _are_all(int, ids) or len(set(ids)) < len(ids):
+        return None
+    if not _are_all(str, names) or not "".join(names).isascii():
+        return None
+    stripped = list(map(str.strip, names))
+    return keys_of(ids, stripped) if all(stripped) else None
 
-    given: list[Any] = [entry.get(field) for entry in entries for field in ("width", "height")]
-    plain = set(map(type, given)) == {int} and max(map(abs, given)) < 2**53
-    return np.array(given if plain else [side(value) for value in given], np.float64).reshape(-1, 2)
+
+def _are_all(kind: type, values: Sequence[Any]) -> bool:
+    return set(map(type, values)) == {kind}
+
+
+def _sizes(entries: list[Mapping[str, Any]]) -> Floats:
+    sides: list[Any] = [entry.get(field) for entry in entries for field in ("width", "height")]
+    are_plain = _are_all(int, sides) and max(map(abs, sides)) < _LARGEST_EXACT_INTEGER
+    if not are_plain:
+        sides = [_number_or_nan(side) for side in sides]
+    return np.array(sides, np.float64).reshape(-1, 2)
+
+
+def _number_or_nan(value: Any) -> float:
+    try:
+        return to_number(value)
+    except ValueError:
+        return math.nan
 
 
 def _look_up(
-    used: list[Key], codes: Indices, listed: list[Key], field: str, section: str, faults: dict[int, str]
-) -> Indices:
-    """Codes into `listed`. Rows that point outside it are added to `faults`."""
+    used: Sequence[Key], codes: Indices, listed: Sequence[Key], field: str, section: str
+) -> tuple[Indices, Faults]:
+    """`codes` into `used` as codes into `listed`, and the rows that point outside it."""
     position = {key.id: index for index, key in enumerate(listed)}
-    found = np.array([position.get(key.id, -1) for key in used], np.int32)[codes]
-    for row in np.flatnonzero(found < 0).tolist():
-        message = f'{field} {used[codes[row]].id!r} is not listed under "{section}". List it there, or mend the id.'
-        faults.setdefault(row, message)
-    return found
+    new_codes = np.array([position.get(key.id, _UNLISTED) for key in used], np.int32)[codes]
+    faults = {}
+    for row in np.flatnonzero(new_codes == _UNLISTED).tolist():
+        identifier = used[codes[row]].id
+        faults[row] = f'{field} {identifier!r} is not listed under "{section}". List it there, or mend the id.'
+    return new_codes, faults

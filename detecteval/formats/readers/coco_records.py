@@ -12,13 +12,25 @@ from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.keys import Key, keys_of, to_id, to_name
 from detecteval.data.problems import quoted
 from detecteval.formats.files.numbers import to_flag, to_number
+from detecteval.geometry.base import Faults, Geometry
+from detecteval.geometry.registry import SHAPE_KEYS, geometry_named
 from detecteval.kernels import scan
 
 _NO_BOX = (math.nan,) * 4
+_NO_DETAILS = (math.nan, False, False)
 _NOBODY = Key(None)
 
+# The general reader makes one row of numbers for each record. These are its columns.
+_IMAGE = 0
+_LABEL = 1
+_BOX = slice(2, 6)
+_SCORE_OR_AREA = 6
+_CROWD = 7
+_DIFFICULT = 8
+_ROW_LENGTH = 9
 
-class Records(NamedTuple):
+
+class RecordColumns(NamedTuple):
     images: list[Key]
     classes: list[Key]
     image: Indices
@@ -28,7 +40,7 @@ class Records(NamedTuple):
     area: Floats  # this and the flags are empty for predictions
     crowd: Flags
     difficult: Flags
-    faults: dict[int, str]
+    faults: Faults
     shapes: Iterable[Any] = ()  # each record's value under the key `shape`
 
 
@@ -38,55 +50,94 @@ class _Fault(Exception):
 
 def scan_records(
     source: Path | bytes, *, scored: bool, shape: str = "", block_size: int = scan.BLOCK_SIZE
-) -> tuple[Any, Records] | None:
+) -> tuple[Any, RecordColumns] | None:
     """The document around the records, and the records; None where the general reader must decide."""
-    found = scan.scan_coco(source, scored=scored, shape=shape, block_size=block_size)
-    if found is None:
+    scanned = scan.scan_coco(source, scored=scored, shape=shape, block_size=block_size)
+    if scanned is None:
         return None
     try:
-        document = json.loads(found.rest.decode("utf-8-sig"))
+        document = json.loads(scanned.rest.decode("utf-8-sig"))
     except (ValueError, RecursionError):
         return None
-    if (document if isinstance(document, list) else document.get("annotations")) != scan.SCANNED:
+    in_place_of_records = document if isinstance(document, list) else document.get("annotations")
+    if in_place_of_records != scan.SCANNED:
         return None
-    images, classes = _parse_keys(found.images), _parse_keys(found.classes)
+    images = _parse_keys(scanned.images)
+    classes = _parse_keys(scanned.classes)
     if any(key.id is None for key in images + classes):
         return None
-    if not shape:
-        return document, Records(images, classes, *found[3:-1], {})
-    from detecteval.geometry.scanned import ScannedShapes
+    records = RecordColumns(
+        images=images,
+        classes=classes,
+        image=scanned.image,
+        label=scanned.label,
+        box=scanned.box,
+        score=scanned.score,
+        area=scanned.area,
+        crowd=scanned.crowd,
+        difficult=scanned.difficult,
+        faults={},
+    )
+    if shape:
+        from detecteval.geometry.scanned import ScannedShapes
 
-    return document, Records(images, classes, *found[3:-1], {}, ScannedShapes(found.shapes, shape == "keypoints"))
+        records = records._replace(shapes=ScannedShapes(scanned.shapes, shape))
+    return document, records
 
 
 def _parse_keys(texts: list[bytes]) -> list[Key]:
+    """Each text is the JSON of an id, or of an id, a comma and a name."""
+    if not texts:
+        return []
     if b"".join(texts).isdigit():
         return keys_of(map(int, texts), [None] * len(texts))
-    parts = json.loads(b"[[" + b"],[".join(texts) + b"]]") if texts else []
-    return [Key(to_id(part[0]), to_name(part[1]) if len(part) > 1 else None) for part in parts]
+    keys = []
+    for identifier, *name in json.loads(b"[[" + b"],[".join(texts) + b"]]"):
+        keys.append(Key(to_id(identifier), to_name(name[0]) if name else None))
+    return keys
 
 
-def read_records(records: Sequence[Any], *, scored: bool, shape: str = "") -> Records:
+def read_records(records: Sequence[Any], *, scored: bool, shape: str = "") -> RecordColumns:
     images: dict[Key, int] = {}
     classes: dict[Key, int] = {}
-    rows, faults = [], {}
+    rows = []
+    faults = {}
     for row, record in enumerate(records):
         try:
-            if not isinstance(record, dict | Mapping):
-                raise _Fault(f'{quoted(record)} is not an object. Write each record as {{"image_id": ...}}.')
-            image = _key(record, "image_id", "file_name" if scored else "")
-            label = _key(record, "category_id", "category_name" if scored else "")
-            values = (*(_NO_BOX if shape and not _has_box(record) else _box(record)), *_details(record, scored))
+            image, label, numbers = _read_record(record, scored, shape)
         except _Fault as fault:
-            faults[row], image, label, values = str(fault), _NOBODY, _NOBODY, (*_NO_BOX, math.nan, False, False)
-        rows.append((images.setdefault(image, len(images)), classes.setdefault(label, len(classes)), *values))
-    table = np.array(rows, np.float64).reshape(-1, 9)
-    image_code, label_code = table[:, :2].T.astype(np.int32, order="C")
-    score, details = (table[:, 6], table[:0]) if scored else (table[:0, 6], table)
-    shapes = (record.get(shape) if isinstance(record, Mapping) else None for record in records)
-    flags = (details[:, 7] > 0, details[:, 8] > 0)
-    columns = (table[:, 2:6].copy(), score.copy(), details[:, 6].copy(), *flags)
-    return Records(list(images), list(classes), image_code, label_code, *columns, faults, shapes)
+            faults[row] = str(fault)
+            image = label = _NOBODY
+            numbers = _NO_BOX + _NO_DETAILS
+        image_code = images.setdefault(image, len(images))
+        class_code = classes.setdefault(label, len(classes))
+        rows.append((image_code, class_code, *numbers))
+    table = np.array(rows, np.float64).reshape(-1, _ROW_LENGTH)
+    prediction_rows = table if scored else table[:0]
+    true_rows = table[:0] if scored else table
+    return RecordColumns(
+        images=list(images),
+        classes=list(classes),
+        image=table[:, _IMAGE].astype(np.int32),
+        label=table[:, _LABEL].astype(np.int32),
+        box=table[:, _BOX].copy(),
+        score=prediction_rows[:, _SCORE_OR_AREA].copy(),
+        area=true_rows[:, _SCORE_OR_AREA].copy(),
+        crowd=true_rows[:, _CROWD] > 0,
+        difficult=true_rows[:, _DIFFICULT] > 0,
+        faults=faults,
+        shapes=(record.get(shape) if isinstance(record, Mapping) else None for record in records),
+    )
+
+
+def _read_record(record: Any, scored: bool, shape: str) -> tuple[Key, Key, tuple[float, ...]]:
+    """Its image, its class, and the numbers of its box and details."""
+    if not isinstance(record, dict | Mapping):  # a plain dict is recognised much faster
+        raise _Fault(f'{quoted(record)} is not an object. Write each record as {{"image_id": ...}}.')
+    image = _key(record, "image_id", "file_name" if scored else "")
+    label = _key(record, "category_id", "category_name" if scored else "")
+    box = _NO_BOX if shape and not _has_box(record) else _box(record)
+    return image, label, box + _details(record, scored)
 
 
 def _key(record: Mapping[str, Any], id_field: str, name_field: str) -> Key:
@@ -103,14 +154,20 @@ def _has_box(record: Mapping[str, Any]) -> bool:
     box = record.get("bbox")
     if isinstance(box, np.ndarray) and isinstance(record.get("area"), np.uint32) and "segmentation" in record:
         return False  # pycocotools' loadRes put both there, and goes on measuring the result by its mask
-    return box is not None and not (isinstance(box, list) and not box)
+    if isinstance(box, list):
+        return bool(box)
+    return box is not None
 
 
-def shape_in_place_of_box(records: Sequence[Any]) -> str:
+def shape_in_place_of_box(records: Sequence[Any]) -> Geometry | None:
     """The geometry that the records have if they come without boxes."""
-    if records and isinstance(first := records[0], Mapping) and not _has_box(first):
-        return "segm" if "segmentation" in first else "keypoints" if "keypoints" in first else "bbox"
-    return "bbox"
+    first = records[0] if records else None
+    if not isinstance(first, Mapping) or _has_box(first):
+        return None
+    for name, record_key in SHAPE_KEYS.items():
+        if record_key and record_key in first:
+            return geometry_named(name)
+    return None
 
 
 def _box(record: Mapping[str, Any]) -> tuple[float, ...]:
@@ -137,11 +194,12 @@ def _details(record: Mapping[str, Any], scored: bool) -> tuple[float, bool, bool
 
 def _finite(record: Mapping[str, Any], field: str) -> float:
     try:
-        if math.isfinite(number := to_number(record[field])):
-            return number
+        number = to_number(record[field])
     except ValueError:
-        pass
-    raise _Fault(f"{field} is {quoted(record[field])}. Give a finite number.")
+        number = math.nan
+    if not math.isfinite(number):
+        raise _Fault(f"{field} is {quoted(record[field])}. Give a finite number.")
+    return number
 
 
 def _flag(record: Mapping[str, Any], field: str) -> bool:

@@ -1,58 +1,66 @@
-"""Masks and keypoints on their way from a reader to the joined columns."""
+"""Shapes other than boxes, on their way from a reader to the joined columns."""
 
 import dataclasses
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from detecteval.data.arrays import Floats, Indices
-from detecteval.data.keypoints import box_around
-from detecteval.data.masks import Masks
+from detecteval.data.columns import Shapes
 from detecteval.data.problems import InputError
+from detecteval.data.spelling import spell
 from detecteval.formats.source.source import Source
-from detecteval.geometry.keypoints import gather_keypoints
+from detecteval.geometry.base import Geometry
 from detecteval.geometry.layouts import is_fractional
-from detecteval.geometry.masks import Segmentations, drawn_where_sized, finished_masks, gather_masks, sizes_of_masks
+from detecteval.geometry.registry import geometry_named
+
+
+class FinishedShapes(NamedTuple):
+    shapes: Shapes | None = None  # None: the side has only boxes
+    area: Floats | None = None  # None: that of the boxes
 
 
 def with_shapes(source: Source, values: Iterable[Any], geometry: str) -> Source:
-    """Rows without a box of their own get the one around their shape."""
-    shapes, around, faults = (gather_masks if geometry == "segm" else gather_keypoints)(values, source.image.size)
+    """With one shape per row, from `values`. Rows without a box of their own get the one around their shape."""
+    scored = source.score is not None
+    shapes, around, faults = geometry_named(geometry).gather(values, source.image.size, scored=scored)
     unboxed = np.asarray(np.isnan(source.box).all(axis=1))
-    if isinstance(shapes, np.ndarray) and source.score is None and unboxed.any():
-        around = box_around(shapes, labelled_only=True)
     box = around if unboxed.all() else np.where(unboxed[:, None], around, source.box)
     return dataclasses.replace(source, shapes=shapes, unboxed=unboxed, box=box, faults=faults | dict(source.faults))
 
 
 def with_polygons_drawn(truth: Source) -> Source:
-    """Those on images of known size: once, however many predictions are joined to it."""
-    if not isinstance(truth.shapes, Segmentations):
+    """Draws those on images of known size once, however many predictions are then joined to the truth."""
+    if truth.shapes is None:
         return truth
-    sizes = truth.known_sizes()[truth.image]
-    return dataclasses.replace(
-        truth, shapes=drawn_where_sized(truth.shapes, sizes, is_fractional(truth.layout), truth.place)
-    )
+    row_sizes = truth.known_sizes()[truth.image]
+    shapes = truth.shapes.drawn_where_sized(row_sizes, truth.place, fractions=is_fractional(truth.layout))  # type: ignore[union-attr]
+    return dataclasses.replace(truth, shapes=shapes)
 
 
-def finished_shapes(truth: Source, predictions: Source, image: Indices, geometry: str) -> list[Masks | Floats | None]:
-    """The shapes of both sides, where they have any. `image` is each prediction's among the truth's."""
-    sides, sizes = ((truth, truth.image), (predictions, image)), truth.known_sizes()
-    for side, rows in sides:
-        if side.shapes is None and rows.size and geometry != "bbox":
-            formats = "COCO JSON or YOLO polygons" if geometry == "segm" else "COCO JSON"
+def finished_shapes(
+    truth: Source, predictions: Source, image: Indices, geometry: Geometry
+) -> tuple[FinishedShapes, FinishedShapes]:
+    """The shapes of the truth and of the predictions. `image` is each prediction's among the truth's.
+
+    Where boxes are compared, a side may still have shapes of any kind, which its records gave in place of boxes.
+    """
+    sizes = truth.known_sizes()
+    for side, side_image in ((truth, truth.image), (predictions, image)):
+        if side.shapes is not None:
+            sizes = side.shapes.image_sizes(side_image, sizes)  # type: ignore[union-attr]
+        elif side_image.size and not geometry.is_plain_box:
             raise InputError(
-                f"{side.origin}: --iou-type {geometry} reads {formats}, and this is {side.format}. Convert it."
+                f"{side.origin}: {spell('iou_type', geometry.name)} reads {geometry.formats_in_words}, "
+                f"and this is {side.format}. Convert it."
             )
-        if isinstance(side.shapes, Segmentations):
-            sizes = sizes_of_masks(side.shapes, rows, sizes)
-    finished: list[Masks | Floats | None] = []
-    for side, rows in sides:
-        if isinstance(side.shapes, Segmentations):
-            finished.append(
-                finished_masks(side.shapes, sizes.take(rows, axis=0), is_fractional(side.layout), side.place)
-            )
-        else:
-            finished.append(side.shapes)
-    return finished
+    return _finished(truth, truth.image, sizes), _finished(predictions, image, sizes)
+
+
+def _finished(side: Source, image: Indices, image_sizes: Floats) -> FinishedShapes:
+    if side.shapes is None:
+        return FinishedShapes()
+    row_sizes = image_sizes.take(image, axis=0)
+    shapes = side.shapes.finished(row_sizes, side.place, fractions=is_fractional(side.layout))  # type: ignore[union-attr]
+    return FinishedShapes(shapes, side.shapes.geometry.areas(shapes))  # type: ignore[union-attr]
