@@ -74,9 +74,6 @@ def combined(outlines: Sequence[Source], origin: str) -> Source:
     filled = [part for part in outlines if part.image.size] or list(outlines)
     if len({(part.layout, part.indexed) for part in filled}) > 1:
         raise InputError(f"{origin}: its parts give boxes or classes in different ways. Write them all alike.")
-    size_of: dict[Key, Floats] = {}
-    for part in outlines:
-        size_of.update(zip(part.images, part.known_sizes(), strict=True))
     images, image = _pooled([(part.images, part.image) for part in outlines])
     classes, label = _pooled([(part.classes, part.label) for part in outlines])
     scores = [part.score for part in outlines if part.score is not None]
@@ -85,7 +82,7 @@ def combined(outlines: Sequence[Source], origin: str) -> Source:
         format=filled[0].format,
         images=images,
         lists_images=all(part.lists_images for part in filled),
-        sizes=np.array([size_of[key] for key in images]).reshape(-1, 2),
+        sizes=_pooled_sizes(outlines, images),
         classes=classes,
         indexed=filled[0].indexed,
         image=image,
@@ -105,6 +102,14 @@ def _pooled(parts: Sequence[tuple[Sequence[Key], Indices]]) -> tuple[list[Key], 
         new_codes = [code_of.setdefault(key, len(code_of)) for key in keys]
         columns.append(np.array(new_codes, np.int32)[codes])
     return list(code_of), np.concatenate(columns)
+
+
+def _pooled_sizes(outlines: Sequence[Source], images: Sequence[Key]) -> Floats:
+    """Of an image that several parts list, the size that the last one gives."""
+    size_of: dict[Key, Floats] = {}
+    for part in outlines:
+        size_of.update(zip(part.images, part.known_sizes(), strict=True))
+    return np.array([size_of[key] for key in images]).reshape(-1, 2)
 
 
 class Assignment(NamedTuple):

@@ -36,8 +36,13 @@ def native() -> ModuleType | None:
 
 
 def thread_count() -> int:
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(_threads.get() or available, _MOST_THREADS)
+    return min(_threads.get() or _available_cores(), _MOST_THREADS)
+
+
+def _available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 @contextmanager
@@ -59,7 +64,8 @@ def dispatched(twin: Callable[_P, _R]) -> Callable[_P, _R]:
         try:
             if module is None:
                 return twin(*args, **kwargs)
-            return cast(_R, getattr(module, twin.__name__)(*args, thread_count(), **kwargs))
+            compiled = getattr(module, twin.__name__)
+            return cast(_R, compiled(*args, thread_count(), **kwargs))
         except OverflowError:
             raise InputError(
                 "Over 10 million pairs of a prediction and an object overlap, and over 50 per prediction, which is the "

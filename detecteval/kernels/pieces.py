@@ -21,33 +21,44 @@ def in_pieces(work: Callable[[slice], _T], rows: int) -> list[_T]:
     done: dict[int, _T] = {}
     pending = iter(range(len(pieces)))
 
+    def take_pieces() -> None:
+        for index in pending:
+            done[index] = work(pieces[index])
+
     def help_out() -> None:
         with contextlib.suppress(Exception):  # the caller does that piece again, and meets the error itself
-            for index in pending:
-                done[index] = work(pieces[index])
+            take_pieces()
 
-    helpers = []
-    with contextlib.suppress(RuntimeError):  # no more threads can be had
-        for _ in range(min(thread_count(), len(pieces) // _PIECES_PER_THREAD) - 1):
-            (helper := threading.Thread(target=help_out)).start()
-            helpers.append(helper)
-    for index in pending:
-        done[index] = work(pieces[index])
+    threads = min(thread_count(), len(pieces) // _PIECES_PER_THREAD)
+    helpers = _started(help_out, threads - 1)
+    take_pieces()
     for helper in helpers:
         helper.join()
     return [done[index] if index in done else work(piece) for index, piece in enumerate(pieces)]
 
 
+def _started(task: Callable[[], None], count: int) -> list[threading.Thread]:
+    """Up to `count` threads that run `task`; fewer if no more can be had."""
+    threads = []
+    with contextlib.suppress(RuntimeError):
+        for _ in range(count):
+            thread = threading.Thread(target=task)
+            thread.start()
+            threads.append(thread)
+    return threads
+
+
 def look_up(table: Array, codes: Array) -> Array:
     """`table[codes]` for a flat table, without first widening all of the codes."""
-    found = np.empty(codes.size, table.dtype)
-    in_pieces(lambda rows: table.take(codes[rows], out=found[rows]), codes.size)
-    return found
+    values = np.empty(codes.size, table.dtype)
+    in_pieces(lambda rows: table.take(codes[rows], out=values[rows]), codes.size)
+    return values
 
 
 def count_codes(codes: Array, count: int) -> Array:
-    """`np.bincount`, likewise."""
-    total, lock = np.zeros(count, np.int64), threading.Lock()
+    """`np.bincount`, without first widening all of the codes."""
+    total = np.zeros(count, np.int64)
+    lock = threading.Lock()
 
     def add(rows: slice) -> None:
         part = np.bincount(codes[rows], minlength=count)

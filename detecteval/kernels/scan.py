@@ -52,12 +52,23 @@ def scan_coco(
     """The records of UTF-8 COCO JSON as columns, or None: no kernel, or not valid JSON of the regular shape."""
     if native() is None:
         return None
-    under_way = _under_way.get()
-    if under_way and isinstance(source, Path) and (started := under_way.pop((source, scored, shape), None)):
-        columns = started.finish(1)
-    else:
+    started = _claim_scan(source, scored, shape)
+    if started is None:
         columns = _scanner(source, scored, shape, as_text, block_size).finish(thread_count())
-    return None if columns is None else CocoScan._make([*columns[:-1], ShapeScan(*columns[-1])])
+    else:
+        columns = started.finish(1)  # the other cores are already at it
+    if columns is None:
+        return None
+    *of_records, of_shapes = columns
+    return CocoScan._make([*of_records, ShapeScan(*of_shapes)])
+
+
+def _claim_scan(source: Path | bytes, scored: bool, shape: str) -> Any:
+    """The scanner that `scanning_ahead` started for this request, or None. Each is handed out once."""
+    under_way = _under_way.get()
+    if not under_way or not isinstance(source, Path):
+        return None
+    return under_way.pop((source, scored, shape), None)
 
 
 def _scanner(
@@ -65,14 +76,16 @@ def _scanner(
 ) -> Any:
     module = native()
     assert module is not None
-    return module.CocoScanner(source, scored, shape and f'"{shape}"', as_text, block_size)
+    quoted_key = f'"{shape}"' if shape else ""
+    return module.CocoScanner(source, scored, quoted_key, as_text, block_size)
 
 
 @contextlib.contextmanager
 def scanning_ahead(requests: Sequence[Request]) -> Iterator[None]:
     """Starts on these files, in order, on all cores but one. `scan_coco` joins in when it is asked for one of them."""
     spare = thread_count() - 1
-    if not requests or not spare or native() is None or _under_way.get() is not None:
+    is_nested = _under_way.get() is not None
+    if not requests or not spare or native() is None or is_nested:
         yield
         return
     under_way = {request: _scanner(*request) for request in requests}
@@ -83,7 +96,8 @@ def scanning_ahead(requests: Sequence[Request]) -> Iterator[None]:
             with contextlib.suppress(MemoryError):  # the scan then declines, and the reader meets the shortage itself
                 scanner.work_in_background(spare)
 
-    thread, token = threading.Thread(target=work), _under_way.set(under_way)
+    thread = threading.Thread(target=work)
+    token = _under_way.set(under_way)
     try:
         with contextlib.suppress(RuntimeError):  # no thread can be had, so `scan_coco` does it all
             thread.start()
@@ -104,11 +118,17 @@ def scan_table(
     `kinds` has a letter per column: n gives an array of numbers, t the distinct texts and each row's code, - nothing.
     """
     module = native()
-    found = module and module.scan_table(text, start, separator, kinds, thread_count(), block_size)
-    if not found:
+    if module is None:
         return None
-    columns = [
-        ([value.decode() for value in column[0]], column[1]) if kind == "t" else column
-        for kind, column in zip(kinds, found[1], strict=True)
-    ]
-    return found[0], columns
+    scanned = module.scan_table(text, start, separator, kinds, thread_count(), block_size)
+    if not scanned:
+        return None
+    row_starts, raw_columns = scanned
+    columns = []
+    for kind, column in zip(kinds, raw_columns, strict=True):
+        if kind == "t":
+            texts, codes = column
+            columns.append(([value.decode() for value in texts], codes))
+        else:
+            columns.append(column)
+    return row_starts, columns

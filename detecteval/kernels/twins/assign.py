@@ -1,10 +1,15 @@
 """Giving objects to predictions."""
 
+import itertools
+
 import numpy as np
 
 from detecteval.data.arrays import Bytes, Flags, Floats, Indices
 
-FALSE, HIT, IGNORED = 0, 1, 2
+FALSE = 0
+HIT = 1
+IGNORED = 2
+_NOBODY = -1
 
 
 def assign(
@@ -29,28 +34,36 @@ def assign(
     """
     rows, firsts = np.unique(row, return_index=True)
     bit = np.arange(ranges)[:, None]
-    is_ignored = (ignored >> bit & 1).astype(bool)
+    is_ignored = ((ignored >> bit) & 1).astype(bool)  # by range and object
+    is_excused = (excused[rows] >> bit) & 1  # by range and row
     free = np.ones((ignored.size, ranges, thresholds.size), bool)
-    partner = np.full((rows.size, ranges, thresholds.size), -1, np.int32)
+    partner = np.full((rows.size, ranges, thresholds.size), _NOBODY, np.int32)
     reaches = iou[:, None] >= thresholds
     bounds = np.append(firsts, row.size).tolist()
-    for index in range(rows.size):
-        pairs = range(bounds[index], bounds[index + 1])
-        if len(pairs) > 1 and second_choice:
-            chosen = partner[index]
-            for wanted_ignored in (True, False):  # better candidates come later and overwrite
-                for pair in sorted(pairs, key=iou.__getitem__):
-                    fits = (is_ignored[:, candidate[pair]] == wanted_ignored)[:, None]
-                    chosen[free[candidate[pair]] & reaches[pair] & fits] = candidate[pair]
+    for index, (first, last) in enumerate(itertools.pairwise(bounds)):
+        chosen = partner[index]
+        if second_choice and last - first > 1:
+            pairs = sorted(range(first, last), key=iou.__getitem__)
+            _choose_among(candidate[pairs], reaches[pairs], free, is_ignored, chosen)
         else:
-            pairs = range(best := max(pairs, key=iou.__getitem__), best + 1)
-            partner[index][free[candidate[best]] & reaches[best]] = candidate[best]
+            closest = max(range(first, last), key=iou.__getitem__)
+            pairs = [closest]
+            chosen[free[candidate[closest]] & reaches[closest]] = candidate[closest]
         for pair in pairs:
-            if not reusable[candidate[pair]]:
-                free[candidate[pair]] &= partner[index] != candidate[pair]
+            target = candidate[pair]
+            if not reusable[target]:
+                free[target] &= chosen != target
 
     partner = np.ascontiguousarray(partner.transpose(1, 0, 2))
-    unmatched = np.where(excused[rows] >> bit & 1, IGNORED, FALSE)[:, :, None]
-    matched = np.where(is_ignored[bit[:, :, None], partner], IGNORED, HIT)
-    outcome = np.where(partner < 0, unmatched, matched).astype(np.uint8)
+    if_unmatched = np.where(is_excused, IGNORED, FALSE)[:, :, None]
+    if_matched = np.where(is_ignored[bit[:, :, None], partner], IGNORED, HIT)
+    outcome = np.where(partner == _NOBODY, if_unmatched, if_matched).astype(np.uint8)
     return rows, outcome, partner[0, :, 0].copy()
+
+
+def _choose_among(targets: Indices, reaches: Flags, free: Flags, is_ignored: Flags, chosen: Indices) -> None:
+    """Writes one row's choice by [range, threshold]. `targets` rise in IoU, and better ones overwrite worse ones."""
+    for ignored_ones in (True, False):
+        for target, reached in zip(targets, reaches, strict=True):
+            has_its_turn = is_ignored[:, target, None] == ignored_ones
+            chosen[free[target] & reached & has_its_turn] = target

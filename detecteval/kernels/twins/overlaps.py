@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from detecteval.data.arrays import Flags, Floats, Indices, Integers, expand_ranges
+from detecteval.data.arrays import Flags, Floats, Indices, Integers, codes_of, expand_ranges
 
-PAIRS_ALWAYS_ALLOWED, PAIRS_PER_ROW = 10_000_000, 50  # past their sum, OverflowError
+# More overlapping pairs than these two allow together raise OverflowError.
+PAIRS_ALWAYS_ALLOWED = 10_000_000
+PAIRS_PER_ROW = 50
 _PAIRS_AT_ONCE = 500_000
 
 
@@ -25,19 +27,17 @@ def overlaps(
     Row i is prediction `source[i]`, with an xywh box; a label of -1 meets objects of every label. Objects are sorted by
     image, then label. `pixel` is added to every side. A crowd's overlap is a share of the prediction alone.
     """
-    image, label = image[source], label[source]
-    span = max(int(label.max(initial=0)), int(object_label.max(initial=0))) + 1
-    object_key = np.repeat(np.arange(image_starts.size - 1), np.diff(image_starts)) * span + object_label
-    key = image.astype(np.int64) * span + label
-    first = np.where(label < 0, image_starts[image], np.searchsorted(object_key, key, "left"))
-    last = np.where(label < 0, image_starts[image + 1], np.searchsorted(object_key, key, "right"))
-    cuts = np.flatnonzero(np.diff(np.cumsum(last - first) // _PAIRS_AT_ONCE)) + 1
-    parts, room = [], PAIRS_ALWAYS_ALLOWED + PAIRS_PER_ROW * image.size
-    for rows in np.split(np.arange(image.size), cuts):
+    first, last = _objects_to_meet(image[source], label[source], image_starts, object_label)
+    piece_of_row = np.cumsum(last - first) // _PAIRS_AT_ONCE
+    cuts = np.flatnonzero(np.diff(piece_of_row)) + 1
+    room = PAIRS_ALWAYS_ALLOWED + PAIRS_PER_ROW * source.size
+    parts = []
+    for rows in np.split(np.arange(source.size), cuts):
         owner, candidate = expand_ranges(first[rows], last[rows])
-        iou = _iou(box[source[rows[owner]]], object_box[candidate], crowd[candidate], pixel)
+        row = rows[owner]
+        iou = _iou(box[source[row]], object_box[candidate], crowd[candidate], pixel)
         close = iou >= least_iou
-        parts.append((rows[owner][close], candidate[close], iou[close]))
+        parts.append((row[close], candidate[close], iou[close]))
         room -= int(close.sum())
         if room < 0:
             raise OverflowError("too many overlapping pairs")
@@ -45,9 +45,27 @@ def overlaps(
     return row.astype(np.int32), candidate.astype(np.int32), iou
 
 
-def _iou(a: Floats, b: Floats, crowd: Flags, pixel: float) -> Floats:
+def _objects_to_meet(
+    image: Indices, label: Indices, image_starts: Integers, object_label: Indices
+) -> tuple[Integers, Integers]:
+    """Per row, where the objects of its image and label begin and end."""
+    highest_label = max(label.max(initial=0), object_label.max(initial=0))
+    label_count = int(highest_label) + 1
+    object_key = codes_of(image_starts).astype(np.int64) * label_count + object_label
+    key = image.astype(np.int64) * label_count + label
+    meets_all = label < 0
+    first = np.where(meets_all, image_starts[image], np.searchsorted(object_key, key, "left"))
+    last = np.where(meets_all, image_starts[image + 1], np.searchsorted(object_key, key, "right"))
+    return first, last
+
+
+def _iou(box: Floats, true_box: Floats, crowd: Flags, pixel: float) -> Floats:
     with np.errstate(all="ignore"):
-        sides = np.minimum(a[:, :2] + a[:, 2:], b[:, :2] + b[:, 2:]) - np.maximum(a[:, :2], b[:, :2]) + pixel
-        shared = sides.prod(axis=1)
-        own, other = (a[:, 2:] + pixel).prod(axis=1), (b[:, 2:] + pixel).prod(axis=1)
-        return np.where((sides > 0).all(axis=1), shared / np.where(crowd, own, own + other - shared), 0.0)
+        low = np.maximum(box[:, :2], true_box[:, :2])
+        high = np.minimum(box[:, :2] + box[:, 2:], true_box[:, :2] + true_box[:, 2:])
+        shared_sides = high - low + pixel
+        shared = shared_sides.prod(axis=1)
+        area = (box[:, 2:] + pixel).prod(axis=1)
+        true_area = (true_box[:, 2:] + pixel).prod(axis=1)
+        union = np.where(crowd, area, area + true_area - shared)
+        return np.where((shared_sides > 0).all(axis=1), shared / union, 0.0)

@@ -16,6 +16,8 @@ def rank(
     source = np.lexsort((image, -score, label)).astype(np.int32)
     group = label[source].astype(np.int64) * images + image[source]
     by_group = np.argsort(group, kind="stable")
+    sorted_group = group[by_group]
+    group_start = np.searchsorted(sorted_group, sorted_group)
     within = np.empty(source.size, np.int32)
-    within[by_group] = np.arange(source.size) - np.searchsorted(group[by_group], group[by_group])
+    within[by_group] = np.arange(source.size) - group_start
     return starts_of(label, classes), source, image[source], score[source], within

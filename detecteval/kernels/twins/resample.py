@@ -27,35 +27,53 @@ def resample(
     the hits, and hits plus false alarms; and by [class, resample] the objects. Sample i is `i * (1 / steps)`. A recall
     reaches it if, with `slack` added, it is greater, or equal and not `strict`. With no steps, the sum is the area.
     """
-    classes, levels = starts.size - 1, outcome.shape[1]
-    total, highest, found, called = np.zeros((4, classes, levels, weights.shape[1]))
-    objects = np.zeros((classes, weights.shape[1]))
-    bounds = np.searchsorted(paired, starts)
+    classes = starts.size - 1
+    resamples = weights.shape[1]
+    total, highest, found, called = np.zeros((4, classes, outcome.shape[1], resamples))
+    objects = np.zeros((classes, resamples))
+    is_false = counts.copy()  # at every threshold, since it overlaps nothing
+    is_false[paired] = False
+    paired_starts = np.searchsorted(paired, starts)
     for label in range(classes):
-        objects[label] = weights[object_image[object_starts[label] : object_starts[label + 1]]].sum(axis=0)
-        rows, part = slice(starts[label], starts[label + 1]), slice(bounds[label], bounds[label + 1])
-        unpaired = counts[rows].copy()
-        unpaired[paired[part] - starts[label]] = False
-        false_weights = weights[image[rows]] * unpaired[:, None]
-        false_before = false_weights.cumsum(axis=0, dtype=np.int32)[paired[part] - starts[label]]
-        weight = weights[image[paired[part]]].astype(np.int32)
-        for level, outcomes in enumerate(np.where(within_cap[paired[part], None], outcome[part], IGNORED).T):
-            judged = weight * (outcomes != IGNORED)[:, None]
-            called[label, level] = judged.sum(axis=0)
-            if not (hit := outcomes == HIT).any():
+        own_objects = slice(object_starts[label], object_starts[label + 1])
+        objects[label] = weights[object_image[own_objects]].sum(axis=0)
+        rows = slice(starts[label], starts[label + 1])
+        part = slice(paired_starts[label], paired_starts[label + 1])
+        paired_rows = paired[part]
+        false_weight = weights[image[rows]] * is_false[rows, None]
+        false_so_far = false_weight.cumsum(axis=0, dtype=np.int32)[paired_rows - starts[label]]
+        weight = weights[image[paired_rows]].astype(np.int32)
+        outcomes_by_level = np.where(within_cap[paired_rows, None], outcome[part], IGNORED).T
+        for level, outcomes in enumerate(outcomes_by_level):
+            called_weight = weight * (outcomes != IGNORED)[:, None]
+            called[label, level] = called_weight.sum(axis=0)
+            is_hit = outcomes == HIT
+            if not is_hit.any():
                 continue
-            hits = weight[hit].cumsum(axis=0)
-            precision = hits / (np.maximum((judged.cumsum(axis=0) + false_before)[hit], 1) + epsilon)
-            from_the_end = np.maximum.accumulate(precision[::-1])
-            reached = _reached(hits / np.maximum(objects[label], 1), steps, slack, strict)
-            total[label, level] = (from_the_end * np.diff(reached, axis=0, prepend=0)[::-1]).cumsum(axis=0)[-1]
-            highest[label, level], found[label, level] = from_the_end[-1], hits[-1]
-        called[label] += false_weights.sum(axis=0)
+            hits = weight[is_hit].cumsum(axis=0)
+            called_so_far = called_weight.cumsum(axis=0) + false_so_far
+            precision = hits / (np.maximum(called_so_far[is_hit], 1) + epsilon)
+            recall = hits / np.maximum(objects[label], 1)
+            reached = _samples_reached(recall, steps, slack, strict)
+            total[label, level], highest[label, level] = _envelope(precision, reached)
+            found[label, level] = hits[-1]
+        called[label] += false_weight.sum(axis=0)
     return total, highest, found, called, objects
 
 
-def _reached(recall: Floats, steps: int, slack: float, strict: bool) -> Floats:
+def _samples_reached(recall: Floats, steps: int, slack: float, strict: bool) -> Floats:
+    """How many samples each recall reaches; with no steps, the recall itself."""
     if not steps:
         return recall
-    count = np.searchsorted(np.arange(steps + 1) * (1 / steps), recall + slack, "left" if strict else "right")
+    samples = np.arange(steps + 1) * (1 / steps)
+    count = np.searchsorted(samples, recall + slack, "left" if strict else "right")
     return np.where(recall > 0, count, 0.0)
+
+
+def _envelope(precision: Floats, reached: Floats) -> tuple[Floats, Floats]:
+    """Its sum over the samples, and its highest value. Both arguments are by hit and resample."""
+    from_the_end = np.maximum.accumulate(precision[::-1])
+    newly_reached = np.diff(reached, axis=0, prepend=0)
+    terms = from_the_end * newly_reached[::-1]
+    total = terms.cumsum(axis=0)[-1]  # unlike sum(), it adds in the order of the compiled kernel
+    return total, from_the_end[-1]
