@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 from detecteval.analysis.bootstrap import FEWEST_FOR_AN_INTERVAL, Resampled, clusters_with_objects, resample_classes
-from detecteval.analysis.results.comparison import class_changes, is_biased, overall_changes, rivals_of_best
+from detecteval.analysis.differences import best_and_not_shown_worse, class_changes, is_biased, overall_changes
 from detecteval.binary.resampling import Draws
 from detecteval.data.columns import Images, Predictions, Truth
 from detecteval.detection.matches import Matches
@@ -115,7 +115,7 @@ def trial(number: int, row: int, resamples: int, true: np.ndarray, seed: int) ->
         ]
         found[f"overall {count}"] = any(change["verdict"] != "unclear" for change in overall)
         found[f"classes {count}"] = any(change["verdict"] != "unclear" for change in classes)
-    found["ruled out"] = len(rivals_of_best(dict(enumerate(means[:EQUALS])), clusters, LEVEL)[1]) < EQUALS - 1
+    found["ruled out"] = len(best_and_not_shown_worse(dict(enumerate(means[:EQUALS])), clusters, LEVEL)[1]) < EQUALS - 1
     for index, worse in enumerate(means[EQUALS:], 1):
         (change,) = overall_changes([(means[0], worse)], clusters, LEVEL)
         low, high = change["ci"]

@@ -1,35 +1,56 @@
 """Averages of the classes' one-vs-rest statistics."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 
+from detecteval.analysis.schema import Averages, BinaryRecord, Numbers
 from detecteval.binary.confusion import FRACTIONS, Confusion, statistic
-from detecteval.binary.record import Record
 from detecteval.binary.resampling import Cases
 from detecteval.binary.sweep import Sweep
 
 # Ratios are left out: one infinite class would vanish from the mean and make it look worse than the rest.
 _NOT_AVERAGED = ("prevalence", "lr_positive", "lr_negative", "odds_ratio")
-AVERAGED = ("auc", "average_precision", *(name for name in FRACTIONS if name not in _NOT_AVERAGED))
+_RATES = tuple(name for name in FRACTIONS if name not in _NOT_AVERAGED)
+AVERAGED = ("auc", "average_precision", *_RATES)
 
 
-def averages(records: Collection[Record]) -> dict[str, Record]:
+def averages(records: Collection[BinaryRecord], unit: str) -> Averages:
     """The plain mean and the mean weighted by positives. Both skip nulls."""
-    macro, weighted = {}, {}
-    for name in AVERAGED:
-        known = [(record[name], record["positives"]) for record in records if record[name] is not None]
-        weight = sum(positives for _, positives in known)
-        macro[name] = math.fsum(value for value, _ in known) / len(known) if known else None
-        weighted[name] = math.fsum(value * positives for value, positives in known) / weight if weight else None
-    return {"macro": macro, "weighted": weighted}
+    return {
+        "unit": unit,
+        "macro": {name: _macro_mean(records, name) for name in AVERAGED},
+        "weighted": {name: _weighted_mean(records, name) for name in AVERAGED},
+    }
 
 
-def micro_average(records: Collection[Record], cases: Collection[Cases]) -> Record:
+def _macro_mean(records: Collection[Mapping[str, Any]], name: str) -> float | None:
+    values = [record[name] for record in records if record[name] is not None]
+    return math.fsum(values) / len(values) if values else None
+
+
+def _weighted_mean(records: Collection[Mapping[str, Any]], name: str) -> float | None:
+    known = [record for record in records if record[name] is not None]
+    positives: int = sum(record["positives"] for record in known)
+    total = math.fsum(record[name] * record["positives"] for record in known)
+    return total / positives if positives else None
+
+
+def micro_average(records: Collection[BinaryRecord], cases: Collection[Cases]) -> Numbers:
     """Every pair of a unit and a class as one case."""
-    sweep = Sweep.of(np.concatenate([part.positive for part in cases]), np.concatenate([part.scores for part in cases]))
-    cells = [[record[cell] for record in records] for cell in Confusion._fields]
-    counts = None if None in cells[0] else Confusion(*map(sum, cells))
-    rates = {name: counts and statistic(name, counts) for name in AVERAGED if name in FRACTIONS}
+    positive = np.concatenate([of_class.positive for of_class in cases])
+    scores = np.concatenate([of_class.scores for of_class in cases])
+    sweep = Sweep.of(positive, scores)
+    counts = _summed_counts(records)
+    rates = {name: statistic(name, counts) if counts else None for name in _RATES}
     return {"auc": sweep.auc, "average_precision": sweep.average_precision, **rates}
+
+
+def _summed_counts(records: Collection[Mapping[str, Any]]) -> Confusion | None:
+    """None unless every class has counts."""
+    if any(record["tp"] is None for record in records):
+        return None
+    cells = [sum(record[cell] for record in records) for cell in Confusion._fields]
+    return Confusion(*cells)

@@ -1,13 +1,14 @@
 """Resampling images or groups, as weights on the matches, and the intervals that follow. See docs/comparing.md."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from detecteval.binary.intervals import Interval, quantile
-from detecteval.binary.resampling import Draws
-from detecteval.data.arrays import Floats, Integers, mean_of_defined
+from detecteval.binary.intervals import quantile
+from detecteval.binary.resampling import ROUNDING_ERROR, Draws
+from detecteval.binary.schema import Interval
+from detecteval.data.arrays import Floats, Indices, Integers, mean_of_defined
 from detecteval.data.progress import announce
 from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Measure
@@ -19,35 +20,53 @@ FEWEST_FOR_AN_INTERVAL = 5  # images or groups that hold objects
 FEWEST_FOR_A_CLASS_TEST = 20
 
 _CELLS_AT_ONCE = 250_000
+_KERNEL_BLOCK = 32  # the kernel works on so many resamples side by side
 
 
 def resample_classes(matches: Matches, keys: Collection[str], draws: Draws) -> dict[str, Floats]:
     """Summary keys by [class, resample]; NaN where a resample has no object of the class."""
     announce(f"Resampling {draws.resamples:,} times")
-    measures = {key: matches.protocol.measures()[key] for key in keys}
-    weights = draws.weights if matches.images.groups is None else draws.weights[matches.images.clusters()[0]]
-    found = {key: np.empty((len(matches.classes), draws.resamples)) for key in keys}
-    step = 32 * max(1, _CELLS_AT_ONCE // (32 * max(1, len(matches.classes)) * len(matches.protocol.iou)))
-    for needed in {pass_of(matches, measure) for measure in measures.values()}:
-        for part in (slice(start, start + step) for start in range(0, draws.resamples, step)):
-            values = accumulate_weighted(matches, np.ascontiguousarray(weights[:, part]), *needed)
-            for key, measure in measures.items():
-                if pass_of(matches, measure) == needed:
-                    found[key][:, part] = per_class(matches, measure, *values)
-    return found
+    measures = matches.protocol.measures()
+    keys_by_pass: dict[tuple[int, int | None], list[str]] = {}
+    for key in keys:
+        keys_by_pass.setdefault(pass_of(matches, measures[key]), []).append(key)
+
+    weights = draws.weights
+    if matches.images.groups is not None:
+        group_of_image, _ = matches.images.clusters()
+        weights = weights[group_of_image]
+
+    resampled = {key: np.empty((len(matches.classes), draws.resamples)) for key in keys}
+    for (size, cap), keys_of_pass in keys_by_pass.items():
+        for batch in draws.batches(_batch_size(matches)):
+            ap, recall = accumulate_weighted(matches, np.ascontiguousarray(weights[:, batch]), size, cap)
+            for key in keys_of_pass:
+                resampled[key][:, batch] = per_class(matches, measures[key], ap, recall)
+    return resampled
+
+
+def _batch_size(matches: Matches) -> int:
+    cells_per_block = _KERNEL_BLOCK * max(1, len(matches.classes)) * len(matches.protocol.iou)
+    return _KERNEL_BLOCK * max(1, _CELLS_AT_ONCE // cells_per_block)
 
 
 def clusters_with_objects(matches: Matches, measure: Measure | None = None) -> tuple[Integers, int]:
     """How many images or groups hold a counted object: of each class, and of any."""
-    cluster, counted = (
-        matches.images.clusters()[0][matches.object_image],
-        matches.counted(measure.size if measure else 0),
-    )
+    counted = matches.counted(measure.size if measure else 0)
     if measure and measure.frequency:
-        counted = counted & (np.array(matches.frequencies, str) == measure.frequency)[matches.object_label]
-    classes = max(1, len(matches.classes))
-    pairs = np.unique(cluster[counted].astype(np.int64) * classes + matches.object_label[counted])
-    return np.bincount(pairs % classes, minlength=len(matches.classes)), np.unique(pairs // classes).size
+        in_measure = np.array(matches.frequencies, str) == measure.frequency
+        counted = counted & in_measure[matches.object_label]
+    cluster_of_image, _ = matches.images.clusters()
+    cluster = cluster_of_image[matches.object_image[counted]]
+    of_classes = clusters_per_class(cluster, matches.object_label[counted], len(matches.classes))
+    return of_classes, np.unique(cluster).size
+
+
+def clusters_per_class(cluster: Indices, label: Indices, classes: int) -> Integers:
+    """From each object's image or group and its class: how many of those hold each class."""
+    stride = max(1, classes)
+    distinct_pairs = np.unique(cluster.astype(np.int64) * stride + label)
+    return np.bincount(distinct_pairs % stride, minlength=classes)
 
 
 class Spread(NamedTuple):
@@ -55,30 +74,31 @@ class Spread(NamedTuple):
 
     estimate: Floats
     bias: Floats
-    error: Floats
+    error: Floats  # the standard error
 
     @classmethod
     def of(cls, estimate: Floats, resamples: Floats) -> "Spread":
-        deviations = resamples - np.asarray(estimate)[..., None]
+        deviations = resamples - estimate[..., None]
         bias = mean_of_defined(deviations)
-        error = np.sqrt(mean_of_defined((deviations - bias[..., None]) ** 2))
-        return cls(np.asarray(estimate), bias, np.where(error < 1e-14, 0.0, error))
+        variance = mean_of_defined((deviations - bias[..., None]) ** 2)
+        error = np.sqrt(variance)
+        return cls(estimate, bias, np.where(error < ROUNDING_ERROR, 0.0, error))
 
-    def corrected(self, clusters: Any) -> "Spread":
+    def corrected(self, clusters: int | Integers) -> "Spread":
         """From n images the standard error is too small and itself uncertain; Student's t has this much more spread."""
-        few = np.maximum(clusters, FEWEST_FOR_AN_INTERVAL)
-        return self._replace(error=self.error * np.sqrt(few / (few - 3)))
+        n = np.maximum(clusters, FEWEST_FOR_AN_INTERVAL)
+        return self._replace(error=self.error * np.sqrt(n / (n - 3)))
 
     def intervals(self, level: float, lowest: float = 0.0) -> list[Interval | None]:
         """The normal interval, stretched on the side where the bias says that the truth lies; none of zero width.
 
         AP is too high on few objects, and resampling shows only a part of that.
         """
-        reach = quantile(level) * self.error
-        low = np.maximum(self.estimate - reach - BIAS_ALLOWANCE * np.maximum(self.bias, 0), lowest)
-        high = np.minimum(self.estimate + reach - BIAS_ALLOWANCE * np.minimum(self.bias, 0), 1)
-        ends = np.column_stack([low, high]).tolist()
-        return [pair if spread > 0 else None for pair, spread in zip(ends, np.atleast_1d(reach), strict=True)]
+        half_width = quantile(level) * self.error
+        low = self.estimate - half_width - BIAS_ALLOWANCE * np.maximum(self.bias, 0)
+        high = self.estimate + half_width - BIAS_ALLOWANCE * np.minimum(self.bias, 0)
+        ends = np.column_stack([np.maximum(low, lowest), np.minimum(high, 1)]).tolist()
+        return [interval if width > 0 else None for interval, width in zip(ends, half_width, strict=True)]
 
 
 class Resampled(NamedTuple):
@@ -87,12 +107,16 @@ class Resampled(NamedTuple):
     estimates: Floats  # per class
     resamples: Floats  # [class, resample]
 
-    def spread(self, clusters: Any, baseline: "Resampled | None" = None) -> Spread:
+    def spread(self, clusters: int | Integers, baseline: "Resampled | None" = None) -> Spread:
         """Of each class, or of its difference from `baseline`. `clusters` are those that hold the class."""
-        if baseline is None:
-            return Spread.of(*self).corrected(clusters)
-        return Spread.of(self.estimates - baseline.estimates, self.resamples - baseline.resamples).corrected(clusters)
+        estimates, resamples = self
+        if baseline is not None:
+            estimates = estimates - baseline.estimates
+            resamples = resamples - baseline.resamples
+        return Spread.of(estimates, resamples).corrected(clusters)
 
     def mean(self) -> "Resampled":
         """The mean over classes, as the one class of a new record. A class that a resample lacks leaves its mean."""
-        return Resampled(mean_of_defined(self.estimates)[None], mean_of_defined(self.resamples.T)[None])
+        estimate = mean_of_defined(self.estimates)
+        resamples = mean_of_defined(self.resamples.T)
+        return Resampled(estimate[None], resamples[None])

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from detecteval.analysis.boxes import cumulative_steps
-from detecteval.analysis.document import Document
+from detecteval.analysis.document import Document, positive_label
+from detecteval.analysis.schema import RankedClass
 from detecteval.analysis.units import Units
-from detecteval.binary.calibration import calibration
 from detecteval.binary.confusion import FRACTIONS
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array
@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from detecteval.analysis.diagnosis import Diagnosis
 
 Columns = dict[str, Array]
+
+_MAIN_STATISTICS = ("sensitivity", "specificity", "ppv", "npv", "f1")
+# The prevalence is left out, since it is the same at every threshold.
+_OTHER_STATISTICS = tuple(name for name in FRACTIONS if name not in (*_MAIN_STATISTICS, "prevalence"))
 
 
 class Curves:
@@ -34,6 +38,7 @@ class Curves:
         raise InputError("This result has no images, so it has no FROC curve. Use evaluate.")
 
     def box_sweep(self, name: str) -> Sweep | None:
+        """The sweep of a class's boxes, for a result that has boxes."""
         return None
 
     def explained(self, document: Document) -> Document:
@@ -41,29 +46,34 @@ class Curves:
         return document
 
     def for_report(self, document: Document) -> Document:
+        """The document with all that a report shows."""
         return self.explained(document)
 
     def diagnosis(self, document: Document) -> "Diagnosis":
         raise InputError("This result has no boxes whose errors could be analysed. Use evaluate.")
 
     def long_tables(self, document: Document) -> dict[str, Columns]:
+        """The tables that a report exports but that are too long for the JSON, by name."""
         return {}
 
     def worst_boxes(self, document: Document, name: str, most: int) -> list[Document]:
+        """A class's false alarms and misses for a report to draw."""
         return []
 
     def roc(self, name: str) -> Columns:
-        return dict(zip(("threshold", "fpr", "sensitivity"), self.sweep(name).roc_points(), strict=True))
+        thresholds, fpr, sensitivity = self.sweep(name).roc_points()
+        return {"threshold": thresholds, "fpr": fpr, "sensitivity": sensitivity}
 
     def threshold_table(self, name: str) -> Columns:
         sweep = self.sweep(name)
-        first = ["sensitivity", "specificity", "ppv", "npv", "f1"]
-        names = first + [name for name in FRACTIONS if name not in (*first, "prevalence")]
-        return {"threshold": sweep.thresholds, **sweep.counts._asdict(), **{name: sweep.column(name) for name in names}}
+        statistics = {statistic: sweep.column(statistic) for statistic in (*_MAIN_STATISTICS, *_OTHER_STATISTICS)}
+        return {"threshold": sweep.thresholds, **sweep.counts._asdict(), **statistics}
 
 
 @dataclass(frozen=True, eq=False)
 class UnitCurves(Curves):
+    """The curves of `classify`, and the base of those of `evaluate`."""
+
     units: Units
 
     def sweep(self, name: str) -> Sweep:
@@ -71,22 +81,32 @@ class UnitCurves(Curves):
 
     def precision_recall(self, name: str) -> Columns:
         sweep = self.sweep(name)
-        rates = {"precision": sweep.column("ppv"), "recall": sweep.column("sensitivity")}
-        return {"threshold": sweep.thresholds, "tp": sweep.tp, "fp": sweep.fp, **rates}
+        return {
+            "threshold": sweep.thresholds,
+            "tp": sweep.tp,
+            "fp": sweep.fp,
+            "precision": sweep.column("ppv"),
+            "recall": sweep.column("sensitivity"),
+        }
 
     def explained(self, document: Document) -> Document:
-        key = "scores" if "scores" in document else "classes"
-        records = {
-            name: record | {"calibration": calibration(self.units.finest_sweep(label))}
-            for label, (name, record) in enumerate(document[key].items())
-        }
-        return document | {key: records}
+        """A classifier has no boxes, so all that it gains is each column's calibration."""
+        from detecteval.binary.calibration import calibration
+
+        section = "classes" if positive_label(document) is None else "scores"
+        records = {}
+        for label, (name, record) in enumerate(document[section].items()):
+            records[name] = record | {"calibration": calibration(self.units.finest_sweep(label))}
+        return document | {section: records}
 
 
 @dataclass(frozen=True, eq=False)
 class RankedCurves(Curves):
-    classes: Mapping[str, Mapping[str, Any]]
+    """The curves of `ranked`, whose JSON has every step."""
+
+    classes: Mapping[str, RankedClass]
 
     def precision_recall(self, name: str) -> Columns:
         record = self.classes[name]
-        return cumulative_steps(np.array(record["correct"], bool), np.array(record["confidence"]), record["objects"])
+        hit = np.array(record["correct"], bool)
+        return cumulative_steps(hit, np.array(record["confidence"]), record["objects"])

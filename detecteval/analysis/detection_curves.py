@@ -2,21 +2,22 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from detecteval.analysis.boxes import cumulative_steps, judged_boxes
 from detecteval.analysis.curves import Columns, UnitCurves
-from detecteval.analysis.document import Document, new_document
+from detecteval.analysis.document import Document, signature
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import DEFAULT_RESAMPLES, Plan
-from detecteval.analysis.results.evaluation import describe_evaluation
+from detecteval.analysis.results.evaluation import describe_detector
+from detecteval.analysis.schema import EvaluateDocument
 from detecteval.analysis.units import DetectionUnits
 from detecteval.binary.sweep import Sweep
 from detecteval.detection.matches import Matches
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # most runs need no error analysis, and so do not load it
     from detecteval.analysis.diagnosis import Diagnosis
 
 
@@ -33,49 +34,64 @@ class DetectionCurves(UnitCurves):
     def box_sweep(self, name: str) -> Sweep:
         return self.units.finest_sweep(self.units.names.index(name))
 
+    def precision_recall(self, name: str) -> Columns:
+        label = self.units.names.index(name)
+        hit, score = judged_boxes(self.matches, label)
+        return cumulative_steps(hit, score, self.units.objects(label))
+
+    def froc(self, name: str) -> Columns:
+        sweep = self.box_sweep(name)
+        return {
+            "threshold": sweep.thresholds,
+            "fp_per_image": sweep.fp / len(self.matches.images),
+            "sensitivity": sweep.column("sensitivity"),
+        }
+
     def diagnosis(self, document: Document) -> "Diagnosis":
         from detecteval.analysis.diagnosis import Diagnosis
 
-        if "_diagnosis" not in vars(self):  # a result's thresholds never change, so one serves every call
-            vars(self)["_diagnosis"] = Diagnosis(self.matched, document)
-        diagnosis: Diagnosis = vars(self)["_diagnosis"]
+        cache = vars(self)  # the attributes themselves are frozen
+        if "_diagnosis" not in cache:  # a result's thresholds never change, so one serves every call
+            cache["_diagnosis"] = Diagnosis(self.matched, _typed(document))
+        diagnosis: Diagnosis = cache["_diagnosis"]
         return diagnosis
 
     def explained(self, document: Document) -> Document:
-        return document if "errors" in document else self.diagnosis(document).added_to(document, self.units)
+        is_explained = "errors" in document
+        if is_explained:
+            return document
+        return dict(self.diagnosis(document).added_to(_typed(document), self.units))
 
     def for_report(self, document: Document) -> Document:
         """A reader should not get AP without its interval, whether or not the caller asked."""
-        if "ci" not in document:
-            plan = dataclasses.replace(self.plan, bootstrap=DEFAULT_RESAMPLES, target=None)
-            resampled = describe_evaluation(self.matched, self.units, plan, only_ap=True)
-            settings = resampled["settings"] | {"target": self.plan.target, "bootstrap_of": "AP"}
-            signed = new_document("evaluate", settings, [])["signature"]
-            document = (
-                {key: value for key, value in document.items() if key != "errors"}
-                | resampled
-                | {"settings": settings, "signature": signed}
-            )
+        if not self.plan.bootstrap:
+            document = self._with_ap_intervals(document)
         return self.explained(document) if self.matched.can_cross else document
+
+    def _with_ap_intervals(self, document: Document) -> Document:
+        """The classes are described anew, so the error analysis, which they carry a part of, is dropped."""
+        plan = dataclasses.replace(self.plan, bootstrap=DEFAULT_RESAMPLES, target=None)
+        resampled = describe_detector(self.matched, self.units, plan, only_ap=True)
+        resampled["settings"] |= {"target": self.plan.target, "bootstrap_of": "AP"}
+        resampled["signature"] = signature("evaluate", resampled["settings"])
+        unexplained = {key: value for key, value in document.items() if key != "errors"}
+        return {**unexplained, **resampled}
 
     def long_tables(self, document: Document) -> dict[str, Columns]:
         if not self.matched.can_cross:
             return {}
-        outcomes = self.diagnosis(document).outcomes()
+        diagnosis = self.diagnosis(document)
+        outcomes = diagnosis.outcomes()
         rows = np.flatnonzero(outcomes["at_threshold"] | (outcomes["kind"] == "object"))
-        called = {"row": rows} | {key: column[rows] for key, column in outcomes.items()}
-        return {"outcomes": called, "worst-images": self.diagnosis(document).worst_images()}
+        at_threshold = {key: column[rows] for key, column in outcomes.items()}
+        return {"outcomes": {"row": rows, **at_threshold}, "worst-images": diagnosis.worst_images()}
 
     def worst_boxes(self, document: Document, name: str, most: int) -> list[Document]:
-        return (
-            self.diagnosis(document).worst_boxes(self.units.names.index(name), most) if self.matched.can_cross else []
-        )
+        if not self.matched.can_cross:
+            return []
+        return self.diagnosis(document).worst_boxes(self.units.names.index(name), most)
 
-    def precision_recall(self, name: str) -> Columns:
-        label = self.units.names.index(name)
-        return cumulative_steps(*judged_boxes(self.matches, label), self.units.objects(label))
 
-    def froc(self, name: str) -> Columns:
-        sweep = self.box_sweep(name)
-        rate = sweep.fp / len(self.matches.images)
-        return {"threshold": sweep.thresholds, "fp_per_image": rate, "sensitivity": sweep.column("sensitivity")}
+def _typed(document: Document) -> EvaluateDocument:
+    """These curves go with the result of `evaluate` alone."""
+    return cast(EvaluateDocument, document)

@@ -1,175 +1,251 @@
 """The error analysis of one evaluation, at each class's threshold: as JSON and as long tables."""
 
 import itertools
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from detecteval.analysis.document import Document
-from detecteval.analysis.errors import KINDS, MISSED, ap_lost, find_errors
+from detecteval.analysis.errors import KINDS, MISSED, NO_OBJECT, ap_lost, find_errors
 from detecteval.analysis.matched import Matched
+from detecteval.analysis.schema import ConfusionMatrix, DetectionClass, ErrorBreakdown, EvaluateDocument, WorstImage
 from detecteval.analysis.units import DetectionUnits
 from detecteval.binary.calibration import calibration
 from detecteval.binary.sweep import Sweep
-from detecteval.data.arrays import Array, Floats, defined, mean_of_defined
+from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, defined, mean_of_defined
 from detecteval.data.progress import announce
 from detecteval.kernels.loops import FALSE, HIT, IGNORED
 
 BACKGROUND_LABEL = "(background)"
 _WORST_IMAGES = 20
+_NO_ROW = -1
 
 
 class Diagnosis:
-    def __init__(self, matched: Matched, document: Document) -> None:
+    def __init__(self, matched: Matched, document: EvaluateDocument) -> None:
         announce("Sorting out the errors")
-        self._matched, self._matches = matched, matched.matches
+        matches = matched.matches
+        self._matched = matched
+        self._matches = matches
         self._overlaps = matched.cross_class_overlaps()
-        self._errors = find_errors(self._matches, self._overlaps)
-        self._label = self._matches.ranking.label
+        self._errors = find_errors(matches, self._overlaps)
+
+        # Per class: whether it has a threshold. One without has no calls, and no misses either.
         thresholds = np.array([record["at_threshold"]["threshold"] for record in document["classes"].values()], float)
-        self._called = self._matches.ranking.score >= thresholds[self._label]  # nothing is, at a null threshold
-        self._false = self._called & (self._matches.verdict == FALSE)
-        self._found = self._matches.found(np.flatnonzero(self._called)) & self._matches.counted()
-        self._set = ~np.isnan(thresholds)  # a class without a threshold has no misses either
-        self._missed = self._matches.counted() & ~self._found & self._set[self._matches.object_label]
+        self._set = ~np.isnan(thresholds)
 
-    def added_to(self, document: Document, units: DetectionUnits) -> Document:
-        matches, (start, lost) = self._matches, ap_lost(self._matches, self._errors)
-        counts = np.array(
-            [np.bincount(self._label[self._errors.kind == kind], minlength=start.size) for kind in range(len(KINDS))]
-        )
-        counts[MISSED] = np.bincount(matches.object_label[self._errors.object_kind == MISSED], minlength=start.size)
+        # Per row: its class, whether it passes the threshold, and whether it is then a false alarm.
+        self._label = matches.ranking.label
+        self._called = matches.ranking.score >= thresholds[self._label]
+        self._false = self._called & (matches.verdict == FALSE)
 
-        def breakdown(ap: Any, losses: Floats, numbers: Array) -> Document:
-            return {
-                "AP": defined(ap),
-                "ap_lost": dict(zip(KINDS, map(defined, losses), strict=True)),
-                "counts": dict(zip(KINDS, numbers.tolist(), strict=True)),
-            }
+        # Per object, at the threshold.
+        counted = matches.counted()
+        self._found = counted & matches.found(np.flatnonzero(self._called))
+        self._missed = counted & ~self._found & self._set[matches.object_label]
 
-        classes = {
-            name: record
-            | {
-                "errors": breakdown(start[label], lost[:, label], counts[:, label]),
-                "calibration": calibration(units.finest_sweep(label)),
-            }
-            for label, (name, record) in enumerate(document["classes"].items())
+    # The JSON
+
+    def added_to(self, document: EvaluateDocument, units: DetectionUnits) -> EvaluateDocument:
+        """A copy with the errors and the calibration, overall and per class."""
+        ap, lost = ap_lost(self._matches, self._errors)
+        counts = self._error_counts()
+        classes: dict[str, DetectionClass] = {}
+        for label, (name, record) in enumerate(document["classes"].items()):
+            classes[name] = record.copy()
+            classes[name]["errors"] = _breakdown(ap[label], lost[:, label], counts[:, label])
+            classes[name]["calibration"] = calibration(units.finest_sweep(label))
+
+        explained = document.copy()
+        explained["classes"] = classes
+        explained["errors"] = {
+            "iou": document["settings"]["iou"][0],
+            **_breakdown(mean_of_defined(ap), mean_of_defined(lost), counts.sum(axis=1)),
+            "confusion": self._confusion(),
+            "worst_images": self._worst_image_records(),
         }
-        worst = {key: column[:_WORST_IMAGES].tolist() for key, column in self.worst_images().items()}
-        judged = matches.verdict != IGNORED
-        return document | {
-            "classes": classes,
-            "errors": {
-                "iou": document["settings"]["iou"][0],
-                **breakdown(mean_of_defined(start), mean_of_defined(lost), counts.sum(axis=1)),
-                "confusion": {
-                    "labels": [*itertools.compress(matches.classes, self._set), BACKGROUND_LABEL],
-                    "counts": self._confusion().tolist(),
-                },
-                "worst_images": [dict(zip(worst, row, strict=True)) for row in zip(*worst.values(), strict=True)],
-            },
-            "calibration": calibration(Sweep.of(matches.verdict[judged] == HIT, matches.ranking.score[judged])),
-        }
+        explained["calibration"] = calibration(self._sweep_of_all_boxes())
+        return explained
 
-    def _confusion(self) -> Array:
+    def _error_counts(self) -> Integers:
+        """By [kind, class]. Misses are counted among the objects, and all else among the predictions."""
+        counts = np.array([self._per_class(self._label[self._errors.kind == kind]) for kind in range(len(KINDS))])
+        counts[MISSED] = self._per_class(self._matches.object_label[self._errors.object_kind == MISSED])
+        return counts
+
+    def _per_class(self, labels: Indices) -> Integers:
+        return np.bincount(labels, minlength=len(self._matches.classes))
+
+    def _sweep_of_all_boxes(self) -> Sweep:
+        verdict = self._matches.verdict
+        judged = verdict != IGNORED
+        return Sweep.of(verdict[judged] == HIT, self._matches.ranking.score[judged])
+
+    def _confusion(self) -> ConfusionMatrix:
         """Rows are the truth. The diagonal is the hits, so rows sum to the objects and columns to the calls."""
-        true, size = self._matches.object_label, len(self._matches.classes)
-        counts = np.diag(np.bincount(true[self._found], minlength=size + 1))
-        false, missed = self._false.copy(), self._missed.copy()
-        row, candidate, iou = self._overlaps
-        crossed = (
-            false[row]
-            & missed[candidate]
-            & (iou >= self._matches.protocol.thresholds[0])
-            & (self._label[row] != true[candidate])
-        )
-        order = np.flatnonzero(crossed)[np.argsort(-iou[crossed], kind="stable")]
-        for prediction, target in zip(row[order].tolist(), candidate[order].tolist(), strict=True):
-            if false[prediction] and missed[target]:
-                false[prediction] = missed[target] = False
-                counts[true[target], self._label[prediction]] += 1
-        counts[size, :size] = np.bincount(self._label[false], minlength=size)
-        counts[:size, size] = np.bincount(true[missed], minlength=size)
+        true_label = self._matches.object_label
+        background = len(self._matches.classes)
+        counts = np.diag(np.bincount(true_label[self._found], minlength=background + 1))
+
+        # A false alarm and a miss that overlap are one confusion. Each is used once.
+        false = self._false.copy()
+        missed = self._missed.copy()
+        for row, target in self._false_alarms_on_other_classes():
+            if false[row] and missed[target]:
+                false[row] = missed[target] = False
+                counts[true_label[target], self._label[row]] += 1
+        counts[background, :background] = self._per_class(self._label[false])
+        counts[:background, background] = self._per_class(true_label[missed])
+
         shown = np.append(self._set, True)
-        return np.asarray(counts[shown][:, shown])
+        return {
+            "labels": [*itertools.compress(self._matches.classes, self._set), BACKGROUND_LABEL],
+            "counts": counts[shown][:, shown].tolist(),
+        }
+
+    def _false_alarms_on_other_classes(self) -> Iterator[tuple[int, int]]:
+        """Pairs of a false alarm and a missed object of another class that it overlaps enough, closest first."""
+        overlaps = self._overlaps
+        pairs = overlaps.where(
+            self._false[overlaps.row]
+            & self._missed[overlaps.object]
+            & (overlaps.iou >= self._matches.protocol.thresholds[0])
+            & (self._label[overlaps.row] != self._matches.object_label[overlaps.object])
+        )
+        order = np.argsort(-pairs.iou, kind="stable")
+        return zip(pairs.row[order].tolist(), pairs.object[order].tolist(), strict=True)
+
+    def _worst_image_records(self) -> list[WorstImage]:
+        columns = [column[:_WORST_IMAGES].tolist() for column in self.worst_images().values()]
+        return [
+            {"image": image, "objects": objects, "missed": missed, "false_alarms": false_alarms}
+            for image, objects, missed, false_alarms in zip(*columns, strict=True)
+        ]
+
+    # The long tables
 
     @cached_property
     def _titles(self) -> Array:
-        return np.array([self._matches.images.title(image) for image in range(len(self._matches.images))], object)
+        images = self._matches.images
+        return np.array([images.title(image) for image in range(len(images))], object)
 
     def worst_images(self) -> dict[str, Array]:
         """The images with errors, the most first."""
         matches = self._matches
-        objects, missed, false = (
-            np.bincount(images, minlength=len(matches.images))
-            for images in (
-                matches.object_image[matches.counted()],
-                matches.object_image[self._missed],
-                matches.ranking.image[self._false],
-            )
-        )
-        order = np.argsort(-(missed + false), kind="stable")[: np.count_nonzero(missed + false)]
+        objects = self._per_image(matches.object_image, matches.counted())
+        missed = self._per_image(matches.object_image, self._missed)
+        false_alarms = self._per_image(matches.ranking.image, self._false)
+        errors = missed + false_alarms
+        order = np.argsort(-errors, kind="stable")[: np.count_nonzero(errors)]
         return {
             "image": self._titles[order],
             "objects": objects[order],
             "missed": missed[order],
-            "false_alarms": false[order],
+            "false_alarms": false_alarms[order],
         }
+
+    def _per_image(self, image: Indices, among: Flags) -> Integers:
+        return np.bincount(image[among], minlength=len(self._matches.images))
 
     def outcomes(self) -> dict[str, Array]:
         """Every judged prediction and then every object. `partner` is a row of this same table, or -1."""
-        matches, errors, scene = self._matches, self._errors, self._matched.scene
-        rows, objects = len(matches.ranking), matches.object_label.size
-        hits = np.flatnonzero(matches.verdict == HIT)
-        finder = np.full(objects, -1)
-        finder[errors.target[hits]] = hits
-        of_rows = np.array(["false alarm", "hit", "ignored"], object)[matches.verdict]
-        of_objects = np.array(["ignored", "missed", "found"], object)[matches.counted().astype(int) + (finder >= 0)]
-        table = {
-            "kind": np.repeat(np.array(["prediction", "object"], object), [rows, objects]),
-            "image": self._titles[np.concatenate([matches.ranking.image, matches.object_image])],
-            "class": np.array(matches.classes, object)[np.concatenate([self._label, matches.object_label])],
-            "score": np.concatenate([matches.ranking.score, np.append(matches.ranking.score, np.nan)[finder]]),
-            "at_threshold": np.concatenate([self._called, self._found]),
-            "outcome": np.concatenate([of_rows, of_objects]),
-            "error": np.array([*KINDS, None], object)[np.concatenate([errors.kind, errors.object_kind])],
-            "partner": np.concatenate([np.where(errors.target < 0, -1, errors.target + rows), finder]),
-            "iou": np.concatenate([errors.iou, np.append(errors.iou, np.nan)[finder]]),
-        }
-        if scene is not None:
-            table |= zip("xywh", np.vstack([scene[1].box[matches.ranking.source], scene[0].box]).T, strict=True)
+        of_predictions = self._prediction_outcomes()
+        of_objects = self._object_outcomes()
+        table = {key: np.concatenate([of_predictions[key], of_objects[key]]) for key in of_predictions}
+        if self._matched.scene is not None:
+            truth, predictions = self._matched.scene
+            boxes = np.vstack([predictions.box[self._matches.ranking.source], truth.box])
+            table |= zip(("x", "y", "w", "h"), boxes.T, strict=True)
         return table
+
+    def _prediction_outcomes(self) -> dict[str, Array]:
+        matches = self._matches
+        rows = len(matches.ranking)
+        target = self._errors.target
+        return {
+            "kind": _words("prediction").repeat(rows),
+            "image": self._titles[matches.ranking.image],
+            "class": _words(*matches.classes)[self._label],
+            "score": matches.ranking.score,
+            "at_threshold": self._called,
+            "outcome": _words("false alarm", "hit", "ignored")[matches.verdict],
+            "error": _error_names(self._errors.kind),
+            "partner": np.where(target == NO_OBJECT, _NO_ROW, target + rows),
+            "iou": self._errors.iou,
+        }
+
+    def _object_outcomes(self) -> dict[str, Array]:
+        """An object has the score and the IoU of the prediction that found it."""
+        matches = self._matches
+        objects = matches.object_label.size
+        hits = np.flatnonzero(matches.verdict == HIT)
+        finder = np.full(objects, _NO_ROW)
+        finder[self._errors.target[hits]] = hits
+        outcome = matches.counted().astype(int) + (finder != _NO_ROW)
+        return {
+            "kind": _words("object").repeat(objects),
+            "image": self._titles[matches.object_image],
+            "class": _words(*matches.classes)[matches.object_label],
+            "score": _at_rows(matches.ranking.score, finder),
+            "at_threshold": self._found,
+            "outcome": _words("ignored", "missed", "found")[outcome],
+            "error": _error_names(self._errors.object_kind),
+            "partner": finder,
+            "iou": _at_rows(self._errors.iou, finder),
+        }
+
+    # The boxes that a report draws
 
     def worst_boxes(self, label: int, most: int) -> list[Document]:
         """A class's most confident false alarms and largest misses, with what is needed to draw them."""
-        matches, scene = self._matches, self._matched.scene
-        if scene is None or matches.images.files is None:
+        matches = self._matches
+        ranking = matches.ranking
+        files = matches.images.files
+        if self._matched.scene is None or files is None:
             return []
-        span = matches.ranking.rows_of(label)
-        alarms = span.start + np.flatnonzero(self._false[span])[:most]
-        missed = np.flatnonzero(self._missed & (matches.object_label == label))
-        found = [
-            (
-                matches.ranking.image[row],
-                scene[1].box[matches.ranking.source[row]],
-                f"false alarm, {matches.ranking.score[row]:.2f}",
-                KINDS[self._errors.kind[row]],
-            )
-            for row in alarms
-        ] + [
-            (matches.object_image[index], scene[0].box[index], "missed", "")
-            for index in missed[np.argsort(-scene[0].area[missed], kind="stable")[:most]]
-        ]
-        return [
-            {
-                "file": matches.images.files[image],
+        truth, predictions = self._matched.scene
+
+        def example(image: int, box: Floats, what: str, error: str) -> Document:
+            return {
+                "file": files[image],
                 "image": self._titles[image],
                 "size": matches.images.sizes[image],
                 "box": box,
                 "what": what,
-                "error": kind,
+                "error": error,
             }
-            for image, box, what, kind in found
-            if matches.images.files[image]
-        ]
+
+        examples = []
+        rows = ranking.rows_of(label)
+        for row in rows.start + np.flatnonzero(self._false[rows])[:most]:
+            box = predictions.box[ranking.source[row]]
+            what = f"false alarm, {ranking.score[row]:.2f}"
+            examples.append(example(ranking.image[row], box, what, KINDS[self._errors.kind[row]]))
+        missed = np.flatnonzero(self._missed & (matches.object_label == label))
+        largest_first = missed[np.argsort(-truth.area[missed], kind="stable")]
+        for index in largest_first[:most]:
+            examples.append(example(matches.object_image[index], truth.box[index], "missed", ""))
+        return [shown for shown in examples if shown["file"]]
+
+
+def _breakdown(ap: float, lost: Floats, counts: Integers) -> ErrorBreakdown:
+    return {
+        "AP": defined(ap),
+        "ap_lost": dict(zip(KINDS, map(defined, lost), strict=True)),
+        "counts": dict(zip(KINDS, counts.tolist(), strict=True)),
+    }
+
+
+def _words(*words: str | None) -> Array:
+    return np.array(words, object)
+
+
+def _error_names(kind: Array) -> Array:
+    """NO_ERROR, being -1, picks the None at the end."""
+    return np.asarray(_words(*KINDS, None)[kind])
+
+
+def _at_rows(values: Floats, rows: Integers) -> Floats:
+    """_NO_ROW, being -1, picks the NaN at the end."""
+    return np.append(values, np.nan)[rows]

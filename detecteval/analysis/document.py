@@ -1,24 +1,39 @@
-"""What every result's JSON starts with."""
+"""What every result's JSON starts with. `schema` has the types of the rest."""
 
+import itertools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from detecteval.analysis.schema import Header, Message, Settings
 from detecteval.data import VERSION
 from detecteval.data.problems import CodedWarning, one_per_code, valid_unicode
 
 SCHEMA = "detecteval/1"
-Document = dict[str, Any]
+Document = dict[str, Any]  # for code that walks any command's document
+
+_LONGEST_SETTING = 80  # characters in the signature; a longer setting is hashed
+_HASH_DIGITS = 12
+_LONGEST_LIST = 3  # a longer list that is evenly spaced is written as first:step:last
+_STEP_DECIMALS = 9
 
 
-def new_document(command: str, settings: dict[str, Any], warnings: Iterable[CodedWarning], **content: Any) -> Document:
+def header(command: str, settings: Settings, warnings: Iterable[CodedWarning]) -> Header:
     return {
         "schema": SCHEMA,
         "command": command,
         "settings": settings,
-        "signature": _signature(command, settings),
+        "signature": signature(command, settings),
         "warnings": [{"code": code, "message": valid_unicode(message)} for code, message in one_per_code(warnings)],
-        **content,
     }
+
+
+def new_document(command: str, settings: Settings, warnings: Iterable[CodedWarning], **content: Any) -> Document:
+    """A document that has no type in `schema`."""
+    return {**header(command, settings, warnings), **content}
+
+
+def as_messages(notes: Iterable[CodedWarning]) -> list[Message]:
+    return [{"code": note.code, "message": note.message} for note in notes]
 
 
 def numbers_of(record: Mapping[str, Any]) -> dict[str, Any]:
@@ -26,22 +41,46 @@ def numbers_of(record: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in record.items() if not isinstance(value, dict | list)}
 
 
-def _signature(command: str, settings: dict[str, Any]) -> str:
-    parts = [f"{name}={_brief(value)}" for name, value in settings.items() if value is not None and value is not False]
-    return " | ".join([f"detecteval {VERSION} {command}", *parts])
+def positive_label(document: Mapping[str, Any]) -> str | None:
+    """The label that `classify` took as positive. None where it scored each class against the rest."""
+    label: str | None = document["settings"].get("positive")
+    return label
 
 
-def _brief(value: Any) -> str:
-    if isinstance(value, dict):
-        text = ",".join(f"{key}:{_brief(item)}" for key, item in value.items())
-    elif isinstance(value, list):
-        steps = {round(b - a, 9) for a, b in zip(value, value[1:], strict=False) if isinstance(a, float) and b}  # noqa: RUF007
-        evenly_spaced = len(value) > 3 and len(steps) == 1
-        text = f"{value[0]}:{steps.pop()}:{value[-1]}" if evenly_spaced else ",".join(map(_brief, value))
-    else:
-        text = "yes" if value is True else " ".join(str(value).split())
-    if len(text) <= 80:
+def signature(command: str, settings: Settings) -> str:
+    """The version and the settings in force, as one line."""
+    parts = [f"detecteval {VERSION} {command}"]
+    for name, value in settings.items():
+        if value is not None and value is not False:
+            parts.append(f"{name}={_brief(value)}")
+    return " | ".join(parts)
+
+
+def _brief(value: object) -> str:
+    text = _as_text(value)
+    if len(text) <= _LONGEST_SETTING:
         return text
     import hashlib
 
-    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()[:12]
+    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()[:_HASH_DIGITS]
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, dict):
+        return ",".join(f"{key}:{_brief(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return _list_as_text(value)
+    if value is True:
+        return "yes"
+    return " ".join(str(value).split())
+
+
+def _list_as_text(values: list[Any]) -> str:
+    steps = {
+        round(later - earlier, _STEP_DECIMALS)
+        for earlier, later in itertools.pairwise(values)
+        if isinstance(earlier, float) and later
+    }
+    if len(values) > _LONGEST_LIST and len(steps) == 1:
+        return f"{values[0]}:{steps.pop()}:{values[-1]}"
+    return ",".join(map(_brief, values))

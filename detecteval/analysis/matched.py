@@ -1,16 +1,17 @@
 """One model's matches, with what goes along from reading to the result."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from detecteval.analysis.errors import BACKGROUND_IOU
 from detecteval.analysis.plan import Plan
+from detecteval.analysis.schema import Settings
 from detecteval.analysis.units import DetectionUnits
-from detecteval.data.arrays import Flags
+from detecteval.data.arrays import Flags, Indices
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.problems import CodedWarning, InputError
+from detecteval.data.spelling import spell
 from detecteval.detection.matches import Matches
 from detecteval.detection.similarity import Overlaps, find_overlaps
 
@@ -18,12 +19,13 @@ from detecteval.detection.similarity import Overlaps, find_overlaps
 class Matched(NamedTuple):
     matches: Matches
     warnings: Sequence[CodedWarning]
-    settings: dict[str, Any]  # how the input was read
+    settings: Settings  # how the input was read
     scene: tuple[Truth, Predictions] | None = None  # the boxes, where they were kept
     overlaps: Overlaps | None = None  # across classes, where they were asked for
 
     @property
     def can_cross(self) -> bool:
+        """Whether the overlaps across classes are at hand or can be computed."""
         return self.overlaps is not None or self.scene is not None
 
     def cross_class_overlaps(self) -> Overlaps:
@@ -31,13 +33,16 @@ class Matched(NamedTuple):
         if self.overlaps is not None:
             return self.overlaps
         if self.scene is None:
-            raise InputError("This result kept neither boxes nor overlaps. Pass errors=True (--errors) for that.")
+            raise InputError(f"This result kept neither boxes nor overlaps. Pass {spell('errors', True)} for that.")
+        from detecteval.analysis.errors import BACKGROUND_IOU
+
         protocol = self.matches.protocol
         least = min(BACKGROUND_IOU, protocol.thresholds[0])
         return find_overlaps(*self.scene, self.matches.ranking, protocol, least=least, across_classes=True)
 
     def without_boxes(self, *, keep_overlaps: bool) -> "Matched":
-        return self._replace(scene=None, overlaps=self.cross_class_overlaps() if keep_overlaps else None)
+        overlaps = self.cross_class_overlaps() if keep_overlaps else None
+        return self._replace(scene=None, overlaps=overlaps)
 
     def units(self, plan: Plan) -> DetectionUnits:
         overlaps = None
@@ -48,11 +53,17 @@ class Matched(NamedTuple):
 
     def on_images(self, wanted: Flags) -> "Matched":
         """Only these images, without matching again."""
-        matches, overlaps = self.matches, self.overlaps
-        if overlaps is not None:
-            rows, objects = wanted[matches.ranking.image], wanted[matches.object_image]
-            row, candidate, iou = overlaps.where(rows[overlaps.row])
+        overlaps = None
+        if self.overlaps is not None:
+            kept_rows = wanted[self.matches.ranking.image]
+            kept_objects = wanted[self.matches.object_image]
+            kept = self.overlaps.where(kept_rows[self.overlaps.row])
             overlaps = Overlaps(
-                rows.cumsum(dtype=np.int32)[row] - 1, objects.cumsum(dtype=np.int32)[candidate] - 1, iou
+                _new_positions(kept_rows)[kept.row], _new_positions(kept_objects)[kept.object], kept.iou
             )
-        return Matched(matches.on_images(wanted), self.warnings, self.settings, overlaps=overlaps)
+        return Matched(self.matches.on_images(wanted), self.warnings, self.settings, overlaps=overlaps)
+
+
+def _new_positions(kept: Flags) -> Indices:
+    """Where each item stands once those that are not kept are gone."""
+    return np.asarray(kept.cumsum(dtype=np.int32) - 1)

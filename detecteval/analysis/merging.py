@@ -1,13 +1,12 @@
 """Joining the matches of separate images. Records are joined, never averages, so the result is that of one run."""
 
 import dataclasses
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from detecteval.analysis.matched import Matched
-from detecteval.data.arrays import Array, Indices
+from detecteval.data.arrays import Array, Bytes, Indices
 from detecteval.data.columns import Images
 from detecteval.detection.matches import Matches
 from detecteval.detection.ranking import Ranking
@@ -16,58 +15,105 @@ from detecteval.detection.similarity import Overlaps
 
 def merge(parts: Sequence[Matched], places: Sequence[Indices], images: Images, classes: tuple[str, ...]) -> Matched:
     """`places[i]` says where the images of part i stand in `images`; no two parts share one. Classes join by name."""
-    every = [part.matches for part in parts]
-    position = {name: index for index, name in enumerate(classes)}
-    labels = [np.array([position[name] for name in one.classes], np.int32) for one in every]
-    rows, objects = (
-        np.cumsum([0, *sizes], dtype=np.int32)
-        for sizes in zip(*((len(one.ranking), one.object_label.size) for one in every), strict=True)
-    )
-
-    def joined(column: Any, recoding: Sequence[Array] | None = None) -> Array:
-        columns = [column(one) for one in every]
-        return np.concatenate(
-            columns if recoding is None else [codes[c] for codes, c in zip(recoding, columns, strict=True)]
-        )
-
+    of_parts = [part.matches for part in parts]
+    numbering = _Numbering(of_parts, places, classes)
+    # Its `source` says where each row stands when the parts' rows are laid end to end.
     ranking = Ranking.of(
-        joined(lambda one: one.ranking.image, places),
-        joined(lambda one: one.ranking.label, labels),
-        joined(lambda one: one.ranking.score),
+        numbering.images(matches.ranking.image for matches in of_parts),
+        numbering.labels(matches.ranking.label for matches in of_parts),
+        np.concatenate([matches.ranking.score for matches in of_parts]),
         images=len(images),
         classes=len(classes),
     )
-    order, new_row = ranking.source, np.empty_like(ranking.source)
-    new_row[order] = np.arange(order.size, dtype=np.int32)
-    paired = new_row[np.concatenate([one.paired + start for one, start in zip(every, rows, strict=False)])]
-    by_row = np.argsort(paired)
-    partner = np.concatenate(
-        [np.where(one.partner < 0, -1, one.partner + start) for one, start in zip(every, objects, strict=False)]
-    )
-    matches = Matches(
-        protocol=every[0].protocol,
+    new_row = np.empty_like(ranking.source)
+    new_row[ranking.source] = np.arange(len(ranking), dtype=np.int32)
+
+    merged = _merged_matches(of_parts, numbering, ranking, new_row, images, classes)
+    tables = [part.overlaps for part in parts if part.overlaps is not None]
+    overlaps = _merged_overlaps(tables, numbering, new_row) if len(tables) == len(parts) else None
+    warnings = [warning for part in parts for warning in part.warnings]
+    return Matched(merged, warnings, parts[0].settings, overlaps=overlaps)
+
+
+class _Numbering:
+    """Each method lays one column of every part end to end, and turns the parts' numbers in it into the whole's."""
+
+    def __init__(self, parts: Sequence[Matches], places: Sequence[Indices], classes: tuple[str, ...]) -> None:
+        label_of = {name: label for label, name in enumerate(classes)}
+        self._images = places
+        self._labels = [np.array([label_of[name] for name in part.classes], np.int32) for part in parts]
+        self._first_rows = _starts([len(part.ranking) for part in parts])
+        self._first_objects = _starts([part.object_label.size for part in parts])
+
+    def images(self, columns: Iterable[Indices]) -> Indices:
+        return _looked_up(columns, self._images)
+
+    def labels(self, columns: Iterable[Indices]) -> Indices:
+        return _looked_up(columns, self._labels)
+
+    def rows(self, columns: Iterable[Indices]) -> Indices:
+        """The rows before the whole is ranked."""
+        return np.concatenate([column + first for column, first in zip(columns, self._first_rows, strict=True)])
+
+    def objects(self, columns: Iterable[Indices]) -> Indices:
+        """-1, for no object, stays."""
+        pairs = zip(columns, self._first_objects, strict=True)
+        return np.concatenate([np.where(column < 0, -1, column + first) for column, first in pairs])
+
+
+def _starts(sizes: list[int]) -> Indices:
+    return np.cumsum([0, *sizes[:-1]], dtype=np.int32)
+
+
+def _looked_up(columns: Iterable[Indices], tables: Sequence[Indices]) -> Array:
+    return np.concatenate([table[column] for column, table in zip(columns, tables, strict=True)])
+
+
+def _merged_matches(
+    parts: Sequence[Matches],
+    numbering: _Numbering,
+    ranking: Ranking,
+    new_row: Indices,
+    images: Images,
+    classes: tuple[str, ...],
+) -> Matches:
+    first = parts[0]
+    order = ranking.source
+    source = np.concatenate([part.ranking.source for part in parts])
+    excused = np.concatenate([part.excused for part in parts])
+    paired, outcome, partner = _merged_pairs(parts, numbering, new_row)
+    return Matches(
+        protocol=first.protocol,
         images=images,
         classes=classes,
-        frequencies=every[0].frequencies if every[0].classes == classes else ("",) * len(classes),
-        in_pixels=all(one.in_pixels for one in every),
-        ranking=dataclasses.replace(ranking, source=joined(lambda one: one.ranking.source)[order]),
-        excused=joined(lambda one: one.excused)[order],
-        paired=paired[by_row],
-        outcome=np.concatenate([one.outcome for one in every], axis=1).take(by_row, axis=1),
-        partner=partner[by_row],
-        object_image=joined(lambda one: one.object_image, places),
-        object_label=joined(lambda one: one.object_label, labels),
-        object_ignored=joined(lambda one: one.object_ignored),
-        lost_to_cap=joined(lambda one: one.lost_to_cap),
-        spare_image=joined(lambda one: one.spare_image, places),
-        spare_label=joined(lambda one: one.spare_label, labels),
+        frequencies=first.frequencies if first.classes == classes else ("",) * len(classes),
+        in_pixels=all(part.in_pixels for part in parts),
+        ranking=dataclasses.replace(ranking, source=source[order]),
+        excused=excused[order],
+        paired=paired,
+        outcome=outcome,
+        partner=partner,
+        object_image=numbering.images(part.object_image for part in parts),
+        object_label=numbering.labels(part.object_label for part in parts),
+        object_ignored=np.concatenate([part.object_ignored for part in parts]),
+        lost_to_cap=np.concatenate([part.lost_to_cap for part in parts]),
+        spare_image=numbering.images(part.spare_image for part in parts),
+        spare_label=numbering.labels(part.spare_label for part in parts),
     )
-    overlaps = None
-    if len(tables := [part.overlaps for part in parts if part.overlaps is not None]) == len(parts):
-        row = new_row[np.concatenate([table.row + start for table, start in zip(tables, rows, strict=False)])]
-        target = np.concatenate([table.object + start for table, start in zip(tables, objects, strict=False)])
-        by_row = np.argsort(row, kind="stable")
-        overlaps = Overlaps(row[by_row], target[by_row], np.concatenate([table.iou for table in tables])[by_row])
-    return Matched(
-        matches, [warning for part in parts for warning in part.warnings], parts[0].settings, overlaps=overlaps
-    )
+
+
+def _merged_pairs(parts: Sequence[Matches], numbering: _Numbering, new_row: Indices) -> tuple[Indices, Bytes, Indices]:
+    """The `paired` rows, rising, with the `outcome` and the `partner` of each."""
+    paired = new_row[numbering.rows(part.paired for part in parts)]
+    outcome = np.concatenate([part.outcome for part in parts], axis=1)
+    partner = numbering.objects(part.partner for part in parts)
+    by_row = np.argsort(paired)
+    return paired[by_row], outcome.take(by_row, axis=1), partner[by_row]
+
+
+def _merged_overlaps(tables: Sequence[Overlaps], numbering: _Numbering, new_row: Indices) -> Overlaps:
+    row = new_row[numbering.rows(table.row for table in tables)]
+    objects = numbering.objects(table.object for table in tables)
+    iou = np.concatenate([table.iou for table in tables])
+    by_row = np.argsort(row, kind="stable")
+    return Overlaps(row[by_row], objects[by_row], iou[by_row])

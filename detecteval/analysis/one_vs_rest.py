@@ -1,132 +1,185 @@
 """The one-vs-rest adapter: hands each class's units to the binary core. It owns no formula."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from detecteval.analysis.plan import Plan
+from detecteval.analysis.schema import BinaryRecord, Unreachable
 from detecteval.analysis.units import Units
-from detecteval.binary.confusion import Confusion
-from detecteval.binary.record import Record, describe
+from detecteval.binary.operating import Rule
+from detecteval.binary.record import describe
 from detecteval.binary.resampling import clusters_of_rarer_label, effective_sample_share, resampled_auc, variance_of
 from detecteval.binary.sweep import Sweep
 from detecteval.binary.uncertainty import Nesting
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
+from detecteval.data.spelling import spell
 
 RARE = 0.1  # the prevalence under which ROC curves flatter
+_CHANCE_AUC = 0.5
+_GOOD_AUC = 0.75
 
 
-class Judged(NamedTuple):
-    record: Record
-    backward: bool  # the AUC is under 0.5, and at least one positive has a score
+class OneVsRest(NamedTuple):
+    record: BinaryRecord
+    below_chance: bool  # the AUC is, and not merely because no positive has a score
 
 
-def judge(units: Units, label: int, plan: Plan, called: Flags | None = None) -> Judged:
+def one_vs_rest(units: Units, label: int, plan: Plan, called: Flags | None = None) -> OneVsRest:
     """One class against the rest. `called` gives the positive calls where no threshold makes them."""
     sweep = units.sweep(label)
-    unreachable: Record = {}
-    counts: Confusion | None
-    if called is not None:
-        threshold, counts = None, Sweep.of(units.cases(label).positive, called.astype(float)).at(1)
-    else:
+    if called is None:
         threshold, unreachable = _threshold(units, label, sweep, plan)
         counts = None if threshold is None else sweep.at(threshold)
-    nesting = None
-    if units.nested:
-        cases, draws = units.cases(label), plan.draws(units.clusters)
-        called = cases.scores >= (np.inf if threshold is None else threshold) if called is None else called
-        clusters = clusters_of_rarer_label(cases)
-        variance = variance_of(resampled_auc(cases, draws), clusters) if clusters > 1 else 0.0
-        nesting = Nesting(effective_sample_share(cases, called, draws, plan.reporting.ci_level), variance, clusters)
-    record = describe(counts, plan.reporting, sweep, threshold, nesting) | unreachable
-    return Judged(record, sweep.auc is not None and sweep.auc < 0.5 and bool(sweep.tp[-1:].any()))
+    else:
+        threshold = unreachable = None
+        calls_as_scores = Sweep.of(units.cases(label).positive, called.astype(float))
+        counts = calls_as_scores.at(1)
+    nesting = _nesting(units, label, plan, threshold, called) if units.nested else None
+    record = describe(counts, plan.reporting, sweep, threshold, nesting)
+    if unreachable is not None:
+        record["unreachable"] = unreachable
+    return OneVsRest(record, _is_below_chance(sweep))
 
 
-def _threshold(units: Units, label: int, sweep: Sweep, plan: Plan) -> tuple[float | None, Record]:
+def _threshold(units: Units, label: int, sweep: Sweep, plan: Plan) -> tuple[float | None, Unreachable | None]:
     if plan.thresholds is not None:
-        return plan.thresholds.get(units.names[label]), {}
+        return plan.thresholds.get(units.names[label]), None
     if plan.rule is None:
-        return plan.common_threshold, {}
+        return plan.common_threshold, None
     measured = units.finest_sweep(label) if plan.rule.measured_on_boxes else sweep
     threshold = plan.rule.choose(measured)
     if threshold is None and measured.positives:
-        defined = plan.rule.bound is not None and (measured.negatives or plan.rule.name != "specificity")
-        return None, {
-            "unreachable": {"rule": str(plan.rule), "best": plan.rule.best_reachable(measured) if defined else None}
-        }
-    return threshold, {}
+        return None, _unreachable(plan.rule, measured)
+    return threshold, None
 
 
-def doubts(judged: Mapping[str, Judged], plan: Plan, *, absent_is_odd: bool) -> list[CodedWarning]:
-    """`absent_is_odd`: warn of a class without positives too. Detectors' class lists often have such."""
-    records = {name: item.record for name, item in judged.items()}
-    warnings = _threshold_doubts(records, plan)
-    lone = [name for name, r in records.items() if r["auc"] is None and (r["positives"] or absent_is_odd)]
-    if lone:
-        message = (
-            f"Only one label is present for {len(lone):,} of {len(records):,} ({examples(lone)}): with no negative or "
-            f"no positive {plan.unit}s, the AUC and some statistics are undefined. Evaluate on data that has both."
+def _unreachable(rule: Rule, sweep: Sweep) -> Unreachable:
+    lacks_negatives = rule.name == "specificity" and not sweep.negatives
+    best = None if rule.bound is None or lacks_negatives else rule.best_reachable(sweep)
+    return {"rule": str(rule), "best": best}
+
+
+def _nesting(units: Units, label: int, plan: Plan, threshold: float | None, called: Flags | None) -> Nesting:
+    """Resamples the clusters that the units lie in."""
+    cases = units.cases(label)
+    draws = plan.draws(units.clusters)
+    if called is None:
+        called = cases.scores >= (np.inf if threshold is None else threshold)
+    clusters = clusters_of_rarer_label(cases)
+    auc_variance = variance_of(resampled_auc(cases, draws), clusters) if clusters > 1 else 0.0
+    shares = effective_sample_share(cases, called, draws, plan.reporting.ci_level)
+    return Nesting(shares, auc_variance, clusters)
+
+
+def _is_below_chance(sweep: Sweep) -> bool:
+    a_positive_is_scored = bool(sweep.tp[-1:].any())
+    return sweep.auc is not None and sweep.auc < _CHANCE_AUC and a_positive_is_scored
+
+
+# Warnings and notes
+
+
+def one_vs_rest_warnings(
+    results: Mapping[str, OneVsRest], plan: Plan, *, expects_positives: bool
+) -> list[CodedWarning]:
+    """With `expects_positives`, a class without any is warned of too. Detectors' class lists often have such."""
+    records = {name: result.record for name, result in results.items()}
+    return [
+        *_chosen_here_warnings(plan),
+        *_unreachable_warnings(records, plan),
+        *_missing_threshold_warnings(records, plan),
+        *_one_label_warnings(records, plan.unit, expects_positives),
+        *_below_chance_warnings(results),
+    ]
+
+
+def _chosen_here_warnings(plan: Plan) -> list[CodedWarning]:
+    if plan.rule is None:
+        return []
+    message = (
+        f"The threshold ({plan.rule}) was chosen on the same data that it is judged on, so it meets its aim by "
+        "construction, and the statistics and intervals at it are optimistic. Choose on validation data, then "
+        f"apply that result to test data with {spell('thresholds_from')}."
+    )
+    return [warning_codes.THRESHOLD_CHOSEN_HERE.saying(message)]
+
+
+def _unreachable_warnings(records: Mapping[str, BinaryRecord], plan: Plan) -> list[CodedWarning]:
+    best_of = {name: record["unreachable"]["best"] for name, record in records.items() if "unreachable" in record}
+    if not best_of:
+        return []
+    shown = [name if best is None else f"{name}: at best {best:.3f}" for name, best in best_of.items()]
+    if all(best is None and not records[name]["negatives"] for name, best in best_of.items()):
+        remedy = "The rule needs negatives, and there are none. Evaluate on data that has both labels."
+    else:
+        remedy = "If low scores were cut off, save the predictions with them."
+    message = (
+        f"No threshold reaches {plan.rule} for {len(shown):,} of {len(records):,} ({examples(shown)}); their "
+        f"threshold and all that depends on it are null. {remedy}"
+    )
+    return [warning_codes.TARGET_UNREACHABLE.saying(message)]
+
+
+def _missing_threshold_warnings(records: Mapping[str, BinaryRecord], plan: Plan) -> list[CodedWarning]:
+    """Thresholds that fit no name at all are refused."""
+    if plan.thresholds is None:
+        return []
+    option = spell("thresholds_from")
+    if not any(name in plan.thresholds for name in records):
+        raise InputError(
+            f"{option} has thresholds for {examples(list(plan.thresholds))}, but none for "
+            f"{examples(list(records))}. Give a result with the same class or column names."
         )
-        warnings.append(warning_codes.ONE_LABEL.saying(message))
-    if backward := [name for name, item in judged.items() if item.backward]:
-        message = (
-            f"The AUC is under 0.5, worse than chance, for {len(backward):,} of {len(records):,} "
-            f"({examples(backward)}). A higher score always means positive, and nothing was flipped. "
-            "Check the labels and the score's direction."
-        )
-        warnings.append(warning_codes.AUC_BELOW_CHANCE.saying(message))
-    return warnings
+    lacking = [name for name, record in records.items() if record["threshold"] is None and record["positives"]]
+    if not lacking:
+        return []
+    message = (
+        f"{option} has no threshold for {counted(len(lacking), 'name')} ({examples(lacking)}), so "
+        "all that depends on one is null. Choose thresholds on data that has them."
+    )
+    return [warning_codes.THRESHOLD_MISSING.saying(message)]
 
 
-def _threshold_doubts(records: Mapping[str, Record], plan: Plan) -> list[CodedWarning]:
-    warnings = []
-    if plan.rule is not None:
-        message = (
-            f"The threshold ({plan.rule}) was chosen on the same data that it is judged on, so it meets its aim by "
-            "construction, and the statistics and intervals at it are optimistic. Choose on validation data, then "
-            "apply that result to test data with --thresholds-from."
-        )
-        warnings.append(warning_codes.THRESHOLD_CHOSEN_HERE.saying(message))
-    if missed := {name: record["unreachable"]["best"] for name, record in records.items() if "unreachable" in record}:
-        shown = [name if best is None else f"{name}: at best {best:.3f}" for name, best in missed.items()]
-        remedy = (
-            "If low scores were cut off, save the predictions with them."
-            if any(best is not None or records[name]["negatives"] for name, best in missed.items())
-            else "The rule needs negatives, and there are none. Evaluate on data that has both labels."
-        )
-        message = (
-            f"No threshold reaches {plan.rule} for {len(missed):,} of {len(records):,} ({examples(shown)}); their "
-            f"threshold and all that depends on it are null. {remedy}"
-        )
-        warnings.append(warning_codes.TARGET_UNREACHABLE.saying(message))
-    if plan.thresholds is not None:
-        if not any(name in plan.thresholds for name in records):
-            raise InputError(
-                f"--thresholds-from has thresholds for {examples(list(plan.thresholds))}, but none for "
-                f"{examples(list(records))}. Give a result with the same class or column names."
-            )
-        if lacking := [name for name, r in records.items() if r["threshold"] is None and r["positives"]]:
-            message = (
-                f"--thresholds-from has no threshold for {counted(len(lacking), 'name')} ({examples(lacking)}), so "
-                "all that depends on one is null. Choose thresholds on data that has them."
-            )
-            warnings.append(warning_codes.THRESHOLD_MISSING.saying(message))
-    return warnings
+def _one_label_warnings(records: Mapping[str, BinaryRecord], unit: str, expects_positives: bool) -> list[CodedWarning]:
+    names = [
+        name for name, record in records.items() if record["auc"] is None and (record["positives"] or expects_positives)
+    ]
+    if not names:
+        return []
+    message = (
+        f"Only one label is present for {len(names):,} of {len(records):,} ({examples(names)}): with no negative or "
+        f"no positive {unit}s, the AUC and some statistics are undefined. Evaluate on data that has both."
+    )
+    return [warning_codes.ONE_LABEL.saying(message)]
 
 
-def rarity(records: Mapping[str, Record], unit: str) -> list[CodedWarning]:
-    rare = {name: r for name, r in records.items() if r["auc"] is not None and r["prevalence"] < RARE}
+def _below_chance_warnings(results: Mapping[str, OneVsRest]) -> list[CodedWarning]:
+    names = [name for name, result in results.items() if result.below_chance]
+    if not names:
+        return []
+    message = (
+        f"The AUC is under 0.5, worse than chance, for {len(names):,} of {len(results):,} "
+        f"({examples(names)}). A higher score always means positive, and nothing was flipped. "
+        "Check the labels and the score's direction."
+    )
+    return [warning_codes.AUC_BELOW_CHANCE.saying(message)]
+
+
+def rare_positives_warnings(records: Mapping[str, Mapping[str, Any]], unit: str) -> list[CodedWarning]:
+    """The example is the class that its AUC flatters most, and if possible one whose AUC looks good."""
+    rare = [name for name, record in records.items() if record["auc"] is not None and record["prevalence"] < RARE]
     if not rare:
         return []
-    name, record = max(
-        rare.items(), key=lambda item: (item[1]["auc"] > 0.75, item[1]["auc"] - item[1]["average_precision"])
-    )
+    looking_good = [name for name in rare if records[name]["auc"] > _GOOD_AUC]
+    name = max(looking_good or rare, key=lambda name: records[name]["auc"] - records[name]["average_precision"])
+    example = records[name]
     message = (
         f"Positives are rare (under {RARE:.0%} of {unit}s) for {len(rare):,} of {len(records):,}, so ROC and AUC can "
-        f"look good while precision is poor. {name!r} has AUC {record['auc']:.3f} but average precision "
-        f"{record['average_precision']:.3f}, where chance is the prevalence, {record['prevalence']:.3f}."
+        f"look good while precision is poor. {name!r} has AUC {example['auc']:.3f} but average precision "
+        f"{example['average_precision']:.3f}, where chance is the prevalence, {example['prevalence']:.3f}."
     )
     return [warning_codes.RARE_POSITIVES.saying(message)]

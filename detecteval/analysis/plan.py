@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from detecteval.analysis.document import Document
-from detecteval.analysis.requirements import with_requirements
+from detecteval.analysis.requirements import AnyDocument, with_requirements
+from detecteval.analysis.schema import Settings
 from detecteval.binary.operating import Rule
 from detecteval.binary.record import Reporting
 from detecteval.binary.resampling import Draws
@@ -43,7 +43,12 @@ class Plan:
         groups_option: str = "group",
     ) -> "Plan":
         """From a command's checked options, and the `thresholds` that were read from its `thresholds_from`."""
-        reporting = Reporting(options["ci_level"], options["interval"], options["prevalence"], options.get("max_fpr"))
+        reporting = Reporting(
+            ci_level=options["ci_level"],
+            interval=options["interval"],
+            prevalence=options["prevalence"],
+            max_fpr=options.get("max_fpr"),
+        )
         return cls(
             reporting=reporting,
             threshold=options.get("threshold"),
@@ -64,41 +69,48 @@ class Plan:
     def common_threshold(self) -> float | None:
         return self.threshold if self.sets_threshold else DEFAULT_THRESHOLD
 
-    def draws(self, clusters: int) -> Draws:
-        return Draws(clusters, self.bootstrap or DEFAULT_RESAMPLES, self.seed)
+    @property
+    def resamples(self) -> int:
+        """Nested units are resampled even without `bootstrap`."""
+        return self.bootstrap or DEFAULT_RESAMPLES
 
-    def interval_settings(self) -> dict[str, Any]:
-        ci_level, interval, prevalence, _ = self.reporting
+    def draws(self, clusters: int) -> Draws:
+        return Draws(clusters, self.resamples, self.seed)
+
+    def interval_settings(self) -> Settings:
+        """The settings that apply to a bare confusion matrix too."""
         return {
             "target": self.target,
-            "prevalence": prevalence,
-            "ci_level": ci_level,
-            "interval": interval,
+            "prevalence": self.reporting.prevalence,
+            "ci_level": self.reporting.ci_level,
+            "interval": self.reporting.interval,
             "ratio_interval": "log",
         }
 
-    def settings(self, *, nested: bool, resampled: str) -> dict[str, Any]:
-        """`resampled` names the outermost level."""
-        resamples = self.bootstrap or (DEFAULT_RESAMPLES if nested else None)
+    def settings(self, *, nested: bool, resampled: str) -> Settings:
+        """`resampled` names the outermost level: the image or the group."""
+        is_resampled = bool(self.bootstrap) or nested
         return {
             "unit": self.unit,
             "localized": self.localized,
             "threshold": self.common_threshold,
-            "at": self.rule and str(self.rule),
-            "thresholds": self.thresholds and dict(self.thresholds),
+            "at": None if self.rule is None else str(self.rule),
+            "thresholds": None if self.thresholds is None else dict(self.thresholds),
             "max_fpr": self.reporting.max_fpr,
             **self.interval_settings(),
             "auc_interval": "bootstrap" if nested else "delong",
             "delong_on_logit_under": None if nested else LOGIT_UNDER,
             "nested": nested,
-            "bootstrap": resamples,
-            "resampled": resamples and resampled,
-            "seed": self.seed if resamples else None,
+            "bootstrap": self.resamples if is_resampled else None,
+            "resampled": resampled if is_resampled else None,
+            "seed": self.seed if is_resampled else None,
         }
 
-    def held_to_target(self, document: Document, path: str) -> Document:
+    def held_to_target(self, document: AnyDocument, path: str) -> AnyDocument:
         """Adds the target's requirements on the BINARY records at `path`."""
-        bounds = TARGETS[self.target] if self.target else {}
+        if not self.target:
+            return document
+        bounds = TARGETS[self.target]
         return with_requirements(document, [f"{path}/{name}>={bound}" for name, bound in bounds.items()])
 
 

@@ -7,6 +7,7 @@ from detecteval.binary.schema import BinaryRecord as BinaryRecord
 from detecteval.binary.schema import Calibration as Calibration
 from detecteval.binary.schema import CalibrationBin as CalibrationBin
 from detecteval.binary.schema import Change as Change
+from detecteval.binary.schema import Difference as Difference
 from detecteval.binary.schema import Interval as Interval
 from detecteval.binary.schema import Intervals as Intervals
 from detecteval.binary.schema import Unreachable as Unreachable
@@ -114,12 +115,15 @@ class ErrorAnalysis(ErrorBreakdown):
     worst_images: list[WorstImage]
 
 
-class DetectionClass(TypedDict):
-    """One class of an evaluation. It also has each key of `summary`, which depend on the protocol."""
+class Measures(TypedDict):
+    """A class's value for each key of `summary`. The keys beside AP depend on the protocol, and are not declared."""
 
+    AP: float | None
+
+
+class DetectionClass(Measures):
     objects: int
     predictions: int
-    AP: float | None
     at_threshold: AtThreshold
     one_vs_rest: BinaryRecord
     froc: Froc

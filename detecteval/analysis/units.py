@@ -14,7 +14,10 @@ from detecteval.detection.matches import Matches
 from detecteval.detection.similarity import Overlaps
 from detecteval.kernels.loops import HIT
 
-LEFT_OUT, NEGATIVE, POSITIVE = -1, 0, 1
+# The state of a unit for one class.
+LEFT_OUT = -1
+NEGATIVE = 0
+POSITIVE = 1
 
 
 class Units(ABC):
@@ -28,7 +31,8 @@ class Units(ABC):
     def cases(self, label: int) -> Cases: ...
 
     def sweep(self, label: int) -> Sweep:
-        return Sweep.of(*self.cases(label)[:2])
+        cases = self.cases(label)
+        return Sweep.of(cases.positive, cases.scores)
 
     @abstractmethod
     def finest_sweep(self, label: int) -> Sweep:
@@ -42,116 +46,164 @@ class _Scored(NamedTuple):
 
 
 class DetectionUnits(Units):
-    """`overlaps`, across classes and from the lowest IoU threshold up, is needed for the object unit alone."""
+    """Images, groups or objects, each scored by its most confident prediction of the class.
+
+    `overlaps`, across classes and from the lowest IoU threshold up, is needed for the object unit alone.
+    """
 
     def __init__(self, matches: Matches, unit: str, localized: bool, overlaps: Overlaps | None = None) -> None:
-        self._matches, self._unit, self._localized, self._overlaps = matches, unit, localized, overlaps
+        self._matches = matches
+        self._unit = unit
+        self._localized = localized
+        self._overlaps = overlaps
         self.names = matches.classes
         self.cluster_of_image, self.clusters = matches.images.clusters()
         self.nested = unit == "object" or (unit == "image" and matches.images.groups is not None)
-        order = stable_order(matches.object_label)
-        counted = matches.counted()[order]
+
+        # By [whether the object counts, class]: the image of each object.
+        by_class = stable_order(matches.object_label)
+        counted = matches.counted()[by_class]
         self._holding = [
-            np.split(matches.object_image[rows], starts_of(matches.object_label[rows], len(self.names))[1:-1])
-            for rows in (order[~counted], order[counted])
+            self._split_by_class(matches.object_image[objects], matches.object_label[objects])
+            for objects in (by_class[~counted], by_class[counted])
         ]
+        # By class: the images that are verified to lack it. None where all others do.
         self._lacking = None
         if matches.protocol.federated:
             image, label = listed_pairs(matches.images, self.names, "absent")
-            self._lacking = np.split(image[np.argsort(label)], starts_of(label, len(self.names))[1:-1])
+            self._lacking = self._split_by_class(image[np.argsort(label)], label)
 
     def sweep(self, label: int) -> Sweep:
         state, unit, score = self._scored(label)
-        positives = int(np.count_nonzero(state > 0))
-        return Sweep.of_ranked(state[unit] > 0, score, positives, state.size - int(np.count_nonzero(state)))
+        positives = int(np.count_nonzero(state == POSITIVE))
+        negatives = state.size - int(np.count_nonzero(state))
+        return Sweep.of_ranked(state[unit] == POSITIVE, score, positives, negatives)
 
     def cases(self, label: int) -> Cases:
         state, unit, score = self._scored(label)
         scores = np.full(state.size, UNSCORED)
         scores[unit] = score
-        cluster = np.arange(self.clusters) if self._unit == "group" else self.cluster_of_image
-        cluster = cluster[self._matches.object_image] if self._unit == "object" else cluster
         judged = state != LEFT_OUT
-        return Cases(state[judged] > 0, scores[judged], cluster[judged])
+        return Cases(state[judged] == POSITIVE, scores[judged], self._cluster_of_unit()[judged])
 
     def finest_sweep(self, label: int) -> Sweep:
-        return box_sweep(*judged_boxes(self._matches, label), self.objects(label))
+        hit, score = judged_boxes(self._matches, label)
+        return box_sweep(hit, score, self.objects(label))
 
     def objects(self, label: int) -> int:
-        return self._holding[1][label].size
+        _, of_counted = self._holding
+        return of_counted[label].size
+
+    def _split_by_class(self, images: Indices, labels: Indices) -> list[Indices]:
+        """`images` are sorted by class."""
+        return np.split(images, starts_of(labels, len(self.names))[1:-1])
+
+    def _cluster_of_unit(self) -> Array:
+        if self._unit == "group":
+            return np.arange(self.clusters)
+        if self._unit == "object":
+            return self.cluster_of_image[self._matches.object_image]
+        return self.cluster_of_image
 
     def _scored(self, label: int) -> _Scored:
         ranking = self._matches.ranking
-        rows: slice | Indices = ranking.rows_of(label)
+        state = self._states(label)
+        rows, unit = self._predictions_on_units(label)
+        state_of_row = state.take(unit)
+        eligible = state_of_row != LEFT_OUT
+        if self._localized:
+            eligible &= (state_of_row == NEGATIVE) | (self._matches.verdict[rows] == HIT)
+        if self._unit == "image" and not self._localized and self._lacking is None:
+            best = (eligible & (ranking.rank[rows] == 0)).nonzero()[0]  # the ranking knows each image's best
+        else:
+            best = np.flatnonzero(eligible)[first_of_each(unit[eligible])]
+        return _Scored(state, unit[best], ranking.score[rows][best])
+
+    def _predictions_on_units(self, label: int) -> tuple[slice | Indices, Indices]:
+        """The class's rows, best first, and the unit that each lies on. One row may lie on several objects."""
+        ranking = self._matches.ranking
         if self._unit == "object":
             assert self._overlaps is not None
-            pairs = slice(*np.searchsorted(self._overlaps.row, ranking.starts[label : label + 2]))
-            rows, unit = self._overlaps.row[pairs], self._overlaps.object[pairs]
-            state = np.where(self._matches.counted(), self._matches.object_label == label, LEFT_OUT).astype(np.int8)
-            if self._lacking is not None:
-                state[self._image_states(label)[self._matches.object_image] == LEFT_OUT] = LEFT_OUT
-        else:
-            unit, state = ranking.image[rows], self._image_states(label)
-            if self._unit == "group":
-                unit, state = self.cluster_of_image[unit], _group_states(state, self.cluster_of_image, self.clusters)
-        states = state.take(unit)
-        eligible = states != LEFT_OUT
-        if self._localized:
-            eligible &= (states == NEGATIVE) | (self._matches.verdict[rows] == HIT)
-        if self._unit == "image" and not self._localized and self._lacking is None:
-            top = (eligible & (ranking.rank[rows] == 0)).nonzero()[0]
-        else:
-            top = np.flatnonzero(eligible)[first_of_each(unit[eligible])]
-        return _Scored(state, unit[top], ranking.score[rows][top])
+            first, last = np.searchsorted(self._overlaps.row, ranking.starts[label : label + 2])
+            return self._overlaps.row[first:last], self._overlaps.object[first:last]
+        rows = ranking.rows_of(label)
+        image = ranking.image[rows]
+        if self._unit == "group":
+            return rows, self.cluster_of_image[image]
+        return rows, image
+
+    def _states(self, label: int) -> Signs:
+        if self._unit == "object":
+            return self._object_states(label)
+        if self._unit == "group":
+            return self._group_states(label)
+        return self._image_states(label)
 
     def _image_states(self, label: int) -> Signs:
+        of_ignored, of_counted = self._holding
         state = np.zeros(len(self._matches.images), np.int8)
         if self._lacking is not None:
             state[:] = LEFT_OUT
             state[self._lacking[label]] = NEGATIVE
-        state[self._holding[0][label]] = LEFT_OUT
-        state[self._holding[1][label]] = POSITIVE
+        state[of_ignored[label]] = LEFT_OUT
+        state[of_counted[label]] = POSITIVE
         return state
 
+    def _group_states(self, label: int) -> Signs:
+        """A group is positive if any of its images is, and negative if all are."""
+        of_images = self._image_states(label)
+        state = np.zeros(self.clusters, np.int8)
+        state[self.cluster_of_image[of_images == LEFT_OUT]] = LEFT_OUT
+        state[self.cluster_of_image[of_images == POSITIVE]] = POSITIVE
+        return state
 
-def _group_states(state: Signs, group: Indices, groups: int) -> Signs:
-    of_groups = np.zeros(groups, np.int8)
-    for stronger in (LEFT_OUT, POSITIVE):
-        of_groups[group[state == stronger]] = stronger
-    return of_groups
+    def _object_states(self, label: int) -> Signs:
+        matches = self._matches
+        state = np.where(matches.counted(), matches.object_label == label, LEFT_OUT).astype(np.int8)
+        if self._lacking is not None:
+            state_of_image = self._image_states(label)[matches.object_image]
+            state[state_of_image == LEFT_OUT] = LEFT_OUT
+        return state
 
 
 class RowUnits(Units):
     """A classifier's table: per class or model, which rows are positive and their scores."""
 
     def __init__(self, columns: dict[str, tuple[Flags, Floats]], group: Indices | None, unit: str) -> None:
-        self._columns, self._group, self._unit = list(columns.values()), group, unit
+        self._columns = list(columns.values())
+        self._group = group
+        self._unit = unit
         self.names = tuple(columns)
-        self.clusters = self._columns[0][0].size if group is None else int(group.max()) + 1
+        positive, _ = self._columns[0]
+        self.clusters = positive.size if group is None else int(group.max()) + 1
         self.nested = group is not None and unit == "row"
 
     def cases(self, label: int) -> Cases:
         positive, scores = self._columns[label]
-        if self._group is None or self.nested:
-            return Cases(positive, scores, np.arange(scores.size) if self._group is None else self._group)
-        return Cases(self.any_row(positive), self._top(scores, UNSCORED), np.arange(self.clusters))
+        if self._group is None:
+            return Cases(positive, scores, np.arange(scores.size))
+        if self.nested:
+            return Cases(positive, scores, self._group)
+        return Cases(self.any_row(positive), self._highest_in_groups(scores, UNSCORED), np.arange(self.clusters))
 
     def sweep(self, label: int) -> Sweep:
         return self.finest_sweep(label) if self._unit == "row" else super().sweep(label)
 
     def finest_sweep(self, label: int) -> Sweep:
-        return Sweep.of(*self._columns[label])
+        positive, scores = self._columns[label]
+        return Sweep.of(positive, scores)
 
     def are_shares(self, name: str) -> bool:
-        scores = self._columns[self.names.index(name)][1]
+        """Whether all the column's scores are between 0 and 1."""
+        _, scores = self._columns[self.names.index(name)]
         return bool(scores.min() >= 0 and scores.max() <= 1)
 
     def any_row(self, flags: Flags) -> Flags:
         """Per unit, whether any of its rows is flagged."""
-        return flags if self._unit == "row" else self._top(flags, False)
+        return flags if self._unit == "row" else self._highest_in_groups(flags, False)
 
-    def _top(self, values: Array, lowest: float) -> Array:
+    def _highest_in_groups(self, values: Array, lowest: float) -> Array:
         assert self._group is not None
-        top = np.full(self.clusters, lowest, values.dtype)
-        np.maximum.at(top, self._group, values)
-        return top
+        highest = np.full(self.clusters, lowest, values.dtype)
+        np.maximum.at(highest, self._group, values)
+        return highest

@@ -55,4 +55,4 @@ def check(truth: TruthInput, predictions: PredictionsInput | None = None, **opti
         protocol.settings() | joined.settings,
         joined.warnings + cap_warnings(matches),
     )
-    return announced(Result(document))
+    return announced(Result(dict(document)))

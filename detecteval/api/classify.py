@@ -6,9 +6,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from detecteval.analysis.curves import UnitCurves
-from detecteval.analysis.document import Document
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.results.classification import describe_classes, describe_models
+from detecteval.analysis.schema import ClassifyDocument
 from detecteval.analysis.units import RowUnits
 from detecteval.api.keywords import checked, taking
 from detecteval.api.results import Result, announced
@@ -60,21 +60,21 @@ def classify(
     plan = Plan.of(options, read_thresholds(options["thresholds_from"]))
     _refuse_idle_options(scores, options, plan)
     rows = _from_table(labels, options) if scores is None else _from_arrays(labels, scores, options)
-    document, units = _of_classes(rows, plan) if rows.positive is None else _of_models(rows, plan)
-    return announced(Result(document, UnitCurves(units)))
+    document, units = _of_classes(rows, plan) if rows.positive is None else _of_models(rows, rows.positive, plan)
+    return announced(Result(dict(document), UnitCurves(units)))
 
 
-def _of_classes(rows: ScoredRows, plan: Plan) -> tuple[Document, RowUnits]:
+def _of_classes(rows: ScoredRows, plan: Plan) -> tuple[ClassifyDocument, RowUnits]:
     columns = {name: (rows.label == index, values) for index, (name, values) in enumerate(rows.scores.items())}
     units = RowUnits(columns, rows.group, plan.unit)
     matrix = np.array(list(rows.scores.values()))
     return describe_classes(units, rows.label, matrix, rows.group, plan, rows.warnings), units
 
 
-def _of_models(rows: ScoredRows, plan: Plan) -> tuple[Document, RowUnits]:
+def _of_models(rows: ScoredRows, positive: str, plan: Plan) -> tuple[ClassifyDocument, RowUnits]:
     columns = {name: (rows.label > 0, values) for name, values in rows.scores.items()}
     units = RowUnits(columns, rows.group, plan.unit)
-    return describe_models(units, plan, rows.warnings, {"positive": rows.positive}), units
+    return describe_models(units, plan, rows.warnings, positive), units
 
 
 def _refuse_idle_options(scores: Any, options: ClassifyOptions, plan: Plan) -> None:

@@ -71,7 +71,8 @@ def compare(truth: TruthInput, predictions: ModelsInput, **options: Unpack[Compa
     models = named_checkpoints(predictions, other_inputs)
     baseline = choice("baseline", _baseline_name(options["baseline"], models), models)
 
-    scored, curves = {}, {}
+    scored = {}
+    curves = {}
     with using_threads(options["threads"]), connected(options["executor"], options["scheduler"]) as workers:
         loader = Loader.of(truth, reading_of(options, protocol))
         job = Job(loader, protocol, plan.unit == "object", options["threads"])
@@ -85,7 +86,7 @@ def compare(truth: TruthInput, predictions: ModelsInput, **options: Unpack[Compa
     document = describe_comparison(scored, baseline, metric)
     document = plan.held_to_target(document, "models/*/classes/*/one_vs_rest")
     document = gated(document, overall=options["fail_on_regression"], per_class=options["fail_on_class_regression"])
-    return announced(Comparison(document, ModelCurves(curves)))
+    return announced(Comparison(dict(document), ModelCurves(curves)))
 
 
 def _baseline_name(baseline: str | None, models: Mapping[str, Any]) -> str:

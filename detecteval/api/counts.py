@@ -2,19 +2,12 @@
 
 from typing import Unpack
 
-from detecteval.analysis.document import new_document, numbers_of
 from detecteval.analysis.plan import Plan
+from detecteval.analysis.results.counts import describe_counts
 from detecteval.api.keywords import checked, taking
 from detecteval.api.results import Result, announced
 from detecteval.binary.confusion import Confusion
-from detecteval.binary.record import describe
-from detecteval.data import warning_codes
 from detecteval.options.commands import CountsOptions
-
-_ONE_LABEL = warning_codes.ONE_LABEL.saying(
-    "There are no positives (TP + FN) or no negatives (FP + TN), so some statistics are undefined and the predictive "
-    "values mean nothing. Count on data that has both labels.",
-)
 
 
 @taking(CountsOptions)
@@ -44,7 +37,4 @@ def counts(**options: Unpack[CountsOptions]) -> Result:
     options = checked(CountsOptions, options, "counts")
     plan = Plan.of(options)
     confusion = Confusion(options["tp"], options["fp"], options["fn"], options["tn"])
-    record = describe(confusion, plan.reporting)
-    warnings = [] if record["positives"] and record["negatives"] else [_ONE_LABEL]
-    document = new_document("counts", plan.interval_settings(), warnings, summary=numbers_of(record), statistics=record)
-    return announced(Result(plan.held_to_target(document, "statistics")))
+    return announced(Result(dict(describe_counts(confusion, plan))))

@@ -66,7 +66,7 @@ def ranked(scores: Column | TableInput, correct: Column | None = None, **options
     else:
         label = np.zeros(judged.score.size, np.int32)
     document = describe_ranked(judged.score, judged.correct, label, totals, options["interpolation"], table.warnings)
-    return announced(Result(document, RankedCurves(document["classes"])))
+    return announced(Result(dict(document), RankedCurves(document["classes"])))
 
 
 def _table_of(scores: Column | TableInput, correct: Column | None, options: RankedOptions) -> Table:

@@ -55,19 +55,22 @@ PROPORTIONS: dict[str, _Fraction] = {
 
 def statistic(name: str, counts: Confusion) -> float | None:
     """One statistic of whole-number counts; None where it is undefined or infinite."""
-    above, below = FRACTIONS[name](*counts)
-    return above / below if below else None
+    numerator, denominator = FRACTIONS[name](*counts)
+    return numerator / denominator if denominator else None
 
 
 def statistic_column(name: str, counts: Confusion) -> Floats:
     """One statistic for arrays of counts; NaN where it is undefined."""
-    above, below = FRACTIONS[name](*(np.asarray(count, np.float64) for count in counts))
+    cells = [np.asarray(count, np.float64) for count in counts]
+    numerator, denominator = FRACTIONS[name](*cells)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.asarray(above / below)
+        return np.asarray(numerator / denominator)
 
 
 def why_undefined(name: str, counts: Confusion) -> str:
-    if FRACTIONS[name](*counts)[0]:
+    """The reason for a statistic whose denominator is zero."""
+    numerator, _ = FRACTIONS[name](*counts)
+    if numerator:
         return "infinite"
     if name == "ppv":
         return "nothing called positive"

@@ -6,31 +6,45 @@ import numpy as np
 
 from detecteval.binary.sweep import Sweep
 from detecteval.data.problems import InputError
+from detecteval.data.spelling import spell
 from detecteval.options.values import share
 
-# rule: the statistic that it bounds or maximises, and the one that it then makes the most of
-_RULES = {
-    "sensitivity": ("sensitivity", "specificity"),
-    "specificity": ("specificity", "sensitivity"),
-    "precision": ("ppv", "sensitivity"),
-    "recall": ("sensitivity", "ppv"),
-    "youden": ("youden", None),
-    "f1": ("f1", None),
+# The statistic that each rule bounds or, if it takes no bound, maximises.
+_STATISTIC = {
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+    "precision": "ppv",
+    "recall": "sensitivity",
+    "youden": "youden",
+    "f1": "f1",
+}
+# The rules that take a bound, and what each maximises within it.
+_MAXIMISED_WITHIN_BOUND = {
+    "sensitivity": "specificity",
+    "specificity": "sensitivity",
+    "precision": "sensitivity",
+    "recall": "ppv",
 }
 
 
 class Rule(NamedTuple):
+    """How to choose a threshold, such as "sensitivity=0.9" or "youden"."""
+
     name: str
     bound: float | None = None
 
     @classmethod
     def parse(cls, text: str) -> "Rule":
-        name, equals, bound = (part.strip() for part in str(text).lower().partition("="))
-        if name not in _RULES or bool(equals) != bool(_RULES[name][1]):
+        name, equals, bound = str(text).lower().partition("=")
+        name = name.strip()
+        takes_bound = name in _MAXIMISED_WITHIN_BOUND
+        if name not in _STATISTIC or bool(equals) != takes_bound:
             raise InputError(
-                f"--at is {text!r}. Give sensitivity=X, specificity=X, precision=X, recall=X, youden or f1."
+                f"{spell('at')} is {text!r}. Give sensitivity=X, specificity=X, precision=X, recall=X, youden or f1."
             )
-        return cls(name, share("at", bound, may_be_one=True) if equals else None)
+        if takes_bound:
+            return cls(name, share("at", bound.strip(), may_be_one=True))
+        return cls(name)
 
     def __str__(self) -> str:
         return self.name if self.bound is None else f"{self.name}={self.bound!r}"
@@ -40,16 +54,20 @@ class Rule(NamedTuple):
         return self.name in ("precision", "recall", "f1")
 
     def choose(self, sweep: Sweep) -> float | None:
-        """Of equally good thresholds, the highest."""
-        own, other = _RULES[self.name]
-        values = sweep.column(own)
-        fit = np.flatnonzero(~np.isnan(values) if self.bound is None else values >= self.bound)
-        if not fit.size or not sweep.positives:
+        """Of equally good thresholds, the highest. None where no threshold meets the rule."""
+        values = sweep.column(_STATISTIC[self.name])
+        allowed = ~np.isnan(values) if self.bound is None else values >= self.bound
+        candidates = np.flatnonzero(allowed)
+        if not candidates.size or not sweep.positives:
             return None
-        if other is not None:
-            gains = np.nan_to_num(sweep.column(other)[fit])
-            fit = fit[gains == gains.max()]
-        return float(sweep.thresholds[fit[values[fit].argmax()]])
+        if self.name in _MAXIMISED_WITHIN_BOUND:
+            maximised = sweep.column(_MAXIMISED_WITHIN_BOUND[self.name])
+            gains = np.nan_to_num(maximised[candidates])
+            candidates = candidates[gains == gains.max()]
+        best = candidates[values[candidates].argmax()]
+        return float(sweep.thresholds[best])
 
     def best_reachable(self, sweep: Sweep) -> float:
-        return float(np.nan_to_num(sweep.column(_RULES[self.name][0])).max(initial=0))
+        """The highest value that the rule's statistic has at any threshold."""
+        values = sweep.column(_STATISTIC[self.name])
+        return float(np.nan_to_num(values).max(initial=0))

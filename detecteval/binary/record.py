@@ -1,25 +1,32 @@
 """The BINARY record of docs/reference.md."""
 
-from typing import Any, NamedTuple
+# Under its extra checks, mypy lets no `**part` into a TypedDict that has optional keys.
+# mypy: no-extra-checks
+
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from detecteval.binary.areas import partial_auc
 from detecteval.binary.confusion import FRACTIONS, Confusion, statistic, why_undefined
-from detecteval.binary.intervals import Interval
+from detecteval.binary.schema import AtPrevalence, BinaryRecord, Estimates, Interval, Intervals
 from detecteval.binary.sweep import Sweep
 from detecteval.binary.uncertainty import (
+    IntervalOrReason,
     Nesting,
     auc_interval,
-    derived_intervals,
     proportion_intervals,
     ratio_intervals,
+    sum_intervals,
 )
 
-Record = dict[str, Any]
+_Statistics = Mapping[str, float | None]
 _AREAS = ("auc", "average_precision")
 _WITH_INTERVALS = ("prevalence", "auc", *(name for name in FRACTIONS if name not in ("prevalence", "mcc")))
 
 
 class Reporting(NamedTuple):
+    """The options that say what a record holds."""
+
     ci_level: float = 0.95
     interval: str = "wilson"
     prevalence: float | None = None
@@ -32,68 +39,167 @@ def describe(
     sweep: Sweep | None = None,
     threshold: float | None = None,
     nesting: Nesting | None = None,
-) -> Record:
+) -> BinaryRecord:
     """`counts` is None where there are scores but no threshold; all that depends on one is then null."""
-    cells = counts or (sweep.at(float("inf")) if sweep else Confusion(0, 0, 0, 0))
-    known = FRACTIONS if counts else ("prevalence",)
-    record: Record = {
-        "positives": cells.positives,
-        "negatives": cells.negatives,
-        "prevalence": None,
-        "auc": sweep.auc if sweep else None,
-        "average_precision": sweep.average_precision if sweep else None,
-        "threshold": threshold,
-        **(counts._asdict() if counts else dict.fromkeys(Confusion._fields)),
-        **{name: statistic(name, cells) if name in known else None for name in FRACTIONS},
-    }
-    lacking = "no scores" if sweep is None else "no negatives" if cells.positives else "no positives"
-    undefined = {name: lacking for name in _AREAS if record[name] is None}
-    if threshold is None:
-        undefined["threshold"] = (
-            "no scores" if sweep is None else "the highest score decides" if counts else "no threshold"
-        )
-    for name in FRACTIONS:
-        if record[name] is None:
-            undefined[name] = why_undefined(name, cells) if name in known else "no threshold"
+    totals = counts or _nothing_called_positive(sweep)
+    statistics = _statistics(counts, totals, sweep)
+    estimates = _estimates(statistics, counts, totals, threshold)
+    undefined = _reasons(statistics, counts, sweep, threshold)
 
-    found = proportion_intervals(cells, reporting.interval, reporting.ci_level, nesting)
-    if counts:
-        found |= derived_intervals(record, found) | ratio_intervals(record, counts, reporting.ci_level, nesting)
+    intervals = _intervals(statistics, counts, totals, reporting, nesting)
     if sweep:
-        found["auc"] = auc_interval(sweep, reporting.ci_level, nesting)
-    ci: dict[str, Interval | None] = dict.fromkeys(_WITH_INTERVALS)
-    for name in _WITH_INTERVALS:
-        if record[name] is not None:
-            if isinstance(interval := found[name], str):
-                undefined[f"{name}_ci"] = interval
-            else:
-                ci[name] = interval
+        intervals["auc"] = auc_interval(sweep, reporting.ci_level, nesting)
+    ci, reasons_for_intervals = _split_intervals(statistics, intervals)
+    undefined |= reasons_for_intervals
 
     if reporting.max_fpr is not None and sweep:
-        areas = (None, None) if sweep.auc is None else partial_auc(sweep, reporting.max_fpr)
-        record |= zip(("partial_auc", "partial_auc_standardized"), areas, strict=True)
-        undefined |= {} if sweep.auc is not None else {"partial_auc": lacking, "partial_auc_standardized": lacking}
+        if sweep.auc is None:
+            estimates["partial_auc"] = estimates["partial_auc_standardized"] = None
+            undefined["partial_auc"] = undefined["partial_auc_standardized"] = undefined["auc"]
+        else:
+            estimates["partial_auc"], estimates["partial_auc_standardized"] = partial_auc(sweep, reporting.max_fpr)
     if reporting.prevalence is not None:
-        record["at_prevalence"] = _at_prevalence(record, ci, reporting.prevalence)
-    return record | {"ci": ci, "undefined": undefined}
+        estimates["at_prevalence"] = _at_prevalence(estimates, ci, reporting.prevalence)
+    return {**estimates, "ci": ci, "undefined": undefined}
 
 
-def _at_prevalence(record: Record, ci: dict[str, Interval | None], prevalence: float) -> Record:
+def _nothing_called_positive(sweep: Sweep | None) -> Confusion:
+    """Counts that still tell the positives and the negatives."""
+    return sweep.at(float("inf")) if sweep else Confusion(0, 0, 0, 0)
+
+
+def _statistics(counts: Confusion | None, totals: Confusion, sweep: Sweep | None) -> _Statistics:
+    statistics: dict[str, float | None] = dict.fromkeys([*_AREAS, *FRACTIONS])
+    if sweep:
+        statistics["auc"] = sweep.auc
+        statistics["average_precision"] = sweep.average_precision
+    if counts:
+        statistics |= {name: statistic(name, counts) for name in FRACTIONS}
+    else:
+        statistics["prevalence"] = statistic("prevalence", totals)
+    return statistics
+
+
+def _estimates(
+    statistics: _Statistics, counts: Confusion | None, totals: Confusion, threshold: float | None
+) -> Estimates:
+    tp, fp, fn, tn = counts or (None, None, None, None)
+    return {
+        "positives": totals.positives,
+        "negatives": totals.negatives,
+        "prevalence": statistics["prevalence"],
+        "auc": statistics["auc"],
+        "average_precision": statistics["average_precision"],
+        "threshold": threshold,
+        "tp": tp,
+        "fp": fp,
+        "fn": fn,
+        "tn": tn,
+        "accuracy": statistics["accuracy"],
+        "balanced_accuracy": statistics["balanced_accuracy"],
+        "f1": statistics["f1"],
+        "mcc": statistics["mcc"],
+        "sensitivity": statistics["sensitivity"],
+        "specificity": statistics["specificity"],
+        "fpr": statistics["fpr"],
+        "ppv": statistics["ppv"],
+        "npv": statistics["npv"],
+        "lr_positive": statistics["lr_positive"],
+        "lr_negative": statistics["lr_negative"],
+        "odds_ratio": statistics["odds_ratio"],
+        "youden": statistics["youden"],
+    }
+
+
+def _reasons(
+    statistics: _Statistics, counts: Confusion | None, sweep: Sweep | None, threshold: float | None
+) -> dict[str, str]:
+    """Why each undefined number is so."""
+    reasons = {name: _why_no_area(sweep) for name in _AREAS if statistics[name] is None}
+    if threshold is None:
+        reasons["threshold"] = _why_no_threshold(counts, sweep)
+    for name in FRACTIONS:
+        if statistics[name] is not None:
+            continue
+        if counts:
+            reasons[name] = why_undefined(name, counts)
+        elif name == "prevalence":  # which needs no threshold, but some units
+            reasons[name] = "no positives"
+        else:
+            reasons[name] = "no threshold"
+    return reasons
+
+
+def _why_no_area(sweep: Sweep | None) -> str:
+    if sweep is None:
+        return "no scores"
+    return "no negatives" if sweep.positives else "no positives"
+
+
+def _why_no_threshold(counts: Confusion | None, sweep: Sweep | None) -> str:
+    if sweep is None:
+        return "no scores"
+    return "the highest score decides" if counts else "no threshold"
+
+
+def _intervals(
+    statistics: _Statistics, counts: Confusion | None, totals: Confusion, reporting: Reporting, nesting: Nesting | None
+) -> dict[str, IntervalOrReason]:
+    """Those of the statistics that follow from the counts."""
+    shares = nesting.effective_share if nesting else None
+    intervals = proportion_intervals(totals, reporting.interval, reporting.ci_level, shares)
+    if counts:
+        intervals |= sum_intervals(statistics, intervals)
+        intervals |= ratio_intervals(statistics, counts, reporting.ci_level, shares)
+    return intervals
+
+
+def _split_intervals(
+    statistics: _Statistics, intervals: Mapping[str, IntervalOrReason]
+) -> tuple[Intervals, dict[str, str]]:
+    """The record's `ci`, and the reasons for those that a defined statistic lacks."""
+    ci: Intervals = dict.fromkeys(_WITH_INTERVALS)
+    reasons = {}
+    for name in _WITH_INTERVALS:
+        if statistics[name] is None:
+            continue
+        interval = intervals[name]
+        if isinstance(interval, str):
+            reasons[f"{name}_ci"] = interval
+        else:
+            ci[name] = interval
+    return ci, reasons
+
+
+def _at_prevalence(estimates: Estimates, ci: Intervals, prevalence: float) -> AtPrevalence:
     """Bayes' rule, as the table that this test would give in such a population."""
 
-    def predictive(name: str, if_ill: float, if_well: float) -> float | None:
-        ill, well = prevalence * if_ill, (1 - prevalence) * if_well
-        return statistic(name, Confusion(ill, well, ill, well))
+    def predictive_value(name: str, if_positive: float, if_negative: float) -> float | None:
+        """From the chance of a call among the positives and among the negatives."""
+        positives = prevalence * if_positive
+        negatives = (1 - prevalence) * if_negative
+        return statistic(name, Confusion(tp=positives, fp=negatives, fn=positives, tn=negatives))
 
-    sensitivity, specificity = record["sensitivity"], record["specificity"]
-    known = sensitivity is not None and specificity is not None
+    def interval(name: str, ratios: Interval | None) -> Interval | None:
+        """A predictive value depends on its likelihood ratio alone, and so takes its interval from there."""
+        if ratios is None:
+            return None
+        ends = [predictive_value(name, ratio, 1) for ratio in ratios]
+        return [end for end in ends if end is not None]  # both, since the prevalence is under 1
+
+    sensitivity = estimates["sensitivity"]
+    specificity = estimates["specificity"]
+    ppv = npv = None
+    if sensitivity is not None and specificity is not None:
+        ppv = predictive_value("ppv", sensitivity, 1 - specificity)
+        npv = predictive_value("npv", 1 - sensitivity, specificity)
+    lr_negative = ci["lr_negative"]
     return {
         "prevalence": prevalence,
-        "ppv": predictive("ppv", sensitivity, 1 - specificity) if known else None,
-        "npv": predictive("npv", 1 - sensitivity, specificity) if known else None,
-        # Each depends on its likelihood ratio alone, and so takes its interval from there.
+        "ppv": ppv,
+        "npv": npv,
         "ci": {
-            "ppv": ci["lr_positive"] and [predictive("ppv", ratio, 1) for ratio in ci["lr_positive"]],
-            "npv": ci["lr_negative"] and [predictive("npv", ratio, 1) for ratio in ci["lr_negative"][::-1]],
+            "ppv": interval("ppv", ci["lr_positive"]),
+            "npv": interval("npv", lr_negative[::-1] if lr_negative else None),  # it falls as its ratio rises
         },
     }

@@ -1,7 +1,7 @@
 """Resampling whole clusters (patients, images) of units that are not independent of each other."""
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from detecteval.binary.sweep import area_under
 from detecteval.data.arrays import Array, Bytes, Flags, Floats
 
 _CELLS_AT_ONCE = 1_000_000
+ROUNDING_ERROR = 1e-14  # resamples that differ by less are equal
 
 
 class Cases(NamedTuple):
@@ -34,84 +35,114 @@ class Draws(NamedTuple):
         """[cluster, resample]: how often it was drawn. Being drawn over 255 times is less likely than 1e-500."""
         return _weights(self)
 
-    def totals(self, row: Array, cluster: Array, rows: int, part: slice = slice(None)) -> Floats:
+    def batches(self, size: int) -> Iterator[slice]:
+        """The resamples, so many at a time."""
+        for start in range(0, self.resamples, size):
+            yield slice(start, start + size)
+
+    def totals(self, row: Array, cluster: Array, rows: int, batch: slice = slice(None)) -> Floats:
         """[row, resample]: how many units each resample has in each row of some tally."""
         from scipy.sparse import csr_array
 
-        tally = csr_array((np.ones(row.size, np.int32), (row, cluster)), shape=(rows, self.clusters))
-        return np.asarray(tally @ self.weights[:, part], np.float64)
+        ones = np.ones(row.size, np.int32)
+        tally = csr_array((ones, (row, cluster)), shape=(rows, self.clusters))
+        return np.asarray(tally @ self.weights[:, batch], np.float64)
 
 
 @functools.lru_cache(maxsize=1)
 def _weights(draws: Draws) -> Bytes:
     rng = np.random.default_rng(draws.seed)
-    weights = np.zeros((draws.resamples, draws.clusters), np.uint8)
-    for row in weights if draws.clusters else ():
-        row[:] = np.bincount(rng.integers(0, draws.clusters, draws.clusters), minlength=draws.clusters)
-    weights = np.ascontiguousarray(weights.T)
+    clusters = draws.clusters
+    by_resample = np.zeros((draws.resamples, clusters), np.uint8)
+    if clusters:
+        for resample in by_resample:
+            drawn = rng.integers(0, clusters, clusters)
+            resample[:] = np.bincount(drawn, minlength=clusters)
+    weights = np.ascontiguousarray(by_resample.T)
     weights.flags.writeable = False
     return weights
 
 
-def resampled_steps(cases: Cases, draws: Draws) -> Iterator[tuple[slice, Floats, Floats, Floats, Floats]]:
-    """For a few resamples at a time, the steps of their ROC curves, by [score of a positive, resample].
+class ResampledSteps(NamedTuple):
+    """The steps of the ROC curves of a few resamples, by [score of a positive, resample], highest first."""
 
-    Those are the positives gained, the negatives above and down to that score; and then all negatives.
-    """
-    levels, level = np.unique(-cases.scores[cases.positive], return_inverse=True)
-    others = -cases.scores[~cases.positive]
-    # Negatives go to 2i if they lie just above level i, and to 2i + 1 if they tie with it.
-    slot = np.searchsorted(levels, others, "left") + np.searchsorted(levels, others, "right")
-    step = max(1, _CELLS_AT_ONCE // (levels.size + 1))
-    for part in (slice(start, start + step) for start in range(0, draws.resamples, step)):
-        gained = draws.totals(level, cases.cluster[cases.positive], levels.size, part)
-        fp = draws.totals(slot, cases.cluster[~cases.positive], 2 * levels.size + 1, part).cumsum(axis=0)
-        yield part, gained, fp[:-1:2], fp[1::2], fp[-1]
+    batch: slice  # which resamples these are
+    tp_gained: Floats  # the positives with that score
+    fp_above: Floats  # the negatives above it
+    fp: Floats  # the negatives down to it
+    negatives: Floats  # all of them, by resample
+
+
+def resampled_steps(cases: Cases, draws: Draws) -> Iterator[ResampledSteps]:
+    # Scores are negated, so that sorting puts the highest first.
+    steps, step_of_positive = np.unique(-cases.scores[cases.positive], return_inverse=True)
+    of_negatives = -cases.scores[~cases.positive]
+    # Negatives go to slot 2i if they lie just above step i, and to 2i + 1 if they tie with it.
+    slot = np.searchsorted(steps, of_negatives, "left") + np.searchsorted(steps, of_negatives, "right")
+    slots = 2 * steps.size + 1
+    positive_cluster = cases.cluster[cases.positive]
+    negative_cluster = cases.cluster[~cases.positive]
+    batch_size = max(1, _CELLS_AT_ONCE // (steps.size + 1))
+    for batch in draws.batches(batch_size):
+        tp_gained = draws.totals(step_of_positive, positive_cluster, steps.size, batch)
+        fp = draws.totals(slot, negative_cluster, slots, batch).cumsum(axis=0)
+        yield ResampledSteps(batch, tp_gained, fp_above=fp[:-1:2], fp=fp[1::2], negatives=fp[-1])
 
 
 def resampled_auc(cases: Cases, draws: Draws) -> Floats:
     """NaN for a resample that lacks positives or negatives."""
+    areas = []
     with np.errstate(invalid="ignore"):
-        return np.concatenate(
-            [
-                area_under(gained, above, fp, gained.sum(axis=0), negatives)
-                for _, gained, above, fp, negatives in resampled_steps(cases, draws)
-            ]
-        )
+        for steps in resampled_steps(cases, draws):
+            positives = steps.tp_gained.sum(axis=0)
+            areas.append(area_under(steps.tp_gained, steps.fp_above, steps.fp, positives, steps.negatives))
+    return np.concatenate(areas)
 
 
 def variance_of(resampled: Floats, clusters: int) -> float:
     """The bootstrap's variance falls short by a factor of (n - 1) / n."""
     known = resampled[~np.isnan(resampled)]
-    return float(known.var(ddof=1)) * clusters / (clusters - 1) if known.size > 1 and np.ptp(known) > 1e-14 else 0.0
+    if known.size > 1 and np.ptp(known) > ROUNDING_ERROR:
+        return float(known.var(ddof=1)) * clusters / (clusters - 1)
+    return 0.0
 
 
 def clusters_of_rarer_label(cases: Cases) -> int:
-    return min(np.unique(cases.cluster[side]).size for side in (cases.positive, ~cases.positive))
+    with_positives = np.unique(cases.cluster[cases.positive])
+    with_negatives = np.unique(cases.cluster[~cases.positive])
+    return min(with_positives.size, with_negatives.size)
 
 
-def effective_sample_share(cases: Cases, called: Flags, draws: Draws, level: float) -> Mapping[str, float]:
-    """For each proportion, how much of an independent unit one unit is worth; 0 where that cannot be told.
+def effective_sample_share(cases: Cases, called: Flags, draws: Draws, level: float) -> dict[str, float]:
+    """For each proportion, how much of an independent unit one unit is worth; 0 where that cannot be told."""
+    cells = len(Confusion._fields)
+    cell = np.where(called, 0, 2) + ~cases.positive  # in the order tp, fp, fn, tn
+    by_cluster = [np.bincount(cases.cluster[cell == index], minlength=draws.clusters) for index in range(cells)]
+    by_resample = draws.totals(cell, cases.cluster, cells)
+    shares = {}
+    for name, fraction in PROPORTIONS.items():
+        successes, trials = fraction(*by_cluster)
+        with np.errstate(invalid="ignore"):
+            resampled = np.divide(*fraction(*by_resample))
+        shares[name] = _effective_share(successes, trials, resampled, level)
+    return shares
+
+
+def _effective_share(successes: Array, trials: Array, resampled: Floats, level: float) -> float:
+    """From one proportion's successes and trials in each cluster, and its value in each resample.
 
     This is Korn and Graubard's effective sample size: the one that would give the resamples' variance,
     shrunk because few clusters estimate that variance poorly.
     """
-    cell = np.where(called, 0, 2) + ~cases.positive  # tp, fp, fn, tn
-    by_cluster = Confusion(*(np.bincount(cases.cluster[cell == i], minlength=draws.clusters) for i in range(4)))
-    resampled = Confusion(*draws.totals(cell, cases.cluster, 4))
-    worth = {}
-    for name, fraction in PROPORTIONS.items():
-        successes, trials = fraction(*by_cluster)
-        clusters, total = int(np.count_nonzero(trials)), int(trials.sum())
-        if clusters < 2:
-            worth[name] = 0.0
-            continue
-        with np.errstate(invalid="ignore"):
-            variance = variance_of(np.divide(*fraction(*resampled)), clusters)
-        share = successes.sum() / total
-        if 0 < share < 1 and variance:
-            effective = share * (1 - share) / variance * (quantile(level) / quantile(level, clusters - 1)) ** 2
-        else:  # nothing varies, so assume the worst: the units of a cluster always agree
-            effective = total**2 / float((trials**2).sum())
-        worth[name] = min(1.0, float(effective) / total)
-    return worth
+    clusters = int(np.count_nonzero(trials))
+    if clusters < 2:
+        return 0.0
+    total = int(trials.sum())
+    proportion = successes.sum() / total
+    variance = variance_of(resampled, clusters)
+    if 0 < proportion < 1 and variance:
+        shrinkage = (quantile(level) / quantile(level, clusters - 1)) ** 2
+        effective_size = proportion * (1 - proportion) / variance * shrinkage
+    else:  # nothing varies, so assume the worst: the units of a cluster always agree
+        effective_size = total**2 / float((trials**2).sum())
+    return min(1.0, float(effective_size) / total)

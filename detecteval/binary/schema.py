@@ -53,7 +53,7 @@ class Change(Difference):
     verdict: Verdict
 
 
-class BinaryRecord(TypedDict):
+class Estimates(TypedDict):
     """Every statistic of two classes. Without a threshold, the counts and all that follows from them are None."""
 
     positives: int
@@ -82,6 +82,11 @@ class BinaryRecord(TypedDict):
     partial_auc: NotRequired[float | None]  # with `max_fpr`
     partial_auc_standardized: NotRequired[float | None]
     at_prevalence: NotRequired[AtPrevalence]  # with `prevalence`
+
+
+class BinaryRecord(Estimates):
+    """The statistics with their intervals."""
+
     ci: Intervals
     undefined: dict[str, str]  # why a number is None; for its interval, under NAME_ci
     unreachable: NotRequired[Unreachable]

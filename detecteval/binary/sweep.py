@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from detecteval.binary.confusion import Confusion, statistic_column
-from detecteval.data.arrays import Flags, Floats, Integers
+from detecteval.data.arrays import Array, Flags, Floats, Integers
 
 UNSCORED = -np.inf
 
@@ -30,32 +29,39 @@ class Sweep:
     def of(cls, positive: Flags, scores: Floats) -> "Sweep":
         """From units in any order; UNSCORED marks those without a score."""
         rising = np.sort(scores)  # sorting values is several times faster than sorting indices
+        unscored = np.searchsorted(rising, UNSCORED, "right")
+        falling = rising[unscored:][::-1]
+        ends = _ends_of_ties(falling)
+        thresholds = falling[ends]
+
         of_positives = np.sort(scores[positive])
-        rising = rising[np.searchsorted(rising, UNSCORED, "right") :]
-        falling = rising[::-1]
-        called = _ends_of_ties(falling) + 1
-        thresholds = falling[called - 1]
-        below = np.searchsorted(thresholds[::-1], of_positives[of_positives > UNSCORED])
-        tp = np.bincount(below, minlength=thresholds.size)[::-1].cumsum()
-        return cls(thresholds, tp, called - tp, of_positives.size, scores.size - of_positives.size)
+        scored_positives = of_positives[of_positives > UNSCORED]
+        place_from_lowest = np.searchsorted(thresholds[::-1], scored_positives)
+        tp = np.bincount(place_from_lowest, minlength=thresholds.size)[::-1].cumsum()
+        fp = ends + 1 - tp
+        positives = of_positives.size
+        return cls(thresholds, tp, fp, positives, scores.size - positives)
 
     @classmethod
     def of_ranked(cls, positive: Flags, scores: Floats, positives: int, negatives: int) -> "Sweep":
         """From the scored units, highest first, and the totals, which include the unscored ones."""
         ends = _ends_of_ties(scores)
         tp = positive.cumsum()[ends]
-        return cls(scores[ends], tp, ends + 1 - tp, positives, negatives)
+        fp = ends + 1 - tp
+        return cls(scores[ends], tp, fp, positives, negatives)
 
     def at(self, threshold: float) -> Confusion:
         """A score at or above the threshold is positive."""
-        passed = self.thresholds.size - int(self.thresholds[::-1].searchsorted(threshold))
-        tp, fp = (int(self.tp[passed - 1]), int(self.fp[passed - 1])) if passed else (0, 0)
-        return Confusion(tp, fp, self.positives - tp, self.negatives - fp)
+        below = int(self.thresholds[::-1].searchsorted(threshold))
+        last_passed = self.thresholds.size - below - 1
+        if last_passed < 0:
+            return self._confusion(0, 0)
+        return self._confusion(int(self.tp[last_passed]), int(self.fp[last_passed]))
 
     @property
     def counts(self) -> Confusion:
         """The counts at every threshold."""
-        return Confusion(self.tp, self.fp, self.positives - self.tp, self.negatives - self.fp)
+        return self._confusion(self.tp, self.fp)
 
     def column(self, name: str) -> Floats:
         """A statistic at every threshold."""
@@ -63,13 +69,12 @@ class Sweep:
 
     def roc_points(self) -> tuple[Floats, Floats, Floats]:
         """Threshold, FPR and sensitivity from (0, 0) to (1, 1). The last threshold is UNSCORED if some units are."""
-        reaches_the_end = self.tp.size and (self.tp[-1], self.fp[-1]) == (self.positives, self.negatives)
-        kept = slice(None, -1 if reaches_the_end else None)
-        tp = np.concatenate([[0], self.tp, [self.positives]])[kept]
-        fp = np.concatenate([[0], self.fp, [self.negatives]])[kept]
-        counts = Confusion(tp, fp, self.positives - tp, self.negatives - fp)
-        thresholds = np.concatenate([[np.inf], self.thresholds, [UNSCORED]])[kept]
-        return thresholds, statistic_column("fpr", counts), statistic_column("sensitivity", counts)
+        thresholds = np.concatenate([[np.inf], self.thresholds, [UNSCORED]])
+        tp, fp = self._from_none_to_all()
+        all_are_scored = self._positives_are_scored and self.fp[-1] == self.negatives
+        kept = slice(-1) if all_are_scored else slice(None)
+        counts = self._confusion(tp[kept], fp[kept])
+        return thresholds[kept], statistic_column("fpr", counts), statistic_column("sensitivity", counts)
 
     @cached_property
     def steps(self) -> tuple[Floats, Floats, Floats, Floats]:
@@ -77,11 +82,15 @@ class Sweep:
 
         Only there does the ROC curve rise, so areas need no other points.
         """
-        tp = np.concatenate([[0], self.tp, [self.positives]])
-        fp = np.concatenate([[0], self.fp, [self.negatives]])
+        tp, fp = self._from_none_to_all()
         before = (tp[1:] != tp[:-1]).nonzero()[0]
         after = before + 1
-        return tp[before].astype(float), tp[after].astype(float), fp[before].astype(float), fp[after].astype(float)
+        return (
+            tp[before].astype(float),
+            tp[after].astype(float),
+            fp[before].astype(float),
+            fp[after].astype(float),
+        )
 
     @cached_property
     def auc(self) -> float | None:
@@ -96,24 +105,45 @@ class Sweep:
         """Precision at each score, weighted by the recall gained there. Unscored positives gain nothing."""
         if not self.positives:
             return None
-        scored = self.tp.size and self.tp[-1] == self.positives
-        tp_above, tp, _, fp = self.steps if scored else (column[:-1] for column in self.steps)
+        tp_above, tp, _, fp = self.steps
         precision = statistic_column("ppv", Confusion(tp, fp, 0, 0))
-        return float(((tp - tp_above) * precision).sum()) / self.positives
+        weighted = (tp - tp_above) * precision
+        if not self._positives_are_scored:
+            weighted = weighted[:-1]
+        return float(weighted.sum()) / self.positives
+
+    @property
+    def _positives_are_scored(self) -> bool:
+        """Whether the lowest threshold calls every positive."""
+        return bool(self.tp.size and self.tp[-1] == self.positives)
+
+    def _confusion(self, tp: int | Integers, fp: int | Integers) -> Confusion:
+        return Confusion(tp, fp, self.positives - tp, self.negatives - fp)
+
+    def _from_none_to_all(self) -> tuple[Integers, Integers]:
+        """`tp` and `fp`, between the ends at which no unit and every unit is called positive."""
+        tp = np.concatenate([[0], self.tp, [self.positives]])
+        fp = np.concatenate([[0], self.fp, [self.negatives]])
+        return tp, fp
 
 
-def outranked(above: Any, down_to: Any, total: Any) -> Any:
+def outranked(above: Array, down_to: Array, total: int | Floats) -> Floats:
     """How many of `total` units a score outranks, given those above it and down to it. Ties count half."""
-    return total - (above + down_to) / 2
+    return np.asarray(total - (above + down_to) / 2)
 
 
-def area_under(gained: Floats, fp_above: Floats, fp: Floats, positives: Any, negatives: Any) -> Any:
+def area_under(
+    tp_gained: Floats, fp_above: Floats, fp: Floats, positives: int | Floats, negatives: int | Floats
+) -> Floats:
     """The AUC from the steps of a ROC curve, which lie along the first axis."""
-    return (gained * outranked(fp_above, fp, negatives)).sum(axis=0) / (positives * negatives)
+    rightly_ranked_pairs = (tp_gained * outranked(fp_above, fp, negatives)).sum(axis=0)
+    area: Floats = rightly_ranked_pairs / (positives * negatives)
+    return area
 
 
 def _ends_of_ties(scores: Floats) -> Integers:
-    last = np.empty(scores.size, bool)
-    np.not_equal(scores[1:], scores[:-1], out=last[:-1])
-    last[-1:] = True
-    return last.nonzero()[0]
+    """In sorted scores, the position of the last of each run of equal ones."""
+    is_last = np.empty(scores.size, bool)
+    np.not_equal(scores[1:], scores[:-1], out=is_last[:-1])
+    is_last[-1:] = True
+    return is_last.nonzero()[0]

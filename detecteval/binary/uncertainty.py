@@ -1,83 +1,117 @@
 """The intervals of one BINARY record. In place of one that would claim certainty stands the reason why."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from detecteval.binary import intervals
 from detecteval.binary.areas import delong_variance
 from detecteval.binary.confusion import PROPORTIONS, Confusion
-from detecteval.binary.intervals import Interval
+from detecteval.binary.schema import Interval
 from detecteval.binary.sweep import Sweep
 
+IntervalOrReason = Interval | str
+EffectiveShares = Mapping[str, float]  # for each proportion, its effective sample size over its real one
+
 LOGIT_UNDER = 30  # under so many positives or negatives, the AUC's spread is too skewed for the plain scale
+_ROUNDING_ERROR = 1e-12
 _ONE_CLUSTER = "its units all lie in one image or group"
+_ZERO_CELL = "a cell is zero"
 
 
 class Nesting(NamedTuple):
     """What resampling the clusters showed."""
 
-    worth: Mapping[str, float]
+    effective_share: EffectiveShares
     auc_variance: float
     clusters: int  # that hold the rarer label
 
 
 def proportion_intervals(
-    counts: Confusion, method: str, level: float, nesting: Nesting | None
-) -> dict[str, Interval | str]:
-    found: dict[str, Interval | str] = {}
-    interval = intervals.PROPORTION_METHODS[method]
+    counts: Confusion, method: str, level: float, shares: EffectiveShares | None
+) -> dict[str, IntervalOrReason]:
+    """For each proportion that has trials, and for F1. Independent units need no `shares`."""
+    interval_of = intervals.PROPORTION_METHODS[method]
+    by_name: dict[str, IntervalOrReason] = {}
     for name, fraction in PROPORTIONS.items():
         successes, trials = fraction(*counts)
-        worth = nesting.worth[name] if nesting else 1
-        if trials:
-            found[name] = interval(successes * worth, trials * worth, level) if worth else _ONE_CLUSTER
-    return found
+        if not trials:
+            continue
+        share = shares[name] if shares else 1
+        by_name[name] = interval_of(successes * share, trials * share, level) if share else _ONE_CLUSTER
+    if "overlap" in by_name:
+        by_name["f1"] = _f1_interval(by_name["overlap"])
+    return by_name
 
 
-def derived_intervals(values: Mapping[str, float], found: Mapping[str, Interval | str]) -> dict[str, Interval | str]:
-    """F1 rises with the overlap alone. Youden's J and balanced accuracy are sensitivity plus specificity, scaled."""
-    derived: dict[str, Interval | str] = {}
-    if overlap := found.get("overlap"):
-        derived["f1"] = overlap if isinstance(overlap, str) else [2 * end / (1 + end) for end in overlap]
-    sensitivity, specificity = found.get("sensitivity"), found.get("specificity")
-    if isinstance(sensitivity, list) and isinstance(specificity, list):
-        low, high = intervals.of_sum((values["sensitivity"], values["specificity"]), (sensitivity, specificity))
-        derived |= {"balanced_accuracy": [low / 2, high / 2], "youden": [low - 1, high - 1]}
-    elif sensitivity and specificity:
-        derived |= {"balanced_accuracy": _ONE_CLUSTER, "youden": _ONE_CLUSTER}
-    return derived
+def _f1_interval(of_overlap: IntervalOrReason) -> IntervalOrReason:
+    """F1 rises with the overlap alone."""
+    if isinstance(of_overlap, str):
+        return of_overlap
+    return [2 * end / (1 + end) for end in of_overlap]
+
+
+def sum_intervals(
+    statistics: Mapping[str, float | None], proportions: Mapping[str, IntervalOrReason]
+) -> dict[str, IntervalOrReason]:
+    """Balanced accuracy and Youden's J are sensitivity plus specificity, scaled."""
+    sensitivity = statistics["sensitivity"]
+    specificity = statistics["specificity"]
+    if sensitivity is None or specificity is None:
+        return {}
+    of_sensitivity = proportions["sensitivity"]
+    of_specificity = proportions["specificity"]
+    if isinstance(of_sensitivity, str) or isinstance(of_specificity, str):
+        return {"balanced_accuracy": _ONE_CLUSTER, "youden": _ONE_CLUSTER}
+    low, high = intervals.of_sum((sensitivity, specificity), (of_sensitivity, of_specificity))
+    return {"balanced_accuracy": [low / 2, high / 2], "youden": [low - 1, high - 1]}
 
 
 def ratio_intervals(
-    values: Mapping[str, float | None], counts: Confusion, level: float, nesting: Nesting | None
-) -> dict[str, Interval | str]:
+    statistics: Mapping[str, float | None], counts: Confusion, level: float, shares: EffectiveShares | None
+) -> dict[str, IntervalOrReason]:
+    """Those of the likelihood ratios and the odds ratio."""
+    of_positives = shares["sensitivity"] if shares else 1
+    of_negatives = shares["specificity"] if shares else 1
+    if not of_positives or not of_negatives:
+        return dict.fromkeys(("lr_positive", "lr_negative", "odds_ratio"), _ONE_CLUSTER)
+    tp = counts.tp * of_positives
+    fn = counts.fn * of_positives
+    fp = counts.fp * of_negatives
+    tn = counts.tn * of_negatives
+    totals = (tp + fn, fp + tn)
+    return {
+        "lr_positive": _ratio_interval(statistics["lr_positive"], (tp, fp), totals, level),
+        "lr_negative": _ratio_interval(statistics["lr_negative"], (fn, tn), totals, level),
+        "odds_ratio": _ratio_interval(statistics["odds_ratio"], (tp, fp, fn, tn), (), level),
+    }
+
+
+def _ratio_interval(
+    ratio: float | None, cells: Sequence[float], totals: Sequence[float], level: float
+) -> IntervalOrReason:
     """The log method. Each cell that enters a ratio adds 1/cell to the variance, less 1/total where it is a rate."""
-    ill, well = (nesting.worth["sensitivity"], nesting.worth["specificity"]) if nesting else (1, 1)
-    tp, fp, fn, tn = counts.tp * ill, counts.fp * well, counts.fn * ill, counts.tn * well
-    found: dict[str, Interval | str] = {}
-    for name, cells, totals in (
-        ("lr_positive", (tp, fp), (tp + fn, fp + tn)),
-        ("lr_negative", (fn, tn), (tp + fn, fp + tn)),
-        ("odds_ratio", (tp, fp, fn, tn), ()),
-    ):
-        ratio = values[name]
-        if not ratio or not all(cells):
-            found[name] = "a cell is zero" if ill and well else _ONE_CLUSTER
-            continue
-        variance = sum(1 / cell for cell in cells) - sum(1 / total for total in totals)
-        found[name] = intervals.on_log_scale(ratio, variance, level) if cells != totals else "a cell is zero"
-    return found
+    others_are_zero = cells == totals
+    if not ratio or not all(cells) or others_are_zero:
+        return _ZERO_CELL
+    variance = sum(1 / cell for cell in cells) - sum(1 / total for total in totals)
+    return intervals.on_log_scale(ratio, variance, level)
 
 
-def auc_interval(sweep: Sweep, level: float, nesting: Nesting | None) -> Interval | str:
-    auc, fewest = sweep.auc, nesting.clusters if nesting else min(sweep.positives, sweep.negatives)
-    if auc is None or fewest < 2:
+def auc_interval(sweep: Sweep, level: float, nesting: Nesting | None) -> IntervalOrReason:
+    """DeLong's interval or, for nested units, the bootstrap's."""
+    auc = sweep.auc
+    of_rarer_label = nesting.clusters if nesting else min(sweep.positives, sweep.negatives)
+    if auc is None or of_rarer_label < 2:
         return "positives or negatives lie in one image or group" if nesting else "only one positive or negative"
     if auc in (0, 1):
         return "the labels are perfectly separated, which leaves no spread to estimate"
-    error = math.sqrt(nesting.auc_variance if nesting else delong_variance(sweep))
-    if error < 1e-12:
+    variance = nesting.auc_variance if nesting else delong_variance(sweep)
+    standard_error = math.sqrt(variance)
+    if standard_error < _ROUNDING_ERROR:
         return "the scores leave no spread to estimate"
-    reach = error * intervals.quantile(level, fewest - 1 if nesting else None)
-    return intervals.on_logit_scale(auc, reach) if nesting or fewest < LOGIT_UNDER else intervals.around(auc, reach)
+    freedom = of_rarer_label - 1 if nesting else None
+    half_width = standard_error * intervals.quantile(level, freedom)
+    if nesting or of_rarer_label < LOGIT_UNDER:
+        return intervals.on_logit_scale(auc, half_width)
+    return intervals.around(auc, half_width)

@@ -1,104 +1,161 @@
 """The result of `classify`: models of two classes, or one model of many."""
 
+# Under its extra checks, mypy lets no `**part` into a TypedDict that has optional keys.
+# mypy: no-extra-checks
+
 import math
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from detecteval.analysis.averages import averages, micro_average
-from detecteval.analysis.document import Document, new_document, numbers_of
-from detecteval.analysis.one_vs_rest import doubts, judge, rarity
+from detecteval.analysis.document import as_messages, header, numbers_of
+from detecteval.analysis.one_vs_rest import one_vs_rest, one_vs_rest_warnings, rare_positives_warnings
 from detecteval.analysis.plan import Plan
+from detecteval.analysis.schema import (
+    BinaryRecord,
+    ClassifyClassesDocument,
+    ClassifyScoresDocument,
+    ConfusionMatrix,
+    Difference,
+)
 from detecteval.analysis.units import RowUnits
 from detecteval.binary.areas import paired_delong_variance
 from detecteval.binary.intervals import around, quantile, two_sided_p, with_verdicts
-from detecteval.binary.record import Record
 from detecteval.binary.resampling import clusters_of_rarer_label, resampled_auc, variance_of
 from detecteval.data import warning_codes
-from detecteval.data.arrays import Floats, Indices
+from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.problems import CodedWarning, examples
+from detecteval.data.spelling import spell
+
+_BASELINE = 0  # the first score column
+_MACRO_IN_SUMMARY = ("auc", "average_precision", "sensitivity", "f1")
 
 
-def describe_models(units: RowUnits, plan: Plan, warnings: Iterable[CodedWarning], read: dict[str, Any]) -> Document:
-    """`read` holds the settings that say how the table was read."""
-    judged = {name: judge(units, label, plan) for label, name in enumerate(units.names)}
-    records = {name: item.record for name, item in judged.items()}
+# Two classes, with one score column for each model
+
+
+def describe_models(
+    units: RowUnits, plan: Plan, warnings: Iterable[CodedWarning], positive: str
+) -> ClassifyScoresDocument:
+    """`positive` is the label that high scores stand for."""
+    results = {name: one_vs_rest(units, column, plan) for column, name in enumerate(units.names)}
+    records = {name: result.record for name, result in results.items()}
     baseline, *others = records.values()
-    changes = [_change(units, label, record, baseline, plan) for label, record in enumerate(others, 1)]
-    for record, change in zip(others, with_verdicts(changes, plan.reporting.ci_level), strict=True):
-        record["versus_baseline"] = change
-    document = new_document(
-        "classify",
-        read | plan.settings(nested=units.nested, resampled="group"),
-        [*warnings, *doubts(judged, plan, absent_is_odd=True), *rarity(records, plan.unit)],
-        notes=[note._asdict() for note in _other_scale(units, plan)],
-        **({} if others else {"summary": numbers_of(baseline)}),
-        scores=records,
-    )
+    _add_changes(units, plan, baseline, others)
+
+    settings = {"positive": positive} | plan.settings(nested=units.nested, resampled="group")
+    warnings = [
+        *warnings,
+        *one_vs_rest_warnings(results, plan, expects_positives=True),
+        *rare_positives_warnings(records, plan.unit),
+    ]
+    document: ClassifyScoresDocument = {
+        **header("classify", settings, warnings),
+        "notes": as_messages(_default_threshold_notes(units, plan)),
+        "summary": numbers_of(baseline),
+        "scores": records,
+    }
+    if others:  # no one model speaks for several
+        del document["summary"]
     return plan.held_to_target(document, "scores/*")
 
 
-def _change(units: RowUnits, label: int, record: Record, baseline: Record, plan: Plan) -> Record:
-    """The difference in AUC, by DeLong's paired test or, for nested rows, by resampling both models alike."""
-    if record["auc"] is None:
+def _add_changes(units: RowUnits, plan: Plan, baseline: BinaryRecord, others: Sequence[BinaryRecord]) -> None:
+    family = [_auc_difference(units, column, record, baseline, plan) for column, record in enumerate(others, 1)]
+    for record, change in zip(others, with_verdicts(family, plan.reporting.ci_level), strict=True):
+        record["versus_baseline"] = change
+
+
+def _auc_difference(
+    units: RowUnits, column: int, record: BinaryRecord, baseline: BinaryRecord, plan: Plan
+) -> Difference:
+    if record["auc"] is None or baseline["auc"] is None:  # both are, since they have the same labels
         return {"difference": None, "ci": None, "p": None, "undefined": {"difference": record["undefined"]["auc"]}}
-    difference, first, second = record["auc"] - baseline["auc"], units.cases(0), units.cases(label)
-    fewest = clusters_of_rarer_label(first) if units.nested else min(record["positives"], record["negatives"])
-    if fewest < 2:
-        variance = 0.0
-    elif units.nested:
-        draws = plan.draws(units.clusters)
-        variance = variance_of(resampled_auc(second, draws) - resampled_auc(first, draws), fewest)
+    difference = record["auc"] - baseline["auc"]
+    if units.nested:
+        of_rarer_label = clusters_of_rarer_label(units.cases(_BASELINE))
+        freedom = of_rarer_label - 1
     else:
-        variance = paired_delong_variance(first.positive, first.scores, second.scores)
-    error, freedom = math.sqrt(variance), fewest - 1 if units.nested else None
-    return {
-        "difference": difference,
-        "ci": around(difference, error * quantile(plan.reporting.ci_level, freedom), -1) if error else None,
-        "p": two_sided_p(difference, error, fewest, freedom),
-        "undefined": {} if error else {"ci": "the difference has no spread to estimate"},
-    }
+        of_rarer_label = min(record["positives"], record["negatives"])
+        freedom = None
+    standard_error = math.sqrt(_variance_of_difference(units, column, plan, of_rarer_label))
+    p = two_sided_p(difference, standard_error, of_rarer_label, freedom)
+    if not standard_error:
+        undefined = {"ci": "the difference has no spread to estimate"}
+        return {"difference": difference, "ci": None, "p": p, "undefined": undefined}
+    half_width = standard_error * quantile(plan.reporting.ci_level, freedom)
+    return {"difference": difference, "ci": around(difference, half_width, lowest=-1), "p": p, "undefined": {}}
 
 
-def _other_scale(units: RowUnits, plan: Plan) -> list[CodedWarning]:
-    odd = [] if plan.sets_threshold else [name for name in units.names if not units.are_shares(name)]
+def _variance_of_difference(units: RowUnits, column: int, plan: Plan, of_rarer_label: int) -> float:
+    """By DeLong's paired method or, for nested rows, by resampling both models alike."""
+    if of_rarer_label < 2:
+        return 0.0
+    baseline = units.cases(_BASELINE)
+    model = units.cases(column)
+    if not units.nested:
+        return paired_delong_variance(baseline.positive, baseline.scores, model.scores)
+    draws = plan.draws(units.clusters)
+    return variance_of(resampled_auc(model, draws) - resampled_auc(baseline, draws), of_rarer_label)
+
+
+def _default_threshold_notes(units: RowUnits, plan: Plan) -> list[CodedWarning]:
+    if plan.sets_threshold:
+        return []
+    names = [name for name in units.names if not units.are_shares(name)]
+    if not names:
+        return []
     message = (
-        f"The scores of {examples(odd)} are not between 0 and 1, so the default threshold, 0.5, may mean little. "
-        "Give --threshold or --at."
+        f"The scores of {examples(names)} are not between 0 and 1, so the default threshold, 0.5, may mean little. "
+        f"Give {spell('threshold')} or {spell('at')}."
     )
-    return [warning_codes.DEFAULT_THRESHOLD.saying(message)] if odd else []
+    return [warning_codes.DEFAULT_THRESHOLD.saying(message)]
+
+
+# One score column for each class
 
 
 def describe_classes(
     units: RowUnits, label: Indices, scores: Floats, group: Indices | None, plan: Plan, warnings: Iterable[CodedWarning]
-) -> Document:
+) -> ClassifyClassesDocument:
     """`scores` is [class, row]. Without a threshold, a row is called its top class, the first of equals."""
-    count, top = len(units.names), scores.argmax(axis=0)
-    judged = {
-        name: judge(units, index, plan, None if plan.sets_threshold else units.any_row(top == index))
-        for index, name in enumerate(units.names)
-    }
-    records = {name: item.record for name, item in judged.items()}
-    overall = averages(records.values())
-    overall["micro"] = micro_average(records.values(), [units.cases(index) for index in range(count)])
-    # Accuracy is the share of right rows, and so has the interval of a prevalence.
-    right = RowUnits({"right": (top == label, np.zeros(label.size))}, group, "row")
-    accuracy = judge(right, 0, plan, top == label).record
+    top_class = scores.argmax(axis=0)
+    results = {}
+    for column, name in enumerate(units.names):
+        called = None if plan.sets_threshold else units.any_row(top_class == column)
+        results[name] = one_vs_rest(units, column, plan, called)
+    records = {name: result.record for name, result in results.items()}
+
+    overall = averages(records.values(), plan.unit)
+    overall["micro"] = micro_average(records.values(), [units.cases(column) for column in range(len(records))])
+    macro = {f"macro_{name}": overall["macro"][name] for name in _MACRO_IN_SUMMARY}
+    right_rows = _describe_right_rows(top_class == label, group, plan)
+
     settings = plan.settings(nested=units.nested, resampled="group")
-    document = new_document(
-        "classify",
-        settings | ({} if plan.sets_threshold else {"threshold": None}),
-        [*warnings, *doubts(judged, plan, absent_is_odd=True)],
-        notes=[note._asdict() for note in rarity(records, plan.unit)],
-        summary={"accuracy": accuracy["prevalence"]}
-        | {f"macro_{name}": overall["macro"][name] for name in ("auc", "average_precision", "sensitivity", "f1")},
-        ci={"accuracy": accuracy["ci"]["prevalence"]},
-        classes={name: {"one_vs_rest": record} for name, record in records.items()},
-        one_vs_rest={"unit": plan.unit, **overall},
-        confusion={
-            "labels": list(units.names),
-            "counts": np.bincount(label * count + top, minlength=count**2).reshape(count, count).tolist(),
-        },
-    )
+    if not plan.sets_threshold:
+        settings["threshold"] = None
+    warnings = [*warnings, *one_vs_rest_warnings(results, plan, expects_positives=True)]
+    document: ClassifyClassesDocument = {
+        **header("classify", settings, warnings),
+        "notes": as_messages(rare_positives_warnings(records, plan.unit)),
+        "summary": {"accuracy": right_rows["prevalence"], **macro},
+        "ci": {"accuracy": right_rows["ci"]["prevalence"]},
+        "classes": {name: {"one_vs_rest": record} for name, record in records.items()},
+        "one_vs_rest": overall,
+        "confusion": _confusion(units.names, label, top_class),
+    }
     return plan.held_to_target(document, "classes/*/one_vs_rest")
+
+
+def _describe_right_rows(is_right: Flags, group: Indices | None, plan: Plan) -> BinaryRecord:
+    """Accuracy is the prevalence of right rows, and so has the interval of a prevalence."""
+    no_scores = np.zeros(is_right.size)
+    units = RowUnits({"right": (is_right, no_scores)}, group, "row")
+    return one_vs_rest(units, 0, plan, is_right).record
+
+
+def _confusion(names: Sequence[str], label: Indices, top_class: Indices) -> ConfusionMatrix:
+    classes = len(names)
+    counts = np.bincount(label * classes + top_class, minlength=classes**2)
+    return {"labels": list(names), "counts": counts.reshape(classes, classes).tolist()}

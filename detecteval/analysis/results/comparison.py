@@ -1,190 +1,216 @@
-"""The result of `compare`: paired differences between models that were resampled alike."""
+"""The result of `compare`: each model's evaluation, its differences from the baseline, and the gates."""
 
-import itertools
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+# Under its extra checks, mypy lets no `**part` into a TypedDict that has optional keys.
+# mypy: no-extra-checks
+
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from detecteval.analysis.bootstrap import FEWEST_FOR_A_CLASS_TEST, Resampled, Spread
+from detecteval.analysis.bootstrap import FEWEST_FOR_A_CLASS_TEST, Resampled
 from detecteval.analysis.detection_intervals import add_metric_intervals, clusters_behind
-from detecteval.analysis.document import Document, new_document
+from detecteval.analysis.differences import (
+    FEWEST_FOR_A_TEST,
+    best_and_not_shown_worse,
+    class_changes,
+    is_biased,
+    overall_changes,
+)
+from detecteval.analysis.document import as_messages, header
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.requirements import with_outcomes
 from detecteval.analysis.results.evaluation import describe_estimates, numbers_only
+from detecteval.analysis.schema import (
+    ComparedModel,
+    CompareDocument,
+    EvaluateDocument,
+    Message,
+    ModelChange,
+    RequirementOutcome,
+    Settings,
+)
 from detecteval.analysis.units import DetectionUnits
-from detecteval.binary.intervals import two_sided_p, with_verdicts
 from detecteval.data import warning_codes
-from detecteval.data.arrays import Integers, defined
+from detecteval.data.arrays import Integers
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
+from detecteval.data.spelling import flag_of, spell
 
 MACRO_AUC = "auc"
-FEWEST_FOR_A_TEST, FEW = 10, 30  # images or groups with objects, for the overall metric
-Change = dict[str, Any]
+_ENOUGH_CLUSTERS = 30  # images or groups with objects; on fewer, p values are too small
 
 
-class Contender(NamedTuple):
-    evaluation: Document
+class ScoredModel(NamedTuple):
+    """What a comparison keeps of one model."""
+
+    evaluation: EvaluateDocument
     metric: Resampled
-    class_clusters: Integers  # the images or groups that hold each class
-    clusters: int
+    class_clusters: Integers  # how many images or groups the metric rests on, per class
+    clusters: int  # and overall
 
 
-def score_model(matched: Matched, units: DetectionUnits, plan: Plan, metric: str) -> Contender:
-    """One model of a comparison."""
+def score_model(matched: Matched, units: DetectionUnits, plan: Plan, metric: str) -> ScoredModel:
+    evaluation = describe_estimates(matched, units, plan)
+    resampled = add_metric_intervals(evaluation, matched.matches, units, plan, metric)
+    class_clusters, clusters = clusters_behind(matched.matches, units, metric)
+    return ScoredModel(evaluation, resampled, class_clusters, clusters)
 
-    document, matches = describe_estimates(matched, units, plan), matched.matches
-    resampled = add_metric_intervals(document, matches, units, plan, metric)
-    return Contender(document, resampled, *clusters_behind(matches, units, metric))
+
+def describe_comparison(models: Mapping[str, ScoredModel], baseline_name: str, metric: str) -> CompareDocument:
+    baseline = models[baseline_name]
+    settings: Settings = baseline.evaluation["settings"] | {"metric": metric}
+    level = settings["ci_level"]
+    cluster_name = settings["resampled"]
+    means = {name: model.metric.mean() for name, model in models.items()}
+    _refuse_undefined(means, metric)
+
+    records: dict[str, ComparedModel] = {name: {**numbers_only(model.evaluation)} for name, model in models.items()}
+    for name, change in _changes_from_baseline(models, means, baseline_name, level).items():
+        records[name]["versus_baseline"] = change
+    best, not_shown_worse = best_and_not_shown_worse(means, baseline.clusters, level)
+
+    warnings = [
+        *_warnings_of_models(models),
+        *_few_clusters_warnings(baseline.clusters, cluster_name),
+        *_bias_warnings(means, baseline_name, baseline.clusters),
+    ]
+    return {
+        **header("compare", settings, warnings),
+        "notes": _notes(baseline, cluster_name),
+        "metric": metric,
+        "baseline": baseline_name,
+        "best": best,
+        "not_shown_worse": not_shown_worse,
+        "models": records,
+    }
 
 
-def changes_of(spread: Spread, level: float, clusters: Sequence[int], fewest: int) -> list[Change]:
-    """Identical predictions differ by exactly nothing, however few the images."""
-    changes = []
-    for difference, bias, error, interval, held_in in zip(
-        *(c.tolist() for c in spread), spread.intervals(level, -1), clusters, strict=True
-    ):
-        if difference == bias == error == 0:
-            changes.append({"difference": 0.0, "ci": [0.0, 0.0], "p": 1.0})
-        else:
-            tested = held_in >= fewest and difference == difference
-            p = two_sided_p(difference, error, held_in) if tested else None
-            changes.append({"difference": defined(difference), "ci": interval if tested else None, "p": p})
+def _refuse_undefined(means: Mapping[str, Resampled], metric: str) -> None:
+    names = [name for name, mean in means.items() if np.isnan(mean.estimates[0])]
+    if names:
+        raise InputError(f"{spell('metric', metric)} is undefined on this data for {examples(names)}. Choose another.")
+
+
+def _changes_from_baseline(
+    models: Mapping[str, ScoredModel], means: Mapping[str, Resampled], baseline_name: str, level: float
+) -> dict[str, ModelChange]:
+    baseline = models[baseline_name]
+    others = [name for name in models if name != baseline_name]
+    overall = overall_changes([(means[baseline_name], means[name]) for name in others], baseline.clusters, level)
+
+    classes = baseline.evaluation["classes"]
+    with_objects = [name for name, record in classes.items() if record["objects"]]
+    present = [record["objects"] > 0 for record in classes.values()]
+    metrics = [models[name].metric for name in others]
+    by_class = class_changes(baseline.metric, metrics, baseline.class_clusters, present, level)
+
+    changes: dict[str, ModelChange] = {}
+    for name, change, of_classes in zip(others, overall, by_class, strict=True):
+        changes[name] = {**change, "classes": dict(zip(with_objects, of_classes, strict=True))}
     return changes
 
 
-def class_changes(
-    baseline: Resampled, others: Sequence[Resampled], clusters: Integers, present: Sequence[bool], level: float
-) -> list[list[Change]]:
-    """Per model and class with objects; all are one family."""
-    held_in = clusters.tolist()
-    per_model = (
-        changes_of(other.spread(clusters, baseline), level, held_in, FEWEST_FOR_A_CLASS_TEST) for other in others
-    )
-    judged = with_verdicts([change for changes in per_model for change in itertools.compress(changes, present)], level)
-    return [judged[index * sum(present) : (index + 1) * sum(present)] for index in range(len(others))]
+# Warnings and notes
 
 
-def overall_changes(pairs: Sequence[tuple[Resampled, Resampled]], clusters: int, level: float) -> list[Change]:
-    """For each pair of means, the second minus the first; all are one family."""
-    family = [
-        changes_of(second.spread(clusters, first), level, [clusters], FEWEST_FOR_A_TEST)[0] for first, second in pairs
-    ]
-    return with_verdicts(family, level)
-
-
-def rivals_of_best(means: Mapping[str, Resampled], clusters: int, level: float) -> tuple[str, list[str]]:
-    """The best was picked by looking, so any pair could have been its pair: all of them are adjusted for."""
-    ranked = sorted(means, key=lambda name: -means[name].estimates[0])
-    pairs = list(itertools.combinations(ranked, 2))
-    changes = overall_changes([(means[first], means[second]) for first, second in pairs], clusters, level)
-    return ranked[0], [
-        second
-        for (first, second), c in zip(pairs, changes, strict=True)
-        if first == ranked[0] and c["verdict"] != "worse"
-    ]
-
-
-def is_biased(spread: Spread) -> bool:
-    return bool(abs(spread.bias[0]) > spread.error[0])
-
-
-def describe_comparison(contenders: Mapping[str, Contender], baseline: str, metric: str) -> Document:
-    first = contenders[baseline]
-    settings = first.evaluation["settings"] | {"metric": metric}
-    level, others = settings["ci_level"], [name for name in contenders if name != baseline]
-    means = {name: contender.metric.mean() for name, contender in contenders.items()}
-    if undefined := [name for name, mean in means.items() if np.isnan(mean.estimates[0])]:
-        raise InputError(f"--metric {metric} is undefined on this data for {examples(undefined)}. Choose another.")
-    models = {name: numbers_only(contender.evaluation) for name, contender in contenders.items()}
-    overall = overall_changes([(means[baseline], means[name]) for name in others], first.clusters, level)
-    present = {key: record["objects"] > 0 for key, record in first.evaluation["classes"].items()}
-    metrics = [contenders[name].metric for name in others]
-    by_class = class_changes(first.metric, metrics, first.class_clusters, list(present.values()), level)
-    for name, change, changes in zip(others, overall, by_class, strict=True):
-        classes = zip(filter(present.get, present), changes, strict=True)
-        models[name]["versus_baseline"] = change | {"classes": dict(classes)}
-    best, rivals = rivals_of_best(means, first.clusters, level)
-    biased = [name for name in others if is_biased(means[name].spread(first.clusters, means[baseline]))]
-    return new_document(
-        "compare",
-        settings,
-        [*_of_each(contenders), *_doubts(first.clusters, biased, settings["resampled"])],
-        notes=[note for note in first.evaluation["notes"] if note["code"] != "rare-positives"]
-        + [note._asdict() for note in _untested(first, settings["resampled"])],
-        metric=metric,
-        baseline=baseline,
-        best=best,
-        not_shown_worse=rivals,
-        models=models,
-    )
-
-
-def _of_each(contenders: Mapping[str, Contender]) -> list[CodedWarning]:
+def _warnings_of_models(models: Mapping[str, ScoredModel]) -> list[CodedWarning]:
     """The models' own warnings. One that all share is about the truth, and needs no model's name."""
-    found = {name: [CodedWarning(**warning) for warning in c.evaluation["warnings"]] for name, c in contenders.items()}
-    return [
-        warning
-        if all(warning in other for other in found.values())
-        else CodedWarning(warning.code, f"{name}: {warning.message}")
-        for name, warnings in found.items()
-        for warning in warnings
-    ]
-
-
-def _doubts(clusters: int, biased: list[str], unit: str) -> list[CodedWarning]:
+    by_model = {name: model.evaluation["warnings"] for name, model in models.items()}
     warnings = []
-    if clusters < FEW:
-        effect = (
-            "no difference is tested, and no gate can fail"
-            if clusters < FEWEST_FOR_A_TEST
-            else "p values are too small"
-        )
-        message = f"The metric rests on only {counted(clusters, unit)}, so {effect}. Compare on {FEW} or more."
-        warnings.append(warning_codes.FEW_IMAGES.saying(message))
-    if biased:
-        message = (
-            f"For {counted(len(biased), 'model')} ({examples(biased)}), the bias of the difference from the baseline "
-            "exceeds its standard error, as happens with rare classes and very unequal models. "
-            "The interval is widened for that, but may still miss the true size of the difference. "
-            "Evaluate on more objects of the rare classes."
-        )
-        warnings.append(warning_codes.DIFFERENCE_BIASED.saying(message))
+    for name, own in by_model.items():
+        for warning in own:
+            is_shared = all(warning in of_other for of_other in by_model.values())
+            prefix = "" if is_shared else f"{name}: "
+            warnings.append(CodedWarning(warning["code"], prefix + warning["message"]))
     return warnings
 
 
-def _untested(baseline: Contender, unit: str) -> list[CodedWarning]:
+def _few_clusters_warnings(clusters: int, cluster_name: str) -> list[CodedWarning]:
+    if clusters >= _ENOUGH_CLUSTERS:
+        return []
+    is_tested = clusters >= FEWEST_FOR_A_TEST
+    effect = "p values are too small" if is_tested else "no difference is tested, and no gate can fail"
+    message = (
+        f"The metric rests on only {counted(clusters, cluster_name)}, so {effect}. "
+        f"Compare on {_ENOUGH_CLUSTERS} or more."
+    )
+    return [warning_codes.FEW_IMAGES.saying(message)]
+
+
+def _bias_warnings(means: Mapping[str, Resampled], baseline_name: str, clusters: int) -> list[CodedWarning]:
+    baseline = means[baseline_name]
+    names = [
+        name for name, mean in means.items() if name != baseline_name and is_biased(mean.spread(clusters, baseline))
+    ]
+    if not names:
+        return []
+    message = (
+        f"For {counted(len(names), 'model')} ({examples(names)}), the bias of the difference from the baseline "
+        "exceeds its standard error, as happens with rare classes and very unequal models. "
+        "The interval is widened for that, but may still miss the true size of the difference. "
+        "Evaluate on more objects of the rare classes."
+    )
+    return [warning_codes.DIFFERENCE_BIASED.saying(message)]
+
+
+def _notes(baseline: ScoredModel, cluster_name: str) -> list[Message]:
+    """The baseline's notes hold for every model, but for the one that quotes its own AUC."""
+    shared = [note for note in baseline.evaluation["notes"] if note["code"] != warning_codes.RARE_POSITIVES.name]
+    return shared + as_messages(_untested_class_notes(baseline, cluster_name))
+
+
+def _untested_class_notes(baseline: ScoredModel, cluster_name: str) -> list[CodedWarning]:
     counts = zip(baseline.evaluation["classes"], baseline.class_clusters, strict=True)
     rare = [name for name, clusters in counts if 0 < clusters < FEWEST_FOR_A_CLASS_TEST]
+    if not rare:
+        return []
     message = (
         f"No verdict for {counted(len(rare), 'class')} with objects in under {FEWEST_FOR_A_CLASS_TEST} "
-        f"{unit}s: {examples(rare)}."
+        f"{cluster_name}s: {examples(rare)}."
     )
-    return [warning_codes.CLASSES_UNTESTED.saying(message)] if rare else []
+    return [warning_codes.CLASSES_UNTESTED.saying(message)]
 
 
-def gated(document: Document, *, overall: bool, per_class: bool) -> Document:
+# Gates
+
+
+def gated(document: CompareDocument, *, overall: bool, per_class: bool) -> CompareDocument:
     """The gates as requirements, whose value is the number of regressions."""
-    changes = {
-        name: model["versus_baseline"] for name, model in document["models"].items() if "versus_baseline" in model
-    }
-    if (overall or per_class) and not document["models"][document["baseline"]]["data"]["predictions"]:
-        raise InputError(
-            f"The baseline, {document['baseline']}, has no predictions, so no gate could fail. "
-            "Check it, or give --baseline."
-        )
-    gates = {}
+    if overall or per_class:
+        _refuse_empty_baseline(document)
+    baseline = document["baseline"]
+    changes = {name: model["versus_baseline"] for name, model in document["models"].items() if name != baseline}
+    outcomes = []
     if overall:
-        gates["--fail-on-regression"] = [name for name, change in changes.items() if change["verdict"] == "worse"]
+        outcomes.append(_gate("fail_on_regression", _worse_models(changes)))
     if per_class:
-        gates["--fail-on-class-regression"] = [
-            f"{name}/{key}"
-            for name, change in changes.items()
-            for key, c in change["classes"].items()
-            if c["verdict"] == "worse"
-        ]
-    outcomes = [
-        {"expression": flag, "value": len(worse), "met": not worse, "failing": worse} for flag, worse in gates.items()
-    ]
+        outcomes.append(_gate("fail_on_class_regression", _worse_classes(changes)))
     return with_outcomes(document, outcomes)
+
+
+def _refuse_empty_baseline(document: CompareDocument) -> None:
+    baseline = document["baseline"]
+    if not document["models"][baseline]["data"]["predictions"]:
+        raise InputError(
+            f"The baseline, {baseline}, has no predictions, so no gate could fail. "
+            f"Check it, or give {spell('baseline')}."
+        )
+
+
+def _worse_models(changes: Mapping[str, ModelChange]) -> list[str]:
+    return [model for model, change in changes.items() if change["verdict"] == "worse"]
+
+
+def _worse_classes(changes: Mapping[str, ModelChange]) -> list[str]:
+    return [
+        f"{model}/{name}"
+        for model, of_model in changes.items()
+        for name, change in of_model["classes"].items()
+        if change["verdict"] == "worse"
+    ]
+
+
+def _gate(option: str, worse: list[str]) -> RequirementOutcome:
+    """The JSON names a gate by its flag, whoever the caller is."""
+    return {"expression": flag_of(option), "value": len(worse), "met": not worse, "failing": worse}

@@ -1,40 +1,51 @@
 """The result of `evaluate`, from matches."""
 
+# Under its extra checks, mypy lets no `**part` into a TypedDict that has optional keys.
+# mypy: no-extra-checks
+
+from collections.abc import Mapping
+from typing import Any, cast
+
 from detecteval.analysis.averages import averages
 from detecteval.analysis.boxes import at_threshold
-from detecteval.analysis.document import Document, new_document
+from detecteval.analysis.document import Document, as_messages, header
 from detecteval.analysis.froc import froc, pooled_sweep
 from detecteval.analysis.matched import Matched
-from detecteval.analysis.one_vs_rest import doubts, judge, rarity
+from detecteval.analysis.one_vs_rest import one_vs_rest, one_vs_rest_warnings, rare_positives_warnings
 from detecteval.analysis.plan import Plan
+from detecteval.analysis.schema import (
+    BinaryRecord,
+    DataCounts,
+    DetectionClass,
+    EvaluateDocument,
+    Evaluation,
+    Measures,
+    Settings,
+)
 from detecteval.analysis.units import DetectionUnits
 from detecteval.data import warning_codes
-from detecteval.data.arrays import defined, mean_of_defined
+from detecteval.data.arrays import Floats, defined, mean_of_defined
 from detecteval.data.problems import CodedWarning, counted, examples
 from detecteval.data.progress import announce
+from detecteval.data.spelling import spell
 from detecteval.detection.matches import Matches
 from detecteval.detection.scoring import score_classes
 
+_EVALUATION_KEYS = ("data", "summary", "ci", "classes", "one_vs_rest", "froc")
 _OBJECTS_ONLY = warning_codes.OBJECT_UNIT.saying(
     "The units are the true objects, so false alarms on background do not enter the one-vs-rest statistics. "
     "They do enter AP, box precision and FROC.",
 )
 
 
-def cap_warnings(matches: Matches) -> list[CodedWarning]:
-    if not matches.lost_to_cap.any():
-        return []
-    images = [matches.images.title(image) for image in sorted(set(matches.object_image[matches.lost_to_cap].tolist()))]
-    message = (
-        f"The cap of {matches.protocol.cap} predictions discards hits: "
-        f"{counted(int(matches.lost_to_cap.sum()), 'object')} in {counted(len(images), 'image')} ({examples(images)}) "
-        "missed, though a discarded prediction overlaps each. Raise it with --max-dets, unless "
-        "you must match a benchmark."
-    )
-    return [warning_codes.CAP_DISCARDS_HITS.saying(message)]
+def describe_evaluation(matched: Matched, units: DetectionUnits, plan: Plan) -> Document:
+    """`describe_detector`, for code that handles any command's document."""
+    return dict(describe_detector(matched, units, plan))
 
 
-def describe_evaluation(matched: Matched, units: DetectionUnits, plan: Plan, *, only_ap: bool = False) -> Document:
+def describe_detector(
+    matched: Matched, units: DetectionUnits, plan: Plan, *, only_ap: bool = False
+) -> EvaluateDocument:
     """`only_ap` spares the bootstrap its slow part: FROC, and the boxes' precision and recall."""
     document = describe_estimates(matched, units, plan)
     if plan.bootstrap:
@@ -46,47 +57,84 @@ def describe_evaluation(matched: Matched, units: DetectionUnits, plan: Plan, *, 
     return plan.held_to_target(document, "classes/*/one_vs_rest")
 
 
-def numbers_only(document: Document) -> Document:
+def numbers_only(document: EvaluateDocument) -> Evaluation:
     """An evaluation as part of a larger result, which has the settings and warnings."""
+    parts: Mapping[str, Any] = document
+    return cast(Evaluation, {key: parts[key] for key in _EVALUATION_KEYS if key in parts})
+
+
+def describe_estimates(matched: Matched, units: DetectionUnits, plan: Plan) -> EvaluateDocument:
+    """The document without the bootstrap's intervals and the target's requirements."""
+    matches = matched.matches
+    announce("Scoring the classes")
+    measures = score_classes(matches)
+    results = {name: one_vs_rest(units, label, plan) for label, name in enumerate(matches.classes)}
+    records = {name: result.record for name, result in results.items()}
+
+    warnings = [
+        *matched.warnings,
+        *cap_warnings(matches),
+        *one_vs_rest_warnings(results, plan, expects_positives=False),
+    ]
+    notes = [_OBJECTS_ONLY] if plan.unit == "object" else []
+    notes += rare_positives_warnings(records, plan.unit)
     return {
-        key: document[key] for key in ("data", "summary", "ci", "classes", "one_vs_rest", "froc") if key in document
+        **header("evaluate", _settings(matched, units, plan), warnings),
+        "notes": as_messages(notes),
+        "data": _data_counts(matches, units),
+        "summary": {key: defined(mean_of_defined(per_class)) for key, per_class in measures.items()},
+        "classes": _describe_classes(matches, units, measures, records),
+        "one_vs_rest": averages(records.values(), plan.unit),
+        "froc": froc(pooled_sweep(matches), len(matches.images)),
     }
 
 
-def describe_estimates(matched: Matched, units: DetectionUnits, plan: Plan) -> Document:
+def _settings(matched: Matched, units: DetectionUnits, plan: Plan) -> Settings:
     matches = matched.matches
-    announce("Scoring the classes")
-    scores = score_classes(matches)
-    columns = {key: [defined(value) for value in values.tolist()] for key, values in scores.items()}
-    predictions, images = matches.predictions().tolist(), len(matches.images)
-    classes, judged = {}, {}
-    for label, name in enumerate(matches.classes):
-        judged[name], boxes = judge(units, label, plan), units.finest_sweep(label)
+    resampled = "image" if matches.images.groups is None else "group"
+    return matches.protocol.settings() | plan.settings(nested=units.nested, resampled=resampled) | matched.settings
+
+
+def _data_counts(matches: Matches, units: DetectionUnits) -> DataCounts:
+    counts: DataCounts = {
+        "images": len(matches.images),
+        "objects": int(matches.objects().sum()),
+        "predictions": int(matches.predictions().sum()),
+    }
+    if matches.images.groups is None:
+        return counts
+    return {"groups": units.clusters, **counts}
+
+
+def _describe_classes(
+    matches: Matches, units: DetectionUnits, measures: Mapping[str, Floats], records: Mapping[str, BinaryRecord]
+) -> dict[str, DetectionClass]:
+    predictions = matches.predictions().tolist()
+    columns = {key: per_class.tolist() for key, per_class in measures.items()}
+    classes: dict[str, DetectionClass] = {}
+    for label, (name, record) in enumerate(records.items()):
+        boxes = units.finest_sweep(label)
+        own_measures = cast(Measures, {key: defined(column[label]) for key, column in columns.items()})
         classes[name] = {
             "objects": boxes.positives,
             "predictions": predictions[label],
-            **{key: values[label] for key, values in columns.items()},
-            "at_threshold": at_threshold(boxes, judged[name].record["threshold"]),
-            "one_vs_rest": judged[name].record,
-            "froc": froc(boxes, images),
+            **own_measures,
+            "at_threshold": at_threshold(boxes, record["threshold"]),
+            "one_vs_rest": record,
+            "froc": froc(boxes, len(matches.images)),
         }
-    records = {name: item.record for name, item in judged.items()}
-    grouped = matches.images.groups is not None
-    return new_document(
-        "evaluate",
-        matches.protocol.settings()
-        | plan.settings(nested=units.nested, resampled="group" if grouped else "image")
-        | matched.settings,
-        [*matched.warnings, *cap_warnings(matches), *doubts(judged, plan, absent_is_odd=False)],
-        notes=[note._asdict() for note in [_OBJECTS_ONLY] * (plan.unit == "object") + rarity(records, plan.unit)],
-        data={
-            **({"groups": units.clusters} if grouped else {}),
-            "images": images,
-            "objects": int(matches.objects().sum()),
-            "predictions": sum(predictions),
-        },
-        summary={key: defined(mean_of_defined(values)) for key, values in scores.items()},
-        classes=classes,
-        one_vs_rest={"unit": plan.unit, **averages(records.values())},
-        froc=froc(pooled_sweep(matches), images),
+    return classes
+
+
+def cap_warnings(matches: Matches) -> list[CodedWarning]:
+    image_of_lost = matches.object_image[matches.lost_to_cap].tolist()
+    if not image_of_lost:
+        return []
+    images = [matches.images.title(image) for image in sorted(set(image_of_lost))]
+    message = (
+        f"The cap of {matches.protocol.cap} predictions discards hits: "
+        f"{counted(len(image_of_lost), 'object')} in {counted(len(images), 'image')} ({examples(images)}) "
+        f"missed, though a discarded prediction overlaps each. Raise it with {spell('max_dets')}, unless "
+        "you must match a benchmark."
     )
+    return [warning_codes.CAP_DISCARDS_HITS.saying(message)]
