@@ -21,11 +21,15 @@ KINDS = ["bbox", "segm", "keypoints"]
 
 def scene(seed, kind="bbox"):
     plain = random_scene(seed)
-    return plain if kind == "bbox" else (with_masks if kind == "segm" else with_keypoints)(*plain, seed)
+    if kind == "segm":
+        return with_masks(*plain, seed)
+    if kind == "keypoints":
+        return with_keypoints(*plain, seed)
+    return plain
 
 
 def written(folder, *documents):
-    paths = [folder / "truth.json", folder / "found.json"]
+    paths = [folder / "truth.json", folder / "results.json"]
     for path, document in zip(paths, documents, strict=True):
         path.write_text(json.dumps(document))
     return list(map(str, paths))
@@ -39,17 +43,17 @@ def finished(evaluation, **params):
     return evaluation
 
 
-def ours(truth, found, kind="bbox", **params):
+def ours(truth, predictions, kind="bbox", **params):
     dataset = coco_object(truth)
-    return finished(COCOeval(dataset, COCO.loadRes(dataset, found), kind), **params)
+    return finished(COCOeval(dataset, COCO.loadRes(dataset, predictions), kind), **params)
 
 
-def assert_same(found, wanted):
-    assert found.eval.keys() == wanted.eval.keys()
-    assert found.eval["counts"] == wanted.eval["counts"]
+def assert_same(actual, wanted):
+    assert actual.eval.keys() == wanted.eval.keys()
+    assert actual.eval["counts"] == wanted.eval["counts"]
     for key in ("precision", "recall", "scores"):
-        np.testing.assert_array_equal(found.eval[key], wanted.eval[key], key, strict=True)
-    np.testing.assert_array_equal(found.stats, wanted.stats)
+        np.testing.assert_array_equal(actual.eval[key], wanted.eval[key], key, strict=True)
+    np.testing.assert_array_equal(actual.stats, wanted.stats)
 
 
 def assert_same_on_files(paths, kind, **params):
@@ -59,9 +63,10 @@ def assert_same_on_files(paths, kind, **params):
             truth = dataset_class(paths[0])
             evaluation = finished(evaluation_class(truth, truth.loadRes(paths[1]), kind), **params)
         runs.append((evaluation, re.sub(r"t=[\d.]+s", "", printed.getvalue())))
-    assert_same(runs[0][0], runs[1][0])
-    assert runs[0][1] == runs[1][1]
-    return runs[0][0], runs[1][0]
+    (actual, actual_text), (wanted, wanted_text) = runs
+    assert_same(actual, wanted)
+    assert actual_text == wanted_text
+    return actual, wanted
 
 
 def random_params(seed, truth, kind):
@@ -84,14 +89,14 @@ def random_params(seed, truth, kind):
 def test_equals_pycocotools(seed, kind, tmp_path):
     truth, predictions = scene(seed, kind)
     params = random_params(seed, truth, kind) if seed > 3 else {}
-    found, wanted = assert_same_on_files(written(tmp_path, truth, predictions), kind, **params)
+    actual, wanted = assert_same_on_files(written(tmp_path, truth, predictions), kind, **params)
     before = copy.deepcopy(predictions)
     in_memory = ours(truth, predictions, kind, **params)
     assert_same(in_memory, wanted)
-    np.testing.assert_equal(found.evalImgs, wanted.evalImgs)
-    np.testing.assert_equal(found.ious, wanted.ious)
-    found.accumulate()
-    assert_same(found, wanted)
+    np.testing.assert_equal(actual.evalImgs, wanted.evalImgs)
+    np.testing.assert_equal(actual.ious, wanted.ious)
+    actual.accumulate()
+    assert_same(actual, wanted)
     assert in_memory.evalImgs
     assert (predictions, in_memory.cocoGt.dataset["annotations"]) == (before, truth["annotations"])
 
@@ -141,15 +146,19 @@ def test_training_scripts_merge_batches(kind, own_loop):
     dataset = COCO()
     dataset.dataset = truth
     dataset.createIndex()
-    evaluation, batches = COCOeval(copy.deepcopy(dataset), iouType=kind), []
-    params, ids = evaluation.params, sorted(dataset.imgs)
+    evaluation = COCOeval(copy.deepcopy(dataset), iouType=kind)
+    params = evaluation.params
+    ids = sorted(dataset.imgs)
+    batches = []
     for batch, loader in zip((ids[:3], ids[3:], [5000]), (COCO, coco.COCO, None), strict=True):
-        found = [dict(record) for record in predictions if record["image_id"] in batch]
-        evaluation.cocoDt, params.imgIds = loader.loadRes(dataset, found) if found else COCO(), batch
+        results = [dict(record) for record in predictions if record["image_id"] in batch]
+        evaluation.cocoDt = loader.loadRes(dataset, results) if results else COCO()
+        params.imgIds = batch
         (cocoeval.COCOeval if own_loop else COCOeval).evaluate(evaluation)
         batches.append(np.asarray(evaluation.evalImgs).reshape(-1, len(params.areaRng), len(batch)))
     evaluation = pickle.loads(pickle.dumps(copy.deepcopy(evaluation)))
-    evaluation.evalImgs, evaluation.params.imgIds = list(np.concatenate(batches, 2).flatten()), [*ids, 5000]
+    evaluation.evalImgs = list(np.concatenate(batches, 2).flatten())
+    evaluation.params.imgIds = [*ids, 5000]
     evaluation._paramsEval = copy.deepcopy(evaluation.params)
     evaluation.accumulate()
     evaluation.summarize()

@@ -19,10 +19,10 @@ def test_precision_and_recall_equal_pycocotools_bit_for_bit(seed):
     matches = detecteval.evaluate(truth, predictions, max_dets=caps, iou=iou)._curves.matches
     for size in range(4):
         for index, cap in enumerate(caps):
-            found = accumulate(matches, size, cap)
-            precision = np.nan_to_num(found.precision, nan=-1).transpose(1, 2, 0)
+            actual = accumulate(matches, size, cap)
+            precision = np.nan_to_num(actual.precision, nan=-1).transpose(1, 2, 0)
             assert np.array_equal(precision, expected["precision"][..., size, index])
-            assert np.array_equal(np.nan_to_num(found.recall, nan=-1).T, expected["recall"][..., size, index])
+            assert np.array_equal(np.nan_to_num(actual.recall, nan=-1).T, expected["recall"][..., size, index])
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -15,19 +15,19 @@ pytestmark = [
 ]
 
 
-def found_and_recorded(*inputs, protocol):
+def actual_and_recorded(*inputs, protocol):
     result = detecteval.evaluate(*inputs, protocol=protocol)
     return list(result.summary.values()), RECORDED[result.to_dict()["settings"]["release"]]
 
 
 @pytest.mark.parametrize("seed", range(16))
 def test_constructed_scenes(protocol, seed):
-    found, recorded = found_and_recorded(*random_scene(seed, images=15, ties=False), protocol=protocol)
-    assert found == pytest.approx(recorded["constructed"][seed], abs=1e-6)
+    actual, recorded = actual_and_recorded(*random_scene(seed, images=15, ties=False), protocol=protocol)
+    assert actual == pytest.approx(recorded["constructed"][seed], abs=1e-6)
 
 
 def test_public_data(protocol, public_data):
-    found, recorded = found_and_recorded(
+    actual, recorded = actual_and_recorded(
         public_data / "voc100/truth-coco.json", public_data / "voc100/pred-coco.json", protocol=protocol
     )
-    assert found == pytest.approx(recorded["voc100"], abs=1e-6)
+    assert actual == pytest.approx(recorded["voc100"], abs=1e-6)

@@ -1,3 +1,4 @@
+import itertools
 from fractions import Fraction
 
 import pytest
@@ -8,16 +9,24 @@ import detecteval
 pytestmark = pytest.mark.usefixtures("either_kernel")
 
 
-def exact_iou(a, b):
-    a, b = ([Fraction(value) for value in box] for box in (a, b))
-    sides = [min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i]) + 1 for i in (0, 1)]
-    shared = sides[0] * sides[1] if min(sides) > 0 else 0
-    return shared / ((a[2] + 1) * (a[3] + 1) + (b[2] + 1) * (b[3] + 1) - shared)
+def exact_iou(first, second):
+    """VOC counts both end pixels, so each side is one longer."""
+    first = [Fraction(value) for value in first]
+    second = [Fraction(value) for value in second]
+    shared = first_area = second_area = 1
+    for axis in (0, 1):
+        low = max(first[axis], second[axis])
+        high = min(first[axis] + first[axis + 2], second[axis] + second[axis + 2])
+        shared *= max(high - low + 1, 0)
+        first_area *= first[axis + 2] + 1
+        second_area *= second[axis + 2] + 1
+    return shared / (first_area + second_area - shared)
 
 
-def exact_ap(objects, predictions, protocol):
-    """The rules of docs/protocols.md in exact arithmetic."""
-    total, taken, hits = sum(not record["iscrowd"] for record in objects), set(), []
+def exact_hits(objects, predictions):
+    """Whether each prediction is right, best first, without those that are ignored."""
+    taken = set()
+    hits = []
     for prediction in sorted(predictions, key=lambda record: (-record["score"], record["image_id"])):
         here = [record for record in objects if record["image_id"] == prediction["image_id"]]
         best = max(here, key=lambda record: exact_iou(record["bbox"], prediction["bbox"]), default=None)
@@ -26,13 +35,24 @@ def exact_ap(objects, predictions, protocol):
         elif not best["iscrowd"]:
             hits.append(best["id"] not in taken)
             taken.add(best["id"])
+    return hits
+
+
+def exact_ap(objects, predictions, protocol):
+    """The rules of docs/protocols.md in exact arithmetic."""
+    total = sum(not record["iscrowd"] for record in objects)
     if not total:
         return None
-    points = [(Fraction(sum(hits[:n]), total), Fraction(sum(hits[:n]), n)) for n in range(1, len(hits) + 1)]
-    levels = (
-        [Fraction(i, 10) for i in range(11)] if protocol == "voc07" else [Fraction(i + 1, total) for i in range(total)]
-    )
-    return float(sum(max((p for r, p in points if r >= level), default=0) for level in levels) / len(levels))
+    hits = exact_hits(objects, predictions)
+    curve = []
+    for called, found in enumerate(itertools.accumulate(hits), start=1):
+        curve.append((Fraction(found, total), Fraction(found, called)))
+    if protocol == "voc07":
+        levels = [Fraction(step, 10) for step in range(11)]
+    else:
+        levels = [Fraction(step + 1, total) for step in range(total)]
+    envelope = [max((precision for recall, precision in curve if recall >= level), default=0) for level in levels]
+    return float(sum(envelope) / len(levels))
 
 
 @pytest.mark.parametrize("protocol", ["voc07", "voc12"])
@@ -41,10 +61,9 @@ def test_equals_exact_arithmetic(seed, protocol):
     truth, predictions = random_scene(seed)
     classes = detecteval.evaluate(truth, predictions, protocol=protocol).to_dict()["classes"]
     for category in truth["categories"]:
-        sides = (
-            [r for r in side if r["category_id"] == category["id"]] for side in (truth["annotations"], predictions)
-        )
-        assert classes[category["name"]]["AP"] == pytest.approx(exact_ap(*sides, protocol), abs=1e-12)
+        objects = [record for record in truth["annotations"] if record["category_id"] == category["id"]]
+        predicted = [record for record in predictions if record["category_id"] == category["id"]]
+        assert classes[category["name"]]["AP"] == pytest.approx(exact_ap(objects, predicted, protocol), abs=1e-12)
 
 
 def test_difficult_objects_are_ignored_under_voc_and_ordinary_under_coco():

@@ -13,9 +13,9 @@ def assert_twins_agree(kernel, *arguments):
     expected = kernel.__wrapped__(*arguments)
     for threads in (1, 3):
         with using_threads(threads):
-            for found, wanted in zip(kernel(*arguments), expected, strict=True):
-                assert found.dtype == wanted.dtype
-                np.testing.assert_array_equal(found, wanted)
+            for actual, wanted in zip(kernel(*arguments), expected, strict=True):
+                assert actual.dtype == wanted.dtype
+                np.testing.assert_array_equal(actual, wanted)
 
 
 def codes(rng, high, size):
@@ -33,21 +33,33 @@ def test_rank(seed):
 def test_overlaps(seed):
     rng = np.random.default_rng(seed)
     rows, objects = [(0, 5), (5, 0), (300, 80), (20_000, 200)][seed % 4]
-    key = np.sort(codes(rng, 30, objects))
-    box, object_box = (rng.uniform(-2, 40, (count, 4)).round(seed % 3) for count in (rows, objects))
-    predictions = codes(rng, 10, rows), codes(rng, 4, rows) - 1, rng.permutation(rows)[seed % 2 :].astype(np.int32), box
-    truth = starts_of(key // 3, 10), key % 3, np.abs(object_box), rng.random(objects) < 0.2
-    assert_twins_agree(loops.overlaps, *predictions, *truth, float(seed % 2), [0.0, 0.3, 0.5][seed % 3])
+    object_image, object_label = np.divmod(np.sort(codes(rng, 30, objects)), 3)
+    box = rng.uniform(-2, 40, (rows, 4)).round(seed % 3)
+    object_box = np.abs(rng.uniform(-2, 40, (objects, 4)).round(seed % 3))
+    image = codes(rng, 10, rows)
+    label = codes(rng, 4, rows) - 1  # -1 meets every label
+    source = rng.permutation(rows)[seed % 2 :].astype(np.int32)
+    crowd = rng.random(objects) < 0.2
+    pixel = float(seed % 2)
+    least_iou = [0.0, 0.3, 0.5][seed % 3]
+    truth = starts_of(object_image, 10), object_label, object_box, crowd
+    assert_twins_agree(loops.overlaps, image, label, source, box, *truth, pixel, least_iou)
 
 
 def test_assign(seed):
     rng = np.random.default_rng(seed)
     rows, objects = [(1, 1), (40, 12), (1500, 900)][seed % 3]
-    pairs = np.unique(rng.integers(0, rows * objects, 2 * rows * (seed > 0))).astype(np.int32)
-    flags = (rng.integers(0, 16, count, dtype=np.uint8) for count in (rows, objects))
-    candidates = pairs // objects, pairs % objects, rng.random(pairs.size).round(1)
-    rules = rng.random(objects) < 0.2, np.array([0.2, 0.5, 0.9]), 4, seed % 2 == 0
-    assert_twins_agree(loops.assign, *candidates, *flags, *rules)
+    draws = 2 * rows if seed else 0
+    pairs = np.unique(rng.integers(0, rows * objects, draws)).astype(np.int32)
+    row, candidate = np.divmod(pairs, objects)
+    excused = rng.integers(0, 16, rows, dtype=np.uint8)
+    ignored = rng.integers(0, 16, objects, dtype=np.uint8)
+    iou = rng.random(pairs.size).round(1)
+    reusable = rng.random(objects) < 0.2
+    thresholds = np.array([0.2, 0.5, 0.9])
+    ranges = 4
+    second_choice = seed % 2 == 0
+    assert_twins_agree(loops.assign, row, candidate, iou, excused, ignored, reusable, thresholds, ranges, second_choice)
 
 
 def random_outcomes(rng, rows):
@@ -61,7 +73,8 @@ def random_outcomes(rng, rows):
 def test_accumulate(seed):
     rng = np.random.default_rng(seed)
     outcomes = random_outcomes(rng, [0, 10, 300, 8000][seed % 4])
-    objects = np.diff(np.searchsorted(outcomes[3], outcomes[0])) + rng.integers(0, 3, 5)
+    starts, _, _, paired, _ = outcomes
+    objects = np.diff(np.searchsorted(paired, starts)) + rng.integers(0, 3, 5)
     recalls = np.linspace(0, 1, [0, 11, 101][seed % 3])
     assert_twins_agree(loops.accumulate, *outcomes, objects, recalls, [0.0, 2.0**-52][seed % 2])
 
@@ -69,14 +82,19 @@ def test_accumulate(seed):
 def test_resample(seed):
     rng = np.random.default_rng(seed)
     rows = [0, 10, 300, 2000][seed % 4]
-    outcomes, image = random_outcomes(rng, rows), codes(rng, 20, rows)
+    outcomes = random_outcomes(rng, rows)
+    starts, _, _, paired, _ = outcomes
+    image = codes(rng, 20, rows)
     # Every paired row has an object of its own in its image, as every hit must.
-    objects = np.searchsorted(outcomes[3], outcomes[0]), image[outcomes[3]]
+    objects = np.searchsorted(paired, starts), image[paired]
     weights = rng.poisson(1, (20, [1, 32, 70][seed % 3])).astype(np.uint8)
-    rule = [(0, 0.0, False, 0.0), (10, 1e-14, False, 0.0), (100, 0.0, False, 2.0**-52), (100, 0.0, True, 0.0)][
-        seed // 3
+    rules = [  # steps, slack, strict and epsilon
+        (0, 0.0, False, 0.0),
+        (10, 1e-14, False, 0.0),
+        (100, 0.0, False, 2.0**-52),
+        (100, 0.0, True, 0.0),
     ]
-    assert_twins_agree(loops.resample, *outcomes, image, *objects, weights, *rule)
+    assert_twins_agree(loops.resample, *outcomes, image, *objects, weights, *rules[seed // 3])
 
 
 def pooled(texts):
@@ -90,13 +108,15 @@ def test_measure_masks(seed):
     ]
     texts = [bytearray(one["counts"]) for one in masks]
     for text in texts[10:]:
-        text[rng.integers(len(text)) : rng.integers(len(text) + 1) if seed % 3 == 0 else 0] = rng.integers(
-            40, 120, rng.integers(3), np.uint8
-        ).tobytes()
+        junk = rng.integers(40, 120, rng.integers(3), np.uint8).tobytes()
+        begin = rng.integers(len(text))
+        end = rng.integers(len(text) + 1) if seed % 3 == 0 else begin  # the junk replaces a stretch, or is put in
+        text[begin:end] = junk
     arguments = *pooled(texts), np.tile([30, 20], (40, 1))
     assert_twins_agree(loops.measure_masks, *arguments)
     area, box = loops.measure_masks(*arguments)
-    assert (area[:10].tolist(), box[:10].tolist()) == (mask.area(masks[:10]).tolist(), mask.toBbox(masks[:10]).tolist())
+    assert area[:10].tolist() == mask.area(masks[:10]).tolist()
+    assert box[:10].tolist() == mask.toBbox(masks[:10]).tolist()
     assert (area < 0).any()
 
 
@@ -105,16 +125,18 @@ def test_mask_iou_is_that_of_the_pixels(seed, kernel):
     rng = np.random.default_rng(seed)
     pixels = rng.random((24, 9, 11)) < rng.choice([0, 0.03, 0.5, 0.97, 1], (24, 1, 1))
     pool, span = pooled([mask.encode(np.asfortranarray(one, np.uint8))["counts"] for one in pixels])
-    (found, true), crowd = rng.integers(24, size=(2, 1500)), rng.random(1500) < 0.3
-    shared = (pixels[found] & pixels[true]).sum(axis=(1, 2))
-    whole = (pixels[found] | pixels[true] & ~crowd[:, None, None]).sum(axis=(1, 2))
-    iou = kernel(pool, span[found], pool, span[true], np.tile([9, 11], (1500, 1)), crowd)
+    predicted, true = rng.integers(24, size=(2, 1500))
+    crowd = rng.random(1500) < 0.3
+    shared = (pixels[predicted] & pixels[true]).sum(axis=(1, 2))
+    whole = (pixels[predicted] | pixels[true] & ~crowd[:, None, None]).sum(axis=(1, 2))
+    iou = kernel(pool, span[predicted], pool, span[true], np.tile([9, 11], (1500, 1)), crowd)
     assert iou.tolist() == (shared / np.maximum(whole, 1)).tolist()
 
 
 def test_work_in_pieces_equals_work_in_one(seed):
     rng = np.random.default_rng(seed)
-    table, column = rng.random(50), codes(rng, 50, [0, 7, 900_001][seed % 3])
+    table = rng.random(50)
+    column = codes(rng, 50, [0, 7, 900_001][seed % 3])
     with using_threads(seed % 4 + 1):
         assert np.array_equal(look_up(table, column), table[column])
         assert np.array_equal(count_codes(column, 50), np.bincount(column, minlength=50))
