@@ -33,10 +33,10 @@ def test_a_weighted_resample_equals_repeating_the_images(seed, protocol):
     matches = result._curves.matches
     cluster, clusters = matches.images.clusters()
     draws = Draws(clusters, 4, seed)
-    found = resample_classes(matches, list(result.summary), draws)
+    resampled = resample_classes(matches, list(result.summary), draws)
     for resample, weights in enumerate(draws.weights.T):
         expected = detecteval.evaluate(*repeated(truth, predictions, weights[cluster]), protocol=protocol).per_class
-        for key, values in found.items():
+        for key, values in resampled.items():
             np.testing.assert_allclose(values[:, resample], expected[key], atol=1e-12, err_msg=key)
 
 

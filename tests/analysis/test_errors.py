@@ -34,8 +34,8 @@ def result():
 
 def test_each_kind_of_error(result):
     table = result.outcomes
-    found = table[table.kind == "prediction"].sort_values("score", ascending=False)
-    assert found.error.fillna("").tolist() == [
+    predictions = table[table.kind == "prediction"].sort_values("score", ascending=False)
+    assert predictions.error.fillna("").tolist() == [
         "background",
         "",
         "duplicate",
@@ -51,7 +51,7 @@ def test_each_kind_of_error(result):
         "missed",
         "",
     ]
-    assert table.x[found.partner.iloc[4]] == 200
+    assert table.x[predictions.partner.iloc[4]] == 200
 
 
 def test_ap_lost_in_exact_arithmetic(result):
@@ -86,12 +86,12 @@ def test_confusion_agrees_with_precision_and_recall(seed, options):
 @pytest.mark.parametrize("name", ["boxes", "boxes-with-false-alarms"])
 def test_error_kinds_equal_tidecv(public_data, name):
     tidecv = pytest.importorskip("tidecv")
-    truth, found = (json.loads((public_data / f"coco100/{file}.json").read_text()) for file in ("truth", name))
+    truth, records = (json.loads((public_data / f"coco100/{file}.json").read_text()) for file in ("truth", name))
     objects, predictions = tidecv.Data("truth", max_dets=1000), tidecv.Data("found", max_dets=1000)
     for record in truth["annotations"]:
         add = objects.add_ignore_region if record["iscrowd"] else objects.add_ground_truth
         add(record["image_id"], record["category_id"], record["bbox"])
-    for record in found:
+    for record in records:
         predictions.add_detection(record["image_id"], record["category_id"], record["score"], record["bbox"])
     kinds = {"Cls": "classification", "Loc": "localization", "Both": "both", "Dupe": "duplicate", "Bkg": "background"}
     files = {image["id"]: image["file_name"] for image in truth["images"]}
@@ -102,7 +102,7 @@ def test_error_kinds_equal_tidecv(public_data, name):
         if error.short_name != "Miss"
         and error.pred["used"] is not None  # it also types hits on crowds, which we ignore
     )
-    table = detecteval.evaluate(truth, found).outcomes
+    table = detecteval.evaluate(truth, records).outcomes
     ours = table[table.outcome == "false alarm"][["image", "score", "x", "y", "w", "h", "error"]]
     assert Counter(ours.itertuples(index=False, name=None)) == theirs
     aimed = [(error.gt["_id"], error.pred["used"]) for error in errors if getattr(error, "match", None)]
@@ -117,14 +117,14 @@ def test_calibration_equals_scikit_learn(seed):
     rng = np.random.default_rng(seed)
     scores = rng.random(300).round(3) * 0.999 + 1e-5
     labels = rng.random(300) < scores**2
-    found = detecteval.classify(labels, scores).with_errors().to_dict()["scores"]["score"]["calibration"]
+    calibration = detecteval.classify(labels, scores).with_errors().to_dict()["scores"]["score"]["calibration"]
     observed, claimed = calibration_curve(labels, scores, n_bins=10)
-    assert [[part[key] for part in found["bins"]] for key in ("observed", "confidence")] == [
+    assert [[part[key] for part in calibration["bins"]] for key in ("observed", "confidence")] == [
         pytest.approx(observed),
         pytest.approx(claimed),
     ]
-    assert found["brier"] == pytest.approx(brier_score_loss(labels, scores))
-    assert found["ece"] == pytest.approx(
+    assert calibration["brier"] == pytest.approx(brier_score_loss(labels, scores))
+    assert calibration["ece"] == pytest.approx(
         np.average(abs(observed - claimed), weights=np.histogram(scores, 10, (0, 1))[0])
     )
 

@@ -148,8 +148,8 @@ def test_pooled_froc_among_far_more_false_alarms_than_it_looks_at(seed):
         rng.random(boxes).round(seed + 2),
     )
     hit, box = rng.random(boxes) < 0.03 + 0.2 * (score > 0.96), [[10 * row, 0, 5, 5] for row in range(boxes)]
-    found = pd.DataFrame({"image": image, "class": label, "bbox": box, "score": score})
-    froc = detecteval.evaluate(found[hit].drop(columns="score"), found).to_dict()["froc"]
+    predictions = pd.DataFrame({"image": image, "class": label, "bbox": box, "score": score})
+    froc = detecteval.evaluate(predictions[hit].drop(columns="score"), predictions).to_dict()["froc"]
     for rate, sensitivity in froc["sensitivity_at"].items():
         allowed = [cut for cut in set(score) if (~hit & (score >= cut)).sum() <= float(rate) * images]
         assert sensitivity == (hit & (score >= min(allowed, default=2))).sum() / hit.sum()

@@ -79,8 +79,8 @@ def test_paired_delong_equals_its_definition(seed):
 def test_partial_auc_equals_scikit_learn(seed):
     labels, scores = random_cases(seed)
     limit = [0.1, 0.25, 0.5, 1.0][seed % 4]
-    found = scored(labels, scores, max_fpr=limit)["score"]["partial_auc_standardized"]
-    assert found == pytest.approx(roc_auc_score(labels, scores, max_fpr=limit))
+    standardized = scored(labels, scores, max_fpr=limit)["score"]["partial_auc_standardized"]
+    assert standardized == pytest.approx(roc_auc_score(labels, scores, max_fpr=limit))
 
 
 def test_holm_equals_statsmodels():
