@@ -3,31 +3,29 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from detecteval.data.problems import InputError, valid_unicode
 from detecteval.formats.files.decoding import plain_suffix
-from detecteval.formats.readers.registry import TABLE_SUFFIXES
+from detecteval.formats.readers.registry import BOX_SUFFIXES
 
 
-def natural_order(name: str) -> list[Any]:
+def natural_order(name: str) -> list[int | str]:
     """epoch2 before epoch10."""
-    return [int(part) if index % 2 else part.casefold() for index, part in enumerate(re.split(r"([0-9]+)", name))]
+    parts = re.split(r"([0-9]+)", name)  # the numbers are at the odd places
+    return [int(part) if index % 2 else part.casefold() for index, part in enumerate(parts)]
 
 
-def named_checkpoints(given: Any, other_inputs: list[Any]) -> dict[str, Any]:
+def named_checkpoints(given: Any, other_inputs: Iterable[object]) -> dict[str, Any]:
     """From a mapping of names, a list of paths, or one folder. `other_inputs` in that folder are no checkpoints."""
     if isinstance(given, Mapping):
         models = {str(name): predictions for name, predictions in given.items()}
     else:
-        items = list(given) if hasattr(given, "__iter__") and not isinstance(given, str) else [given]
-        if not all(isinstance(item, str | os.PathLike) for item in items):
-            raise InputError("Predictions that are not paths need names. Give {name: predictions}.")
-        paths = [Path(item) for item in items]
+        paths = _paths(given)
         if len(paths) == 1 and paths[0].is_dir():
-            paths = _in_folder(paths[0], [Path(item) for item in other_inputs if isinstance(item, str | os.PathLike)])
+            paths = _in_folder(paths[0], other_inputs)
         models = dict(zip(_names(paths), paths, strict=True))
     if len(models) < 2:
         raise InputError(
@@ -36,32 +34,53 @@ def named_checkpoints(given: Any, other_inputs: list[Any]) -> dict[str, Any]:
     return models
 
 
-def _in_folder(folder: Path, other_inputs: list[Path]) -> list[Path]:
-    taken = {path.resolve() for path in other_inputs}
-    found = [
-        path
-        for path in folder.iterdir()
-        if path.name[0] != "."
-        and path.resolve() not in taken
-        and (path.is_dir() or plain_suffix(path) in (".json", ".xml", *TABLE_SUFFIXES))
-    ]
-    return sorted(found, key=lambda path: natural_order(_stem(path)))
+def _paths(given: Any) -> list[Path]:
+    is_several = isinstance(given, Iterable) and not isinstance(given, str)
+    items = list(given) if is_several else [given]
+    if not all(isinstance(item, str | os.PathLike) for item in items):
+        raise InputError("Predictions that are not paths need names. Give {name: predictions}.")
+    return [Path(item) for item in items]
+
+
+def _in_folder(folder: Path, other_inputs: Iterable[object]) -> list[Path]:
+    taken = {Path(item).resolve() for item in other_inputs if isinstance(item, str | os.PathLike)}
+    paths = [path for path in folder.iterdir() if _may_be_checkpoint(path) and path.resolve() not in taken]
+    return sorted(paths, key=lambda path: natural_order(_stem(path)))
+
+
+def _may_be_checkpoint(path: Path) -> bool:
+    if path.name.startswith("."):
+        return False
+    if path.is_dir():
+        return True
+    suffix = plain_suffix(path)
+    return suffix in BOX_SUFFIXES and suffix != ".txt"  # beside checkpoints, a text file is a log or a note
 
 
 def _stem(path: Path) -> str:
-    return path.absolute().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
+    if path.is_dir():
+        return path.absolute().name
+    return Path(path.name.removesuffix(".gz")).stem
 
 
 def _names(paths: list[Path]) -> list[str]:
-    """Stems; where those collide, with as many folders as it takes, or else with the suffix, or a number."""
+    """The stems, made distinct where they collide."""
     names = [_stem(path) for path in paths]
-    for stem in [name for name, uses in Counter(names).items() if uses > 1]:
-        alike = [index for index, name in enumerate(names) if name == stem]
-        folders = [Path(os.path.abspath(paths[index])).parts[1:-1] for index in alike]  # noqa: PTH100  (links stay)
-        tries = [
-            ["/".join((*parts[-depth:], stem)) for parts in folders] for depth in range(1, max(map(len, folders)) + 1)
-        ]
-        tries += [[paths[index].name for index in alike], [f"{stem} ({number})" for number in range(1, len(alike) + 1)]]
-        for index, name in zip(alike, next(one for one in tries if len(set(one)) == len(one)), strict=True):
-            names[index] = name
+    repeated = [name for name, uses in Counter(names).items() if uses > 1]
+    for stem in repeated:
+        places = [place for place, name in enumerate(names) if name == stem]
+        namings = _longer_names(stem, [paths[place] for place in places])
+        distinct = next(naming for naming in namings if len(set(naming)) == len(naming))
+        for place, name in zip(places, distinct, strict=True):
+            names[place] = name
     return [valid_unicode(name) for name in names]
+
+
+def _longer_names(stem: str, paths: list[Path]) -> Iterator[list[str]]:
+    """Ways to name paths that share a stem: with ever more of their folders, with the suffix, and with a number."""
+    folders = [Path(os.path.abspath(path)).parts[1:-1] for path in paths]  # noqa: PTH100  (links stay)
+    deepest = max(map(len, folders))
+    for depth in range(1, deepest + 1):
+        yield ["/".join((*parts[-depth:], stem)) for parts in folders]
+    yield [path.name for path in paths]
+    yield [f"{stem} ({number})" for number in range(1, len(paths) + 1)]

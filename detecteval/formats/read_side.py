@@ -12,137 +12,204 @@ from detecteval.data.problems import InputError, examples, quoted
 from detecteval.data.progress import announce
 from detecteval.data.spelling import spell
 from detecteval.formats.checks.rows import checked
-from detecteval.formats.files.decoding import first_text, plain_suffix, unreadable
-from detecteval.formats.readers.coco import read_coco, read_coco_file
-from detecteval.formats.readers.registry import detect_format, format_named
+from detecteval.formats.files.decoding import unreadable
+from detecteval.formats.readers.registry import FORMATS, detect_format, detect_object_format, format_named
 from detecteval.formats.source.request import Reading, Side
 from detecteval.formats.source.source import Source
+from detecteval.geometry.registry import geometry_named
 
 
-def read_truth(given: Any, reading: Reading) -> Source:
-    source = _read_side(given, reading.side(scored=False))
+def read_truth(given: object, reading: Reading) -> Source:
+    side = reading.side(scored=False)
+    source = _read_side(given, side)
     if reading.options["names"] is not None and source.indexed and not source.has_class_names:
-        source = _named(source, reading, scored=False)
+        source = _named(source, side)
     if reading.options["images"] is not None:
-        from detecteval.formats.source.image_files import images_under, with_image_files
-
-        if not Path(reading.options["images"]).is_dir() or not (found := images_under(Path(reading.options["images"]))):
-            raise InputError(f"{reading.options['images']}: --images needs a folder with image files. Check the path.")
-        source = with_image_files(source, found, str(reading.options["images"]))
-    return checked(source, scored=False, skip_invalid=reading.options["skip_invalid"])
+        source = _with_images_in(source, reading.options["images"])
+    return _checked(source, side)
 
 
-def read_predictions(given: Any, name: str, truth: Source, reading: Reading) -> Source:
-    side = reading.side(scored=True)._replace(name=name, pose=truth.pose, offset=reading.options["class_offset"])
+def read_predictions(given: object, name: str, truth: Source, reading: Reading) -> Source:
+    options = reading.options
+    side = reading.side(scored=True)._replace(name=name, pose=truth.pose, offset=options["class_offset"])
     source = _with_ids_to_join(_read_side(given, side), truth, reading)
-    if source.offset != reading.options["class_offset"]:
-        source = source.shifted(reading.options["class_offset"])
-        if source.has_class_names and truth.has_class_names:
-            raise InputError(
-                f"{source.origin}: its classes join by name, so --class-offset would do nothing. Use --rename."
-            )
-    # An id is not an index. It is named only where it has no id to meet.
-    numbered = source.indexed or all(key.id is None for key in truth.classes)
-    if reading.options["names"] is not None and not source.has_class_names:
-        if numbered:
-            source = _named(source, reading, scored=True)
-        elif not truth.indexed:
-            message = (
-                f"--names was not used: the class numbers of {source.origin} are ids, which join the truth's ids. "
-                "--class-offset and --rename change them."
-            )
-            source = source.with_warnings(warning_codes.NAMES_UNUSED.saying(message))
-    if reading.options["rename"]:
-        source = _renamed(source, truth, reading.options["rename"])
-    if reading.options["box_format"]:
-        source = dataclasses.replace(source, layout=reading.options["box_format"])
-    return checked(source, scored=True, skip_invalid=reading.options["skip_invalid"])
+    if source.offset != side.offset:  # a reader that names the classes has shifted them already
+        source = _shifted(source, truth, side.offset)
+    if options["names"] is not None and not source.has_class_names:
+        source = _named_unless_ids(source, truth, side)
+    if options["rename"]:
+        source = _renamed(source, truth, options["rename"])
+    if options["box_format"]:
+        source = dataclasses.replace(source, layout=options["box_format"])
+    return _checked(source, side)
 
 
-def _with_ids_to_join(source: Source, truth: Source, reading: Reading) -> Source:
-    """Where class numbers are to meet the truth's ids, and are neither indices nor places in the file's own list."""
-    if source.format in ("table", "openimages") and source.indexed:
-        has_ids = any(isinstance(key.id, int) for key in truth.classes)
-        return dataclasses.replace(source, indexed=reading.options["names"] is not None or not has_ids)
-    if source.format == "coco" and any(key.name is None and key.id is not None for key in source.classes):
-        named = {key for key in source.classes if key.name is not None}
-        if named and named <= set(truth.classes):  # a copy of the truth's list, which the ids do not keep to
-            return dataclasses.replace(source, classes=[Key(key.id) for key in source.classes])
-    return source
+def _read_side(given: object, side: Side) -> Source:
+    if isinstance(given, str | os.PathLike):
+        announce(f"Reading {given}")
+        return _read_path(Path(given), side)
+    return _read_object(given, side)
 
 
-def _read_side(given: Any, side: Side) -> Source:
-    origin = side.name
-    if not isinstance(given, str | os.PathLike):
-        given = getattr(given, "dataset", given) if not hasattr(given, "columns") else given  # pycocotools' COCO
-        if side.scored and getattr(given, "shape", None) == (0, 0):
-            given = []
-        elif hasattr(given, "columns") or (
-            isinstance(given, Mapping) and given and "annotations" not in given and "images" not in given
-        ):
-            return format_named("table").read(given, side)
-        if not isinstance(given, Mapping | list | tuple):
-            raise InputError(
-                f"{origin} is {quoted(given)}. Give a path, COCO dicts or lists, a COCO object or a DataFrame."
-            )
-        if side.columns is not None:
-            raise InputError(
-                f"{origin}: {spell(side.columns_option)} is for text files and tables, and this is coco. Leave it out."
-            )
-        return read_coco(given, origin, scored=side.scored, geometry=side.reading.geometry)
-    announce(f"Reading {given}")
-    path = Path(given)
+def _read_path(path: Path, side: Side) -> Source:
     try:
         path.stat()
     except OSError as error:
         raise unreadable(path, error) from None
-    form = side.format or detect_format(path)
-    if side.columns is not None:
-        if form not in ("yolo", "darknet", "text", "table", "openimages"):
-            raise InputError(
-                f"{path}: {spell(side.columns_option)} is for text files and tables, and this is {form}. Leave it out."
-            )
-        form = form if form in ("table", "openimages") and not _is_plain_rows(path) else "text"
-    elif side.options["split"] and not side.scored and form in ("coco", "text"):
-        raise InputError(f"{path}: --split is for data sets with splits, and this is {form}. Leave it out.")
-    if form == "coco":
-        return read_coco_file(
-            path, scored=side.scored, geometry=side.reading.geometry, encoding=side.options["encoding"]
+    format_name = side.format or detect_format(path, has_image_column=_has_image_column(side))
+    _refuse_unaccepted_options(format_name, str(path), side)
+    return format_named(format_name).read(path, side)
+
+
+def _has_image_column(side: Side) -> bool | None:
+    if side.columns is None:
+        return None
+    from detecteval.formats.readers.box_columns import named_roles
+
+    return "image" in named_roles(side)
+
+
+def _read_object(given: object, side: Side) -> Source:
+    if not hasattr(given, "columns"):
+        given = getattr(given, "dataset", given)  # pycocotools' COCO
+    if side.scored and _is_empty(given):  # no format or order of columns can misread nothing
+        return format_named("coco").read([], side)
+    format_name = detect_object_format(given)
+    if format_name is None:
+        raise InputError(
+            f"{side.name} is {quoted(given)}. Give a path, COCO dicts or lists, a COCO object or a DataFrame."
         )
-    return format_named(form).read(path, side)
+    form = format_named(format_name)
+    if side.format is not None and side.format not in form.names:
+        stated = spell("pred_format" if side.scored else "truth_format", side.format)
+        raise InputError(f"{side.name}: {stated} does not fit this object, which is {format_name}. Leave it out.")
+    _refuse_unaccepted_options(format_name, side.name, side)
+    return form.read(given, side)
 
 
-def _is_plain_rows(path: Path) -> bool:
-    """Text whose header, if it has one, is its first line."""
-    from detecteval.formats.readers.yolo_rows import is_header, split_line
+def _is_empty(given: object) -> bool:
+    if isinstance(given, list | tuple):
+        return not given
+    return getattr(given, "shape", None) == (0, 0)
 
-    start = first_text(path)
-    if start.startswith(("PAR1", "PK\x03\x04")) or plain_suffix(path) == ".xls":
+
+def _refuse_unaccepted_options(format_name: str, origin: str, side: Side) -> None:
+    accepts = format_named(format_name).accepts
+    refusal = None
+    if side.columns is not None and "columns" not in accepts:
+        refusal = f"{spell(side.columns_option)} is for text files and tables"
+    elif side.options["split"] and not side.scored and "split" not in accepts:
+        refusal = f"{spell('split')} is for data sets with splits"
+    if refusal:
+        raise InputError(f"{origin}: {refusal}, and this is {format_name}. Leave it out.")
+
+
+def _checked(source: Source, side: Side) -> Source:
+    source = checked(source, scored=side.scored, skip_invalid=side.options["skip_invalid"])
+    if source.image.size:  # a side without rows fits any shape
+        _refuse_missing_shapes(source, side.reading.geometry)
+    return source
+
+
+def _refuse_missing_shapes(source: Source, geometry_name: str) -> None:
+    geometry = geometry_named(geometry_name)
+    if geometry.is_plain_box:
+        return
+    titles = {}
+    for form in FORMATS:
+        title = form.title or form.names[0]
+        if "all shapes" in form.accepts:
+            titles[form] = title
+        elif "polygons" in form.accepts and geometry.takes_polygons:
+            titles[form] = f"{title} polygons"
+    if source.shapes is None or format_named(source.format) not in titles:
+        raise InputError(
+            f"{source.origin}: {spell('iou_type', geometry_name)} reads {' or '.join(titles.values())}, "
+            f"and this is {source.format}. Convert it."
+        )
+
+
+def _with_images_in(source: Source, folder: str | os.PathLike[str]) -> Source:
+    from detecteval.formats.source.image_files import images_under, with_image_files
+
+    images = images_under(Path(folder)) if Path(folder).is_dir() else {}
+    if not images:
+        raise InputError(f"{folder}: {spell('images')} needs a folder with image files. Check the path.")
+    return with_image_files(source, images, str(folder))
+
+
+def _with_ids_to_join(source: Source, truth: Source, reading: Reading) -> Source:
+    """Where class numbers are to meet the truth's ids, and are neither indices nor places in the file's own list."""
+    form = format_named(source.format)
+    if form.numbers_may_be_ids and source.indexed:
+        truth_has_ids = any(isinstance(key.id, int) for key in truth.classes)
+        return dataclasses.replace(source, indexed=reading.options["names"] is not None or not truth_has_ids)
+    if form.lists_class_ids and _strays_from_copied_list(source, truth):
+        return dataclasses.replace(source, classes=[Key(key.id) for key in source.classes])
+    return source
+
+
+def _strays_from_copied_list(source: Source, truth: Source) -> bool:
+    """Whether the file's list of classes is a copy of the truth's, to which its rows do not keep."""
+    if not any(key.name is None and key.id is not None for key in source.classes):
         return False
-    headers = [is_header(split_line(line)) for line in start.splitlines()[:-1] if line.strip() and line[0] != "#"]
-    return not any(headers[1:]) or headers[0]
+    listed = {key for key in source.classes if key.name is not None}
+    return bool(listed) and listed <= set(truth.classes)
 
 
-def _named(source: Source, reading: Reading, *, scored: bool) -> Source:
+def _shifted(source: Source, truth: Source, offset: int) -> Source:
+    has_numbers = any(isinstance(key.id, int) for key in source.classes)
+    if source.has_class_names and (truth.has_class_names or not has_numbers):
+        raise InputError(
+            f"{source.origin}: its classes join by name, so {spell('class_offset')} would do nothing. "
+            f"Use {spell('rename')}."
+        )
+    return source.shifted(offset)
+
+
+def _named_unless_ids(source: Source, truth: Source, side: Side) -> Source:
+    """An id is not an index. It is named only where it has no id to meet."""
+    if source.indexed or all(key.id is None for key in truth.classes):
+        return _named(source, side)
+    if truth.indexed:
+        return source
+    message = (
+        f"{spell('names')} was not used: the class numbers of {source.origin} are ids, which join the truth's ids. "
+        f"{spell('class_offset')} and {spell('rename')} change them."
+    )
+    return source.with_warnings(warning_codes.NAMES_UNUSED.saying(message))
+
+
+def _named(source: Source, side: Side) -> Source:
     from detecteval.formats.source.class_names import read_names, with_names
 
-    return with_names(source, read_names(reading.options["names"], reading.options["encoding"]), scored=scored)
+    names = read_names(side.options["names"], side.options["encoding"])
+    return with_names(source, names, scored=side.scored)
 
 
 def _renamed(source: Source, truth: Source, renames: Mapping[Any, Any]) -> Source:
     """Gives the predictions' classes, known by name or number, the keys of the truth's."""
-    targets = {str(key.id): key for key in truth.classes} | {str(key): key for key in truth.classes}
-    wanted: dict[str, Key] = {}
-    for old, new in renames.items():
-        if (target := targets.get(to_name(new) or "")) is None:
-            known = examples([str(key) for key in truth.classes], most=12)
-            raise InputError(f"--rename: the truth has no class {new!r}, only {known}. Give PREDICTED=TRUE.")
+    new_keys = {str(to_id(old)): _true_class(new, truth) for old, new in renames.items()}
+    if source.indexed and not truth.indexed and not truth.has_class_names:
         # A bare id would be taken for an index again.
-        as_text = source.indexed and not truth.indexed and not truth.has_class_names
-        wanted[str(to_id(old))] = Key(None, str(target)) if as_text else target
-    classes = [wanted.get(str(key), wanted.get(str(key.id), key)) for key in source.classes]
-    unused = [old for old in wanted if not any(old in (str(key), str(key.id)) for key in source.classes)]
-    message = f"--rename names {examples(unused)}, which {source.origin} does not have. Check the spelling."
-    return dataclasses.replace(source, classes=classes).with_warnings(
-        *[warning_codes.RENAME_UNUSED.saying(message)] * bool(unused)
-    )
+        new_keys = {old: Key(None, str(key)) for old, key in new_keys.items()}
+    classes = [new_keys.get(str(key), new_keys.get(str(key.id), key)) for key in source.classes]
+    renamed = dataclasses.replace(source, classes=classes)
+
+    spellings = {spelling for key in source.classes for spelling in (str(key), str(key.id))}
+    unused = [old for old in new_keys if old not in spellings]
+    if not unused:
+        return renamed
+    message = f"{spell('rename')} names {examples(unused)}, which {source.origin} does not have. Check the spelling."
+    return renamed.with_warnings(warning_codes.RENAME_UNUSED.saying(message))
+
+
+def _true_class(given: object, truth: Source) -> Key:
+    """The class that has this name, or else this id."""
+    by_id = {str(key.id): key for key in truth.classes}
+    by_name = {str(key): key for key in truth.classes}
+    key = (by_id | by_name).get(to_name(given) or "")
+    if key is None:
+        known = examples([str(key) for key in truth.classes], most=12)
+        raise InputError(f"{spell('rename')}: the truth has no class {given!r}, only {known}. Give PREDICTED=TRUE.")
+    return key

@@ -1,11 +1,21 @@
-"""What the columns of boxes may be called, and which four of them make the box."""
+"""What the columns of boxes may be called, and which four of them make the box, and in what order they stand."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
+from detecteval.data.problems import InputError
+from detecteval.data.spelling import spell
+from detecteval.formats.source.request import Side
+from detecteval.formats.tables.delimited import FEWEST_FIELDS
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME
 from detecteval.formats.tables.table import header_key
+from detecteval.options.values import listed
+
+Roles = tuple[str | None, ...]  # of a row's columns; None is one to pass over
 
 ONLY_CLASS = "object"  # where there is no class column
+TRAILING_DIFFICULT = "(difficult)"  # the title of the column that is added for rows which end in that word
 CLASS_NAME = ("class_name", "category_name", "label_name", "class", "label", "category", "cls", "name", "finding_label")
 CLASS_ID = ("category_id", "class_id", "label_id", "class_index", "cls_id")
 _SIDES = {
@@ -20,9 +30,11 @@ _SIDES = {
     "cx": ("cx", "x_center", "center_x", "x_centre", "centre_x", "xc"),
     "cy": ("cy", "y_center", "center_y", "y_centre", "centre_y", "yc"),
 }
-COORDINATES = _SIDES | {
+_SIDES_AS_FRACTIONS = {
     f"{role}n": tuple(name + ending for name in names for ending in ("n", "_norm")) for role, names in _SIDES.items()
 }
+COORDINATES = _SIDES | _SIDES_AS_FRACTIONS
+BOX_ROLES = frozenset((*COORDINATES, "bbox"))
 NUMBERS = COORDINATES | {
     "score": ("score", "confidence", "conf", "probability", "prob", "confidence_score"),
     "area": ("area",),
@@ -33,7 +45,7 @@ TEXTS = {
     "image": IMAGE_NAME + IMAGE_ID,
     "class": CLASS_NAME + CLASS_ID,
     "crowd": ("iscrowd", "crowd", "is_group_of"),
-    "difficult": ("difficult", "ignore"),
+    "difficult": ("difficult", "ignore", TRAILING_DIFFICULT),
     "bbox": ("bbox", "box"),
 }
 ROLES = NUMBERS | TEXTS
@@ -45,6 +57,7 @@ _BOXES = (
     ("xywh", ("xmin", "ymin", "w", "h")),
     ("xywh", ("x", "y", "w", "h")),
 )
+_YOLO_ROLES = ("class", "cxn", "cyn", "wn", "hn")
 
 
 def role_of(title: str) -> str | None:
@@ -57,4 +70,67 @@ def find_box(roles: Collection[str | None]) -> tuple[str, list[str]] | None:
         for layout, needed in _BOXES:
             if all(role + ending in roles for role in needed):
                 return layout + ending, [role + ending for role in needed]
+    return None
+
+
+class Order(NamedTuple):
+    """What each field of a row is."""
+
+    roles: Roles
+    layout: str
+    box: tuple[int, ...]  # where its four numbers stand
+    is_yolo: bool = False  # then a longer line is a polygon, or a box with `pose` numbers after it
+    pose: int = 0
+
+    @classmethod
+    def of(cls, roles: Roles) -> "Order | None":
+        """None if the roles make no box, or if one is repeated."""
+        box = find_box(roles)
+        if box is None or any(roles.count(role) > 1 for role in roles if role):
+            return None
+        layout, box_roles = box
+        return cls(roles, layout, tuple(map(roles.index, box_roles)))
+
+
+def named_roles(side: Side) -> Roles:
+    """The roles of the columns that the user named."""
+    return tuple(map(role_of, listed(side.columns)))
+
+
+def chosen_order(side: Side, pose: int = 0) -> Order:
+    """The order that the user named, or else YOLO's."""
+    if side.columns is None:
+        roles = (*_YOLO_ROLES, "score") if side.scored else _YOLO_ROLES
+        return Order(roles, layout="cxcywhn", box=(1, 2, 3, 4), is_yolo=True, pose=pose)
+    names = listed(side.columns)
+    order = Order.of(named_roles(side))
+    has_unknown_name = any(name != "_" and role_of(name) is None for name in names)
+    if order is None or has_unknown_name:
+        raise InputError(
+            f"{spell(side.columns_option)} is {','.join(names)!r}. "
+            "Give four box columns (xmin,ymin,xmax,ymax or x,y,w,h or "
+            "cx,cy,w,h; with n appended for fractions), and any of class, image, score, "
+            "difficult, crowd and _, each once."
+        )
+    return order
+
+
+def looks_numeric(cell: str) -> bool:
+    """Whether it starts as a number or a list of numbers does."""
+    return bool(re.match(r"[\s\[(]*[+-]?[.,]?\d|(nan|inf)$", cell.lower()))
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    return len(cells) >= FEWEST_FIELDS and not any(map(looks_numeric, cells))
+
+
+def are_positions(cells: Sequence[str]) -> bool:
+    """Whether they are 0, 1, 2 and so on, as the titles of a DataFrame without names are."""
+    return all(cell == str(column) for column, cell in enumerate(cells))
+
+
+def fault_of_class(name: str, side: Side) -> str | None:
+    """A class that is a fraction shows that the columns stand in another order."""
+    if re.fullmatch(r"-?\d*[.,]\d+(e-?\d+)?", name):
+        return f"the class is {name}. Give the columns' order with {spell(side.columns_option)}."
     return None

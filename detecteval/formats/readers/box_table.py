@@ -1,195 +1,247 @@
-"""Boxes in a table with a header, Open Images' among them."""
+"""Boxes in a table, Open Images' among them."""
 
+import dataclasses
+import functools
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from detecteval.data.arrays import Flags, Floats, Indices
-from detecteval.data.keys import Key, to_id
+from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning, InputError, examples, quoted
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import is_missing, to_flag
-from detecteval.formats.readers.box_columns import CLASS_ID, CLASS_NAME, NUMBERS, ONLY_CLASS, ROLES, find_box, role_of
+from detecteval.formats.readers.box_classes import read_classes
+from detecteval.formats.readers.box_columns import ROLES, find_box, role_of
 from detecteval.formats.readers.box_header import with_usual_header
+from detecteval.formats.readers.box_text import WANTED, read_box_text
 from detecteval.formats.readers.empty_rows import without_markers
 from detecteval.formats.readers.other_columns import varying_within_images
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import rows_of_split
-from detecteval.formats.tables.identifiers import are_whole_numbers, identifiers
 from detecteval.formats.tables.image_columns import distinct_images, image_keys
 from detecteval.formats.tables.read import read_table
-from detecteval.formats.tables.table import Coded, Table
+from detecteval.formats.tables.table import Table
+
+_LARGEST_FRACTION = 2  # a box may reach beyond its image, but a larger coordinate is in pixels
+_SIDE_TOLERANCE = 1.5  # pixels by which a box's stated width may differ from that between its corners
 
 
 def read(given: Any, side: Side) -> Source:
-    numeric, encoding = [*NUMBERS.values(), ("x0", "y0")], side.options["encoding"]
-    table = read_table(given, list(ROLES.values()), numeric=numeric, origin=side.name, encoding=encoding, lenient=True)
+    """`given` is a Path, a DataFrame or a mapping of columns."""
+    text_reader = functools.partial(read_box_text, side=side)
+    table = read_table(given, WANTED, origin=side.name, encoding=side.options["encoding"], text_reader=text_reader)
+    return source_of_table(table, side)
+
+
+def source_of_table(table: Table, side: Side) -> Source:
     table = with_usual_header(table, side)
-    faults = dict(table.faults)
-
-    def numbers(*names: str) -> Any:
-        """None where there is no such column."""
-        if (column := table.find(*names)) is None:
-            return None
-        values, bad = table.numbers_and_faults(column)
-        faults.update(bad)
-        return values
-
-    if found := find_box({role_of(title) for title in table.header}):
-        layout, box = found[0], np.column_stack([numbers(*ROLES[role]) for role in found[1]])
-    elif (column := table.find(*ROLES["bbox"])) is not None:
-        layout, box = "xywh", _packed_boxes(table.text(column), faults)
-    else:
-        raise InputError(
-            f"{table.origin}: no four columns make a box; the header has {examples(table.header, most=12)}. Name them "
-            f"xmin, ymin, xmax, ymax or x, y, w, h; or give their order with {spell(side.columns_option)}."
-        )
-    its_header = None not in (table.find("LabelName"), table.find("ImageID"))
-    open_images = side.format == "openimages" or (its_header and layout == "xyxy" and _mostly_fractions(box))
-    # Predictions keep id and name as they stand, for the truth to tell which of them fits.
-    images, image, warnings = (*image_keys(table), []) if side.scored else distinct_images(table)
-    warnings += varying_within_images(table, images, image, scored=side.scored)
-    classes, label = _class_keys(table, warnings)
-    for codes, keys, what in ((image, images, "image"), (label, classes, "class")):
-        for row in np.flatnonzero(codes == keys.index(Key(None))).tolist() if Key(None) in keys else ():
-            faults.setdefault(row, f"the {what} is blank or NaN. Fill it in.")
-    sizes = _image_sizes(table, numbers, box, layout, image, len(images))
-    score = numbers(*ROLES["score"]) if side.scored else _stray_scores(table)
-    if side.scored and score is not None:
-        warnings += _rival_scores(table, score)
-    area, crowd, difficult = (
-        (None, None, None)
-        if side.scored
-        else (numbers("area"), _flags(table, "crowd", faults), _flags(table, "difficult", faults))
+    source = rows_of_split(_all_rows(table, side), table, side)
+    if np.isnan(source.box[:, 0]).any():
+        source = without_markers(source, classless="class" not in map(role_of, table.header))
+    # Only now, since the class of a marker may be blank.
+    return dataclasses.replace(
+        source, faults=_blank_faults(source.classes, source.label, "class") | dict(source.faults)
     )
-    source = Source(
+
+
+def _all_rows(table: Table, side: Side) -> Source:
+    cells = _Cells(table)
+    layout, box = _boxes(cells, side)
+    images, image, image_warnings = _images(table, side)
+    classes = read_classes(table, np.isnan(box[:, 0]), side)
+    sizes = _image_sizes(cells, box, layout, image, len(images))
+    warnings = [*table.warnings, *image_warnings, *classes.warnings]
+
+    area = crowd = difficult = None
+    if side.scored:
+        score = cells.numbers(*ROLES["score"])
+        warnings += _rival_scores(table, score)
+    else:
+        score = _stray_scores(table)
+        area = cells.numbers("area")
+        crowd = cells.flags("crowd")
+        difficult = cells.flags("difficult")
+
+    is_open_images = side.format == "openimages" or _looks_like_open_images(table, layout, box)
+    if is_open_images:
+        layout = layout.removesuffix("n") + "n"
+    return Source(
         origin=table.origin,
-        format="openimages" if open_images else "table",
+        format="openimages" if is_open_images else "table",
         images=images,
         sizes=sizes,
-        classes=classes,
-        indexed=table.find("category_id") is None and all(key.name is None for key in classes),
+        classes=classes.keys,
+        indexed=table.find("category_id") is None and all(key.name is None for key in classes.keys),
         image=image,
-        label=label,
+        label=classes.label,
         box=box,
-        layout=layout.removesuffix("n") + "n" if open_images else layout,
+        layout=layout,
         score=score,
         area=area,
         crowd=crowd,
         difficult=difficult,
         place=table.place,
-        faults=faults,
-        warnings=[*table.warnings, *warnings],
+        faults=_blank_faults(images, image, "image") | cells.faults,
+        warnings=warnings,
     )
-    source = rows_of_split(source, table, side)
-    if np.isnan(box[:, 0]).any():
-        return without_markers(source, classless="class" not in map(role_of, table.header))
-    return source
 
 
-def _mostly_fractions(box: Floats) -> bool:
-    finite = np.isfinite(box).all(axis=1)
-    return bool(2 * ((box > 2).any(axis=1) & finite).sum() <= finite.sum())
+class _Cells:
+    """Reads a table's columns, and gathers the faults of their rows. A column that is not there is None."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.faults = dict(table.faults)
+
+    def numbers(self, *titles: str) -> Floats | None:
+        column = self.table.find(*titles)
+        return None if column is None else self.numbers_at(column)
+
+    def numbers_at(self, column: int) -> Floats:
+        numbers, faults = self.table.numbers_and_faults(column)
+        self.faults.update(faults)
+        return numbers
+
+    def flags(self, role: str) -> Flags | None:
+        column = self.table.find(*ROLES[role])
+        if column is None:
+            return None
+        values, codes = self.table.text(column)
+        flags = np.zeros(len(values), bool)
+        for code, value in enumerate(values):
+            if value == "-1" or is_missing(value):  # Open Images' -1 is "not known"
+                continue
+            try:
+                flags[code] = to_flag(value)
+            except ValueError:
+                for row in np.flatnonzero(codes == code).tolist():
+                    self.faults[row] = f"{role} is {quoted(value)}. Give 0 or 1."
+        return flags[codes]
+
+    def packed_boxes(self, column: int) -> Floats:
+        """From cells such as "[10, 20, 30, 40]"."""
+        values, codes = self.table.text(column)
+        boxes = np.full((len(values), 4), np.nan)
+        is_faulty = np.zeros(len(values), bool)
+        for code, value in enumerate(values):
+            numbers = value.strip("[]() ")
+            if is_missing(numbers):
+                continue
+            try:
+                first, second, third, fourth = map(float, re.split(r"[\s,;]+", numbers))
+                boxes[code] = first, second, third, fourth
+            except ValueError:
+                is_faulty[code] = True
+        for row in np.flatnonzero(is_faulty[codes]).tolist():
+            self.faults[row] = f"the box is {quoted(values[codes[row]])}. Give four numbers."
+        return boxes[codes]
 
 
-def _rival_classes(table: Table, columns: list[int]) -> list[CodedWarning]:
-    """A coarser or finer column, such as a supercategory, is no rival."""
-
-    def cuts_across(column: int) -> bool:
-        ours, theirs = table.text(columns[0]), table.text(column)
-        return not (ours.decides(theirs) or theirs.decides(ours))
-
-    return table.rivals(columns[0], columns, "class", cuts_across)
+def _blank_faults(keys: Sequence[Key], codes: Indices, what: str) -> dict[int, str]:
+    if Key(None) not in keys:
+        return {}
+    rows = np.flatnonzero(codes == keys.index(Key(None))).tolist()
+    return dict.fromkeys(rows, f"the {what} is blank or NaN. Fill it in.")
 
 
-def _rival_scores(table: Table, score: Floats) -> list[CodedWarning]:
-    used = table.need(*ROLES["score"])
+def _boxes(cells: _Cells, side: Side) -> tuple[str, Floats]:
+    """Their layout and their numbers, from four columns or from one."""
+    table = cells.table
+    four_columns = find_box({role_of(title) for title in table.header})
+    if four_columns is not None:
+        layout, roles = four_columns
+        return layout, np.column_stack([cells.numbers_at(table.need(*ROLES[role])) for role in roles])
+    column = table.find(*ROLES["bbox"])
+    if column is None:
+        raise InputError(
+            f"{table.origin}: no four columns make a box; the header has {examples(table.header, most=12)}. Name them "
+            f"xmin, ymin, xmax, ymax or x, y, w, h; or give their order with {spell(side.columns_option)}."
+        )
+    return "xywh", cells.packed_boxes(column)
+
+
+def _images(table: Table, side: Side) -> tuple[list[Key], Indices, list[CodedWarning]]:
+    warnings: list[CodedWarning] = []
+    if side.scored:  # they keep id and name as they stand, for the truth to tell which of them fits
+        images, image = image_keys(table)
+    else:
+        images, image, warnings = distinct_images(table)
+    return images, image, warnings + varying_within_images(table, images, image, scored=side.scored)
+
+
+def _looks_like_open_images(table: Table, layout: str, box: Floats) -> bool:
+    """Its header does not say that its corners are fractions."""
+    if layout != "xyxy" or table.find("LabelName") is None or table.find("ImageID") is None:
+        return False
+    is_finite = np.isfinite(box).all(axis=1)
+    is_in_pixels = is_finite & (box > _LARGEST_FRACTION).any(axis=1)
+    return bool(2 * is_in_pixels.sum() <= is_finite.sum())
+
+
+def _rival_scores(table: Table, score: Floats | None) -> list[CodedWarning]:
+    if score is None:
+        return []
 
     def ranks_otherwise(column: int) -> bool:
-        theirs = table.numbers_and_faults(column)[0]
-        both = np.isfinite(theirs) & np.isfinite(score)
-        return bool((np.diff(theirs[both][np.lexsort((theirs[both], score[both]))]) < 0).any())
+        other, _ = table.numbers_and_faults(column)
+        has_both = np.isfinite(other) & np.isfinite(score)
+        other = other[has_both]
+        by_score = np.lexsort((other, score[has_both]))
+        return bool((np.diff(other[by_score]) < 0).any())
 
-    return table.rivals(used, table.columns_called(*ROLES["score"]), "score", ranks_otherwise)
+    titles = ROLES["score"]
+    return table.rivals(table.need(*titles), table.columns_called(*titles), "score", ranks_otherwise)
 
 
 def _stray_scores(table: Table) -> Floats | None:
     """A truth's scores serve only to warn of them, so a cell that is no number is no fault."""
-    columns = [column for column, title in enumerate(table.header) if role_of(title) == "score"]
+    roles = [role_of(title) for title in table.header]
+    if "score" not in roles:
+        return None
     try:
-        return table.numbers_and_faults(columns[0])[0] if columns else None
+        scores, _ = table.numbers_and_faults(roles.index("score"))
     except InputError:
         return None
+    return scores
 
 
-def _class_keys(table: Table, warnings: list[CodedWarning]) -> tuple[list[Key], Indices]:
-    """Of the columns that say the class, one of whole numbers gives the ids and one of other text the names."""
-    roles = {role_of(title) for title in table.header if title.strip()}
-    if not roles & {"class", None}:  # no column could be a class under some other name
-        return [Key(None, ONLY_CLASS)], np.zeros_like(image_keys(table)[1])
-    table.need("class", "label", *CLASS_NAME, *CLASS_ID)
-    cells: dict[int, Coded] = {}
-    of_ids, of_names = list[int](), list[int]()  # the first of each is used
-    for title in (*CLASS_NAME, *CLASS_ID):
-        if (column := table.find(title)) is not None:
-            cells[column] = identifiers(table.text(column))
-            if are_whole_numbers(cells[column]) and not title.endswith("name"):
-                of_ids.insert(0 if title in CLASS_ID else len(of_ids), column)
-            elif title not in CLASS_ID or any(cells[column].values):
-                of_names.append(column)
-    if candidates := of_names or of_ids:
-        warnings += _rival_classes(table, candidates)
-    ids, names = (cells[columns[0]] if columns else None for columns in (of_ids, of_names))
-    pairs, codes = Coded.pairs(ids, names)
-    return [Key(to_id(number), name or None) for number, name in pairs], codes
-
-
-def _packed_boxes(cells: Coded, faults: dict[int, str]) -> Floats:
-    """A column such as "[10, 20, 30, 40]"."""
-    boxes, bad = np.full((len(cells.values), 4), np.nan), np.zeros(len(cells.values), bool)
-    for code, cell in enumerate(cells.values):
-        try:
-            if not is_missing(cell.strip("[]() ")):
-                x, y, third, fourth = map(float, re.split(r"[\s,;]+", cell.strip("[]() ")))
-                boxes[code] = x, y, third, fourth
-        except ValueError:
-            bad[code] = True
-    for row in np.flatnonzero(bad[cells.codes]).tolist():
-        faults[row] = f"the box is {quoted(cells.values[cells.codes[row]])}. Give four numbers."
-    return boxes[cells.codes]
-
-
-def _flags(table: Table, role: str, faults: dict[int, str]) -> Flags | None:
-    if (column := table.find(*ROLES[role])) is None:
+def _image_sizes(cells: _Cells, box: Floats, layout: str, image: Indices, image_count: int) -> Floats | None:
+    """Per image; None if the table has none, or if the rows of an image disagree."""
+    row_sizes = _sizes_in_rows(cells, box, layout)
+    if row_sizes is None:
         return None
-    values, codes = table.text(column)
-    flags = np.zeros(len(values), bool)
-    for code, value in enumerate(values):
-        try:
-            flags[code] = value != "-1" and not is_missing(value) and to_flag(value)  # Open Images' -1 is "not known"
-        except ValueError:
-            faults |= dict.fromkeys(np.flatnonzero(codes == code).tolist(), f"{role} is {quoted(value)}. Give 0 or 1.")
-    return flags[codes]
+    is_known = ~np.isnan(row_sizes).any(axis=1)
+    image = image[is_known]
+    row_sizes = row_sizes[is_known]
+    sizes = np.full((image_count, 2), np.nan)
+    sizes[image] = row_sizes
+    return sizes if np.array_equal(sizes[image], row_sizes) else None
 
 
-def _image_sizes(table: Table, numbers: Any, box: Floats, layout: str, image: Indices, images: int) -> Floats | None:
+def _sizes_in_rows(cells: _Cells, box: Floats, layout: str) -> Floats | None:
     """`width` and `height` are the image's where the box is made of other columns and they do not repeat its sides."""
-    sides = [numbers(*ROLES["image_width"]), numbers(*ROLES["image_height"])]
-    spare = (
-        layout.startswith("xyxy")
-        or table.find(*ROLES["w"], *ROLES["wn"]) != table.find("width")
-        or layout.endswith("n")
-    )
-    if sides[0] is None and spare:
-        sides = [numbers("width"), numbers("height")]
-        own = box[:, 2] - box[:, 0] if layout.startswith("xyxy") else box[:, 2]
-        if sides[0] is not None and not (np.abs(sides[0] - own) > 1.5).any():
+    widths = cells.numbers(*ROLES["image_width"])
+    heights = cells.numbers(*ROLES["image_height"])
+    if widths is None and _width_is_spare(cells.table, layout):
+        widths = cells.numbers("width")
+        heights = cells.numbers("height")
+        if widths is not None and _are_widths_of_boxes(widths, box, layout):
             return None
-    if sides[0] is None or sides[1] is None:
+    if widths is None or heights is None:
         return None
-    given, sizes = np.column_stack(sides), np.full((images, 2), np.nan)
-    known = ~np.isnan(given).any(axis=1)
-    sizes[image[known]] = given[known]
-    return sizes if np.array_equal(sizes[image[known]], given[known]) else None
+    return np.column_stack([widths, heights])
+
+
+def _width_is_spare(table: Table, layout: str) -> bool:
+    if layout.startswith("xyxy") or layout.endswith("n"):
+        return True
+    return table.find(*ROLES["w"], *ROLES["wn"]) != table.find("width")
+
+
+def _are_widths_of_boxes(widths: Floats, box: Floats, layout: str) -> bool:
+    box_widths = box[:, 2] - box[:, 0] if layout.startswith("xyxy") else box[:, 2]
+    return not (np.abs(widths - box_widths) > _SIDE_TOLERANCE).any()

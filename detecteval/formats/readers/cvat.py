@@ -2,11 +2,12 @@
 
 import dataclasses
 import math
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 from xml.etree.ElementTree import Element
 
-from detecteval.data.problems import InputError
+from detecteval.data.problems import CodedWarning, InputError
+from detecteval.data.spelling import spell
 from detecteval.formats.files.markup import read_xml
 from detecteval.formats.files.numbers import number_of
 from detecteval.formats.source.builder import SourceBuilder, corners_of
@@ -14,76 +15,138 @@ from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import chosen_split
 
+NumberedShape = tuple[int, Element]  # with its place in the image, counted from 1
+
+_BOXES = ("box", "ellipse")
+_REGIONS = ("polygon", "mask")
+_NO_GROUP = "0"
+_CORNERS = ("xtl", "ytl", "xbr", "ybr")
+
 
 def read(path: Path, side: Side) -> Source:
-    root, warnings = read_xml(path / "annotations.xml" if path.is_dir() else path, side.options["encoding"])
+    file = path / "annotations.xml" if path.is_dir() else path
+    root, warnings = read_xml(file, side.options["encoding"])
     if root.tag != "annotations" or root.find("track") is not None:
         raise InputError(f"{path}: this is not CVAT's XML for images. Export the task as 'CVAT for images'.")
     builder = SourceBuilder(str(path), "cvat")
     builder.warnings += warnings
-    for label in root.iterfind("meta//labels/label"):
-        if (label.findtext("name") or "").strip():
-            builder.declare_class(label.findtext("name"))
-    seen, images = set(), root.findall("image")
-    split, warnings = chosen_split(dict.fromkeys(filter(None, (image.get("subset") for image in images))), path, side)
-    builder.warnings += warnings
+    labels = root.findall("meta//labels/label")
+    for label in labels:
+        name = label.findtext("name", "")
+        if name.strip():
+            builder.declare_class(name)
     # CVAT's image ids count frames, and are not those of its COCO export, so only names are used.
+    images, warnings = _images_of_split(root, path, side)
+    builder.warnings += warnings
+    for name, image in images.items():
+        builder.start_image(name, image.get("width"), image.get("height"))
+        for parts in _objects(image, builder):
+            _add_object(builder, parts, f"{path}, image {name}")
+    return dataclasses.replace(builder.build(lists_images=True), ordered=bool(labels))
+
+
+def _images_of_split(root: Element, path: Path, side: Side) -> tuple[dict[str, Element], list[CodedWarning]]:
+    """By name."""
+    images = root.findall("image")
+    subsets = dict.fromkeys(filter(None, (image.get("subset") for image in images)))
+    split, warnings = chosen_split(subsets, path, side)
+    chosen = {}
     for number, image in enumerate(images, 1):
-        if split not in (None, image.get("subset")):
+        if split is not None and image.get("subset") != split:
             continue
         name = image.get("name", "").strip()
-        if not name or name in seen:
-            remedy = "Give each its own" + ", or choose a subset with --split" * (
-                "subset" in image.attrib and not split
-            )
+        if not name or name in chosen:
+            remedy = "Give each its own"
+            if split is None and "subset" in image.attrib:
+                remedy += f", or choose a subset with {spell('split')}"
             raise InputError(f"{path}, image {number}: its name, {name!r}, is blank or repeated. {remedy}.")
-        seen.add(name)
-        builder.start_image(name, image.get("width"), image.get("height"))
-        for (count, shape), *more in _instances(image, builder):
-            details: dict[str, Any] = {item.get("name", "").lower(): item.text for item in shape.iterfind("attribute")}
-            details |= shape.attrib
-            corners = _corners(shape)
-            if more:
-                boxes = [corners, *(_corners(part) for _, part in more)]
-                corners = corners_of([corner for box in boxes for corner in (box[:2], box[2:])])
-            score, flags = details.get("score", details.get("confidence")), map(details.get, ("difficult", "iscrowd"))
-            builder.add(f"{path}, image {name}, shape {count}", shape.get("label"), corners, score, *flags)
-    return dataclasses.replace(builder.build(lists_images=True), ordered=root.find("meta//labels/label") is not None)
+        chosen[name] = image
+    return chosen, warnings
 
 
-def _instances(image: Element, builder: SourceBuilder) -> list[list[tuple[int, Element]]]:
+def _objects(image: Element, builder: SourceBuilder) -> list[list[NumberedShape]]:
     """Polygons and masks of one label and group are one object. Where the group has boxes, only those count."""
-    groups: dict[object, list[tuple[int, Element]]] = {}
-    for count, shape in enumerate(image, 1):
-        if shape.tag in ("box", "ellipse", "polygon", "mask"):
-            group = shape.get("group_id", "0")
-            groups.setdefault(count if group == "0" else (shape.get("label"), group), []).append((count, shape))
+    groups: dict[object, list[NumberedShape]] = {}
+    for number, shape in enumerate(image, 1):
+        if shape.tag in _BOXES or shape.tag in _REGIONS:
+            group = shape.get("group_id", _NO_GROUP)
+            key = number if group == _NO_GROUP else (shape.get("label"), group)
+            groups.setdefault(key, []).append((number, shape))
         elif shape.tag != "tag":
             builder.skip(shape.tag)
-    instances = []
+    objects = []
     for members in groups.values():
-        boxes = [[member] for member in members if member[1].tag in ("box", "ellipse")]
-        instances += boxes or [members]
-    return instances
+        boxes = [[(number, shape)] for number, shape in members if shape.tag in _BOXES]
+        objects += boxes or [members]
+    return objects
 
 
-def _corners(shape: Element) -> list[Any]:
-    def numbers(*names: str) -> list[float]:
-        return [number_of(shape.get(name)) for name in names]
+def _add_object(builder: SourceBuilder, parts: list[NumberedShape], image_place: str) -> None:
+    """Its first part gives its class, score and flags."""
+    number, shape = parts[0]
+    details = {item.get("name", "").lower(): item.text for item in shape.iterfind("attribute")}
+    details.update(shape.attrib)
+    builder.add(
+        f"{image_place}, shape {number}",
+        shape.get("label"),
+        _corners_around([part for _, part in parts]),
+        score=details.get("score", details.get("confidence")),
+        difficult=details.get("difficult"),
+        crowd=details.get("iscrowd"),
+    )
 
+
+def _corners_around(shapes: list[Element]) -> Sequence[object]:
+    if len(shapes) == 1:
+        return _corners(shapes[0])
+    points = []
+    for shape in shapes:
+        left, top, right, bottom = _corners(shape)
+        points += [(left, top), (right, bottom)]
+    return corners_of(points)
+
+
+def _corners(shape: Element) -> Sequence[object]:
+    """Of the upright box around the shape. A plain box keeps its text, for a message to quote."""
     if shape.tag == "polygon":
         return corners_of([point.split(",") for point in shape.get("points", "").split(";")])
     if shape.tag == "mask":
-        left, top, width, height = numbers("left", "top", "width", "height")
+        left, top, width, height = _numbers(shape, "left", "top", "width", "height")
         return [left, top, left + width, top + height]
     angle = math.radians(number_of(shape.get("rotation", "0")))
-    cos, sin = (abs(math.cos(angle)), abs(math.sin(angle))) if math.isfinite(angle) else (math.nan, math.nan)
     if shape.tag == "ellipse":
-        x, y, across, down = numbers("cx", "cy", "rx", "ry")
-        wide, high = math.hypot(across * cos, down * sin), math.hypot(across * sin, down * cos)
-        return [x - wide, y - high, x + wide, y + high]
-    if not angle:
-        return [shape.get(name) for name in ("xtl", "ytl", "xbr", "ybr")]
-    left, top, right, bottom = numbers("xtl", "ytl", "xbr", "ybr")
-    wide, high = ((right - left) * cos + (bottom - top) * sin), ((right - left) * sin + (bottom - top) * cos)
-    return [(left + right - wide) / 2, (top + bottom - high) / 2, (left + right + wide) / 2, (top + bottom + high) / 2]
+        return _corners_of_ellipse(shape, angle)
+    if angle:
+        return _corners_of_turned_box(shape, angle)
+    return [shape.get(name) for name in _CORNERS]
+
+
+def _corners_of_ellipse(shape: Element, angle: float) -> list[float]:
+    x, y, across, down = _numbers(shape, "cx", "cy", "rx", "ry")
+    cos, sin = _absolute_cos_and_sin(angle)
+    half_width = math.hypot(across * cos, down * sin)
+    half_height = math.hypot(across * sin, down * cos)
+    return [x - half_width, y - half_height, x + half_width, y + half_height]
+
+
+def _corners_of_turned_box(shape: Element, angle: float) -> list[float]:
+    left, top, right, bottom = _numbers(shape, *_CORNERS)
+    cos, sin = _absolute_cos_and_sin(angle)
+    width = (right - left) * cos + (bottom - top) * sin
+    height = (right - left) * sin + (bottom - top) * cos
+    return [
+        (left + right - width) / 2,
+        (top + bottom - height) / 2,
+        (left + right + width) / 2,
+        (top + bottom + height) / 2,
+    ]
+
+
+def _absolute_cos_and_sin(angle: float) -> tuple[float, float]:
+    if not math.isfinite(angle):
+        return math.nan, math.nan
+    return abs(math.cos(angle)), abs(math.sin(angle))
+
+
+def _numbers(shape: Element, *names: str) -> list[float]:
+    return [number_of(shape.get(name)) for name in names]

@@ -13,65 +13,86 @@ from detecteval.formats.source.builder import SourceBuilder, corners_of
 from detecteval.formats.source.image_files import images_among, with_images_beside
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
-from detecteval.formats.source.splits import files_of_split, no_such_split
+from detecteval.formats.source.splits import files_of_split, refuse_split_of_one_file
+
+Shape = dict[str, Any]
+NumberedShape = tuple[int, Shape]  # with its place in the file's list
+
+_KINDS_WITH_AREA = ("rectangle", "polygon", "circle", "mask", "rotation", "oriented_rectangle")
 
 
 def read(path: Path, side: Side) -> Source:
     builder = SourceBuilder(str(path), "labelme")
     if path.is_dir():
-        found, builder.warnings = files_of_split(path, ".json", side)
-        annotations = with_suffix(found, ".json")
-    elif side.options["split"] and not side.scored:
-        raise no_such_split(path, (), side)
-    else:
-        found, annotations = {}, {path.stem: str(path)}
-    for name, file in annotations.items():
-        text, warnings = read_text(Path(file), side.options["encoding"])
+        files, warnings = files_of_split(path, ".json", side)
         builder.warnings += warnings
-        document = parse_json(text, file)
-        shapes = document.get("shapes") if isinstance(document, dict) else None
-        if not isinstance(shapes, list) or not all(isinstance(shape, dict) for shape in shapes):
-            raise InputError(
-                f'{file}: has no list of "shapes", so it is not LabelMe JSON. Move it away, or give it alone.'
-            )
-        builder.start_image(name, document.get("imageWidth"), document.get("imageHeight"), document.get("imagePath"))
-        for (number, shape), *more in _instances(shapes, builder):
-            outlines = [_outline(part) for part in (shape, *(part for _, part in more))]
-            flags = (shape["flags"] if isinstance(shape.get("flags"), dict) else {}) | shape
-            corners = corners_of([point for outline in outlines for point in outline])
-            builder.add(
-                f"{file}, shapes[{number}]",
-                shape.get("label"),
-                corners,
-                shape.get("score"),
-                flags.get("difficult"),
-                flags.get("iscrowd"),
-            )
+        annotations = with_suffix(files, ".json")
+    else:
+        refuse_split_of_one_file(path, side)
+        files = {}
+        annotations = {path.stem: str(path)}
+    for name, file in annotations.items():
+        _add_image(builder, name, file, side)
     source = builder.build(lists_images=False)
-    return with_images_beside(source, annotations, images_among(found)) if side.seeks_images else source
+    if side.seeks_images:
+        return with_images_beside(source, annotations, images_among(files))
+    return source
 
 
-def _instances(shapes: list[dict[str, Any]], builder: SourceBuilder) -> list[list[tuple[int, dict[str, Any]]]]:
+def _add_image(builder: SourceBuilder, name: str, file: str, side: Side) -> None:
+    text, warnings = read_text(Path(file), side.options["encoding"])
+    builder.warnings += warnings
+    document = parse_json(text, file)
+    shapes = document.get("shapes") if isinstance(document, dict) else None
+    if not isinstance(shapes, list) or not all(isinstance(shape, dict) for shape in shapes):
+        raise InputError(f'{file}: has no list of "shapes", so it is not LabelMe JSON. Move it away, or give it alone.')
+    builder.start_image(name, document.get("imageWidth"), document.get("imageHeight"), document.get("imagePath"))
+    for parts in _objects(shapes, builder):
+        _add_object(builder, parts, file)
+
+
+def _objects(shapes: list[Shape], builder: SourceBuilder) -> list[list[NumberedShape]]:
     """Polygons with one label and group id are parts of one object."""
-    instances: dict[object, list[tuple[int, dict[str, Any]]]] = {}
+    objects: dict[int | str, list[NumberedShape]] = {}
     for number, shape in enumerate(shapes):
         kind = shape.get("shape_type") or "polygon"
-        if kind in ("rectangle", "polygon", "circle", "mask", "rotation", "oriented_rectangle"):
-            joined = kind == "polygon" and shape.get("group_id") is not None
-            instances.setdefault(str((shape.get("label"), shape["group_id"])) if joined else number, []).append(
-                (number, shape)
-            )
-        else:
+        if kind not in _KINDS_WITH_AREA:
             builder.skip(str(kind))
-    return list(instances.values())
+            continue
+        key: int | str = number
+        if kind == "polygon" and shape.get("group_id") is not None:
+            key = str((shape.get("label"), shape["group_id"]))  # as text, since either could be a list
+        objects.setdefault(key, []).append((number, shape))
+    return list(objects.values())
 
 
-def _outline(shape: dict[str, Any]) -> list[Any]:
+def _add_object(builder: SourceBuilder, parts: list[NumberedShape], file: str) -> None:
+    """Its first part gives its class, score and flags."""
+    number, shape = parts[0]
+    flags = shape.get("flags")
+    details = flags | shape if isinstance(flags, dict) else shape
+    builder.add(
+        f"{file}, shapes[{number}]",
+        shape.get("label"),
+        corners_of([point for _, part in parts for point in _outline(part)]),
+        score=shape.get("score"),
+        difficult=details.get("difficult"),
+        crowd=details.get("iscrowd"),
+    )
+
+
+def _outline(shape: Shape) -> list[Any]:
+    """Points that span the shape. A broken shape gives one that is no point, which makes its object a fault."""
     points = shape.get("points")
-    if not isinstance(points, list) or len(points) < 2 or not all(isinstance(p, list) and len(p) == 2 for p in points):
+    if not isinstance(points, list) or len(points) < 2 or not all(map(_is_pair, points)):
         return [None]
     if shape.get("shape_type") != "circle":
         return points
-    (x, y), rim = ([number_of(value) for value in point] for point in points[:2])
-    radius = math.dist((x, y), rim)
+    x, y = map(number_of, points[0])
+    on_rim = [number_of(value) for value in points[1]]
+    radius = math.dist((x, y), on_rim)
     return [[x - radius, y - radius], [x + radius, y + radius]]
+
+
+def _is_pair(point: object) -> bool:
+    return isinstance(point, list) and len(point) == 2

@@ -20,28 +20,38 @@ _READER = with_ids("rad", "radiologist", "reader", "rater", "annotator", "labele
 
 
 def varying_within_images(table: Table, images: Sequence[Key], codes: Indices, *, scored: bool) -> list[CodedWarning]:
-    naming = table.find(*IMAGE_ID), table.find(*IMAGE_NAME) if any(key.name for key in images) else None
+    """`codes` gives each row's image."""
+    naming_columns = [table.find(*IMAGE_ID)]
+    if any(key.name for key in images):
+        naming_columns.append(table.find(*IMAGE_NAME))
 
-    def varies(column: int) -> bool:
-        values, cells = with_plain_numbers(identifiers(table.text(column)))
-        filled = cells != values.index("") if "" in values else slice(None)
-        return not Coded([""] * len(images), codes[filled]).decides(Coded(values, cells[filled]))
-
-    def varying(names: Sequence[str]) -> list[str]:
-        columns = (column for column in table.columns_called(*names) if column not in naming)
-        return [table.header[column] for column in columns if varies(column)]
+    def first_varying(titles: Sequence[str]) -> str | None:
+        for column in table.columns_called(*titles):
+            if column not in naming_columns and _varies(table.text(column), len(images), codes):
+                return table.header[column]
+        return None
 
     warnings = []
-    for title in varying(_WHEREABOUTS)[:1]:
+    if title := first_varying(_WHEREABOUTS):
         message = (
             f"In {table.origin}, rows with one image name or id differ in {title!r}, and were taken for one image all "
             "the same. If they are several, give each a name of its own, on both sides."
         )
         warnings.append(warning_codes.IMAGES_MERGED.saying(message))
-    for title in [] if scored else varying(_READER)[:1]:
+    if not scored and (title := first_varying(_READER)):
         message = (
             f"In {table.origin}, the boxes of one image come from several of {title!r}, and each counts as an object. "
             "If they marked the same things, merge their boxes or keep one reader's."
         )
         warnings.append(warning_codes.SEVERAL_READERS.saying(message))
     return warnings
+
+
+def _varies(cells: Coded, image_count: int, image: Indices) -> bool:
+    """Whether the rows of some image differ in these cells, blanks aside."""
+    values, codes = with_plain_numbers(identifiers(cells))
+    if "" in values:
+        is_filled = codes != values.index("")
+        image = image[is_filled]
+        codes = codes[is_filled]
+    return not Coded([""] * image_count, image).decides(Coded(values, codes))

@@ -159,6 +159,7 @@ FORMATS: tuple[Format, ...] = (
         numbers_may_be_ids=True,
     ),
 )
+_SPECIAL_FIRST = FORMATS[::-1]
 _FORMAT_OF_NAME = {name: form for form in FORMATS for name in form.names}
 FORMAT_NAMES = tuple(_FORMAT_OF_NAME)
 # Of two suffixes that are equally common in a folder, the earlier one tells its format.
@@ -180,12 +181,12 @@ def detect_format(path: Path, *, has_image_column: bool | None = None) -> str:
     # A pipe cannot be looked into, and a missing file gets its message from the reader.
     start = first_text(path) if path.is_file() else None
     sample = Sample(suffix, start or "", _syntax(suffix, start), has_image_column)
-    return next(form.names[0] for form in reversed(FORMATS) if form.recognises(sample))
+    return next(form.names[0] for form in _SPECIAL_FIRST if form.recognises(sample))
 
 
 def detect_object_format(given: object) -> str | None:
     """The name of the format of something in memory; None if no reader takes it."""
-    return next((form.names[0] for form in reversed(FORMATS) if form.recognises_object(given)), None)
+    return next((form.names[0] for form in _SPECIAL_FIRST if form.recognises_object(given)), None)
 
 
 def _syntax(suffix: str, start: str | None) -> Syntax:
@@ -205,7 +206,7 @@ def _syntax(suffix: str, start: str | None) -> Syntax:
 
 
 def _format_of_folder(folder: Path) -> str:
-    for form in reversed(FORMATS):
+    for form in _SPECIAL_FIRST:
         if form.recognises_root(folder):
             return form.names[0]
     files = files_under(folder)

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from detecteval.data.keys import stem_of
-from detecteval.data.problems import InputError, examples
+from detecteval.data.problems import CodedWarning, InputError, examples
+from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import read_text
 from detecteval.formats.files.folders import files_under, with_suffix
 from detecteval.formats.files.markup import read_xml
@@ -12,40 +13,76 @@ from detecteval.formats.source.builder import SourceBuilder
 from detecteval.formats.source.image_files import images_among, images_under, with_image_files, with_images_beside
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
-from detecteval.formats.source.splits import files_of_split
+from detecteval.formats.source.splits import files_of_split, refuse_split_of_one_file
+
+_CORNERS = ("xmin", "ymin", "xmax", "ymax")
+_FOLDERS_OF_LISTS = ("ImageSets/Main", "ImageSets", "ImageSets/DET", "ImageSets/CLS-LOC")
 
 
 def read(path: Path, side: Side) -> Source:
-    if not path.is_dir():
-        return _read_files({path.name.removesuffix(".gz").rpartition(".")[0]: str(path)}, str(path), side)
-    folder, has_lists = path / "Annotations" if (path / "Annotations").is_dir() else path, (path / "ImageSets").is_dir()
-    found, warnings = (files_under(folder), []) if has_lists else files_of_split(folder, ".xml", side)
-    annotations = with_suffix(found, ".xml")
+    if path.is_dir():
+        return _read_folder(path, side)
+    refuse_split_of_one_file(path, side)
+    stem = path.name.removesuffix(".gz").rpartition(".")[0]
+    return _read_files({stem: str(path)}, str(path), side)
+
+
+def _read_folder(root: Path, side: Side) -> Source:
+    """A split is a list under ImageSets or, where there are none, a subfolder."""
+    has_lists = (root / "ImageSets").is_dir()
+    files, warnings = _annotation_folder_files(root, side, has_lists=has_lists)
+    annotations = with_suffix(files, ".xml")
     if not annotations:
-        raise InputError(f"{path}: holds no .xml files. Give the folder of annotations, or the dataset's root.")
-    lists_all = (path / "JPEGImages").is_dir() and not side.scored and (has_lists or not side.options["split"])
-    images = images_under(path / "JPEGImages") if lists_all else {}
-    origin = path / "JPEGImages"
-    if side.options["split"] and has_lists and not side.scored:
-        origin = _split_file(path, side.options["split"])
-        stems = [line.split()[0] for line in read_text(origin)[0].splitlines() if line.strip()]
-        of_stem = {stem_of(name): name for name in images}
-        images = {of_stem.get(stem, stem): images.get(of_stem.get(stem, ""), "") for stem in stems}
-        annotations = {stem: annotations[stem] for stem in stems if stem in annotations}
-    source = _read_files(annotations, str(path), side).with_warnings(*warnings)
+        raise InputError(f"{root}: holds no .xml files. Give the folder of annotations, or the dataset's root.")
+    if side.scored:
+        return _read_files(annotations, str(root), side)
+
+    split = side.options["split"]
+    lister = root / "JPEGImages"  # what tells which images there are
+    images = {}
+    if lister.is_dir() and (has_lists or not split):
+        images = images_under(lister)
+    if split and has_lists:
+        lister = _list_of_split(root, split)
+        annotations, images = _only_listed(lister, annotations, images)
+    source = _read_files(annotations, str(root), side).with_warnings(*warnings)
     if images:
-        return with_image_files(source, images, str(origin))
-    return with_images_beside(source, annotations, images_among(found)) if side.seeks_images else source
+        return with_image_files(source, images, str(lister))
+    if side.seeks_images:
+        return with_images_beside(source, annotations, images_among(files))
+    return source
 
 
-def _split_file(root: Path, split: str) -> Path:
-    for folder in ("ImageSets/Main", "ImageSets", "ImageSets/DET", "ImageSets/CLS-LOC"):
-        if (found := root / folder / f"{split}.txt").is_file():
-            return found
-    there = sorted(path.stem for path in root.glob("ImageSets/Main/*.txt") if "_" not in path.stem)
+def _annotation_folder_files(root: Path, side: Side, *, has_lists: bool) -> tuple[dict[str, str], list[CodedWarning]]:
+    folder = root / "Annotations" if (root / "Annotations").is_dir() else root
+    if has_lists:
+        return files_under(folder), []
+    return files_of_split(folder, ".xml", side)
+
+
+def _list_of_split(root: Path, split: str) -> Path:
+    for folder in _FOLDERS_OF_LISTS:
+        listing = root / folder / f"{split}.txt"
+        if listing.is_file():
+            return listing
+    # Lists such as cat_val.txt are of one class.
+    present = sorted(path.stem for path in root.glob("ImageSets/Main/*.txt") if "_" not in path.stem)
     raise InputError(
-        f"{root}: --split is {split!r}, but ImageSets/Main has {examples(there) or 'no lists'}. Give one that is there."
+        f"{root}: {spell('split')} is {split!r}, but ImageSets/Main has {examples(present) or 'no lists'}. "
+        "Give one that is there."
     )
+
+
+def _only_listed(
+    listing: Path, annotations: dict[str, str], images: dict[str, str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The annotations and the images that the list names. An image without a file has a blank path."""
+    text, _ = read_text(listing)
+    stems = [line.split()[0] for line in text.splitlines() if line.strip()]
+    name_of_stem = {stem_of(name): name for name in images}
+    names = [name_of_stem.get(stem, stem) for stem in stems]
+    listed_annotations = {stem: annotations[stem] for stem in stems if stem in annotations}
+    return listed_annotations, {name: images.get(name, "") for name in names}
 
 
 def _read_files(annotations: Mapping[str, str], origin: str, side: Side) -> Source:
@@ -62,9 +99,9 @@ def _read_files(annotations: Mapping[str, str], origin: str, side: Side) -> Sour
             builder.add(
                 f"{path}, object {number}",
                 item.findtext("name"),
-                [item.findtext(f"bndbox/{corner}") for corner in ("xmin", "ymin", "xmax", "ymax")],
-                item.findtext("score") or item.findtext("confidence"),
-                item.findtext("difficult"),
-                item.findtext("iscrowd"),
+                [item.findtext(f"bndbox/{corner}") for corner in _CORNERS],
+                score=item.findtext("score") or item.findtext("confidence"),
+                difficult=item.findtext("difficult"),
+                crowd=item.findtext("iscrowd"),
             )
     return builder.build(lists_images=False)

@@ -1,199 +1,136 @@
-"""Boxes in text files: one file per image, or one file with an image column."""
+"""Boxes in text files: one file per image, or files with a column of images, which are one table."""
 
+import bisect
 import dataclasses
 import itertools
-import math
-import re
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from detecteval.data.arrays import Flags, Indices
+from detecteval.data.arrays import Flags
 from detecteval.data.keys import Key, to_id, to_name
-from detecteval.data.problems import CodedWarning, InputError
-from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import decode, read_bytes
-from detecteval.formats.readers.box_columns import role_of
-from detecteval.formats.readers.empty_rows import without_markers
-from detecteval.formats.readers.yolo_rows import (
-    Order,
-    Row,
-    RowFault,
-    cells_of,
-    chosen_order,
-    is_header,
-    parse_row,
-    split_line,
-)
+from detecteval.formats.readers.box_columns import chosen_order, fault_of_class
+from detecteval.formats.readers.label_files import LabelColumns, parsed_columns, scanned_columns
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
-from detecteval.formats.tables.identifiers import identifiers, image_names
+from detecteval.formats.tables.delimited import line_count
+from detecteval.formats.tables.identifiers import identifiers
 from detecteval.formats.tables.table import Coded
-from detecteval.kernels.scan import scan_table
-
-_KINDS = {"class": "t", "image": "t", None: "-"}
+from detecteval.geometry.registry import geometry_named
 
 
-def read_text_boxes(paths: Mapping[str, str], origin: str, side: Side, pose: int = 0) -> Source:
-    """`paths` leads from each image's name to its file. `pose` is how many numbers of keypoints follow a box."""
+def read_text_boxes(labels: Mapping[str, str], origin: str, side: Side, pose: int = 0) -> Source:
+    """`labels` leads from each image's name to its file. `pose` is how many numbers of keypoints follow a box."""
     order = chosen_order(side, pose)
-    contents = [read_bytes(path) for path in paths.values()]
-    polygons = side.reading.geometry == "segm" and order.is_yolo and not pose
-    read = None if polygons else _scanned(contents, list(paths.values()), order)
-    read = read or _line_by_line(contents, list(paths.values()), order, side)
-    outlines = read.pop("outlines", ())
-    file, order, names, in_image = (read.pop(key) for key in ("file", "order", "names", "in_image"))
-    faults: dict[int, str] = read.setdefault("faults", {})
+    paths = list(labels.values())
+    contents = [read_bytes(path) for path in paths]
+    if "image" in order.roles:
+        return _read_as_table(contents, paths, origin, side)
 
-    def blame(rows: Flags, fault: str) -> None:
-        for row in np.flatnonzero(rows).tolist():
-            faults.setdefault(row, fault)
+    keeps_polygons = order.is_yolo and not pose and geometry_named(side.reading.geometry).takes_polygons
+    columns = None if keeps_polygons else scanned_columns(contents, paths, order)
+    if columns is None:
+        columns = parsed_columns(contents, paths, order, side)
+    if "image" in columns.order.roles:  # as a header said
+        return _read_as_table(contents, paths, origin, side)
 
-    images, image = (list(paths), file) if in_image is None else image_names(Coded(*in_image))
-    names = identifiers(names).mapped(lambda name: str(to_id(name) if name else ""))
-    for (values, codes), what in (((images, image), "image"), (names, "class")):
-        if "" in values:
-            blame(codes == values.index(""), f"the {what} is blank or NaN. Fill it in.")
-    boxless = np.isnan(read["box"][:, 0])
-    of_boxes = [names.values[code] for code in np.unique(names.codes[~boxless])] if boxless.any() else names.values
-    indexed = all(isinstance(to_id(name), int) for name in of_boxes if name and not _is_fraction(name))
-    for code, name in enumerate(names.values):
-        if _is_fraction(name):
-            blame(
-                names.codes == code, f"the class is {name}. Give the columns' order with {spell(side.columns_option)}."
-            )
-    if order.is_yolo and not side.scored:
-        if negative := [name for name in names.values if indexed and name.startswith("-")]:
-            rows = np.array([name in negative for name in names.values])[names.codes]
-            blame(rows, "the class is negative. Number the classes from 0.")
-            names = names.mapped(lambda name: "" if name in negative else name)
-        for row in np.flatnonzero(read["box"][:, 3] == 0).tolist():
-            if (row + 1 == file.size or file[row + 1] != file[row]) and contents[file[row]][-1:] not in b"\r\n":
-                faults.setdefault(row, "the file ends in a box of no height, so it may be truncated. Complete the row.")
-    source = Source(
+    source = _source_of_columns(columns, list(labels), origin, side)
+    if columns.order.is_yolo and not side.scored:
+        source = dataclasses.replace(source, faults=_faults_of_truncation(columns, contents) | dict(source.faults))
+    return _with_polygons(source, columns, side) if keeps_polygons else source
+
+
+def _source_of_columns(columns: LabelColumns, images: list[str], origin: str, side: Side) -> Source:
+    faults = dict(columns.faults)
+    if "" in images:
+        _blame(faults, columns.file == images.index(""), "the image is blank or NaN. Fill it in.")
+    names, indexed = _class_names(columns, side, faults)
+    return Source(
         origin=origin,
-        format="yolo" if order.is_yolo else "text",
+        format="yolo" if columns.order.is_yolo else "text",
         images=[Key(None, to_name(name)) for name in images],
         classes=[Key(to_id(name)) if indexed else Key(None, name or None) for name in names.values],
         indexed=indexed,
-        image=image,
+        image=columns.file,
         label=names.codes,
-        layout=order.layout,
-        **read,
+        box=columns.box,
+        layout=columns.order.layout,
+        score=columns.score,
+        difficult=columns.difficult,
+        crowd=columns.crowd,
+        place=columns.place,
+        faults=faults,
+        warnings=columns.warnings,
     )
-    if in_image is not None and boxless.any():
-        return without_markers(source, classless="class" not in order.roles)
-    if not polygons:
-        return source
+
+
+def _blame(faults: dict[int, str], rows: Flags, cause: str) -> None:
+    for row in np.flatnonzero(rows).tolist():
+        faults.setdefault(row, cause)
+
+
+def _class_names(columns: LabelColumns, side: Side, faults: dict[int, str]) -> tuple[Coded, bool]:
+    """The classes, and whether they are indices. Rows whose class cannot be one are added to `faults`."""
+    names = identifiers(columns.names).mapped(lambda name: str(to_id(name)) if name else "")
+    sound_names = []
+    for code, name in enumerate(names.values):
+        cause = fault_of_class(name, side) if name else "the class is blank or NaN. Fill it in."
+        if cause is None:
+            sound_names.append(name)
+        else:
+            _blame(faults, names.codes == code, cause)
+    indexed = all(isinstance(to_id(name), int) for name in sound_names)
+    if indexed and columns.order.is_yolo and not side.scored:
+        names = _without_negative(names, faults)
+    return names, indexed
+
+
+def _without_negative(names: Coded, faults: dict[int, str]) -> Coded:
+    is_negative = np.array([name.startswith("-") for name in names.values], bool)
+    if not is_negative.any():
+        return names
+    _blame(faults, is_negative[names.codes], "the class is negative. Number the classes from 0.")
+    return names.mapped(lambda name: "" if name.startswith("-") else name)
+
+
+def _faults_of_truncation(columns: LabelColumns, contents: list[bytes]) -> dict[int, str]:
+    """A file that is cut inside its last number, as in "0 .5 .5 .1 0.", still has five fields."""
+    faults = {}
+    file = columns.file
+    for row in np.flatnonzero(columns.box[:, 3] == 0).tolist():
+        is_last_of_file = row + 1 == file.size or file[row + 1] != file[row]
+        if is_last_of_file and not contents[file[row]].endswith((b"\r", b"\n")):
+            faults[row] = "the file ends in a box of no height, so it may be truncated. Complete the row."
+    return faults
+
+
+def _with_polygons(source: Source, columns: LabelColumns, side: Side) -> Source:
     from detecteval.formats.source.shapes import with_shapes
 
+    source = with_shapes(source, columns.outlines, side.reading.geometry)
     # The line has no box of its own, so the object's size is that of its mask.
-    return dataclasses.replace(with_shapes(source, outlines, "segm"), unboxed=np.ones(image.size, bool))
+    return dataclasses.replace(source, unboxed=np.ones(source.image.size, bool))
 
 
-def _is_fraction(name: str) -> bool:
-    return bool(re.fullmatch(r"-?\d*[.,]\d+(e-?\d+)?", name))
+def _read_as_table(contents: list[bytes], paths: list[str], origin: str, side: Side) -> Source:
+    """The files one after the other. Their class numbers stay indices, as in any label file."""
+    from detecteval.formats.readers.box_table import source_of_table
+    from detecteval.formats.readers.box_text import read_box_text
 
+    texts = []
+    warnings = []
+    for content, path in zip(contents, paths, strict=True):
+        text, decoding_warnings = decode(content, path, side.options["encoding"])
+        texts.append(text + "\n")
+        warnings += decoding_warnings
+    lines_before = [0, *itertools.accumulate(map(line_count, texts))]
 
-def _scanned(contents: list[bytes], paths: list[str], order: Order) -> dict[str, Any] | None:
-    if order.pose or {"difficult", "crowd"} & set(order.roles) or "class" not in order.roles:
-        return None
-    text = b"\n".join(contents)
-    found = scan_table(text, " ", "".join(_KINDS.get(role, "n") for role in order.roles)) if text.isascii() else None
-    if found is None:
-        return None
-    offsets, columns = found
-    of_role = dict(zip(order.roles, columns, strict=True))
-    if any(re.search(r"[#,;]", value) for role in ("class", "image") if role in of_role for value in of_role[role][0]):
-        return None
-    starts = np.array([0, *itertools.accumulate(len(content) + 1 for content in contents)])
-    file: Indices = np.repeat(np.arange(len(paths), dtype=np.int32), np.diff(np.searchsorted(offsets, starts)))
+    def locate(line: int) -> str:
+        file = bisect.bisect_left(lines_before, line) - 1
+        return f"{paths[file]}, line {line - lines_before[file]:,}"
 
-    def place(row: int) -> str:
-        before = read_bytes(paths[file[row]])[: offsets[row] - starts[file[row]] + 1]
-        return f"{paths[file[row]]}, line {len(before.splitlines())}"
-
-    return {
-        "order": order,
-        "file": file,
-        "names": Coded(*of_role["class"]),
-        "in_image": of_role.get("image"),
-        "box": np.column_stack([columns[index] for index in order.box]),
-        "score": of_role.get("score"),
-        "place": place,
-    }
-
-
-def _line_by_line(contents: list[bytes], paths: list[str], order: Order, side: Side) -> dict[str, Any]:
-    rows: list[Row] = []
-    places: list[tuple[int, int]] = []
-    faults: dict[int, str] = {}
-    warnings: list[CodedWarning] = []
-    for index, content in enumerate(contents):
-        text, decoding = decode(content, paths[index], side.options["encoding"])
-        warnings += decoding
-        lines = [
-            (number, line)
-            for number, line in enumerate(text.splitlines(), 1)
-            if line.strip(" \t,;\x1a") and line.lstrip()[:1] != "#"
-        ]
-        if lines and is_header(titles := split_line(lines[0][1])):
-            stated = order if side.columns else Order.of(tuple(map(role_of, titles)))
-            if stated is None or not (side.columns or "class" in stated.roles) or (rows and stated[:3] != order[:3]):
-                raise InputError(
-                    f"{paths[index]}: the header {lines[0][1][:60]!r} is unknown or unlike the other files'. "
-                    f"Give {spell(side.columns_option)}."
-                )
-            order, lines = stated, lines[1:]
-        for number, line in lines:
-            try:
-                row = parse_row(cells_of(line, order), order)
-            except RowFault as fault:
-                faults[len(rows)], row = str(fault), Row(None, "", [math.nan] * 4, math.nan)
-            rows.append(row)
-            places.append((index, number))
-    if order.is_yolo and not order.pose and _are_poses(rows):
-        raise InputError(
-            f"{paths[places[0][0]]}: these rows look like boxes with keypoints, not polygons. "
-            "Give the data.yaml, which has kpt_shape."
-        )
-    score = np.array([row.score for row in rows])
-    sixth = ~np.isnan(score) & (order.is_yolo and not side.scored)
-    if sixth.any() and sixth.sum() + len(faults) < len(rows):
-        cause = "6 fields, where other boxes have 5; it may be a polygon cut short, or a prediction. Mend the line."
-        faults |= dict.fromkeys(np.flatnonzero(sixth).tolist(), cause)
-    first_image = next((row.image for row in rows if row.image), "")
-    return {
-        "order": order,
-        "file": np.array([index for index, _ in places], np.int32),
-        "names": Coded.of([row.name for row in rows]),
-        "in_image": Coded.of([row.image or first_image for row in rows]) if "image" in order.roles else None,
-        "box": np.array([row.box for row in rows], np.float64).reshape(-1, 4),
-        "score": score if "score" in order.roles or sixth.any() else None,
-        "difficult": np.array([row.difficult for row in rows], bool),
-        "crowd": np.array([row.crowd for row in rows], bool),
-        "place": lambda row: f"{paths[places[row][0]]}, line {places[row][1]}",
-        "outlines": [row.extra for row in rows],
-        "faults": faults,
-        "warnings": warnings,
-    }
-
-
-def _are_poses(rows: list[Row]) -> bool:
-    """A box with keypoints can have as many numbers as a polygon. Its points lie in the box, or end in 0, 1 or 2."""
-    if not rows or len({len(row.extra or ()) for row in rows}) != 1 or not rows[0].extra:
-        return False
-    numbers = np.array([row.extra for row in rows])
-    rest = numbers[:, 4:]
-    if rest.shape[1] % 3 == 0 and np.isin(rest[:, 2::3], (0, 1, 2)).all() and (rest[:, 2::3] == 2).any():
-        return True
-    centre, size = numbers[:, None, :2], numbers[:, None, 2:4]
-    for stride in (stride for stride in (2, 3) if rest.shape[1] % stride == 0 and rest.shape[1] > 2 * stride):
-        points = rest.reshape(len(rows), -1, stride)[..., :2]
-        inside = (np.abs(points - centre) <= 0.55 * size).all(axis=2) | (points == 0).all(axis=2)
-        # A polygon's second point lies beside its first; a box's size is unrelated to its centre.
-        apart = np.abs(size - centre).max(axis=2)[:, 0] > 2 * np.ptp(points, axis=1).max(axis=1)
-        if (inside.all() and apart.any()) or (inside.mean() > 0.7 and apart.mean() > 0.1):
-            return True
-    return False
+    side = side._replace(reading=side.reading.with_options(split=None))  # the split has chosen the files already
+    table = read_box_text("".join(texts), origin, side, locate)
+    source = source_of_table(dataclasses.replace(table, warnings=warnings), side)
+    return dataclasses.replace(source, format="text", indexed=not source.has_class_names)

@@ -1,124 +1,79 @@
-"""One line of a text file of boxes, in a given order of columns or in YOLO's."""
+"""One line of a label file, in a given order of columns or in YOLO's."""
 
 import math
-import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from detecteval.data.problems import InputError, counted, quoted
+import numpy as np
+
+from detecteval.data.arrays import Floats
+from detecteval.data.problems import counted, quoted
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import number_of, to_flag
-from detecteval.formats.readers.box_columns import ONLY_CLASS, find_box, role_of
-from detecteval.formats.source.request import Side
-from detecteval.options.values import listed
+from detecteval.formats.readers.box_columns import ONLY_CLASS, Order
+from detecteval.formats.readers.loose_rows import with_class_joined, without_difficult
+from detecteval.formats.tables.delimited import split_line
 
-YOLO = ("class", "cxn", "cyn", "wn", "hn")
+_BOX_NUMBERS = 4
+_FEWEST_POLYGON_NUMBERS = 6
+_FEWEST_GLUED_FIELDS = 9  # two rows of five, with no space between them
+_USUAL_LENGTH = len("0.500000")  # of a number as most tools write it
+_LARGEST_FRACTION = 1.5
+_VISIBILITIES = (0, 1, 2)  # of a keypoint
+_REACH = 0.55  # keypoints lie within this share of a box's sides from its centre
+_MOSTLY_INSIDE = 0.7  # the share of points inside their boxes, and
+_OFTEN_APART = 0.1  # the share of rows that do not start as a polygon does, which together show keypoints
 
 
 class RowFault(Exception):
     """One line cannot be read."""
 
 
-class Order(NamedTuple):
-    roles: tuple[str | None, ...]  # None: a column to pass over
-    layout: str
-    box: tuple[int, ...]  # where its four numbers stand
-    is_yolo: bool = False  # then a longer line is a polygon, or a box with `pose` numbers after it
-    pose: int = 0
-
-    @classmethod
-    def of(cls, roles: tuple[str | None, ...]) -> "Order | None":
-        found = find_box(roles)
-        if found is None or any(roles.count(role) > 1 for role in roles if role):
-            return None
-        return cls(roles, found[0], tuple(map(roles.index, found[1])))
-
-
-def chosen_order(side: Side, pose: int = 0) -> Order:
-    if side.columns is None:
-        return Order((*YOLO, "score") if side.scored else YOLO, "cxcywhn", (1, 2, 3, 4), True, pose)
-    names = listed(side.columns)
-    order = Order.of(tuple(map(role_of, names)))
-    if order is None or any(role is None and name != "_" for name, role in zip(names, order.roles, strict=True)):
-        raise InputError(
-            f"{spell(side.columns_option)} is {','.join(names)!r}. "
-            "Give four box columns (xmin,ymin,xmax,ymax or x,y,w,h or "
-            "cx,cy,w,h; with n appended for fractions), and any of class, image, score, "
-            "difficult, crowd and _, each once."
-        )
-    return order
-
-
-def split_line(line: str) -> list[str]:
-    """By tabs, semicolons, spaces or commas, whichever first gives the five fields that every row has."""
-    for separator in ("\t", ";"):
-        if line.count(separator) >= 4:
-            return [cell.strip().strip('"') for cell in line.strip().rstrip(separator).split(separator)]
-    cells = line.split()
-    if len(cells) >= 5 and not any(cell.endswith(",") or cell.count(",") > 1 for cell in cells):
-        return cells
-    if line.count(",") >= 4:
-        import csv
-
-        return [cell.strip() for cell in next(csv.reader([line.strip().rstrip(",")], skipinitialspace=True))]
-    return cells
-
-
-def cells_of(line: str, order: Order) -> list[str]:
-    """With the blank cells at its end that the order needs, if the line has them."""
-    cells, needed = split_line(line), len(order.roles)
-    if len(cells) < needed and not order.is_yolo and max(map(line.count, ",;\t")) >= needed - 1:
-        return cells + [""] * (needed - len(cells))
-    return cells
-
-
-def is_header(cells: list[str]) -> bool:
-    return len(cells) >= 5 and not any(re.match(r"[+-]?[.,]?\d|(nan|inf)$", cell.lower()) for cell in cells)
-
-
-class Row(NamedTuple):
-    image: str | None
-    name: str
+class LabelRow(NamedTuple):
+    name: str  # of the class
     box: list[float]
     score: float
     difficult: bool = False
     crowd: bool = False
-    extra: list[float] | None = None  # the numbers of a polygon, or of keypoints
+    outline: list[float] | None = None  # the numbers of a polygon, or of keypoints
 
 
-def parse_row(cells: list[str], order: Order) -> Row:
+UNREAD_ROW = LabelRow("", [math.nan] * _BOX_NUMBERS, math.nan)
+
+
+def parse_line(line: str, order: Order) -> LabelRow:
     """Raises RowFault."""
-    difficult = cells[-1] == "difficult" and "difficult" not in order.roles
-    cells = cells[:-1] if difficult else cells
-    at = order.roles.index("class") if "class" in order.roles else -1
-    while (
-        at >= 0
-        and len(cells) > len(order.roles)
-        and re.match(r"[^\W\d]", cells[at + 1])
-        and cells[at + 1].lower() not in ("nan", "inf")
-    ):
-        cells = [*cells[:at], f"{cells[at]} {cells[at + 1]}", *cells[at + 2 :]]  # a name with spaces
-    if order.is_yolo:
-        if len(cells) > 8 and not order.pose and _is_glued(cells, len(order.roles)):
-            raise RowFault(f"{len(cells)} fields look like rows run together, not a polygon. Put each on its own line.")
-        return _yolo_row(cells[0], list(map(_number, cells[1:])), order)._replace(difficult=difficult)
+    cells = split_line(line, 0 if order.is_yolo else len(order.roles))
+    cells, is_difficult = without_difficult(cells, order.roles)
+    cells = with_class_joined(cells, order.roles)
+    row = _yolo_row(cells, order) if order.is_yolo else _row_in_order(cells, order)
+    return row._replace(difficult=True) if is_difficult else row
+
+
+def _row_in_order(cells: list[str], order: Order) -> LabelRow:
     if len(cells) != len(order.roles):
         roles = ",".join(role or "_" for role in order.roles)
         raise RowFault(f"{counted(len(cells), 'field')}, but the columns are {roles}. Mend the line or the columns.")
     of_role = dict(zip(order.roles, cells, strict=True))
+    return LabelRow(
+        name=of_role.get("class", ONLY_CLASS),
+        difficult=_flag(of_role.get("difficult")),
+        crowd=_flag(of_role.get("crowd")),
+        score=_number(of_role["score"]) if "score" in of_role else math.nan,
+        box=[_number(cells[column]) for column in order.box],
+    )
+
+
+def _flag(cell: str | None) -> bool:
     try:
-        flags = difficult or to_flag(of_role.get("difficult")), to_flag(of_role.get("crowd"))
+        return to_flag(cell)
     except ValueError as error:
         raise RowFault(f"a flag is {error}. Give 0 or 1.") from None
-    image, name = of_role.get("image"), of_role.get("class", ONLY_CLASS)
-    if image and not any([*(cells[index] for index in order.box), of_role.get("score")]):
-        return Row(image, name, [math.nan] * 4, math.nan)  # it may mark an empty image
-    score = _number(of_role["score"]) if "score" in of_role else math.nan
-    return Row(image, name, [_number(cells[index]) for index in order.box], score, *flags)
 
 
 def _number(cell: str) -> float:
     try:
-        number = float(cell) if "_" not in cell else math.nan
+        number = math.nan if "_" in cell else float(cell)  # Python would read 1_0 as ten
     except ValueError:
         number = number_of(cell)
     if not math.isfinite(number):
@@ -126,42 +81,127 @@ def _number(cell: str) -> float:
     return number
 
 
+def _yolo_row(cells: list[str], order: Order) -> LabelRow:
+    """A class, then a box, a box with keypoints or a polygon, and then perhaps a score."""
+    if len(cells) >= _FEWEST_GLUED_FIELDS and not order.pose and _is_glued(cells, len(order.roles)):
+        raise RowFault(f"{len(cells)} fields look like rows run together, not a polygon. Put each on its own line.")
+    name = cells[0] if cells else ""
+    scored = "score" in order.roles
+    numbers, score = _without_score([_number(cell) for cell in cells[1:]], scored, order.pose)
+    if len(numbers) == _BOX_NUMBERS:
+        return LabelRow(name, numbers, score)
+    if order.pose and len(numbers) > _BOX_NUMBERS:
+        return LabelRow(name, numbers[:_BOX_NUMBERS], score, outline=numbers[_BOX_NUMBERS:])
+    _check_polygon_length(len(numbers), len(cells), scored)
+    _check_polygon_range(numbers)
+    return LabelRow(name, _box_around(numbers), score, outline=numbers)
+
+
+def _without_score(numbers: list[float], scored: bool, pose: int) -> tuple[list[float], float]:
+    """The numbers of the shape, and the score or NaN. A true box may have a score too, which is warned of later."""
+    count = len(numbers)
+    is_box_and_score = count == _BOX_NUMBERS + 1
+    if scored and not is_box_and_score and count in (_BOX_NUMBERS, _BOX_NUMBERS + pose):
+        raise RowFault("the score is missing. Save predictions with their confidence (in Ultralytics, save_conf=True).")
+    if is_box_and_score or (scored and numbers):
+        return numbers[:-1], numbers[-1]
+    return numbers, math.nan
+
+
+def _check_polygon_length(count: int, fields: int, scored: bool) -> None:
+    is_long_enough = count >= _FEWEST_POLYGON_NUMBERS
+    if is_long_enough and count % 2 == 0:
+        return
+    if is_long_enough and scored:
+        raise RowFault(
+            f"{fields} fields make a polygon without its score, or a box with keypoints. Save predictions with their "
+            "confidence (in Ultralytics, save_conf=True); for keypoints, give the data.yaml."
+        )
+    box = "class,cxn,cyn,wn,hn,score" if scored else "class,cxn,cyn,wn,hn"
+    option = spell("pred_columns" if scored else "truth_columns")
+    raise RowFault(
+        f"{counted(fields, 'field')} are neither a box ({box}) nor a polygon. "
+        f"Mend the line, or give the order with {option}; for keypoints, give the data.yaml."
+    )
+
+
+def _check_polygon_range(numbers: list[float]) -> None:
+    """A few large numbers among fractions are the classes of further rows."""
+    largest = max(numbers)
+    if largest <= _LARGEST_FRACTION:
+        return
+    keypoints = numbers[_BOX_NUMBERS:]
+    if len(keypoints) % 3 == 0 and set(keypoints[2::3]) <= set(_VISIBILITIES):
+        return  # those have their own message
+    large_count = sum(number > 1 for number in numbers)
+    if large_count <= len(numbers) // 4:
+        raise RowFault(
+            f"the polygon has {largest:g} among fractions, as when rows run together. Give each its own line."
+        )
+
+
+def _box_around(polygon: list[float]) -> list[float]:
+    """As a centre and sides."""
+    xs = polygon[::2]
+    ys = polygon[1::2]
+    left, right = min(xs), max(xs)
+    top, bottom = min(ys), max(ys)
+    return [(left + right) / 2, (top + bottom) / 2, right - left, bottom - top]
+
+
 def _is_glued(cells: list[str], width: int) -> bool:
     """Whether a class number stands among the fractions, where the next row of `width` fields would start."""
     starts = range(width, len(cells), width)
-    if len(cells) % width == 0 and all(cells[at].isdigit() for at in starts):
+    if len(cells) % width == 0 and all(cells[start].isdigit() for start in starts):
         # A polygon that touches the border has its zeros and ones in other places too.
         return sum(cell.isdigit() for cell in cells[1:]) == len(starts)
     if len(cells) != 2 * width - 1:
         return False
     # With no space between the rows, the class lengthens the last number of the first.
-    seam, others = cells[width - 1], cells[1 : width - 1] + cells[width:]
-    return all(len(cell) == 8 for cell in others) and len(seam) > 8 and not seam.startswith("0.0") and seam[-1] != "5"
+    seam = cells[width - 1]
+    others = cells[1 : width - 1] + cells[width:]
+    if len(seam) <= _USUAL_LENGTH or any(len(cell) != _USUAL_LENGTH for cell in others):
+        return False
+    # A small number, or an exact binary fraction, may be longer by itself.
+    return not seam.startswith("0.0") and not seam.endswith("5")
 
 
-def _yolo_row(name: str, numbers: list[float], order: Order) -> Row:
-    scored, fields = "score" in order.roles, len(numbers) + 1
-    plain = 4 + order.pose if len(numbers) > 5 else 4
-    if scored and len(numbers) in (4, plain):
-        raise RowFault("the score is missing. Save predictions with their confidence (in Ultralytics, save_conf=True).")
-    score = numbers.pop() if (scored and numbers) or len(numbers) == 5 else math.nan
-    if len(numbers) == 4 or (order.pose and len(numbers) > 4):
-        return Row(None, name, numbers[:4], score, extra=numbers[4:] or None)
-    if scored and len(numbers) >= 7 and len(numbers) % 2:
-        raise RowFault(
-            f"{fields} fields make a polygon without its score, or a box with keypoints. Save predictions with their "
-            "confidence (in Ultralytics, save_conf=True); for keypoints, give the data.yaml."
-        )
-    if len(numbers) < 6 or len(numbers) % 2:
-        raise RowFault(
-            f"{counted(fields, 'field')} are neither a box (class,cxn,cyn,wn,hn{',score' * scored}) nor a polygon. "
-            f"Mend the line, or give the order with --{'pred' if scored else 'truth'}-columns; "
-            "for keypoints, give the data.yaml."
-        )
-    like_keypoints = len(numbers) % 3 == 1 and set(numbers[6::3]) <= {0, 1, 2}  # those have their own message
-    if max(numbers) > 1.5 and not like_keypoints and sum(number > 1 for number in numbers) <= len(numbers) // 4:
-        raise RowFault(
-            f"the polygon has {max(numbers):g} among fractions, as when rows run together. Give each its own line."
-        )
-    left, right, top, bottom = min(numbers[::2]), max(numbers[::2]), min(numbers[1::2]), max(numbers[1::2])
-    return Row(None, name, [(left + right) / 2, (top + bottom) / 2, right - left, bottom - top], score, extra=numbers)
+def are_poses(rows: Sequence[LabelRow]) -> bool:
+    """A box with keypoints can have as many numbers as a polygon. Its points lie in the box, or end in 0, 1 or 2."""
+    lengths = {len(row.outline or ()) for row in rows}
+    if len(lengths) != 1 or lengths == {0}:
+        return False
+    numbers = np.array([row.outline for row in rows])
+    box = numbers[:, :_BOX_NUMBERS]
+    keypoints = numbers[:, _BOX_NUMBERS:]
+    if _have_visibilities(keypoints):
+        return True
+    for stride in (2, 3):
+        point_count, rest = divmod(keypoints.shape[1], stride)
+        if rest or point_count <= 2:
+            continue
+        points = keypoints.reshape(len(rows), point_count, stride)[..., :2]
+        if _lie_in_boxes(points, box):
+            return True
+    return False
+
+
+def _have_visibilities(keypoints: Floats) -> bool:
+    thirds = keypoints[:, 2::3]
+    if keypoints.shape[1] % 3 or not np.isin(thirds, _VISIBILITIES).all():
+        return False
+    return bool((thirds == max(_VISIBILITIES)).any())
+
+
+def _lie_in_boxes(points: Floats, box: Floats) -> bool:
+    centre = box[:, :2]
+    size = box[:, 2:]
+    is_near = (np.abs(points - centre[:, None]) <= _REACH * size[:, None]).all(axis=2)
+    is_unlabelled = (points == 0).all(axis=2)
+    is_inside = is_near | is_unlabelled
+    # A polygon's second point lies beside its first; a box's size is unrelated to its centre.
+    spread = np.ptp(points, axis=1).max(axis=1)
+    is_apart = np.abs(size - centre).max(axis=1) > 2 * spread
+    if is_inside.all():
+        return bool(is_apart.any())
+    return bool(is_inside.mean() > _MOSTLY_INSIDE and is_apart.mean() > _OFTEN_APART)

@@ -24,71 +24,110 @@ def corners_of(points: Sequence[Any]) -> list[float]:
 
 
 class SourceBuilder:
-    def __init__(self, origin: str, form: str) -> None:
-        self._origin, self._format = origin, form
-        self._names: list[tuple[str, str]] = []
-        self._sizes: list[tuple[float, float]] = []
+    """Takes values as the file spells them. Those that cannot be read become the Source's faults."""
+
+    def __init__(self, origin: str, format_name: str) -> None:
+        self.warnings: list[CodedWarning] = []
+        self._origin = origin
+        self._format = format_name
         self._classes: dict[str | None, int] = {}
-        self._rows: list[tuple[float, ...]] = []
+        self._skipped: Counter[str] = Counter()
+        # Per image:
+        self._images: list[Key] = []
+        self._aliases: list[Key] = []
+        self._sizes: list[tuple[float, float]] = []
+        # Per object:
+        self._image: list[int] = []
+        self._label: list[int] = []
+        self._box: list[list[float]] = []
+        self._score: list[float] = []
+        self._difficult: list[bool] = []
+        self._crowd: list[bool] = []
         self._places: list[str] = []
         self._faults: dict[int, str] = {}
-        self._skipped: Counter[str] = Counter()
-        self.warnings: list[CodedWarning] = []
 
-    def start_image(self, name: str, width: Any, height: Any, stated: Any = None) -> None:
-        """`name` comes from the annotation's own file name, and `stated` from inside it, where it is often stale."""
-        name, stated = to_name(name) or "", (to_name(stated) or "").replace("\\", "/").rpartition("/")[2]
-        if stated and stem_of(stated) == name.rpartition("/")[2]:
-            name += stated.removeprefix(stem_of(stated))
-        self._names.append((name, stated or name))
+    def start_image(self, name: str, width: object, height: object, stated_path: object = None) -> None:
+        """`name` comes from the annotation's own file name, and `stated_path` from inside it, where it may be stale."""
+        name = to_name(name) or ""
+        stated = _file_name(to_name(stated_path) or "")
+        stated_stem = stem_of(stated)
+        if stated and stated_stem == name.rpartition("/")[2]:
+            name += stated.removeprefix(stated_stem)  # the image's suffix
+        self._images.append(Key(None, name))
+        self._aliases.append(Key(None, stated or name))
         self._sizes.append((number_of(width), number_of(height)))
 
-    def declare_class(self, name: Any) -> int:
+    def declare_class(self, name: object) -> int:
         return self._classes.setdefault(to_name(name), len(self._classes))
 
     def skip(self, kind: str) -> None:
+        """Counts a shape that is no object, such as a point or a line."""
         self._skipped[kind] += 1
 
     def add(
-        self, place: str, name: Any, corners: Sequence[Any], score: Any = None, difficult: Any = None, crowd: Any = None
+        self,
+        place: str,
+        name: object,
+        corners: Sequence[object],
+        *,
+        score: object = None,
+        difficult: object = None,
+        crowd: object = None,
     ) -> None:
         """One object of the latest image."""
-        row, box, flags = len(self._rows), [number_of(value) for value in corners], [False, False]
+        row = len(self._places)
+        box = [number_of(value) for value in corners]
         if any(map(math.isnan, box)):
             self._faults[row] = f"the corners are {quoted(list(corners))}. Give four numbers."
-        try:
-            flags = [to_flag(difficult), to_flag(crowd)]
-        except ValueError as error:
-            self._faults[row] = f"a flag is {error}. Give 0 or 1."
+        self._difficult.append(self._flag(difficult, row))
+        self._crowd.append(self._flag(crowd, row))
         if to_name(name) is None:
             self._faults[row] = "the class name is missing. Add it."
-        label = -1 if row in self._faults else self.declare_class(name)
-        self._rows.append((len(self._names) - 1, label, *box, number_of(score), *flags))
+        self._image.append(len(self._images) - 1)
+        self._label.append(-1 if row in self._faults else self.declare_class(name))
+        self._box.append(box)
+        self._score.append(number_of(score))
         self._places.append(place)
 
+    def _flag(self, value: object, row: int) -> bool:
+        try:
+            return to_flag(value)
+        except ValueError as error:
+            self._faults[row] = f"a flag is {error}. Give 0 or 1."
+            return False
+
     def build(self, *, lists_images: bool) -> Source:
-        table = np.array(self._rows, np.float64).reshape(-1, 9)
+        score = np.array(self._score, np.float64)
+        return Source(
+            origin=self._origin,
+            format=self._format,
+            images=self._images,
+            aliases=self._aliases,
+            lists_images=lists_images,
+            sizes=np.array(self._sizes).reshape(-1, 2),
+            classes=[Key(None, name) for name in self._classes if name is not None],
+            image=np.array(self._image, np.int32),
+            label=np.array(self._label, np.int32),
+            box=np.array(self._box, np.float64).reshape(-1, 4),
+            layout="xyxy",
+            score=None if np.isnan(score).all() else score,
+            difficult=np.array(self._difficult, bool),
+            crowd=np.array(self._crowd, bool),
+            place=self._places.__getitem__,
+            faults=self._faults,
+            warnings=self.warnings + self._warnings_of_skipped(),
+        )
+
+    def _warnings_of_skipped(self) -> list[CodedWarning]:
+        if not self._skipped:
+            return []
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in self._skipped.items())
         message = (
             f"{counted(self._skipped.total(), 'shape')} of {self._origin} left out, being neither boxes nor polygons "
             f"({kinds}). Convert them if they are objects."
         )
-        return Source(
-            origin=self._origin,
-            format=self._format,
-            images=[Key(None, name) for name, _ in self._names],
-            aliases=[Key(None, stated) for _, stated in self._names],
-            lists_images=lists_images,
-            sizes=np.array(self._sizes).reshape(-1, 2),
-            classes=[Key(None, name) for name in self._classes if name is not None],
-            image=table[:, 0].astype(np.int32),
-            label=table[:, 1].astype(np.int32),
-            box=table[:, 2:6].copy(),
-            layout="xyxy",
-            score=None if np.isnan(table[:, 6]).all() else table[:, 6].copy(),
-            difficult=table[:, 7] > 0,
-            crowd=table[:, 8] > 0,
-            place=self._places.__getitem__,
-            faults=self._faults,
-            warnings=self.warnings + [warning_codes.SHAPES_SKIPPED.saying(message)] * bool(self._skipped),
-        )
+        return [warning_codes.SHAPES_SKIPPED.saying(message)]
+
+
+def _file_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]

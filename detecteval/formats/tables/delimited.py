@@ -1,47 +1,103 @@
-"""Tables in text: finding the separator and the header among title rows."""
+"""Splitting text into cells: tables, whose header may follow title rows, and the ragged lines of label files."""
 
 import csv
 import dataclasses
 import io
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.data.problems import InputError, counted
-from detecteval.formats.tables.table import Coded, Table, header_key
+from detecteval.data.arrays import Integers
+from detecteval.data.problems import InputError
+from detecteval.formats.tables.rows import (
+    TITLE_ROWS,
+    Header,
+    Locate,
+    NumberedRow,
+    Wanted,
+    columns_among,
+    find_header,
+    locating,
+    table_of_located_rows,
+    table_of_rows,
+)
+from detecteval.formats.tables.table import Coded, Table
 from detecteval.kernels.scan import scan_table
 
-Wanted = Sequence[Sequence[str]]  # the columns that the caller looks for, each with its synonyms
-Row = tuple[int, list[str]]  # the line number and the cells
+__all__ = ["Wanted", "find_header", "table_of_rows"]  # workbooks.py imports these from here
 
+FEWEST_FIELDS = 5  # of a line in a label file
 _SEPARATORS = (",", ";", "\t", "|", " ")
-_TITLE_ROWS = 100
+_SAMPLE_LENGTH = 200_000  # characters in which to look for the header, or for an open quote
+_PADDING = " \t,;\x1a"  # the last is the end-of-file mark of DOS
+
+Mend = Callable[[Header, Iterable[NumberedRow]], tuple[Header, Iterable[NumberedRow]]]
 
 
-class Header(NamedTuple):
-    fit: tuple[int, int]  # wanted columns found, then filled cells
-    line: int
-    cells: list[str]
+class TextLayout(NamedTuple):
+    separator: str
+    header: Header
 
 
-def find_header(rows: Iterable[Row], wanted: Wanted) -> Header:
-    """The first of the early rows that names the most wanted columns."""
-    synonyms = [{header_key(name) for name in names} for names in wanted]
-    best = Header((-1, 0), 0, [])
-    for line, cells in itertools.islice(rows, _TITLE_ROWS):
-        keys = {header_key(cell) for cell in cells} - {""}
-        fit = (sum(bool(names & keys) for names in synonyms), len(keys))
-        # With no wanted column anywhere, the first row of several cells serves for the error message.
-        if keys and fit > best.fit and (fit[0] or best.fit[1] < 2):
-            best = Header(fit, line, cells)
-    return best
+def read_text_table(text: str, origin: str, wanted: Wanted, numeric: Wanted = ()) -> Table:
+    layout = find_layout(text, wanted)
+    return table_of_text(text, origin, layout, columns_among(layout.header.cells, numeric))
 
 
-def _rows(text: str, separator: str, origin: str | None = None) -> Iterator[Row]:
-    """Without an `origin` to blame, reading stops quietly at a fault."""
+def early_rows(text: str) -> dict[str, list[NumberedRow]]:
+    """The first rows, as each of the possible separators would split them."""
+    start = text[:_SAMPLE_LENGTH]
+    declared = re.match(r"sep=(.)\r?\n", start, re.IGNORECASE)  # Excel's hint
+    separators = [declared[1]] if declared else _SEPARATORS
+    return {separator: list(itertools.islice(_rows(start, separator), TITLE_ROWS)) for separator in separators}
+
+
+def find_layout(text: str, wanted: Wanted) -> TextLayout:
+    """The separator and the header that show the most wanted columns."""
+
+    def merit(layout: TextLayout) -> tuple[int, bool, int]:
+        # Spaces split any title, so they count only where they find more of the wanted columns.
+        fit = layout.header.fit
+        return fit.wanted, layout.separator != " ", fit.filled
+
+    layouts = [TextLayout(separator, find_header(rows, wanted)) for separator, rows in early_rows(text).items()]
+    return max(layouts, key=merit)
+
+
+def table_of_text(
+    text: str,
+    origin: str,
+    layout: TextLayout,
+    measured: list[int],
+    *,
+    mend: Mend | None = None,
+    locate: Locate | None = None,
+) -> Table:
+    """The rows below the header. `measured` are the columns of numbers.
+
+    A caller that gives `mend` is shown the rows of an irregular table first, and deals with the table's `faults`.
+    """
+    separator, header = layout
+    locate = locate or locating(origin, "line")
+    if not header.cells:
+        raise InputError(f"{origin}: the file is empty. Give a table with a header row.")
+    _refuse_open_quote(text, separator, locate)
+    if measured and _may_scan(text, layout):
+        table = _scanned_table(text, origin, layout, measured, locate)
+        if table is not None:
+            return table
+    rows: Iterable[NumberedRow] = (row for row in _rows(text, separator, locate) if row[0] > layout.header.line)
+    if mend is not None:
+        header, rows = mend(header, rows)
+    table = table_of_located_rows(header, rows, origin, locate, lenient=mend is not None)
+    return dataclasses.replace(table, decimal="," if separator == ";" else None, measured=measured or None)
+
+
+def _rows(text: str, separator: str, locate: Locate | None = None) -> Iterator[NumberedRow]:
+    """Without a way to `locate` a fault, reading stops quietly at it."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
@@ -49,90 +105,113 @@ def _rows(text: str, separator: str, origin: str | None = None) -> Iterator[Row]
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
-        if origin:
-            raise InputError(f"{origin}, line {line:,}: {error}. Look for a quote that is never closed.") from None
+        if locate is not None:
+            raise InputError(f"{locate(line)}: {error}. Look for a quote that is never closed.") from None
 
 
-def read_text_table(text: str, origin: str, wanted: Wanted, numeric: Wanted = (), *, lenient: bool = False) -> Table:
-    start = text[:200_000]
-    declared = re.match(r"sep=(.)\r?\n", start, re.IGNORECASE)  # Excel's hint
-    headers = {mark: find_header(_rows(start, mark), wanted) for mark in (declared[1] if declared else _SEPARATORS)}
-    # Spaces split any title, so they count only where they find more of the wanted columns.
-    separator = max(headers, key=lambda mark: (headers[mark].fit[0], mark != " ", headers[mark].fit[1]))
-    header = headers[separator]
-    if not header.cells:
-        raise InputError(f"{origin}: the file is empty. Give a table with a header row.")
-    if text.count('"') % 2 and re.search(rf'(?:^|{re.escape(separator)}) *"[^"]*\Z', text[-200_000:], re.MULTILINE):
+def _refuse_open_quote(text: str, separator: str, locate: Locate) -> None:
+    if text.count('"') % 2 == 0:
+        return
+    opens_last_cell = rf'(?:^|{re.escape(separator)}) *"[^"]*\Z'
+    if re.search(opens_last_cell, text[-_SAMPLE_LENGTH:], re.MULTILINE):
         line = text.count("\n", 0, text.rfind('"')) + 1
-        raise InputError(f"{origin}, line {line:,}: a quote is never closed; the file may be truncated. Close it.")
-    keys = {header_key(name) for names in numeric for name in names}
-    measured = [column for column, title in enumerate(header.cells) if header_key(title) in keys]
-    if measured and (scanned := _scanned(text, origin, header, separator, measured)):
-        return scanned
-    rows = (row for row in _rows(text, separator, origin) if row[0] > header.line)
-    table = table_of_rows(header, rows, origin, "line", lenient=lenient)
-    return dataclasses.replace(table, decimal="," if separator == ";" else None, measured=measured or None)
+        raise InputError(f"{locate(line)}: a quote is never closed; the file may be truncated. Close it.")
 
 
-def _scanned(text: str, origin: str, header: Header, separator: str, measured: list[int]) -> Table | None:
+def _may_scan(text: str, layout: TextLayout) -> bool:
+    """False where the scanner could accept rows that the general reader takes otherwise."""
+    if layout.separator == " " and ("#" in text or "\t" in text):
+        return False
+    return layout.separator.isascii() and bool(layout.header.cells[-1].strip())
+
+
+def _scanned_table(text: str, origin: str, layout: TextLayout, measured: list[int], locate: Locate) -> Table | None:
     """The table by the scanner, where its rows are regular and its numbers plain."""
-    head = "".join(itertools.islice(io.StringIO(text[:200_000], newline=""), header.line))
-    if separator == " " or not separator.isascii() or head.count('"') % 2 or not header.cells[-1].strip():
+    separator, header = layout
+    head = "".join(itertools.islice(io.StringIO(text[:_SAMPLE_LENGTH], newline=""), header.line))
+    if head.count('"') % 2:
         return None
     data = text.encode()
     kinds = "".join("n" if column in measured else "t" for column in range(len(header.cells)))
-    found = scan_table(data, separator, kinds, start=len(head.encode()))
-    if found is None:
+    scan = scan_cells(data, separator, kinds, start=len(head.encode()))
+    if scan is None:
         return None
-    offsets, columns = found
-    if np.logical_and.reduce([np.isnan(columns[column]) for column in measured]).any():
+    offsets, columns = scan
+    has_no_number = np.logical_and.reduce([np.isnan(columns[column]) for column in measured])
+    if has_no_number.any():
         return None  # perhaps a blank row, which the general reader passes over
     return Table(
         origin=origin,
         header=header.cells,
-        columns={index: column if index in measured else Coded(*column) for index, column in enumerate(columns)},
-        place=lambda row: f"{origin}, line {len(data[: offsets[row] + 1].splitlines()):,}",
+        columns=dict(enumerate(columns)),
+        place=lambda row: locate(line_at(data, offsets[row])),
         measured=measured,
     )
 
 
-def table_of_rows(
-    header: Header, rows: Iterable[Row], origin: str, unit: str, *, sheet: bool = False, lenient: bool = False
-) -> Table:
-    """Blank rows and repeats of the header are passed over. A row that does not fit the header is refused.
+def scan_cells(data: bytes, separator: str, kinds: str, *, start: int = 0) -> tuple[Integers, list[Any]] | None:
+    """Where each row starts, and the columns; or None if the scanner declines.
 
-    With `lenient`, a short row is listed among the table's faults instead.
+    `kinds` has a letter per column: n gives an array of numbers, t gives Coded text, and - gives nothing.
     """
-    titles = list(header.cells)
-    while not titles[-1].strip():
-        titles.pop()
-    width = len(titles)
-    lines: list[int] = []
-    kept, faults = [], {}
-    for line, cells in rows:
-        if not "".join(cells).strip() or cells == header.cells:
-            continue
-        if len(cells) != width:
-            if len(cells) < width and cells[0].startswith("#"):
-                continue
-            if header.fit[0] and not sheet and (len(cells) < width or "".join(cells[len(header.cells) :]).strip()):
-                remedy = (
-                    "The file may be truncated; complete or remove the row."
-                    if len(cells) < width
-                    else "Put quotes around cells that hold the separator, such as numbers with a decimal comma."
-                )
-                cause = f"{counted(len(cells), 'cell')} under a header of {width} ({', '.join(cells)[:60]!r}). {remedy}"
-                if not lenient or len(cells) > width:
-                    raise InputError(f"{origin}, {unit} {line:,}: {cause}")
-                faults[len(lines)], cells = cause, []
-            cells = (cells + [""] * width)[:width]
-        lines.append(line)
-        kept.append(cells)
-    columns = zip(*kept, strict=True) if kept else [()] * width
-    return Table(
-        origin=origin,
-        header=titles,
-        columns={index: Coded.of(cells) for index, cells in enumerate(columns)},
-        place=lambda row: f"{origin}, {unit} {lines[row]:,}",
-        faults=faults,
-    )
+    scan = scan_table(data, separator, kinds, start=start)
+    if scan is None:
+        return None
+    offsets, columns = scan
+    return offsets, [Coded(*column) if kind == "t" else column for kind, column in zip(kinds, columns, strict=True)]
+
+
+def line_at(data: bytes, offset: int) -> int:
+    """The number of the line that holds this byte."""
+    return len(data[: offset + 1].splitlines())
+
+
+def line_count(text: str) -> int:
+    """How many lines end in it, by the count that a table's places use."""
+    return text.count("\n") + text.count("\r") - text.count("\r\n")
+
+
+def is_padding(text: str) -> bool:
+    return not text.strip(_PADDING)
+
+
+def label_lines(text: str) -> list[tuple[int, str]]:
+    """The lines of a label file with their numbers, except comments and those without content."""
+    lines = enumerate(text.splitlines(), 1)
+    return [(number, line) for number, line in lines if not is_padding(line) and not line.lstrip().startswith("#")]
+
+
+def split_line(line: str, width: int = 0) -> list[str]:
+    """The cells of a line on its own. Blank ones at its end are kept only as far as they fill the `width`."""
+    cells = _split_at_likeliest_separator(line)
+    if len(cells) < width and max(map(line.count, ",;\t")) >= width - 1:
+        return cells + [""] * (width - len(cells))
+    return cells
+
+
+def _split_at_likeliest_separator(line: str) -> list[str]:
+    """Tabs, semicolons, spaces or commas, whichever first gives the fields that every line has."""
+    for separator in ("\t", ";"):
+        if line.count(separator) >= FEWEST_FIELDS - 1:
+            cells = line.strip().rstrip(separator).split(separator)
+            return [cell.strip().strip('"') for cell in cells]
+    words = line.split()
+    if line.count(",") < FEWEST_FIELDS - 1:
+        return words
+    if len(words) >= FEWEST_FIELDS and _commas_are_decimal(words):
+        return words
+    _, cells = next(_rows(line.strip().rstrip(","), ","), (1, words))
+    return [cell.strip() for cell in cells]
+
+
+def _commas_are_decimal(words: Sequence[str]) -> bool:
+    return not any(word.endswith(",") or word.count(",") > 1 for word in words)
+
+
+def split_anew(cells: list[str], separator: str, width: int) -> tuple[list[str], bool]:
+    """A row that does not fit its table, split as a line on its own; and whether spaces are what split it."""
+    if any(separator in cell for cell in cells):  # it has quotes, which show that the separator is right
+        return cells, separator == " "
+    line = separator.join(cells)
+    cells = split_line(line, width)
+    return cells, cells == line.split() and line.count("\t") < FEWEST_FIELDS - 1

@@ -265,7 +265,7 @@ def test_two_class_columns_that_cut_across_each_other():
 @pytest.mark.parametrize(
     ("text", "columns"),
     [
-        ("a normal .9 nan nan nan nan", "image,class,score,x,y,w,h"),
+        ("a cat .9 nan nan nan nan", "image,class,score,x,y,w,h"),
         ("image,x,y,w,h,score\na,1,1,5,5,.9\na,NaN,NaN,NaN,NaN,NaN", None),
     ],
 )

@@ -1,0 +1,163 @@
+"""A table of boxes in text. With or without a header, and whether or not the user names its columns, it is read here.
+
+Naming the columns only helps to find the separator and the first row. The rows are split and mended alike.
+"""
+
+from collections.abc import Iterable
+
+from detecteval.formats.files.numbers import is_missing
+from detecteval.formats.readers.box_columns import (
+    BOX_ROLES,
+    NUMBERS,
+    ROLES,
+    TRAILING_DIFFICULT,
+    Roles,
+    are_positions,
+    chosen_order,
+    is_header,
+    looks_numeric,
+    role_of,
+)
+from detecteval.formats.readers.loose_rows import with_class_joined, without_difficult
+from detecteval.formats.source.request import Side
+from detecteval.formats.tables.delimited import (
+    TextLayout,
+    early_rows,
+    find_layout,
+    is_padding,
+    split_anew,
+    table_of_text,
+)
+from detecteval.formats.tables.rows import Header, HeaderFit, Locate, NumberedRow, columns_among, without_blank_end
+from detecteval.formats.tables.table import Table
+
+WANTED = list(ROLES.values())
+_NUMERIC = [*NUMBERS.values(), ("x0", "y0")]
+_FEWEST_KNOWN_TITLES = 4  # a row with so many is a header, whatever else it holds
+
+
+def read_box_text(text: str, origin: str, side: Side, locate: Locate | None = None) -> Table:
+    layout = find_layout(text, WANTED)
+    titles = layout.header.titles
+    roles = tuple(map(role_of, titles))
+    measured = columns_among(titles, _NUMERIC)
+    if side.columns is not None:
+        named = chosen_order(side).roles
+        layout = _layout_of_named_columns(text, named, layout)
+        if len(layout.header.titles) == len(named):  # any other header is refused when it is renamed
+            roles = named
+            measured = [column for column, role in enumerate(named) if role in NUMBERS]
+    rules = _RowRules(layout.separator, roles)
+    return table_of_text(text, origin, layout, measured, mend=rules.mend, locate=locate)
+
+
+def _layout_of_named_columns(text: str, roles: Roles, own: TextLayout) -> TextLayout:
+    """`own` is what the text shows by itself. It stands wherever it has a known header of the right width."""
+    has_known_header = own.header.fit.wanted >= _FEWEST_KNOWN_TITLES
+    if has_known_header and len(own.header.titles) == len(roles):
+        return own
+    rows_by_separator = early_rows(text)
+
+    def rows_with_box(separator: str) -> int:
+        rules = _RowRules(separator, roles)
+        return sum(rules.has_box(cells) for _, cells in rows_by_separator[separator])
+
+    separator = max(rows_by_separator, key=rows_with_box)
+    if has_known_header and not rows_with_box(separator):
+        return own
+    return TextLayout(separator, _RowRules(separator, roles).header_above_boxes(rows_by_separator[separator]))
+
+
+class _RowRules:
+    """What a row of a table with these columns is: a box, a comment or a header."""
+
+    def __init__(self, separator: str, roles: Roles) -> None:
+        self._separator = separator
+        self._roles = roles
+        self._width = len(roles)
+        self._box_columns = [column for column, role in enumerate(roles) if role in BOX_ROLES]
+
+    def _box_cells(self, cells: list[str]) -> list[str]:
+        return [cells[column] for column in self._box_columns if column < len(cells)]
+
+    def has_box(self, cells: list[str]) -> bool:
+        fits = len(without_blank_end(cells)) <= self._width <= len(cells)
+        return fits and all(map(looks_numeric, self._box_cells(cells)))
+
+    def header_above_boxes(self, rows: list[NumberedRow]) -> Header:
+        """The last row of titles above the first box. One is made up if there is none, or none of the right width."""
+        fit = HeaderFit(wanted=self._width, filled=self._width)
+        made_up = [f"column {number}" for number in range(1, self._width + 1)]
+        header = Header(fit, line=0, cells=made_up, is_made_up=True)
+        for line, raw in rows:
+            cells, _ = self._repaired(raw)
+            if self._is_comment(cells):
+                continue
+            if self._is_title_row(cells):
+                fits = len(without_blank_end(raw)) == self._width
+                header = Header(fit, line, raw if fits else made_up, is_made_up=not fits)
+            elif self.has_box(cells):
+                break
+        return header
+
+    def _is_title_row(self, cells: list[str]) -> bool:
+        if len(cells) == self._width and are_positions(cells):
+            return True
+        return is_header(cells) and not any(map(is_missing, self._box_cells(cells)))
+
+    def mend(self, header: Header, rows: Iterable[NumberedRow]) -> tuple[Header, list[NumberedRow]]:
+        """Without comments, and with the rows made to fit where they can be."""
+        mended: list[NumberedRow] = []
+        difficult_lines = set()
+        for line, cells in rows:
+            if len(cells) != self._width and cells != header.cells:
+                cells, is_difficult = self._repaired(cells)
+                if is_difficult:
+                    difficult_lines.add(line)
+                if is_padding("".join(cells)):
+                    continue
+            if not self._is_comment(cells):
+                mended.append((line, cells))
+        if difficult_lines:
+            return self._with_difficult_column(header, mended, difficult_lines)
+        return header, mended
+
+    def _repaired(self, raw: list[str]) -> tuple[list[str], bool]:
+        """The row at the table's width, or else as it was; and whether it ended in the word "difficult"."""
+        if len(without_blank_end(raw)) <= self._width <= len(raw):
+            return raw, False
+        cells, by_spaces = split_anew(without_blank_end(raw), self._separator, self._width)
+        cells, is_difficult = without_difficult(cells, self._roles)
+        if by_spaces and not self._starts_with_lone_hash(cells):
+            cells = with_class_joined(cells, self._roles)
+        if len(cells) != self._width:
+            return raw, False
+        return cells, is_difficult
+
+    @staticmethod
+    def _starts_with_lone_hash(cells: list[str]) -> bool:
+        return bool(cells) and set(cells[0]) == {"#"}
+
+    def _is_comment(self, cells: list[str]) -> bool:
+        """A row that starts with # is a comment only if it is not a row of the table: an image may be #1.jpg."""
+        if not cells or not cells[0].lstrip().startswith("#"):
+            return False
+        if len(cells) < self._width or (self._separator == " " and self._starts_with_lone_hash(cells)):
+            return True
+        box_cells = self._box_cells(cells)
+        if all(map(is_missing, box_cells)):  # an empty image, or a comment that a spreadsheet padded
+            return self._starts_with_lone_hash(cells[0].split())
+        numbers = sum(map(looks_numeric, box_cells))
+        if len(without_blank_end(cells)) > self._width:
+            return numbers < len(box_cells)
+        return numbers == 0
+
+    def _with_difficult_column(
+        self, header: Header, rows: list[NumberedRow], difficult_lines: set[int]
+    ) -> tuple[Header, list[NumberedRow]]:
+        def with_cell(cells: list[str], cell: str) -> list[str]:
+            return [*cells[: self._width], cell, *cells[self._width :]]
+
+        flags = dict.fromkeys(difficult_lines, "1")
+        rows = [(line, with_cell(cells, flags.get(line, ""))) for line, cells in rows if cells != header.cells]
+        return header._replace(cells=with_cell(header.cells, TRAILING_DIFFICULT)), rows
