@@ -125,7 +125,7 @@ def test_a_suspicious_truth_is_named():
     found = [record | {"bbox": [60, 60, 20, 20]} for record in FOUND]
     messages = " ".join(warning["message"] for warning in detecteval.evaluate(corners, found).warnings)
     assert "The true boxes" in messages
-    assert "--truth-columns" not in messages
+    assert "truth_columns" not in messages
     assert "truth-has-scores" in codes(detecteval.check(SCORED))
     assert "class-names-alike" in codes(detecteval.check(ROWS | {"class": ["cat", "Cat"]}))
     areas = [FOUND[0] | {"area": area} for area in (0, 0, 1200)]

@@ -80,9 +80,16 @@ class _RowRules:
     def _box_cells(self, cells: list[str]) -> list[str]:
         return [cells[column] for column in self._box_columns if column < len(cells)]
 
+    def _fits(self, cells: list[str]) -> bool:
+        if len(cells) == self._width and cells[-1]:
+            return True
+        filled = len(without_blank_end(cells))
+        if self._separator == " ":  # a space at the end of a line starts no cell
+            return filled == self._width
+        return filled <= self._width <= len(cells)
+
     def has_box(self, cells: list[str]) -> bool:
-        fits = len(without_blank_end(cells)) <= self._width <= len(cells)
-        return fits and all(map(looks_numeric, self._box_cells(cells)))
+        return self._fits(cells) and all(map(looks_numeric, self._box_cells(cells)))
 
     def header_above_boxes(self, rows: list[NumberedRow]) -> Header:
         """The last row of titles above the first box. One is made up if there is none, or none of the right width."""
@@ -110,7 +117,7 @@ class _RowRules:
         mended: list[NumberedRow] = []
         difficult_lines = set()
         for line, cells in rows:
-            if len(cells) != self._width and cells != header.cells:
+            if not self._fits(cells) and cells != header.cells:
                 cells, is_difficult = self._repaired(cells)
                 if is_difficult:
                     difficult_lines.add(line)
@@ -124,7 +131,7 @@ class _RowRules:
 
     def _repaired(self, raw: list[str]) -> tuple[list[str], bool]:
         """The row at the table's width, or else as it was; and whether it ended in the word "difficult"."""
-        if len(without_blank_end(raw)) <= self._width <= len(raw):
+        if self._fits(raw):
             return raw, False
         cells, by_spaces = split_anew(without_blank_end(raw), self._separator, self._width)
         cells, is_difficult = without_difficult(cells, self._roles)

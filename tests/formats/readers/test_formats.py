@@ -41,7 +41,7 @@ def test_ultralytics_predictions_json(tmp_path, first_class, with_file_name):
         for stem, label, box, score in data.found
     ]
     files = yolo_root(data, False, tmp_path)[0] / "data.yaml", write(tmp_path / "predictions.json", json.dumps(records))
-    assert ("--class-offset -1" in str(detecteval.evaluate(*files).warnings)) == bool(first_class)
+    assert ("class_offset=-1" in str(detecteval.evaluate(*files).warnings)) == bool(first_class)
     summary = detecteval.evaluate(*files, class_offset=-first_class).summary
     assert summary_as_stats(summary) == pytest.approx(reference(*as_coco(data)).stats)
 
