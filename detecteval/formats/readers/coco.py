@@ -34,14 +34,6 @@ def read(given: Any, side: Side) -> Source:
     return _read_parsed(given, side.name, geometry, scored=side.scored)
 
 
-def read_coco_file(path: Path, *, scored: bool, geometry: str, encoding: str | None) -> Source:
-    return _read_file(path, geometry_named(geometry), encoding, scored=scored)
-
-
-def read_coco(document: Any, origin: str, *, scored: bool, geometry: str) -> Source:
-    return _read_parsed(document, origin, geometry_named(geometry), scored=scored)
-
-
 def _read_file(path: Path, geometry: Geometry, encoding: str | None, *, scored: bool) -> Source:
     origin = str(path)
     is_file = path.is_file()  # a pipe can be read only once
