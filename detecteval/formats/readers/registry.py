@@ -15,7 +15,7 @@ from detecteval.data.problems import InputError
 from detecteval.formats.files.decoding import first_text, plain_suffix
 from detecteval.formats.files.folders import files_under, with_suffix
 
-if TYPE_CHECKING:  # the help reads this module, and must not load NumPy
+if TYPE_CHECKING:
     from detecteval.formats.source.request import Side
     from detecteval.formats.source.source import Source
 
