@@ -1,32 +1,147 @@
 """The result of `compare`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from detecteval.api.results import Result, frame, with_nan
-from detecteval.report.records import model_rows
+from detecteval.api.frames import frame_of_rows
+from detecteval.api.results import Result
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from detecteval.report.views.compare import CompareView
+
 
 class Comparison(Result):
-    """Its curves have a `model` column, and keep only their corners. `summary` is keyed "model/AP"."""
+    """What `compare` returns: a `Result` of several models.
+
+    Its `summary` has keys such as "epoch30/AP". Its curves have a `model` column, and keep only their corners. What
+    needs more of one model, such as `errors` or `threshold_table`, raises `InputError`: use `evaluate` on that model.
+
+    Examples
+    --------
+    >>> import detecteval
+    >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
+    >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
+    >>> hits = [{"score": 0.9, **row} for row in truth]
+    >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+    >>> comparison.summary["new/AP"]
+    1.0
+    """
 
     @property
     def best(self) -> str:
-        return str(self._document["best"])
+        """The model with the highest value of the metric.
+
+        Returns
+        -------
+        str
+            Its name. See `not_shown_worse` before relying on it.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
+        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
+        >>> hits = [{"score": 0.9, **row} for row in truth]
+        >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+        >>> comparison.best
+        'new'
+        """
+        return self._view().document["best"]
 
     @property
     def not_shown_worse(self) -> tuple[str, ...]:
-        """The other models that may be as good as the best."""
-        return tuple(self._document["not_shown_worse"])
+        """The other models that may be as good as the best.
+
+        Returns
+        -------
+        tuple[str, ...]
+            Their names, by falling metric. Empty if every other model is shown to be worse.
+
+        Examples
+        --------
+        Two images are too few to show a difference:
+
+        >>> import detecteval
+        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
+        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
+        >>> hits = [{"score": 0.9, **row} for row in truth]
+        >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+        >>> comparison.not_shown_worse
+        ('old',)
+        """
+        return tuple(self._view().document["not_shown_worse"])
 
     @property
     def per_class(self) -> "pd.DataFrame":
-        """Tidy: one row per model and class, with the change from the baseline."""
-        return frame(with_nan(model_rows(self._document, per_class=True)))
+        """Every number of each model and class, with the change from the baseline.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row is one class of one model. Beside the columns below, it has those that `evaluate` gives in
+            `Result.per_class`. An undefined number is NaN, and so is the change of the baseline and of a class without
+            objects. A number that has an interval is followed by its ends, named with `_low` and `_high`.
+
+        Columns
+        -------
+        model, class
+            The names of the model and of the class.
+        difference
+            The class's metric minus that of the same class in the baseline.
+        p, p_adjusted
+            The p value of the difference, and the same after Holm's correction over all models and classes.
+        verdict
+            "better", "worse" or "unclear".
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
+        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
+        >>> hits = [{"score": 0.9, **row} for row in truth]
+        >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+        >>> comparison.per_class[["model", "class", "recall"]].to_numpy().tolist()
+        [['old', 'can', 0.5], ['new', 'can', 1.0]]
+        """
+        return frame_of_rows(self._view().model_class_rows())
 
     @property
     def per_model(self) -> "pd.DataFrame":
-        """One row per model, with the change from the baseline."""
-        return frame(with_nan(model_rows(self._document, per_class=False))).set_index("model")
+        """The headline numbers of each model, with the change from the baseline.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row is a model, and the index holds its name. An undefined number is NaN, and so is the change of the
+            baseline. A number that has an interval is followed by its ends, named with `_low` and `_high`.
+
+        Columns
+        -------
+        AP
+            The mean AP over the classes with objects.
+        AP50, AP75, APs, APm, APl, APr, APc, APf, AR1, AR10, AR100, AR300, AR, AR50, AR75, ARs, ARm, ARl
+            The means over the classes of these columns of `Result.per_class`, where the protocol reports them.
+        auc
+            The mean over the classes of the AUC against the rest.
+        difference
+            The model's metric minus the baseline's.
+        p, p_adjusted
+            The p value of the difference, and the same after Holm's correction over the models.
+        verdict
+            "better", "worse" or "unclear".
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
+        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
+        >>> hits = [{"score": 0.9, **row} for row in truth]
+        >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+        >>> comparison.per_model["AR100"].to_dict()
+        {'old': 0.5, 'new': 1.0}
+        """
+        return frame_of_rows(self._view().model_rows()).set_index("model")
+
+    def _view(self) -> "CompareView":
+        return cast("CompareView", super()._view())

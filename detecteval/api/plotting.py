@@ -2,117 +2,381 @@
 
 from typing import TYPE_CHECKING
 
-from detecteval.analysis.curves import Curves
-from detecteval.analysis.document import Document
+from detecteval.api.result_base import ResultBase
 from detecteval.data.problems import InputError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from detecteval.report.plots import Drawing
+    from detecteval.report.views.facts import Overlay
 
 
-class Plotting:
-    """Each method draws on `ax`, or on a new pyplot figure, and returns the axes. Global styles are left alone.
-
-    `name` is a class or a score column, and may be left out where there is one.
-    """
-
-    if TYPE_CHECKING:
-
-        @property
-        def _document(self) -> Document: ...
-        @property
-        def _curves(self) -> Curves: ...
-        def _name(self, name: str | int | None) -> str: ...
-        def _explained(self) -> Document: ...
+class Plotting(ResultBase):
+    """The figures of a `Result`."""
 
     def plot_pr(self, name: str | int | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """Precision against recall. A comparison's models are overlaid, as are score columns without a name."""
+        """Draw precision against recall, and shade the area that is the AP. A comparison's models are overlaid.
+
+        Parameters
+        ----------
+        name : str or int, optional
+            The class or the column of scores. It may be left out where there is only one.
+            Without it, several columns are overlaid.
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default, those of a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        InputError
+            If the result has no scores, or the class is unknown or never occurs in the truth.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> result = detecteval.classify([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> result.plot_pr().figure.savefig("pr.png")
+        """
         from detecteval.report.plots.overlays import overlaid_pr
         from detecteval.report.plots.precision_recall import precision_recall
 
-        if name is None and self._has_score_columns():
-            return _shown(overlaid_pr(self._document, self._curves, None), ax)
-        describe = overlaid_pr if "models" in self._document else precision_recall
-        return _shown(describe(self._document, self._curves, self._plotted(name)), ax)
+        overlay = self._overlay(name)
+        if overlay:
+            return _shown(overlaid_pr(self._curves, overlay), ax)
+        return _shown(precision_recall(self._view(), self._curves, self._plotted(name)), ax)
 
     def plot_roc(self, name: str | int | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """The ROC curve with its operating point. Overlays as `plot_pr` does."""
+        """Draw the ROC curve, with its operating point and any target. A comparison's models are overlaid.
+
+        Parameters
+        ----------
+        name : str or int, optional
+            The class or the column of scores. It may be left out where there is only one.
+            Without it, several columns are overlaid.
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default, those of a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        InputError
+            If the class is unknown, or does not have both positives and negatives with scores.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> result = detecteval.classify([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> result.plot_roc().figure.savefig("roc.png")
+        """
         from detecteval.report.plots.overlays import overlaid_roc
         from detecteval.report.plots.roc import roc
 
-        if name is None and self._has_score_columns():
-            return _shown(overlaid_roc(self._document, self._curves, None), ax)
-        describe = overlaid_roc if "models" in self._document else roc
-        return _shown(describe(self._document, self._curves, self._plotted(name)), ax)
+        overlay = self._overlay(name)
+        if overlay:
+            return _shown(overlaid_roc(self._view(), self._curves, overlay), ax)
+        return _shown(roc(self._view(), self._curves, self._plotted(name)), ax)
 
     def plot_thresholds(self, name: str | int | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """Sensitivity and specificity against the threshold, with the chosen one and any target."""
+        """Draw sensitivity and specificity against the threshold, with the chosen one and any target.
+
+        Parameters
+        ----------
+        name : str or int, optional
+            The class or the column of scores. It may be left out where there is only one.
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default, those of a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        InputError
+            If the result is not from `evaluate` or `classify`, or the class is unknown or lacks positives or negatives.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> result = detecteval.classify([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> result.plot_thresholds().figure.savefig("thresholds.png")
+        """
         from detecteval.report.plots.scores import thresholds
 
-        return _shown(thresholds(self._document, self._curves, self._plotted(name)), ax)
+        return _shown(thresholds(self._view(), self._curves, self._plotted(name)), ax)
 
     def plot_scores(self, name: str | int | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """The score distributions of the positives and the negatives."""
+        """Draw the distributions of the positives' and the negatives' scores.
+
+        Parameters
+        ----------
+        name : str or int, optional
+            The class or the column of scores. It may be left out where there is only one.
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default, those of a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        InputError
+            If the result is not from `evaluate` or `classify`, or has no such class.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> result = detecteval.classify([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> result.plot_scores().figure.savefig("scores.png")
+        """
         from detecteval.report.plots.scores import distributions
 
-        return _shown(distributions(self._document, self._curves, self._plotted(name)), ax)
+        return _shown(distributions(self._view(), self._curves, self._plotted(name)), ax)
 
     def plot_confusion(self, name: str | int | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """With a name, or on a binary result, the 2x2 table; otherwise the matrix of classes."""
+        """Draw a confusion matrix, with the truth in its rows.
+
+        Parameters
+        ----------
+        name : str or int, optional
+            The class or the column of scores whose 2x2 table to draw. Without it, a result with classes gives the
+            matrix of its classes (of more than 80, the most confused), and any other its only 2x2 table.
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default, those of a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        InputError
+            If the result has no such matrix, or no threshold to count at.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> detecteval.counts(tp=45, fp=10, fn=5, tn=40).plot_confusion().figure.savefig("confusion.png")
+        """
         from detecteval.report.plots.confusion import class_matrix, two_by_two
 
-        if name is None and "classes" in self._document:
-            return _shown(class_matrix(self._explained()), ax)
-        return _shown(two_by_two(self._document, self._plotted(name)), ax)
+        view = self._view()
+        if name is None and view.has_classes:
+            return _shown(class_matrix(self._explained_view()), ax)
+        return _shown(two_by_two(view, self._plotted(name)), ax)
 
     def plot_ap(self, *, ax: "Axes | None" = None) -> "Axes":
-        """AP per class, with intervals where the result has them. Of more than 80 classes, the weakest."""
+        """Draw each class's AP as a bar, with intervals where the result has them. Of more than 80, the weakest.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default, those of a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        InputError
+            If the result is not from `evaluate`, `ranked`, or `classify` on many classes.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> result = detecteval.ranked([0.9, 0.8], [True, True], classes=["can", "jar"], objects={"can": 1, "jar": 2})
+        >>> result.plot_ap().figure.savefig("ap.png")
+        """
         from detecteval.report.plots.bars import ap_per_class
 
-        return _shown(ap_per_class(self._document), ax)
+        return _shown(ap_per_class(self._view()), ax)
 
     def plot_froc(self, name: str | int | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """Objects found against false alarms per image. Without a name, of all classes together."""
+        """Draw the share of objects found against the false alarms per image.
+
+        Parameters
+        ----------
+        name : str or int, optional
+            The class. Without it, all classes together.
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default, those of a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        InputError
+            If the result is not from `evaluate`, or the class is unknown or has no objects.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
+        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
+        >>> predictions = [{"image": "a.jpg", "score": 0.9, **box}]
+        >>> detecteval.evaluate(truth, predictions).plot_froc().figure.savefig("froc.png")
+        """
         from detecteval.report.plots.roc import froc
 
-        pooled = name is None and len(self._document.get("classes", ())) != 1
-        return _shown(froc(self._document, self._curves, None if pooled else self._plotted(name)), ax)
+        view = self._view()
+        is_pooled = name is None and len(view.names()) != 1
+        return _shown(froc(view, self._curves, None if is_pooled else self._plotted(name)), ax)
 
     def plot_reliability(self, name: str | int | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """The observed share against the score. Without a name, of all classes together."""
+        """Draw the share that is truly positive against the mean score, for each bin of scores.
+
+        Parameters
+        ----------
+        name : str or int, optional
+            The class or the column of scores. Without it, `evaluate` gives all classes together, and `classify` its
+            only column.
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default, those of a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        InputError
+            If the result is not from `evaluate` or `classify`, has no such class, or has scores outside 0 to 1.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> result = detecteval.classify([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> result.plot_reliability().figure.savefig("reliability.png")
+        """
         from detecteval.report.plots.scores import reliability
 
-        pooled = name is None and "scores" not in self._document
-        return _shown(reliability(self._explained(), None if pooled else self._plotted(name)), ax)
+        view = self._explained_view()
+        is_pooled = name is None and not view.names_are_models
+        return _shown(reliability(view, None if is_pooled else self._plotted(name)), ax)
 
     def plot_errors(self, name: str | int | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """AP lost to each kind of error. Without a name, over all classes."""
+        """Draw the AP lost to each kind of error, as in `errors`.
+
+        Parameters
+        ----------
+        name : str or int, optional
+            The class. Without it, all classes together.
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default, those of a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        InputError
+            If the result is not from `evaluate`, or the class is unknown or has no objects.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
+        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
+        >>> predictions = [{"image": "a.jpg", "score": 0.9, **box}]
+        >>> detecteval.evaluate(truth, predictions).plot_errors().figure.savefig("errors.png")
+        """
         from detecteval.report.plots.bars import ap_lost
 
-        return _shown(ap_lost(self._explained(), None if name is None else self._plotted(name)), ax)
+        return _shown(ap_lost(self._explained_view(), None if name is None else self._plotted(name)), ax)
 
     def plot_checkpoints(self, *, ax: "Axes | None" = None) -> "Axes":
-        """A comparison's metric over its models, with intervals."""
+        """Draw a comparison's metric over its models, with intervals. The best and the baseline are marked.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default, those of a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        InputError
+            If the result is not from `compare`.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
+        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
+        >>> hits = [{"score": 0.9, **row} for row in truth]
+        >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+        >>> comparison.plot_checkpoints().figure.savefig("checkpoints.png")
+        """
         from detecteval.report.plots.changes import checkpoints
 
-        return _shown(checkpoints(self._document), ax)
+        return _shown(checkpoints(self._view()), ax)
 
     def plot_differences(self, *, ax: "Axes | None" = None) -> "Axes":
-        """A forest plot of each class's change from the baseline."""
+        """Draw each class's change from the baseline, with its interval and verdict. Of more than 80, the clearest.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default, those of a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        InputError
+            If the result is not from `compare`, or no class has a defined difference.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
+        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
+        >>> hits = [{"score": 0.9, **row} for row in truth]
+        >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+        >>> comparison.plot_differences().figure.savefig("differences.png")
+        """
         from detecteval.report.plots.changes import differences
 
-        return _shown(differences(self._document), ax)
+        return _shown(differences(self._view()), ax)
 
-    def _has_score_columns(self) -> bool:
-        return len(self._document.get("scores", ())) > 1
+    def _overlay(self, name: str | int | None) -> "Overlay | None":
+        """The models that share the figure which the caller means, if there are several."""
+        view = self._view()
+        overall = view.overall_overlay() if name is None else None
+        return overall or view.class_overlay(self._plotted(name))
 
     def _plotted(self, name: str | int | None) -> str:
-        from detecteval.report.plots.catalogue import WITHOUT_FIGURES
-
-        if self._document["command"] in WITHOUT_FIGURES:
-            raise InputError(f"The result of {self._document['command']} has no figures. Use evaluate or classify.")
+        view = self._view()
+        if not view.has_figures:
+            raise InputError(f"The result of {view.command} has no figures. Use evaluate or classify.")
         return self._name(name)
 
 

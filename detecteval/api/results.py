@@ -7,162 +7,259 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from detecteval.analysis.curves import Curves
 from detecteval.analysis.document import Document
 from detecteval.analysis.requirements import with_requirements
+from detecteval.analysis.schema import Message
+from detecteval.api.frames import Frames
 from detecteval.api.plotting import Plotting
+from detecteval.api.result_base import view_of
 from detecteval.data.frozen import FrozenDict
-from detecteval.data.problems import InputError, InputWarning, examples
+from detecteval.data.problems import InputWarning
 from detecteval.options.values import choice
-from detecteval.report.records import (
-    class_rows,
-    error_rows,
-    headline,
-    logged_numbers,
-    named_records,
-    slice_rows,
-    thresholds_of,
-)
 
-if TYPE_CHECKING:
-    import pandas as pd
+_FIGURE_FORMATS = ("svg", "png", "pdf")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Plotting):
-    """Immutable and picklable. `print` it for the terminal's tables; notebooks render it by themselves."""
+class Result(Frames, Plotting):
+    """What `evaluate`, `classify`, `counts`, `ranked`, `check` and `Evaluator.compute` return.
+
+    A result cannot be changed, and it can be pickled. `print` it for the terminal's tables; notebooks render it by
+    themselves. A member that needs what the result does not have, such as the ROC curve of `counts`, raises
+    `InputError`. The `plot_` methods leave matplotlib's global style alone.
+
+    Examples
+    --------
+    >>> import detecteval
+    >>> result = detecteval.classify([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> result.summary["auc"]
+    0.75
+    """
 
     _document: Document
     _curves: Curves = field(default_factory=Curves)
 
     @property
-    def summary(self) -> Mapping[str, Any]:
-        """The headline numbers. Undefined ones are None."""
-        return FrozenDict(headline(self._document))
+    def summary(self) -> Mapping[str, float | None]:
+        """The headline numbers.
 
-    @property
-    def per_class(self) -> "pd.DataFrame":
-        """One row per class, or per score column. Intervals end in _low and _high; undefined numbers are NaN."""
-        return indexed_frame(class_rows(self._document), "class")
+        Returns
+        -------
+        Mapping[str, float | None]
+            A read-only mapping, in which an undefined number is None. For `evaluate`, it holds the protocol's means
+            over the classes. With several models or columns of scores, the keys have the form "model/AP".
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> detecteval.ranked([0.9, 0.8], [True, False], objects=2).summary
+        {'AP': 0.5}
+        """
+        return FrozenDict(self._view().summary())
 
     @property
     def thresholds(self) -> dict[str, float | None]:
-        """Each class's threshold, to deploy or to pass as `thresholds_from`."""
-        return thresholds_of(self._document)
+        """Each class's threshold, to deploy or to pass as `thresholds_from`.
+
+        Returns
+        -------
+        dict[str, float | None]
+            By class or column of scores; None where it has no threshold. Empty unless the result is from `evaluate`
+            or `classify`.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> detecteval.classify([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8], at="sensitivity=1").thresholds
+        {'score': 0.35}
+        """
+        return self._view().thresholds()
 
     @property
-    def warnings(self) -> list[dict[str, str]]:
-        """Each with a `code` and a `message`."""
+    def warnings(self) -> list[Message]:
+        """What looked wrong in the inputs or the result. Each was also issued as an `InputWarning`.
+
+        Returns
+        -------
+        list[Message]
+            A dict for each warning, with a `code` for programs and a `message` for people.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> [warning["code"] for warning in detecteval.counts(tp=3, fp=0, fn=1, tn=0).warnings]
+        ['one-label']
+        """
         return copy.deepcopy(list(self._document["warnings"]))
 
     @property
     def signature(self) -> str:
-        """The version and every setting that shapes the numbers, as one citable line."""
+        """The version and every setting that shapes the numbers.
+
+        Returns
+        -------
+        str
+            One line, to cite beside the numbers.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> detecteval.counts(tp=45, fp=10, fn=5, tn=40).signature.split(" | ")[1:]
+        ['ci_level=0.95', 'interval=wilson', 'ratio_interval=log']
+        """
         return str(self._document["signature"])
 
     @property
     def passed(self) -> bool:
-        """Whether every requirement is met; True where there is none."""
+        """Whether every requirement is met: those of `require`, of a `target` and of a comparison's gates.
+
+        Returns
+        -------
+        bool
+            True also where there is no requirement.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> result = detecteval.classify([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> result.passed, result.require("auc>=0.9").passed
+        (True, False)
+        """
         return all(outcome["met"] for outcome in self._document.get("requirements", []))
 
     def require(self, *expressions: str) -> Self:
-        """A copy with the outcomes of conditions such as "AP50>=0.7"; see `passed`."""
+        """Hold the result's numbers to bounds.
+
+        Parameters
+        ----------
+        *expressions : str
+            Conditions such as "AP50>=0.7". On the left is a key of `summary`, or a path in `to_dict()` with `/` between
+            its keys, in which `*` stands for every key: "classes/*/AP>=0.5".
+
+        Returns
+        -------
+        Result
+            A copy with the outcomes, under "requirements" in `to_dict()`. `passed` says whether all are met.
+
+        Raises
+        ------
+        InputError
+            If an expression cannot be read, or leads to no number.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> result = detecteval.counts(tp=45, fp=10, fn=5, tn=40)
+        >>> result.require("sensitivity>=0.9", "specificity>0.7").passed
+        True
+        """
         return dataclasses.replace(self, _document=with_requirements(self._document, expressions))
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` writes."""
+        """The whole result, as the command writes it in JSON.
+
+        Returns
+        -------
+        dict[str, Any]
+            A copy, made of plain dicts, lists, strings and numbers. An undefined number is None.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> detecteval.counts(tp=45, fp=10, fn=5, tn=40).to_dict()["statistics"]["sensitivity"]
+        0.9
+        """
         return copy.deepcopy(self._document)
 
     def to_flat(self, prefix: str = "") -> dict[str, float]:
-        """Numbers for W&B, MLflow or TensorBoard, such as "AP" and "AP/glass". Undefined ones are left out."""
-        return {prefix + name: value for name, value in logged_numbers(self._document).items()}
+        """The main numbers, for a logger such as W&B, MLflow or TensorBoard.
 
-    def pr_curve(self, name: str | int | None = None) -> "pd.DataFrame":
-        """A class's precision/recall curve, best score first. `name` may be left out where there is one class."""
-        return frame(self._curves.precision_recall(self._name(name)))
+        Parameters
+        ----------
+        prefix : str
+            Text to put before every key, such as "val/".
 
-    def roc_curve(self, name: str | int | None = None) -> "pd.DataFrame":
-        """A class's ROC curve against the rest, from (0, 0) to (1, 1)."""
-        return frame(self._curves.roc(self._name(name)))
+        Returns
+        -------
+        dict[str, float]
+            The summary, the macro averages, and a few numbers of each class under keys such as "AP/glass". Undefined
+            numbers are left out, and characters that MLflow refuses become underscores.
 
-    def froc_curve(self, name: str | int | None = None) -> "pd.DataFrame":
-        """A class's share of objects found, against its false alarms per image."""
-        return frame(self._curves.froc(self._name(name)))
-
-    def threshold_table(self, name: str | int | None = None) -> "pd.DataFrame":
-        """A class's counts and statistics against the rest at every observed score, highest first."""
-        return frame(self._curves.threshold_table(self._name(name)))
-
-    @property
-    def errors(self) -> "pd.DataFrame":
-        """Per class and overall, the AP lost to each kind of error, and the errors' counts."""
-        self._curves.diagnosis(self._document)
-        return indexed_frame(error_rows(self._explained()), "class")
-
-    @property
-    def confusion(self) -> "pd.DataFrame":
-        """The class confusion matrix. Rows are the truth; detection has a background row and column."""
-        document = self._explained()
-        if not (confusion := document.get("errors", document).get("confusion")):
-            raise InputError("This result has no class confusion matrix. Its counts are in per_class.")
-        return frame(confusion["counts"]).set_axis(confusion["labels"]).set_axis(confusion["labels"], axis=1)
-
-    @property
-    def outcomes(self) -> "pd.DataFrame":
-        """Every prediction within the cap and every object, with its outcome at the lowest IoU threshold."""
-        return frame(self._curves.diagnosis(self._document).outcomes())
-
-    @property
-    def worst_images(self) -> "pd.DataFrame":
-        """The images with false alarms or misses at the threshold, the most first."""
-        return frame(self._curves.diagnosis(self._document).worst_images())
-
-    @property
-    def per_slice(self) -> "pd.DataFrame":
-        """One row per attribute, value and class; the class "(all)" is the slice as a whole."""
-        return frame(with_nan(slice_rows(self._document)))
+        Examples
+        --------
+        >>> import detecteval
+        >>> detecteval.ranked([0.9, 0.8], [True, False], classes=["can", "can"], objects=2).to_flat("val/")
+        {'val/AP': 0.5, 'val/AP/can': 0.5}
+        """
+        return {prefix + name: value for name, value in self._view().logged_numbers().items()}
 
     def with_errors(self) -> Self:
-        """A copy whose JSON has the error analysis and the calibration, as `--errors` gives."""
-        return dataclasses.replace(self, _document=self._explained())
+        """Add the error analysis and the calibration, as `evaluate` does with `errors=True`.
+
+        Returns
+        -------
+        Result
+            A copy that has them in `to_dict()`, `per_class` and its printed tables. A result of `classify` gains only
+            the calibration, and those of the other functions gain nothing.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> result = detecteval.classify([0, 0, 1, 1], [0.0, 0.5, 0.5, 1.0])
+        >>> result.with_errors().per_class["brier"].tolist()
+        [0.125]
+        """
+        return dataclasses.replace(self, _document=self._curves.explained(self._document))
 
     def report(self, folder: "str | os.PathLike[str]", *, figures: str | Iterable[str] = "svg") -> Path:
-        """Write index.html, the figures (svg, and any of png and pdf) and the tables. Returns the page's path."""
+        """Write a page that opens offline, with every figure and table as a file beside it.
+
+        Parameters
+        ----------
+        folder : str or os.PathLike
+            Where to write. An earlier report in it is replaced, and no other file is touched.
+        figures : str or iterable of str
+            The figures' formats, of "svg", "png" and "pdf": as a list, or with commas between. SVG is always written.
+
+        Returns
+        -------
+        pathlib.Path
+            The path of the page, index.html.
+
+        Raises
+        ------
+        InputError
+            If the folder cannot be written, or a file of the report would replace one that is not from a report.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> detecteval.counts(tp=45, fp=10, fn=5, tn=40).report("report").as_posix()
+        'report/index.html'
+        """
         from detecteval.report.page import write_report
 
-        return write_report(
-            self._curves.for_report(self._document), self._curves, Path(folder), figure_formats(figures)
-        )
-
-    def _explained(self) -> Document:
-        return self._curves.explained(self._document)
-
-    def _name(self, name: str | int | None) -> str:
-        names = list(named_records(self._document))
-        if name is None and len(names) == 1:
-            return names[0]
-        if str(name) not in names:
-            raise InputError(f"This result has no curve called {name!r}. Give one of {examples(names, most=12)}.")
-        return str(name)
+        formats = figure_formats(figures)
+        view = view_of(self._curves.for_report(self._document))
+        return write_report(view, self._curves, Path(folder), formats)
 
     def __str__(self) -> str:
         from detecteval.report.blocks import warning_lines
-        from detecteval.report.views.registry import blocks_of
         from detecteval.report.writers.terminal import as_text
 
-        return as_text([*blocks_of(self._document), *warning_lines(self._document)]).rstrip()
+        return as_text([*self._view().blocks(), *warning_lines(self._document)]).rstrip()
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.signature}>"
 
     def _repr_html_(self) -> str:
         from detecteval.report.blocks import warning_lines
-        from detecteval.report.views.registry import blocks_of
         from detecteval.report.writers.markup import as_html
 
-        return as_html([*warning_lines(self._document), *blocks_of(self._document)])
+        return as_html([*warning_lines(self._document), *self._view().blocks()])
 
 
 _R = TypeVar("_R", bound=Result)
@@ -176,21 +273,5 @@ def announced(result: _R) -> _R:
 
 
 def figure_formats(given: str | Iterable[str]) -> list[str]:
-    return [
-        choice("figures", name, ("svg", "png", "pdf"))
-        for name in (given.split(",") if isinstance(given, str) else given)
-    ]
-
-
-def frame(columns: Any) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(columns)
-
-
-def indexed_frame(rows: Mapping[str, Mapping[str, Any]], index: str) -> "pd.DataFrame":
-    return frame(with_nan(rows.values())).set_axis(list(rows)).rename_axis(index)
-
-
-def with_nan(rows: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    return [{key: float("nan") if value is None else value for key, value in row.items()} for row in rows]
+    names = given.split(",") if isinstance(given, str) else given
+    return [choice("figures", name, _FIGURE_FORMATS) for name in names]

@@ -15,10 +15,14 @@ from detecteval.report.blocks import Block, printable, warning_lines
 from detecteval.report.writers.files import json_bytes
 
 _PATIENCE = 0.5  # seconds before progress shows
+_REFRESH = 0.1  # seconds between two looks at the present step
+_NARROWEST = 40
+_WIDEST = 120
 
 
 def _width() -> int:
-    return max(40, min(shutil.get_terminal_size().columns, 120))
+    columns = shutil.get_terminal_size().columns
+    return max(_NARROWEST, min(columns, _WIDEST))
 
 
 @contextmanager
@@ -28,14 +32,20 @@ def _reader_may_leave() -> Iterator[None]:
         yield
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(nowhere, sys.stdout.fileno())
 
 
 def show(blocks: Iterable[Block]) -> None:
     from detecteval.report.writers.terminal import as_text
 
-    styled = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.name != "nt"
-    show_text(as_text(blocks, _width(), styled=styled))
+    show_text(as_text(blocks, _width(), styled=_shows_styles()))
+
+
+def _shows_styles() -> bool:
+    if os.environ.get("NO_COLOR") or os.name == "nt":
+        return False
+    return sys.stdout.isatty()
 
 
 def show_text(text: str) -> None:
@@ -45,7 +55,8 @@ def show_text(text: str) -> None:
 
 def show_json(document: Document) -> None:
     text = json_bytes(document).decode()
-    if not text.isascii() and (sys.stdout.encoding or "").lower().replace("-", "") != "utf8":
+    encoding = (sys.stdout.encoding or "").lower()
+    if not text.isascii() and encoding not in ("utf-8", "utf8"):
         text = json.dumps(document, indent=2) + "\n"  # escapes survive any console
     show_text(text)
 
@@ -55,7 +66,7 @@ def show_warnings(document: Document) -> None:
         if sys.stderr.isatty():
             from detecteval.report.writers.terminal import wrapped
 
-            line = wrapped(line, _width(), "  ")
+            line = wrapped(line, _width(), indent="  ")
         write(sys.stderr, line + "\n")
 
 
@@ -65,19 +76,9 @@ def progress() -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
-    steps, finished = ["Working"], threading.Event()
-
-    def spin() -> None:
-        if finished.wait(_PATIENCE):
-            return
-        from rich.console import Console
-        from rich.text import Text
-
-        with Console(stderr=True).status(Text(steps[-1]), spinner="line") as status:
-            while not finished.wait(0.1):
-                status.update(Text(steps[-1]))
-
-    spinner = threading.Thread(target=spin, daemon=True)
+    steps = ["Working"]
+    finished = threading.Event()
+    spinner = threading.Thread(target=_spin, args=(steps, finished), daemon=True)
     spinner.start()
     try:
         with listening(steps.append):
@@ -85,3 +86,15 @@ def progress() -> Iterator[None]:
     finally:
         finished.set()
         spinner.join()
+
+
+def _spin(steps: list[str], finished: threading.Event) -> None:
+    """Show the last of `steps`, which another thread appends to, until that thread has finished."""
+    if finished.wait(_PATIENCE):
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status(Text(steps[-1]), spinner="line") as status:
+        while not finished.wait(_REFRESH):
+            status.update(Text(steps[-1]))

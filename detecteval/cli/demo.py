@@ -11,6 +11,8 @@ from detecteval.cli.parser import build_parser
 from detecteval.data.problems import InputError
 from detecteval.report.writers.files import write_whole
 
+_ORIGINALS = Path(__file__).parent.parent / "examples"
+# By name: a title, and the command line.
 EXAMPLES = {
     "waste": (
         "A detector of plastic, glass, metal and paper",
@@ -34,15 +36,25 @@ def demo(folder: Path) -> Result:
     examples = {}
     with contextlib.chdir(folder):
         for name, (title, line) in EXAMPLES.items():
-            options = vars(build_parser().parse_args(shlex.split(line)))
-            result = getattr(detecteval, options.pop("command"))(**options)
-            examples[name] = {"title": title, "command_line": f"detecteval {line}", "result": result.to_dict()}
+            examples[name] = {
+                "title": title,
+                "command_line": f"detecteval {line}",
+                "result": _result_of(line).to_dict(),
+            }
     return Result(new_document("demo", {}, [], folder=str(folder), examples=examples))
 
 
+def _result_of(line: str) -> Result:
+    options = vars(build_parser().parse_args(shlex.split(line)))
+    function = getattr(detecteval, options.pop("command"))
+    result: Result = function(**options)
+    return result
+
+
 def _write_examples(folder: Path) -> None:
-    home = Path(__file__).parent.parent / "examples"
-    files = {folder / path.relative_to(home): path.read_bytes() for path in home.rglob("*") if path.is_file()}
+    """Writes nothing if any file would replace one of the user's."""
+    originals = [path for path in _ORIGINALS.rglob("*") if path.is_file()]
+    files = {folder / path.relative_to(_ORIGINALS): path.read_bytes() for path in originals}
     for path, content in files.items():
         if path.is_file() and path.read_bytes() != content:
             raise InputError(f"{path}: exists and differs from the example. Move it, or give the demo another folder.")

@@ -12,49 +12,36 @@ from detecteval.api.results import Result, figure_formats
 from detecteval.cli import console
 from detecteval.cli.commands import COMMANDS
 from detecteval.data.problems import InputError
+from detecteval.data.spelling import spell
+from detecteval.report.blocks import warning_lines
 from detecteval.report.writers.files import json_bytes, write_whole
+
+_STANDARD_OUTPUT = "-"
 
 
 def run(options: dict[str, Any]) -> bool:
-    """Returns whether every requirement is met."""
+    """Returns whether every requirement is met. Flags are checked first: a typo should not wait for a long run."""
     outputs = {kind: options.pop(kind) for kind in ("json", "markdown") if kind in options}
-    requirements, details = options.pop("require", []), options.pop("details", False)
+    details = options.pop("details", False)
+    requirements = options.pop("require", [])
     for expression in requirements:
-        Requirement.parse(expression)  # a typing error should not wait for a long run
+        Requirement.parse(expression)
     _check_outputs(options, list(outputs.values()))
-    if "figures" in options and "report" not in options:
-        raise InputError("--figures is for the report. Give --report DIR too.")
-    report, figures = options.pop("report", None), figure_formats(options.pop("figures", "svg"))
-    if report is not None and options["command"] == "evaluate":
-        options["errors"] = True
+    report, figures = _take_report_options(options)
+
+    page = None
     with console.progress():
         result = call(options)
-        result = (result if report is None else result.with_errors()).require(*requirements)
-        page = None if report is None else result.report(report, figures=figures)
-    document = result._document
-    for kind, name in outputs.items():
-        if name != "-":
-            write_whole(Path(name), json_bytes(document) if kind == "json" else _markdown(document, details).encode())
-    if outputs.get("json") == "-":
-        console.show_json(document)
-    elif outputs.get("markdown") == "-":
-        console.show_text(_markdown(document, details))
-    else:
-        from detecteval.report.views.registry import blocks_of
+        if report is None:
+            result = result.require(*requirements)
+        else:
+            result = result.with_errors().require(*requirements)
+            page = result.report(report, figures=figures)
 
-        console.show([*blocks_of(document, details=details), *([f"Report: {page}"] if page else [])])
-    console.show_warnings(document)
+    _write_files(result._document, outputs, details)
+    _print(result._document, outputs, details, page)
+    console.show_warnings(result._document)
     return result.passed
-
-
-def _markdown(document: Document, details: bool) -> str:
-    from detecteval.report.blocks import warning_lines
-    from detecteval.report.views.registry import blocks_of
-    from detecteval.report.writers.markup import as_markdown
-
-    return as_markdown(
-        [*blocks_of(document, details=details, gates_first=True), *warning_lines(document), document["signature"]]
-    )
 
 
 def call(options: dict[str, Any]) -> Result:
@@ -67,18 +54,75 @@ def call(options: dict[str, Any]) -> Result:
     return result
 
 
-def _input_paths(options: dict[str, Any]) -> Iterator[Path]:
-    for name in COMMANDS[options["command"]].input_names():
-        given = options.get(name, [])
-        yield from (Path(path) for path in (given if isinstance(given, list) else [given]) if isinstance(path, str))
+def _take_report_options(options: dict[str, Any]) -> tuple[str | None, list[str]]:
+    """The report's folder, and the formats of its figures."""
+    folder = options.pop("report", None)
+    if folder is None and "figures" in options:
+        raise InputError(f"{spell('figures')} is for the report. Give {spell('report', placeholder='DIR')} too.")
+    if folder is not None and options["command"] == "evaluate":
+        options["errors"] = True
+    return folder, figure_formats(options.pop("figures", "svg"))
+
+
+def _write_files(document: Document, outputs: dict[str, str], details: bool) -> None:
+    for kind, name in outputs.items():
+        if name == _STANDARD_OUTPUT:
+            continue
+        if kind == "json":
+            write_whole(Path(name), json_bytes(document))
+        else:
+            write_whole(Path(name), _markdown(document, details).encode())
+
+
+def _print(document: Document, outputs: dict[str, str], details: bool, page: Path | None) -> None:
+    if outputs.get("json") == _STANDARD_OUTPUT:
+        console.show_json(document)
+    elif outputs.get("markdown") == _STANDARD_OUTPUT:
+        console.show_text(_markdown(document, details))
+    else:
+        from detecteval.report.views.registry import view_of
+
+        blocks = view_of(document).blocks(details=details)
+        if page:
+            blocks.append(f"Report: {page}")
+        console.show(blocks)
+
+
+def _markdown(document: Document, details: bool) -> str:
+    from detecteval.report.views.registry import view_of
+    from detecteval.report.writers.markup import as_markdown
+
+    blocks = view_of(document).blocks(details=details, gates_first=True)
+    return as_markdown([*blocks, *warning_lines(document), document["signature"]])
 
 
 def _check_outputs(options: dict[str, Any], outputs: list[str]) -> None:
-    if len(set(map(os.path.realpath, outputs))) < len(outputs):
+    places = {os.path.realpath(name) for name in outputs}
+    if len(places) < len(outputs):
         raise InputError(f"Two outputs would go to {outputs[0]!r}. Give each its own place.")
-    for output in (Path(name) for name in outputs if name != "-"):
+    for name in outputs:
+        if name == _STANDARD_OUTPUT:
+            continue
+        output = Path(name)
         if output.is_dir():
             raise InputError(f"{output}: this is a folder. Give the name of a file to write.")
-        for path in (path for path in _input_paths(options) if output.is_file() and os.path.exists(path)):  # noqa: PTH110
-            if path.samefile(output) or (path.is_dir() and path.resolve() in output.resolve().parents):
-                raise InputError(f"{output}: this is among the inputs, and would be overwritten. Choose another place.")
+        if output.is_file() and any(_holds(path, output) for path in _input_paths(options)):
+            raise InputError(f"{output}: this is among the inputs, and would be overwritten. Choose another place.")
+
+
+def _input_paths(options: dict[str, Any]) -> Iterator[Path]:
+    for name in COMMANDS[options["command"]].input_names():
+        given = options.get(name, [])
+        values = given if isinstance(given, list) else [given]
+        for value in values:
+            if isinstance(value, str):
+                yield Path(value)
+
+
+def _holds(path: Path, file: Path) -> bool:
+    """Whether `path` is the file, or a folder that it is in."""
+    if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a name that is too long)
+        return False
+    if path.is_dir():
+        return path.resolve() in file.resolve().parents
+    return path.samefile(file)

@@ -4,7 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from detecteval.analysis.schema import Change
+
 ABSENT = "-"
+_SCORE_DIGITS = 6
+_SMALLEST_P = 0.001
 
 
 class Table(NamedTuple):
@@ -20,14 +24,26 @@ class Table(NamedTuple):
 Block = Table | str
 
 
-def figure(value: Any, *, signed: bool = False) -> str:
+def figure(value: float | None, *, signed: bool = False) -> str:
     """A count in full, a share to three decimals."""
     if value is None:
         return ABSENT
     if isinstance(value, int):
         return f"{value:,}"
-    digits = 3 if abs(value) < 100 else 1 if abs(value) < 10_000 else 0
-    return f"{value:{'+' if signed else ''}.{digits}f}"
+    sign = "+" if signed else ""
+    return f"{value:{sign}.{_decimals(value)}f}"
+
+
+def _decimals(value: float) -> int:
+    if abs(value) < 100:
+        return 3
+    if abs(value) < 10_000:
+        return 1
+    return 0
+
+
+def figures(record: Mapping[str, Any], keys: Sequence[str]) -> list[str]:
+    return [figure(record[key]) for key in keys]
 
 
 def score_text(value: float | None) -> str:
@@ -36,18 +52,26 @@ def score_text(value: float | None) -> str:
         return ABSENT
     from decimal import ROUND_FLOOR, Context
 
-    return f"{float(Context(6, ROUND_FLOOR).create_decimal(repr(float(value)))):.6g}"
+    rounded_down = Context(_SCORE_DIGITS, ROUND_FLOOR).create_decimal(repr(float(value)))
+    return f"{float(rounded_down):.{_SCORE_DIGITS}g}"
 
 
 def span(interval: Sequence[float] | None, *, signed: bool = False) -> str:
-    return ABSENT if interval is None else " to ".join(figure(end, signed=signed) for end in interval)
+    if interval is None:
+        return ABSENT
+    return " to ".join(figure(end, signed=signed) for end in interval)
 
 
-def estimate(record: Mapping[str, Any], name: str) -> str:
-    """A statistic, or why there is none."""
-    if record[name] is None and record.get("undefined", {}).get(name) == "infinite":
-        return "infinite"
-    return figure(record[name])
+def bracketed(interval: Sequence[float]) -> str:
+    """An interval that follows its estimate."""
+    low, high = interval
+    separator = "-" if low >= 0 else " to "  # a dash would read as a minus sign
+    return f"({figure(low)}{separator}{figure(high)})"
+
+
+def difference_cells(change: Change) -> list[str]:
+    """A difference from the baseline, and its interval."""
+    return [figure(change["difference"], signed=True), span(change["ci"], signed=True)]
 
 
 def percent(level: float) -> str:
@@ -55,12 +79,18 @@ def percent(level: float) -> str:
 
 
 def p_text(p: float | None) -> str:
-    return "<0.001" if p is not None and p < 0.001 else figure(p)
+    if p is not None and p < _SMALLEST_P:
+        return f"<{_SMALLEST_P}"
+    return figure(p)
 
 
 def printable(text: str) -> str:
     """Control characters in users' names are shown, not obeyed."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", _escaped, text)
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return ascii(match[0]).strip("'")
 
 
 def warning_lines(document: Mapping[str, Any]) -> list[str]:

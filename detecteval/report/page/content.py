@@ -1,143 +1,122 @@
-"""Which records and tables the page shows for each command."""
+"""What the page's template is filled with: the cards, the figures, and a section for each class."""
 
-from collections.abc import Mapping
-from typing import Any
+import base64
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from detecteval.analysis.document import Document
-from detecteval.report.blocks import Block, Table, figure, p_text, score_text, span
-from detecteval.report.records import flat, named_records
-from detecteval.report.views import compare, error_tables
-from detecteval.report.views.binary_tables import FEW_CLASSES, with_interval
-from detecteval.report.views.classify import matrix_table, models_tables
-from detecteval.report.views.evaluate import froc_table
-from detecteval.report.views.registry import blocks_of
+from detecteval.analysis.curves import Curves
+from detecteval.data.progress import announce
+from detecteval.report import plots
+from detecteval.report.blocks import Block, Table, figure, percent, span
+from detecteval.report.page.exports import file_stem
+from detecteval.report.page.slider import Slider, slider
+from detecteval.report.page.thumbnails import Thumbnail, thumbnail
+from detecteval.report.views.base import View
+from detecteval.report.views.binary_tables import FEW_CLASSES, circumstances, statistics_table
 
-Records = Mapping[str, Any]
-_COLUMNS = {
-    "objects": "Objects",
-    "positives": "Positives",
-    "AP": "AP",
-    "AP50": "AP50",
-    "threshold": "Threshold",
-    "precision": "Box precision",
-    "recall": "Box recall",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "ppv": "PPV",
-    "auc": "AUC",
-    "average_precision": "Average precision",
-}
+_MOST_SECTIONS = 80
+_MOST_WITH_THRESHOLD_FIGURES = 40
+_THUMBNAILS_OF_FEW = 4  # of a class's false alarms, and as many of its misses
+_THUMBNAILS_OF_MANY = 2
 
 
-def listed_records(document: Document) -> Records:
-    if document["command"] in ("check", "demo"):
-        return {}
-    return {name: r for name, r in named_records(document).items() if r.get("objects", 1) or r.get("predictions")}
+class ShownFigure(NamedTuple):
+    title: str
+    kind: str
+    source: str
 
 
-def binary_record(document: Document, record: Document) -> Document | None:
-    if document["command"] in ("compare", "ranked"):
-        return None
-    binary: Document = record.get("one_vs_rest", record)
-    return binary
+class Section(NamedTuple):
+    name: str
+    anchor: str
+    sentence: str
+    figures: list[ShownFigure]
+    statistics: Table | None
+    slider: Slider | None
+    more: list[Block]
+    thumbnails: list[Thumbnail]
 
 
-def weakest_first(document: Document, records: Records) -> list[str]:
-    """By AP, or AUC; in a comparison, by the worst change. Undefined ones come last."""
-    values = {name: flat(record).get("AP", flat(record).get("auc")) for name, record in records.items()}
-    if document["command"] == "compare":
-        changes = sorted(compare.changed_classes(document, unclear=True), key=lambda item: -item[2]["difference"])
-        values = dict.fromkeys(records) | {label: change["difference"] for _, label, change in changes}
-    return sorted(values, key=lambda name: (values[name] is None, values[name] or 0))
+class FigureFiles:
+    """Renders drawings for the page, and keeps them as files in every format that was asked for."""
+
+    def __init__(self, formats: Sequence[str]) -> None:
+        self._formats = list(dict.fromkeys(["svg", *formats]))
+        self.files: dict[str, bytes] = {}
+
+    def add(self, drawings: Iterable[plots.Drawing], prefix: str = "") -> list[ShownFigure]:
+        shown = []
+        for drawing in drawings:
+            rendered = plots.render(drawing, self._formats)
+            for suffix, content in rendered.items():
+                self.files[f"figures/{prefix}{drawing.kind}.{suffix}"] = content
+            shown.append(ShownFigure(drawing.title, drawing.kind, data_address(rendered["svg"], "svg+xml")))
+        return shown
 
 
-def class_table(document: Document, records: Records) -> Table | None:
-    if not records or document["command"] == "counts":
-        return None
-    if document["command"] == "compare":
-        metric, models = document["metric"], document["models"]
-        rows = [
-            [
-                name,
-                figure(record["objects"]),
-                *(figure(compare.value_of(model["classes"][name], metric)) for model in models.values()),
-            ]
-            for name, record in records.items()
-        ]
-        return Table(f"{metric} per class", ["Class", "Objects", *models], rows)
-    flats = {name: flat(record) for name, record in records.items()}
-    first = next(iter(flats.values()))
-    keys = [
-        key
-        for key in _COLUMNS
-        if key in first and not ("objects" in first and key in ("positives", "average_precision"))
-    ]
+def data_address(image: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
 
-    def cell(row: Mapping[str, Any], key: str) -> str:
-        if key == "threshold":
-            return score_text(row[key])
-        shown = key in ("AP", "auc") and row.get(f"{key}_low") is not None
-        return with_interval(
-            {key: row[key], "ci": {key: [row[f"{key}_low"], row[f"{key}_high"]]} if shown else {}}, key
+
+def card_texts(view: View) -> list[dict[str, str]]:
+    texts = []
+    for name, (value, interval), meaning in view.cards():
+        interval_text = ""
+        if interval:
+            interval_text = f"{percent(view.settings['ci_level'])} interval {span(interval)}"
+        texts.append({"name": name, "value": figure(value), "interval": interval_text, "meaning": meaning})
+    return texts
+
+
+def class_sections(view: View, curves: Curves, figures: FigureFiles) -> list[Section]:
+    """In the classes' own order. Of too many classes, the weakest."""
+    weakest = set(view.weakest_first()[:_MOST_SECTIONS])
+    names = [name for name in view.listed_names() if name in weakest]
+    sections = []
+    for number, name in enumerate(names, 1):
+        announce(f"Drawing class {number} of {len(names)}")
+        drawings = _drawings(view, curves, name, sections=len(names))
+        section = Section(
+            name=name,
+            anchor=f"class-{number}",
+            sentence=view.about(name),
+            figures=figures.add(drawings, prefix=f"{file_stem(number, name)}-"),
+            statistics=_statistics(view, name),
+            slider=slider(view, curves, name),
+            more=view.class_blocks(name),
+            thumbnails=_thumbnails(view, curves, name, sections=len(names)),
         )
+        sections.append(section)
+    return sections
 
-    header = ["Model" if "scores" in document else "Class", *(_COLUMNS[key] for key in keys)]
-    unit = document["settings"].get("unit")
-    return Table(
-        "All classes",
-        header,
-        [[name, *(cell(row, key) for key in keys)] for name, row in flats.items()],
-        f"Sensitivity, specificity, PPV and AUC count {unit}s." if unit else "",
+
+def _drawings(view: View, curves: Curves, name: str, sections: int) -> list[plots.Drawing]:
+    drawings = plots.class_drawings(view, curves, name, all_kinds=sections <= FEW_CLASSES)
+    if sections <= _MOST_WITH_THRESHOLD_FIGURES:
+        return drawings
+    # Drawing takes most of the time, and the slider shows the same.
+    return [drawing for drawing in drawings if drawing.kind != "thresholds"]
+
+
+def _statistics(view: View, name: str) -> Table | None:
+    record = view.binary_records().get(name)
+    if record is None:
+        return None
+    title = "Statistics" + circumstances(record, view.settings)
+    return statistics_table(record, title, view.settings["ci_level"])
+
+
+def _thumbnails(view: View, curves: Curves, name: str, sections: int) -> list[Thumbnail]:
+    most = _THUMBNAILS_OF_FEW if sections <= FEW_CLASSES else _THUMBNAILS_OF_MANY
+    pictures = map(thumbnail, curves.worst_boxes(dict(view.document), name, most))
+    return [picture for picture in pictures if picture]
+
+
+def left_out_note(view: View, shown: int) -> str:
+    others = len(view.listed_names()) - shown
+    if not others:
+        return ""
+    return (
+        f"The {shown} weakest classes have a section here. The other {others:,} are left to the table above, "
+        "and to tables/classes.csv and tables/statistics.csv."
     )
-
-
-def overview_blocks(document: Document) -> list[Block]:
-    """The tables that span the classes."""
-    command = document["command"]
-    if command == "compare":
-        return [compare.ranking_table(document), *compare.class_blocks(document, details=False)]
-    if command == "evaluate":
-        records = listed_records(document)
-        summary = Table(
-            "Summary", list(document["summary"]), [list(map(figure, document["summary"].values()))], labels=0
-        )
-        return [
-            summary,
-            *error_tables.blocks(document),
-            froc_table(document, dict(records) if len(records) <= FEW_CLASSES else {}),
-        ]
-    if command == "classify" and "scores" in document:
-        return [*models_tables(document)] if len(document["scores"]) > 1 else []
-    if command == "classify":
-        few = len(document["classes"]) <= FEW_CLASSES
-        return [matrix_table(document["confusion"], "Rows by true class (down) and top score (across)")] * few
-    return [] if command == "counts" else blocks_of(document)
-
-
-def class_blocks(document: Document, name: str) -> list[Block]:
-    if document["command"] != "compare":
-        return []
-    rows = []
-    for model_name, model in document["models"].items():
-        record, change = model["classes"][name], model.get("versus_baseline", {}).get("classes", {}).get(name)
-        against = (
-            [""] * 4
-            if change is None
-            else [
-                figure(change["difference"], signed=True),
-                span(change["ci"], signed=True),
-                p_text(change["p_adjusted"]),
-                change["verdict"],
-            ]
-        )
-        rows.append(
-            [
-                model_name,
-                figure(compare.value_of(record, document["metric"])),
-                span(record["ci"][document["metric"]]),
-                *against,
-            ]
-        )
-    return [
-        Table("By model", ["model", document["metric"], "interval", "change", "interval", "Holm's p", "verdict"], rows)
-    ]

@@ -1,65 +1,90 @@
 """The threshold slider's values. All are computed here, so that the page's script holds no formula."""
 
-from typing import Any
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from detecteval.analysis.boxes import BOX_STATISTICS
-from detecteval.analysis.curves import Curves, UnitCurves
-from detecteval.analysis.document import Document
+from detecteval.analysis.curves import Curves
+from detecteval.analysis.plan import DEFAULT_THRESHOLD
 from detecteval.binary.confusion import Confusion, statistic_column
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Floats
-from detecteval.report.blocks import figure
-from detecteval.report.views.binary_tables import LABELS
+from detecteval.report.blocks import ABSENT, figure
+from detecteval.report.views.base import View
+from detecteval.report.views.binary_tables import INFINITE, LABELS
 
 _STATISTICS = ("sensitivity", "specificity", "ppv", "npv", "accuracy", "f1", "lr_positive", "lr_negative")
+_BOX_LABELS = {
+    "tp": "Objects found",
+    "fn": "Objects missed",
+    "fp": "False boxes",
+    "precision": "Box precision",
+    "recall": "Box recall",
+}
 _STOPS = 101
 
 
-def slider(curves: Curves, name: str, record: Document) -> dict[str, Any] | None:
-    """`values[key][stop]` is the text of the element with that key."""
-    if not isinstance(curves, UnitCurves):
+class Slider(NamedTuple):
+    start: int
+    last: int
+    texts: dict[str, list[str]]  # by the key of an element: its text at each stop
+    rows: list[tuple[str, str]]  # the key and the label of each row of its table
+
+
+def slider(view: View, curves: Curves, name: str) -> Slider | None:
+    if not view.has_scored_units:
         return None
-    sweep, boxes = curves.sweep(name), curves.box_sweep(name)
-    stops = _stops(boxes or sweep, record["threshold"])
-    counts = _counts(sweep, stops)
-    values = {"threshold": [repr(stop) for stop in stops.tolist()]} | _texts(counts, {key: key for key in _STATISTICS})
+    chosen = view.binary_records()[name]["threshold"]
+    units = curves.sweep(name)
+    boxes = curves.box_sweep(name)
+    stops = _stops(boxes or units, chosen)
+
+    texts = {"threshold": [repr(stop) for stop in stops.tolist()]}
+    texts |= _texts(units, stops, {key: key for key in _STATISTICS})
     rows = [(key, LABELS[key]) for key in _STATISTICS]
     if boxes is not None:
-        of_boxes = _texts(_counts(boxes, stops), BOX_STATISTICS)
-        titles = {
-            "tp": "Objects found",
-            "fn": "Objects missed",
-            "fp": "False boxes",
-            "precision": "Box precision",
-            "recall": "Box recall",
-        }
-        values |= {f"box_{key}": of_boxes[key] for key in titles}
-        rows += [(f"box_{key}", title) for key, title in titles.items()]
-    start = np.abs(stops - (0.5 if record["threshold"] is None else record["threshold"])).argmin()
-    return {"start": int(start), "last": stops.size - 1, "texts": values, "rows": rows}
+        box_texts = _texts(boxes, stops, BOX_STATISTICS)
+        for key, label in _BOX_LABELS.items():
+            texts[f"box_{key}"] = box_texts[key]
+            rows.append((f"box_{key}", label))
+
+    first_shown = DEFAULT_THRESHOLD if chosen is None else chosen
+    start = int(np.abs(stops - first_shown).argmin())
+    return Slider(start, stops.size - 1, texts, rows)
 
 
 def _stops(sweep: Sweep, chosen: float | None) -> Floats:
     """Hundredths for confidences, otherwise scores spread over those observed; and the threshold in use."""
-    scores = sweep.thresholds
+    scores = sweep.thresholds  # the highest first
     if not scores.size or (scores[0] <= 1 and scores[-1] >= 0):
         stops = np.arange(_STOPS) / (_STOPS - 1)
     else:
-        stops = scores[np.linspace(0, scores.size - 1, _STOPS).astype(int)]
-    return np.unique(stops if chosen is None else np.append(stops, chosen))
+        ranks = np.linspace(0, scores.size - 1, _STOPS).astype(int)
+        stops = scores[ranks]
+    if chosen is not None:
+        stops = np.append(stops, chosen)
+    return np.unique(stops)
 
 
-def _counts(sweep: Sweep, stops: Floats) -> Confusion:
-    return Confusion(*np.array([sweep.at(stop) for stop in stops.tolist()]).T)
-
-
-def _texts(counts: Confusion, statistics: dict[str, str]) -> dict[str, list[str]]:
-    texts = {cell: [figure(count) for count in column.tolist()] for cell, column in counts._asdict().items()}
-    for key, name in statistics.items():
-        texts[key] = [
-            "infinite" if value == np.inf else figure(None if value != value else value)
-            for value in statistic_column(name, counts).tolist()
-        ]
+def _texts(sweep: Sweep, stops: Floats, formulas: Mapping[str, str]) -> dict[str, list[str]]:
+    """The four counts, and the statistics that `formulas` names, at each stop."""
+    at_stops = np.array([sweep.at(stop) for stop in stops.tolist()])
+    counts = Confusion(*at_stops.T)
+    texts = {}
+    for cell, column in counts._asdict().items():
+        texts[cell] = [figure(count) for count in column.tolist()]
+    for key, formula in formulas.items():
+        values = statistic_column(formula, counts).tolist()
+        texts[key] = [_statistic_text(value) for value in values]
     return texts
+
+
+def _statistic_text(value: float) -> str:
+    if value == math.inf:
+        return INFINITE
+    if math.isnan(value):
+        return ABSENT
+    return figure(value)

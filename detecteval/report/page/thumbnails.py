@@ -2,51 +2,97 @@
 
 import io
 import warnings
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from PIL import Image, ImageDraw, ImageOps
 
 from detecteval.analysis.document import Document
+from detecteval.data.arrays import Floats
 from detecteval.report.views.error_tables import CAUSES
 
-_SIDE = 176
-_ALARM, _MISS = "#e69f00", "#56b4e9"  # told apart with any colour vision; the caption says it too
+_SIDE = 176  # pixels of a thumbnail
+_SMALLEST_CROP = 96  # pixels of the image
+_CONTEXT = 1.8  # a crop's side, as a multiple of the box's longer side
+_OUT_OF_SIGHT = 9  # pixels beyond the thumbnail at which an edge of the box no longer shows
+_JPEG_QUALITY = 70
+# Told apart with any colour vision; the caption says it too.
+_ALARM_COLOUR = "#e69f00"
+_MISS_COLOUR = "#56b4e9"
 
 
-def thumbnail(example: Document) -> dict[str, Any] | None:
+class Thumbnail(NamedTuple):
+    jpeg: bytes
+    image: str
+    what: str
+    error: str
+
+
+class _Square(NamedTuple):
+    """A part of an image, in its pixels."""
+
+    left: float
+    top: float
+    side: float
+
+
+def thumbnail(example: Document) -> Thumbnail | None:
     """None where the file cannot be shown; the numbers do not depend on it."""
-    from PIL import Image, ImageDraw, ImageOps
-
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(example["file"]) as stored:
             image = ImageOps.exif_transpose(stored)
-            x, y, width, height = example["box"] * np.tile(np.nan_to_num(image.size / example["size"], nan=1), 2)
-            side = min(max(1.8 * abs(width), 1.8 * abs(height), 96), max(image.size))
-            left, top = (
-                np.median([centre - side / 2, 0, extent - side])
-                for centre, extent in zip((x + width / 2, y + height / 2), image.size, strict=True)
-            )
-            crop = image.crop((round(left), round(top), round(left + side), round(top + side)))
-            if crop.mode.startswith(("I", "F")):  # X-rays have more than 8 bits
-                values = np.asarray(crop, float)
-                crop = Image.fromarray(
-                    np.interp(values, (values.min(), values.max() + 1e-9), (0, 255)).astype(np.uint8)
-                )
-            crop = crop.convert("RGB").resize((_SIDE, _SIDE))
+            box = _in_pixels_of(image, example["box"], example["size"])
+            square = _square_around(box, image)
+            picture = _cut_out(image, square)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return None
-    xs, ys = (
-        sorted(np.clip((np.array([start, start + extent]) - origin) * _SIDE / side, -9, _SIDE + 9))
-        for start, extent, origin in ((x, width, left), (y, height, top))
-    )
-    for colour, pen in (("black", 4), (_MISS if example["what"] == "missed" else _ALARM, 2)):
-        ImageDraw.Draw(crop).rectangle(
-            (xs[0] - pen / 2, ys[0] - pen / 2, xs[1] + pen / 2, ys[1] + pen / 2), outline=colour, width=pen
-        )
-    crop.save(jpeg := io.BytesIO(), "JPEG", quality=70)
-    return {
-        "jpeg": jpeg.getvalue(),
-        "image": example["image"],
-        "what": example["what"],
-        "error": CAUSES.get(example["error"], ""),
-    }
+    colour = _MISS_COLOUR if example["what"] == "missed" else _ALARM_COLOUR
+    _draw_box(picture, box, square, colour)
+    jpeg = io.BytesIO()
+    picture.save(jpeg, "JPEG", quality=_JPEG_QUALITY)
+    return Thumbnail(jpeg.getvalue(), example["image"], example["what"], CAUSES.get(example["error"], ""))
+
+
+def _in_pixels_of(image: Image.Image, box: Floats, stated_size: Floats) -> Floats:
+    """The file may be a scaled copy of the image that the truth describes."""
+    scale = np.nan_to_num(np.divide(image.size, stated_size), nan=1)
+    return np.asarray(box * np.tile(scale, 2))
+
+
+def _square_around(box: Floats, image: Image.Image) -> _Square:
+    x, y, width, height = box
+    wanted = max(_CONTEXT * abs(width), _CONTEXT * abs(height), _SMALLEST_CROP)
+    side = min(wanted, max(image.size))
+
+    def start(centre: float, extent: int) -> float:
+        """Centred on the box as far as the image allows, even where the square is the larger."""
+        return float(np.median([centre - side / 2, 0, extent - side]))
+
+    left = start(x + width / 2, image.width)
+    top = start(y + height / 2, image.height)
+    return _Square(left, top, side)
+
+
+def _cut_out(image: Image.Image, square: _Square) -> Image.Image:
+    left, top, side = square
+    crop = image.crop((round(left), round(top), round(left + side), round(top + side)))
+    if crop.mode.startswith(("I", "F")):  # X-rays have more than 8 bits
+        values = np.asarray(crop, float)
+        stretched = np.interp(values, (values.min(), values.max() + 1e-9), (0, 255))
+        crop = Image.fromarray(stretched.astype(np.uint8))
+    return crop.convert("RGB").resize((_SIDE, _SIDE))
+
+
+def _draw_box(picture: Image.Image, box: Floats, square: _Square, colour: str) -> None:
+    def edges(start: float, extent: float, origin: float) -> list[float]:
+        in_picture = (np.array([start, start + extent]) - origin) * _SIDE / square.side
+        return sorted(np.clip(in_picture, -_OUT_OF_SIGHT, _SIDE + _OUT_OF_SIGHT))
+
+    x, y, width, height = box
+    left, right = edges(x, width, square.left)
+    top, bottom = edges(y, height, square.top)
+    # The black line under the coloured one shows on any ground.
+    for outline, pen in (("black", 4), (colour, 2)):
+        half = pen / 2
+        corners = (left - half, top - half, right + half, bottom + half)
+        ImageDraw.Draw(picture).rectangle(corners, outline=outline, width=pen)

@@ -1,11 +1,9 @@
-"""Which figures a result has."""
+"""Which figures a result has: each is tried, and those that the view has nothing for are left out."""
 
 import contextlib
 from collections.abc import Callable, Iterable
-from functools import partial
 
 from detecteval.analysis.curves import Curves
-from detecteval.analysis.document import Document
 from detecteval.report.plots.bars import ap_lost, ap_per_class
 from detecteval.report.plots.changes import checkpoints, differences
 from detecteval.report.plots.confusion import class_matrix, two_by_two
@@ -14,43 +12,52 @@ from detecteval.report.plots.overlays import overlaid_pr, overlaid_roc
 from detecteval.report.plots.precision_recall import precision_recall
 from detecteval.report.plots.roc import froc, roc
 from detecteval.report.plots.scores import distributions, reliability, thresholds
+from detecteval.report.views.base import View
+from detecteval.report.views.facts import Overlay
 
-WITHOUT_FIGURES = ("check", "demo")
 
-
-def overall_drawings(document: Document, curves: Curves) -> list[Drawing]:
+def overall_drawings(view: View, curves: Curves) -> list[Drawing]:
     """The figures that cover all classes or all models."""
-    if document["command"] in WITHOUT_FIGURES:
-        return []
-    overlays = (overlaid_pr, overlaid_roc) if len(document.get("scores", ())) > 1 else ()
-    return _applicable(
+    overlay = view.overall_overlay()
+    overlaid = _overlaid(view, curves, overlay) if overlay else []
+    return overlaid + _drawable(
         [
-            *(partial(overlay, document, curves, None) for overlay in overlays),
-            *(partial(describe, document) for describe in (checkpoints, differences, ap_per_class)),
-            partial(ap_lost, document, None),
-            partial(class_matrix, document),
-            partial(froc, document, curves, None),
-            partial(reliability, document, None),
+            lambda: checkpoints(view),
+            lambda: differences(view),
+            lambda: ap_per_class(view),
+            lambda: ap_lost(view, None),
+            lambda: class_matrix(view),
+            lambda: froc(view, curves, None),
+            lambda: reliability(view, None),
         ]
     )
 
 
-def class_drawings(document: Document, curves: Curves, name: str, *, all_kinds: bool) -> list[Drawing]:
+def class_drawings(view: View, curves: Curves, name: str, *, all_kinds: bool) -> list[Drawing]:
     """The figures of one class or score column, all of one size."""
-    if document["command"] in WITHOUT_FIGURES:
-        return []
-    if "models" in document:
-        return _applicable(partial(overlay, document, curves, name) for overlay in (overlaid_pr, overlaid_roc))
-    main = [partial(kind, document, curves, name) for kind in (precision_recall, roc, thresholds, distributions)]
-    more = [
-        partial(two_by_two, document, name),
-        partial(froc, document, curves, name),
-        partial(reliability, document, name),
+    overlay = view.class_overlay(name)
+    if overlay:
+        return _overlaid(view, curves, overlay)
+    candidates = [
+        lambda: precision_recall(view, curves, name),
+        lambda: roc(view, curves, name),
+        lambda: thresholds(view, curves, name),
+        lambda: distributions(view, curves, name),
     ]
-    return _applicable(main + more if all_kinds else main)
+    if all_kinds:
+        candidates += [
+            lambda: two_by_two(view, name),
+            lambda: froc(view, curves, name),
+            lambda: reliability(view, name),
+        ]
+    return _drawable(candidates)
 
 
-def _applicable(candidates: Iterable[Callable[[], Drawing]]) -> list[Drawing]:
+def _overlaid(view: View, curves: Curves, overlay: Overlay) -> list[Drawing]:
+    return _drawable([lambda: overlaid_pr(curves, overlay), lambda: overlaid_roc(view, curves, overlay)])
+
+
+def _drawable(candidates: Iterable[Callable[[], Drawing]]) -> list[Drawing]:
     drawings = []
     for describe in candidates:
         with contextlib.suppress(NotDrawable):

@@ -2,79 +2,116 @@
 
 import math
 
-from matplotlib.artist import Artist
+import numpy as np
 from matplotlib.axes import Axes
 
-from detecteval.analysis.document import Document
 from detecteval.report.blocks import percent
-from detecteval.report.plots.drawing import MOST_ROWS, Drawing, Layout
-from detecteval.report.plots.lettering import as_written, shortened, width_of
-from detecteval.report.plots.lookups import require
+from detecteval.report.plots.drawing import MOST_ROWS, Drawing, Layout, NotDrawable
+from detecteval.report.plots.lettering import NAME_WIDTH, as_written, shortened, width_of
 from detecteval.report.plots.rows import interval_lines, name_rows, row_layout
-from detecteval.report.plots.style import BLUE, GREY, INK, ORANGE, label_axes, legend_below, titled
-from detecteval.report.views.compare import changed_classes, value_of
+from detecteval.report.plots.style import BLUE, GREY, INK, ORANGE, Legend, label_axes, legend_below, line, titled
+from detecteval.report.views.base import View
+from detecteval.report.views.facts import ClassChange, Standings
 
-_NEEDS_MODELS = "This figure needs several models. Use compare."
-_VERDICTS = {"worse": ("<", ORANGE), "unclear": ("o", "white"), "better": (">", BLUE)}
+_MARKERS = {"worse": ("<", ORANGE), "unclear": ("o", "white"), "better": (">", BLUE)}
+_OUTLINED = {"markeredgecolor": INK, "markeredgewidth": 0.6}
 _MOST_NAMED = 40
+_MODEL_WIDTH = 1.0  # inches, after a class's name
 
 
-def checkpoints(document: Document) -> Drawing:
-    require("models" in document, _NEEDS_MODELS)
-    models, metric = document["models"], document["metric"]
-    stride = math.ceil(len(models) / _MOST_NAMED)
-    names = [shortened(name, 1.3) for name in models][::stride]
-    width, longest = max(3.6, 0.2 * len(names)), max(map(width_of, names))
+def checkpoints(view: View) -> Drawing:
+    standings = _standings(view)
+    metric = standings.metric
+    count = len(standings.models)
+    stride = math.ceil(count / _MOST_NAMED)
+    names = [shortened(name, NAME_WIDTH) for name in standings.models][::stride]
+    width = max(3.6, 0.2 * len(names))
+    longest = max(map(width_of, names))
     upright = longest + 0.1 > width / len(names)
 
     def paint(ax: Axes) -> None:
-        values = [value_of(model, metric) for model in models.values()]
-        ax.plot(values, "o-", color=BLUE, markersize=4)
-        for place, model in enumerate(models.values()):
-            if interval := model["ci"][metric]:
-                ax.plot([place, place], interval, color=BLUE, linewidth=0.9)
-        best, baseline = (list(models).index(document[role]) for role in ("best", "baseline"))
-        ax.axhline(values[baseline], color=GREY, linestyle="--", linewidth=1)
-        ax.plot(best, values[best], "*", color=ORANGE, markeredgecolor=INK, markeredgewidth=0.6, markersize=11)
-        ax.set_xticks(range(0, len(models), stride), names, rotation=90 if upright else 0)
+        _plot_models(ax, standings)
+        ax.set_xticks(range(0, count, stride), names, rotation=90 if upright else 0)
         as_written(ax.get_xticklabels())
-        ax.set(xlim=(-0.5, len(models) - 0.5), ylabel=metric)
+        ax.set(xlim=(-0.5, count - 0.5), ylabel=metric)
         ax.locator_params(axis="y", nbins=5)
-        titled(ax, f"{metric} with {_level(document)}\nStar: the best. Dashed: the baseline.")
+        titled(ax, f"{metric} with {_intervals_text(view)}\nStar: the best. Dashed: the baseline.")
 
-    layout = Layout.around(width, 2.2, left=0.75, bottom=longest + 0.2 if upright else 0.3)
+    bottom = longest + 0.2 if upright else 0.3
+    layout = Layout.around(width, 2.2, left=0.75, bottom=bottom)
     return Drawing("checkpoints", f"{metric} of each checkpoint", paint, layout)
 
 
-def differences(document: Document) -> Drawing:
-    require("models" in document, _NEEDS_MODELS)
-    every = changed_classes(document, unclear=True)
-    require(every, "No class has a defined difference. Compare two or more models on truth that has objects.")
-    clearest = sorted(every, key=lambda row: row[2]["verdict"] == "unclear")[:MOST_ROWS]
-    rows = sorted(clearest, key=lambda row: row[2]["difference"])
-    several = len(document["models"]) > 2
-    names = [shortened(label, 1.3) + (f" · {shortened(model, 1.0)}" if several else "") for model, label, _ in rows]
-    changes = [change for _, _, change in rows]
-    subject = "Each model" if several else shortened(rows[0][0], 1.3)
-    note = f"\n{len(rows)} of {len(every):,}: those with a verdict, then the largest" if len(rows) < len(every) else ""
+def _plot_models(ax: Axes, standings: Standings) -> None:
+    estimates = standings.models.values()
+    values = np.array([estimate.value for estimate in estimates], float)
+    ax.plot(values, "o-", color=BLUE, markersize=4)
+    for place, estimate in enumerate(estimates):
+        if estimate.interval:
+            ax.plot([place, place], estimate.interval, color=BLUE, linewidth=0.9)
+    order = list(standings.models)
+    baseline = order.index(standings.baseline)
+    best = order.index(standings.best)
+    ax.axhline(values[baseline], color=GREY, linestyle="--", linewidth=1)
+    line(ax, best, values[best], "*", color=ORANGE, markersize=11, **_OUTLINED)
+
+
+def differences(view: View) -> Drawing:
+    standings = _standings(view)
+    if not standings.changes:
+        raise NotDrawable("No class has a defined difference. Compare two or more models on truth that has objects.")
+    clearest_first = sorted(standings.changes, key=lambda row: row.change["verdict"] == "unclear")
+    rows = sorted(clearest_first[:MOST_ROWS], key=lambda row: row.difference)
+    names = [_row_name(row, standings) for row in rows]
 
     def paint(ax: Axes) -> None:
         ax.axvline(0, color=GREY, linewidth=1)
-        interval_lines(ax, [change["ci"] for change in changes])
-        entries = dict[str, Artist]()
-        for verdict, (marker, color) in _VERDICTS.items():
-            places = [row for row, change in enumerate(changes) if change["verdict"] == verdict]
-            found = [changes[row]["difference"] for row in places]
-            [entries[verdict]] = ax.plot(found, places, marker, color=color, markeredgecolor=INK, markeredgewidth=0.6)
+        interval_lines(ax, [row.change["ci"] for row in rows])
+        legend = _mark_verdicts(ax, rows)
         name_rows(ax, names)
         ax.locator_params(axis="x", nbins=5)
-        label_axes(ax, f"Change in {document['metric']}, with {_level(document)}")
-        titled(ax, f"{subject} against {shortened(document['baseline'], 1.3)}{note}")
-        legend_below(ax, entries, columns=3)
+        label_axes(ax, f"Change in {standings.metric}, with {_intervals_text(view)}")
+        titled(ax, _differences_title(standings, rows))
+        legend_below(ax, legend, columns=3)
 
-    title = f"Change in each class's {document['metric']} from {document['baseline']}"
+    title = f"Change in each class's {standings.metric} from {standings.baseline}"
     return Drawing("differences", title, paint, row_layout(names, bottom=0.68))
 
 
-def _level(document: Document) -> str:
-    return f"{percent(document['settings']['ci_level'])} intervals"
+def _has_one_challenger(standings: Standings) -> bool:
+    return len(standings.models) == 2
+
+
+def _row_name(row: ClassChange, standings: Standings) -> str:
+    name = shortened(row.name, NAME_WIDTH)
+    if _has_one_challenger(standings):
+        return name
+    return f"{name} · {shortened(row.model, _MODEL_WIDTH)}"
+
+
+def _differences_title(standings: Standings, rows: list[ClassChange]) -> str:
+    subject = shortened(rows[0].model, NAME_WIDTH) if _has_one_challenger(standings) else "Each model"
+    title = f"{subject} against {shortened(standings.baseline, NAME_WIDTH)}"
+    if len(rows) < len(standings.changes):
+        title += f"\n{len(rows)} of {len(standings.changes):,}: those with a verdict, then the largest"
+    return title
+
+
+def _mark_verdicts(ax: Axes, rows: list[ClassChange]) -> Legend:
+    legend: Legend = []
+    for verdict, (marker, color) in _MARKERS.items():
+        places = [place for place, row in enumerate(rows) if row.change["verdict"] == verdict]
+        values = [rows[place].difference for place in places]
+        legend.append((verdict, line(ax, values, places, marker, color=color, **_OUTLINED)))
+    return legend
+
+
+def _standings(view: View) -> Standings:
+    standings = view.standings()
+    if standings is None:
+        raise NotDrawable("This figure needs several models. Use compare.")
+    return standings
+
+
+def _intervals_text(view: View) -> str:
+    return f"{percent(view.settings['ci_level'])} intervals"

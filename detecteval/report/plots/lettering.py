@@ -10,19 +10,29 @@ from matplotlib.text import Text
 
 FONT = "DejaVu Sans"  # comes with matplotlib
 POINTS = 8.0
+NAME_WIDTH = 1.3  # inches that a user's name may take, as a rule
+_POINTS_PER_INCH = 72
+_MOST_CHARACTERS = 80
+_UNPRINTABLE = ("Cc", "Cs", "Cn", "Zl", "Zp")  # Unicode's categories of controls, non-characters and line breaks
+_MEASURING_POINTS = 100
+_FIXED_POINT_ONE = 65536  # FreeType measures in 16.16 fixed point
+_REGULAR_WEIGHT = 400
 
 
 def width_of(text: str, points: float = POINTS) -> float:
     """In inches."""
-    return sum(map(_advance, text)) * points / 72
+    return sum(map(_advance, text)) * points / _POINTS_PER_INCH
 
 
 def shortened(name: str, inches: float, points: float = POINTS) -> str:
     """On one line, with the middle cut out: names tend to differ at their ends."""
-    name = "".join(" " if unicodedata.category(char) in ("Cc", "Cs", "Cn", "Zl", "Zp") else char for char in name)
-    text, kept = name, min(len(name) - 1, 80)
+    name = "".join(" " if unicodedata.category(char) in _UNPRINTABLE else char for char in name)
+    text = name
+    kept = min(len(name) - 1, _MOST_CHARACTERS)
     while kept > 1 and width_of(text, points) > inches:
-        text = f"{name[: (kept + 1) // 2]}…{name[-(kept // 2) :]}"
+        from_end = kept // 2
+        from_start = kept - from_end
+        text = f"{name[:from_start]}…{name[-from_end:]}"
         kept -= 1
     return text
 
@@ -32,7 +42,8 @@ def as_written(texts: Iterable[Text]) -> None:
     for text in texts:
         text.set(parse_math=False, usetex=False)
         if not text.get_text().isascii():
-            families = dict.fromkeys([FONT, *map(_family_with, text.get_text().replace("\n", ""))])
+            characters = text.get_text().replace("\n", "")
+            families = dict.fromkeys([FONT, *map(_family_with, characters)])
             text.set_fontfamily([*families, "sans-serif"])
 
 
@@ -42,20 +53,35 @@ def _advance(char: str) -> float:
     font = font_manager.get_font(font_manager.findfont(FONT))
     if not font.get_char_index(ord(char)):
         return 1.0
-    font.set_size(100, 72)
-    return font.load_char(ord(char), LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 100
+    font.set_size(_MEASURING_POINTS, _POINTS_PER_INCH)
+    glyph = font.load_char(ord(char), LoadFlags.NO_HINTING)
+    return glyph.linearHoriAdvance / _FIXED_POINT_ONE / _MEASURING_POINTS
 
 
 @lru_cache(maxsize=8192)
 def _family_with(char: str) -> str:
-    return next((family for family in _families() if ord(char) in _characters(family)), FONT)
+    for family in _families():
+        if ord(char) in _characters(family):
+            return family
+    return FONT
 
 
 @cache
 def _families() -> list[str]:
-    upright = {font.name for font in font_manager.fontManager.ttflist if (font.style, font.weight) == ("normal", 400)}
-    usable = [name for name in upright if not name.startswith(("Last Resort", "cm", ".")) and "Emoji" not in name]
-    return sorted(usable, key=lambda name: (name != FONT, "Sans CJK" not in name, "Sans" not in name, name))
+    """The installed families that can set text, the most fitting first."""
+    fonts = font_manager.fontManager.ttflist
+    regular = {font.name for font in fonts if font.style == "normal" and font.weight == _REGULAR_WEIGHT}
+    return sorted(filter(_is_for_text, regular), key=_preference)
+
+
+def _is_for_text(family: str) -> bool:
+    """Not a font of placeholders, of TeX's symbols or of emoji, nor one that the system hides."""
+    return not family.startswith(("Last Resort", "cm", ".")) and "Emoji" not in family
+
+
+def _preference(family: str) -> tuple[bool, bool, bool, str]:
+    """Sorts our own font first, then those without serifs for Chinese, Japanese and Korean, then others without."""
+    return family != FONT, "Sans CJK" not in family, "Sans" not in family, family
 
 
 @cache

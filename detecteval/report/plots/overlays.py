@@ -1,108 +1,124 @@
 """The curves of several checkpoints, or of several score columns, on the same axes."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from detecteval.analysis.curves import Columns, Curves
-from detecteval.analysis.document import Document
 from detecteval.analysis.model_curves import ModelCurves
 from detecteval.report.blocks import figure
 from detecteval.report.plots.drawing import Drawing, Layout
-from detecteval.report.plots.lettering import shortened, width_of
-from detecteval.report.plots.lookups import binary_record, curve_ap, overlap_of, require_both_labels
-from detecteval.report.plots.precision_recall import chance_level, frame_pr, require_objects, steps_of
+from detecteval.report.plots.lettering import NAME_WIDTH, shortened, width_of
+from detecteval.report.plots.needs import require_both_labels, require_objects
+from detecteval.report.plots.precision_recall import chance_level, steps_of
 from detecteval.report.plots.roc import chance_diagonal, frame_roc, target_region
-from detecteval.report.plots.style import LEGEND_POINTS, SERIES, heading, legend_below
+from detecteval.report.plots.style import LEGEND_POINTS, SERIES, Legend, frame_shares, heading, legend_below, line
 from detecteval.report.plots.thinning import thinned
-from detecteval.report.views.compare import value_of
+from detecteval.report.views.base import View
+from detecteval.report.views.facts import Overlay
 
 _MOST_WITH_VALUES = 6
+# In inches:
+_NAME_IN_THREE_COLUMNS = 0.78
+_NAME_BESIDE_A_VALUE = 0.65
+_LEGEND_ROW = 0.15
 
 
-def overlaid_pr(document: Document, curves: Curves, name: str | None) -> Drawing:
-    """Of a comparison's class; without a name, of the score columns."""
-    records = _records(document, name)
-    first = next(iter(records.values()))
-    require_objects(first["positives" if name is None else "objects"], name or "The positive label")
-    subject = "PR curves" if name is None else f"PR at {overlap_of(document)}"
-
-    def paint(ax: Axes) -> None:
-        entries = []
-        for (model, record), look in zip(records.items(), SERIES, strict=False):
-            columns = _columns(curves, model, name, of_roc=False)
-            [line] = ax.plot(*steps_of(columns, "precision" if name is None else "envelope"), **look)
-            entries.append((_label(model, *curve_ap(document, record), records), line))
-        frame_pr(ax, heading(subject, name) + _omission(document))
-        if name is not None:
-            ax.set_ylabel("Precision envelope")
-        _legend(ax, [*entries, *(chance_level(ax, first).items() if name is None else [])], len(records))
-
-    title = f"Precision against recall of each model{f' for {name}' if name else ''}"
-    return Drawing("pr", title, paint, _layout(document, len(records), extra=int(name is None)))
-
-
-def overlaid_roc(document: Document, curves: Curves, name: str | None) -> Drawing:
-    """Of a comparison's class; without a name, of the score columns."""
-    records = {model: record.get("one_vs_rest", record) for model, record in _records(document, name).items()}
-    first = name or next(iter(records))
-    require_both_labels(binary_record(document, first), first)
+def overlaid_pr(curves: Curves, overlay: Overlay) -> Drawing:
+    name = overlay.name
+    shared = overlay.models[overlay.baseline].pr  # all but the AP is the same for every model
+    require_objects(shared.positives, name or "The positive label")
+    shown = _shown_models(overlay)
 
     def paint(ax: Axes) -> None:
-        entries = []
-        for (model, record), look in zip(records.items(), SERIES, strict=False):
-            columns = _columns(curves, model, name, of_roc=True)
-            [line] = ax.plot(*thinned(columns["fpr"], columns["sensitivity"]), **look)
-            entries.append((_label(model, "AUC", record["auc"], records), line))
-        frame_roc(ax, heading(f"ROC per {document['settings']['unit']}", name) + _omission(document))
-        _legend(ax, [*entries, *(chance_diagonal(ax) | target_region(ax, document)).items()], len(records))
+        legend: Legend = []
+        for model, look in zip(shown, SERIES, strict=False):
+            columns = _pr_columns(curves, model, name)
+            steps = steps_of(columns, "envelope" if shared.is_interpolated else "precision")
+            label = _label(model, shared.ap_name, overlay.models[model].pr.ap, shown)
+            legend.append((label, line(ax, *steps, **look)))
+        y_label = "Precision envelope" if shared.is_interpolated else "Precision"
+        frame_shares(ax, "Recall", y_label, heading(shared.subject, name) + _omission(overlay))
+        if shared.chance is not None:
+            legend += chance_level(ax, shared.chance)
+        legend_below(ax, legend, _legend_columns(shown))
 
-    layout = _layout(document, len(records), extra=1 + bool(document["settings"].get("target")))
-    return Drawing("roc", f"ROC curve of each model{f' for {name}' if name else ''}", paint, layout)
+    other_entries = 0 if shared.chance is None else 1
+    return Drawing("pr", _title("Precision against recall", name), paint, _layout(overlay, other_entries))
 
 
-def _records(document: Document, name: str | None) -> dict[str, Document]:
+def overlaid_roc(view: View, curves: Curves, overlay: Overlay) -> Drawing:
+    name = overlay.name
+    require_both_labels(overlay.models[overlay.baseline].binary, name or overlay.baseline)
+    shown = _shown_models(overlay)
+
+    def paint(ax: Axes) -> None:
+        legend: Legend = []
+        for model, look in zip(shown, SERIES, strict=False):
+            columns = _roc_columns(curves, model, name)
+            points = thinned(columns["fpr"], columns["sensitivity"])
+            label = _label(model, "AUC", overlay.models[model].binary["auc"], shown)
+            legend.append((label, line(ax, *points, **look)))
+        frame_roc(ax, heading(f"ROC per {view.unit}", name) + _omission(overlay))
+        legend += chance_diagonal(ax)
+        legend += target_region(ax, view)
+        legend_below(ax, legend, _legend_columns(shown))
+
+    other_entries = 2 if view.target else 1
+    return Drawing("roc", _title("ROC curve", name), paint, _layout(overlay, other_entries))
+
+
+def _shown_models(overlay: Overlay) -> list[str]:
     """In their own order. Of too many, the baseline and the best."""
-    if name is None:
-        records = document["scores"]
-        baseline, merit = next(iter(records)), {model: record["auc"] for model, record in records.items()}
-    else:
-        records = {model: found["classes"][name] for model, found in document["models"].items()}
-        baseline = document["baseline"]
-        merit = {model: value_of(found, document["metric"]) for model, found in document["models"].items()}
-    shown = sorted(records, key=lambda model: (model != baseline, -(merit[model] or 0)))[: len(SERIES)]
-    return {model: record for model, record in records.items() if model in shown}
+    others = [model for model in overlay.models if model != overlay.baseline]
+    best_first = sorted(others, key=lambda model: -(overlay.models[model].merit or 0))
+    kept = [overlay.baseline, *best_first][: len(SERIES)]
+    return [model for model in overlay.models if model in kept]
 
 
-def _columns(curves: Curves, model: str, name: str | None, *, of_roc: bool) -> Columns:
+def _pr_columns(curves: Curves, model: str, name: str | None) -> Columns:
     if name is not None and isinstance(curves, ModelCurves):
-        return curves.models[model][name][of_roc]
-    return curves.roc(model) if of_roc else curves.precision_recall(model)
+        pr, _ = curves.models[model][name]
+        return pr
+    return curves.precision_recall(model)
 
 
-def _omission(document: Document) -> str:
-    total = len(document.get("models") or document["scores"])
-    return f"\nThe baseline and the best {len(SERIES) - 1} of {total:,}" if total > len(SERIES) else ""
+def _roc_columns(curves: Curves, model: str, name: str | None) -> Columns:
+    if name is not None and isinstance(curves, ModelCurves):
+        _, roc = curves.models[model][name]
+        return roc
+    return curves.roc(model)
 
 
-def _label(model: str, key: str, value: float | None, models: Collection[str]) -> str:
+def _title(subject: str, name: str | None) -> str:
+    return f"{subject} of each model for {name}" if name else f"{subject} of each model"
+
+
+def _omission(overlay: Overlay) -> str:
+    if len(overlay.models) <= len(SERIES):
+        return ""
+    return f"\nThe baseline and the best {len(SERIES) - 1} of {len(overlay.models):,}"
+
+
+def _label(model: str, key: str, value: float | None, shown: Collection[str]) -> str:
     """Names come first: where there is no room for both, the values are left to the tables."""
-    if len(models) > _MOST_WITH_VALUES:
-        return shortened(model, 0.78, LEGEND_POINTS)
-    has_room = all(width_of(other, LEGEND_POINTS) <= 0.65 for other in models)
-    return shortened(model, 1.3, LEGEND_POINTS) + (f" {key} {figure(value)}" if has_room and value is not None else "")
+    if len(shown) > _MOST_WITH_VALUES:
+        return shortened(model, _NAME_IN_THREE_COLUMNS, LEGEND_POINTS)
+    label = shortened(model, NAME_WIDTH, LEGEND_POINTS)
+    has_room = all(width_of(other, LEGEND_POINTS) <= _NAME_BESIDE_A_VALUE for other in shown)
+    if has_room and value is not None:
+        label += f" {key} {figure(value)}"
+    return label
 
 
-def _legend_columns(models: int) -> int:
-    return 3 if models > _MOST_WITH_VALUES else 2
+def _legend_columns(shown: Collection[str]) -> int:
+    return 3 if len(shown) > _MOST_WITH_VALUES else 2
 
 
-def _legend(ax: Axes, entries: Sequence[tuple[str, Artist]], models: int) -> None:
-    legend_below(ax, entries, _legend_columns(models))
-
-
-def _layout(document: Document, models: int, *, extra: int) -> Layout:
-    rows = math.ceil((models + extra) / _legend_columns(models))
-    return Layout(bottom=0.5 + 0.15 * max(rows, 2), top=0.45 if _omission(document) else 0.3)
+def _layout(overlay: Overlay, other_entries: int) -> Layout:
+    """With room for a legend of the models and of `other_entries` more."""
+    shown = _shown_models(overlay)
+    rows = math.ceil((len(shown) + other_entries) / _legend_columns(shown))
+    top = 0.45 if _omission(overlay) else 0.3
+    return Layout(bottom=0.5 + _LEGEND_ROW * max(rows, 2), top=top)

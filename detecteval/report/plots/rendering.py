@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from detecteval.options.values import choice
-from detecteval.report.plots.drawing import Drawing
+from detecteval.report.plots.drawing import Drawing, Layout
 from detecteval.report.plots.style import STYLE
 
 _FILE_STYLE = STYLE | {"svg.fonttype": "none", "svg.hashsalt": "detecteval", "savefig.dpi": 150}
@@ -39,15 +39,21 @@ def render(drawing: Drawing, formats: Sequence[str]) -> dict[str, bytes]:
 def paint_on(drawing: Drawing, ax: Axes | None) -> Axes:
     """Without axes, on a new pyplot figure, so that notebooks show it."""
     if ax is None:
-        import matplotlib.pyplot as plt
-
-        # Outside our context: the first figure loads the backend, whose settings must outlast this call.
-        figure = plt.figure(figsize=(drawing.layout.width, drawing.layout.height))
+        ax = _new_axes(drawing.layout)
     with mpl.rc_context(STYLE):
-        if ax is None:
-            ax = figure.add_subplot(figure.add_gridspec(1, 1, **drawing.layout.edges)[0])
-            ax.tick_params(labelsize=STYLE["font.size"], length=0, grid_color=STYLE["grid.color"])
         drawing.paint(ax)
+    return ax
+
+
+def _new_axes(layout: Layout) -> Axes:
+    import matplotlib.pyplot as plt
+
+    # Outside our context: the first figure loads the backend, whose settings must outlast this call.
+    figure = plt.figure(figsize=(layout.width, layout.height))
+    with mpl.rc_context(STYLE):
+        grid = figure.add_gridspec(1, 1, **layout.edges)
+        ax = figure.add_subplot(grid[0])
+        ax.tick_params(labelsize=STYLE["font.size"], length=0, grid_color=STYLE["grid.color"])
     return ax
 
 
@@ -59,4 +65,5 @@ def _saved(figure: Figure, name: str) -> bytes:
 
 def _compact(svg: bytes) -> bytes:
     """matplotlib writes millionths of a point."""
-    return _INDENT.sub(b"\n", _OUTLINE.sub(lambda path: _SPARE_DIGITS.sub(b"", path[0]), svg))
+    rounded = _OUTLINE.sub(lambda path: _SPARE_DIGITS.sub(b"", path[0]), svg)
+    return _INDENT.sub(b"\n", rounded)

@@ -4,16 +4,24 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
+from detecteval.analysis.schema import Interval
 from detecteval.report.plots.drawing import Layout
 from detecteval.report.plots.lettering import width_of
 from detecteval.report.plots.style import INK, name_ticks
 
-Interval = Sequence[float] | None
+_MOST_ROOMY_ROWS = 12
+# In inches:
+_ROOMY_ROW = 0.25
+_TIGHT_ROW = 0.15
+_LEAST_HEIGHT = 0.6
+_WIDTH = 3.8
 
 
 def row_layout(names: Sequence[str], *, bottom: float = 0.5, right: float = 0.25) -> Layout:
-    height = max(0.6, len(names) * (0.25 if len(names) <= 12 else 0.15))
-    return Layout.around(3.8, height, left=max(map(width_of, names)) + 0.2, bottom=bottom, right=right)
+    row_height = _ROOMY_ROW if len(names) <= _MOST_ROOMY_ROWS else _TIGHT_ROW
+    height = max(_LEAST_HEIGHT, len(names) * row_height)
+    longest_name = max(map(width_of, names))
+    return Layout.around(_WIDTH, height, left=longest_name + 0.2, bottom=bottom, right=right)
 
 
 def name_rows(ax: Axes, names: Sequence[str]) -> None:
@@ -22,11 +30,11 @@ def name_rows(ax: Axes, names: Sequence[str]) -> None:
     ax.set_ylim(len(names) - 0.4, -0.6)
 
 
-def interval_lines(ax: Axes, intervals: Sequence[Interval]) -> None:
-    known = [(row, *interval) for row, interval in enumerate(intervals) if interval]
+def interval_lines(ax: Axes, intervals: Sequence[Interval | None]) -> None:
+    known = {row: interval for row, interval in enumerate(intervals) if interval}
     if known:
-        rows, lows, highs = zip(*known, strict=True)
-        ax.hlines(rows, lows, highs, color=INK, linewidth=1)
+        lows, highs = zip(*known.values(), strict=True)
+        ax.hlines(list(known), lows, highs, color=INK, linewidth=1)
 
 
 def value_column(ax: Axes, texts: Sequence[str]) -> None:

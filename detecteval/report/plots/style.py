@@ -1,6 +1,6 @@
 """The look that all figures share. Lines differ in their dashes as well as in colour-blind colours."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import seaborn as sns  # type: ignore[import-untyped, unused-ignore]
@@ -9,18 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.transforms import Transform, offset_copy
 
-from detecteval.report.plots.lettering import FONT, POINTS, as_written, shortened
+from detecteval.report.plots.lettering import FONT, NAME_WIDTH, POINTS, as_written, shortened
+
+Legend = list[tuple[str, Artist]]  # each label, and what it names
 
 _PALETTE = sns.color_palette("colorblind").as_hex()
-BLUE, ORANGE, GREY, INK = _PALETTE[0], _PALETTE[1], "#777777", "#222222"
-SERIES: list[dict[str, Any]] = [
-    {"color": color, "linestyle": dashes}
-    for color, dashes in zip(
-        [BLUE, ORANGE, INK, _PALETTE[4]] * 3,
-        ["-", "--", "-.", ":", "--", ":", "-", "-.", ":", "-", "--", "-"],
-        strict=True,
-    )
-]
+BLUE = _PALETTE[0]
+ORANGE = _PALETTE[1]
+_PINK = _PALETTE[4]
+GREY = "#777777"
+INK = "#222222"
+# The colours repeat, each time with other dashes, so that no two series look alike.
+_SERIES_COLORS = [BLUE, ORANGE, INK, _PINK] * 3
+_SERIES_DASHES = ["-", "--", "-.", ":", "--", ":", "-", "-.", ":", "-", "--", "-"]
+SERIES = [{"color": color, "linestyle": dashes} for color, dashes in zip(_SERIES_COLORS, _SERIES_DASHES, strict=True)]
 TITLE_POINTS = 9.0
 LEGEND_POINTS = 7.5
 STYLE: dict[Any, Any] = {
@@ -38,6 +40,23 @@ STYLE: dict[Any, Any] = {
 }
 
 
+def line(ax: Axes, *points: Any, **look: Any) -> Artist:
+    """`ax.plot` for one line."""
+    [drawn] = ax.plot(*points, **look)
+    return drawn
+
+
+def area(ax: Axes, *outline: Any, **look: Any) -> Artist:
+    """`ax.fill` for one polygon."""
+    [drawn] = ax.fill(*outline, **look)
+    return drawn
+
+
+def guide_line(ax: Axes, left: float, right: float) -> Artist:
+    """A faint line from x = 0 to x = 1, between two heights."""
+    return line(ax, [0, 1], [left, right], color=GREY, linestyle=":", linewidth=1)
+
+
 def titled(ax: Axes, text: str) -> None:
     # Giving y spares matplotlib from measuring every tick label to place the title.
     as_written([ax.set_title(text, fontsize=TITLE_POINTS, y=1.0, pad=6)])
@@ -45,7 +64,7 @@ def titled(ax: Axes, text: str) -> None:
 
 def heading(subject: str, name: str | None) -> str:
     """A title that fits a small figure."""
-    return subject if name is None else f"{shortened(name, 1.3, TITLE_POINTS)}: {subject}"
+    return subject if name is None else f"{shortened(name, NAME_WIDTH, TITLE_POINTS)}: {subject}"
 
 
 def label_axes(ax: Axes, x: str, y: str = "") -> None:
@@ -58,7 +77,17 @@ def label_axes(ax: Axes, x: str, y: str = "") -> None:
 
 def share_scale(axis: Axis) -> None:
     axis.set_ticks([0, 0.5, 1], ["0", "0.5", "1"])
-    (axis.axes.set_xlim if axis is axis.axes.xaxis else axis.axes.set_ylim)(-0.03, 1.03)
+    ax = axis.axes
+    set_limits = ax.set_xlim if axis is ax.xaxis else ax.set_ylim
+    set_limits(-0.03, 1.03)
+
+
+def frame_shares(ax: Axes, x_label: str, y_label: str, title: str) -> None:
+    """For a figure whose axes both run from 0 to 1."""
+    share_scale(ax.xaxis)
+    share_scale(ax.yaxis)
+    label_axes(ax, x_label, y_label)
+    titled(ax, title)
 
 
 def name_ticks(axis: Axis, names: Sequence[str], *, first: float = 0, **text: Any) -> None:
@@ -66,12 +95,11 @@ def name_ticks(axis: Axis, names: Sequence[str], *, first: float = 0, **text: An
     as_written(axis.get_majorticklabels())
 
 
-def legend_below(ax: Axes, entries: Mapping[str, Artist] | Sequence[tuple[str, Artist]], columns: int = 2) -> None:
+def legend_below(ax: Axes, entries: Legend, columns: int = 2) -> None:
     """Outside the axes, where it can hide no curve."""
-    pairs = list(entries.items() if isinstance(entries, Mapping) else entries)
     legend = ax.legend(
-        [handle for _, handle in pairs],
-        ["-"] * len(pairs),  # some versions of matplotlib drop labels that start with an underscore
+        [handle for _, handle in entries],
+        ["-"] * len(entries),  # some versions of matplotlib drop labels that start with an underscore
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=_shifted(ax, -10, -27),
@@ -84,7 +112,7 @@ def legend_below(ax: Axes, entries: Mapping[str, Artist] | Sequence[tuple[str, A
         columnspacing=1,
         handletextpad=0.5,
     )
-    for text, (label, _) in zip(legend.get_texts(), pairs, strict=True):
+    for text, (label, _) in zip(legend.get_texts(), entries, strict=True):
         text.set_text(label)
     as_written(legend.get_texts())
 

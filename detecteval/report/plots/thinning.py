@@ -1,5 +1,7 @@
 """Long curves cut down to the points that can be seen."""
 
+import itertools
+
 import numpy as np
 
 from detecteval.data.arrays import Array
@@ -11,12 +13,15 @@ def thinned(x: Array, y: Array) -> tuple[Array, Array]:
     """The first, last, lowest and highest point of each narrow column. `x` only rises or only falls."""
     if x.size <= _COLUMNS:
         return x, y
-    column = ((x - x[0]) / ((x[-1] - x[0]) or 1) * _COLUMNS).astype(np.int64)
+    extent = (x[-1] - x[0]) or 1
+    column = ((x - x[0]) / extent * _COLUMNS).astype(np.int64)
     starts = np.flatnonzero(np.diff(column, prepend=-1)).tolist()
     kept = set()
-    for start, stop in zip(starts, [*starts[1:], x.size], strict=True):
+    for start, stop in itertools.pairwise([*starts, x.size]):
         part = y[start:stop]
-        kept |= {start, stop - 1, start + int(part.argmin()), start + int(part.argmax())}
+        lowest = start + int(part.argmin())
+        highest = start + int(part.argmax())
+        kept |= {start, stop - 1, lowest, highest}
     rows = sorted(kept)
     return x[rows], y[rows]
 

@@ -1,13 +1,13 @@
-"""The tables of BINARY records."""
+"""The tables of BINARY records. Statistics are looked up by name, so some functions take any mapping."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from detecteval.analysis.document import Document
+from detecteval.analysis.schema import Averages, BinaryRecord, Numbers, Settings
 from detecteval.binary.confusion import PROPORTIONS
-from detecteval.report.blocks import Block, Table, estimate, figure, percent, score_text, span
+from detecteval.data.spelling import names_flags
+from detecteval.report.blocks import Block, Table, bracketed, figure, figures, percent, score_text, span
 
-Records = Mapping[str, Mapping[str, Any]]
 LABELS = {
     "prevalence": "Prevalence",
     "sensitivity": "Sensitivity (recall)",
@@ -30,41 +30,37 @@ LABELS = {
 }
 INTERVAL_NAMES = {"wilson": "Wilson", "exact": "Clopper-Pearson"}
 FEW_CLASSES = 12  # so many fit a screen with a second table
+MOST_IN_FULL = 2  # so many classes are shown in full unasked
+INFINITE = "infinite"
 _CELLS = ("tp", "fp", "fn", "tn")
+_BRIEF_HEADINGS = {
+    **{cell: cell.upper() for cell in _CELLS},
+    "sensitivity": "sens.",
+    "specificity": "spec.",
+    "ppv": "PPV",
+    "npv": "NPV",
+    "auc": "AUC",
+}
 
 
-def confusion_table(record: Mapping[str, Any], title: str) -> Table:
-    tp, fp, fn, tn = (figure(record[cell]) for cell in _CELLS)
-    rows = [["Truly positive", f"TP {tp}", f"FN {fn}"], ["Truly negative", f"FP {fp}", f"TN {tn}"]]
-    return Table(title, ["", "called positive", "called negative"], rows)
+# One statistic
 
 
-def statistics_table(record: Mapping[str, Any], title: str, level: float) -> Table:
-    """Reasons for missing values go to the caption, one sentence for each reason."""
-    undefined = record["undefined"]
-    names = [name for name in LABELS if name in record and undefined.get(name) != "no scores"]
-    rows = [
-        [
-            LABELS[name],
-            estimate(record, name),
-            span(record["ci"][name]) if name in record["ci"] else "",
-            basis(record, name),
-        ]
-        for name in names
-    ]
-    if shifted := record.get("at_prevalence"):
-        where = f"at {percent(shifted['prevalence'])} prevalence"
-        rows += [
-            [f"{key.upper()} {where}", figure(shifted[key]), span(shifted["ci"][key]), ""] for key in ("ppv", "npv")
-        ]
-    missing: dict[str, list[str]] = {}
-    for name in names:
-        if undefined.get(name, "infinite") != "infinite":
-            missing.setdefault(f"Undefined ({undefined[name]})", []).append(LABELS[name])
-        if f"{name}_ci" in undefined:
-            missing.setdefault(f"No interval ({undefined[f'{name}_ci']})", []).append(LABELS[name])
-    caption = " ".join(f"{reason}: {', '.join(labels)}." for reason, labels in missing.items())
-    return Table(title, ["statistic", "estimate", f"{percent(level)} interval", "basis"], rows, caption)
+def estimate(record: Mapping[str, Any], name: str) -> str:
+    """A statistic, or why there is none."""
+    if record[name] is None and record.get("undefined", {}).get(name) == INFINITE:
+        return INFINITE
+    return figure(record[name])
+
+
+def with_interval(record: Mapping[str, Any], name: str) -> str:
+    text = estimate(record, name)
+    if name not in record["ci"]:
+        return text
+    interval = record["ci"][name]
+    if interval is not None:
+        return f"{text} {bracketed(interval)}"
+    return text if record[name] is None else f"{text} (no interval)"
 
 
 def basis(record: Mapping[str, Any], name: str) -> str:
@@ -74,65 +70,122 @@ def basis(record: Mapping[str, Any], name: str) -> str:
     if name == "average_precision":
         return f"chance {figure(record['prevalence'])}"
     if name == "prevalence":
-        return f"{record['positives']:,}/{record['positives'] + record['negatives']:,}"
+        total = record["positives"] + record["negatives"]
+        return f"{record['positives']:,}/{total:,}"
     if name not in PROPORTIONS:
         return ""
-    above, below = PROPORTIONS[name](*(record[cell] for cell in _CELLS))
-    return f"{above:,}/{below:,}"
+    successes, trials = PROPORTIONS[name](*(record[cell] for cell in _CELLS))
+    return f"{successes:,}/{trials:,}"
 
 
-def circumstances(record: Mapping[str, Any], settings: Mapping[str, Any]) -> str:
-    """To follow a title."""
-    unit = f", by {settings['unit']}" if "unit" in settings else ""
-    return unit + ("" if record["threshold"] is None else f", at threshold {score_text(record['threshold'])}")
+# One record
 
 
-def record_blocks(record: Mapping[str, Any], name: str, settings: Mapping[str, Any]) -> list[Block]:
+def record_blocks(record: BinaryRecord, name: str, settings: Settings) -> list[Block]:
     """One record in full."""
-    where = circumstances(record, settings)
-    matrix = [] if record["tp"] is None else [confusion_table(record, f"{name}{where}")]
-    title = "Statistics" if matrix else f"{name}{where}"
-    return [*matrix, statistics_table(record, title, settings["ci_level"])]
+    title = name + circumstances(record, settings)
+    level = settings["ci_level"]
+    if record["tp"] is None:
+        return [statistics_table(record, title, level)]
+    return [_confusion_table(record, title), statistics_table(record, "Statistics", level)]
 
 
-def with_interval(record: Mapping[str, Any], name: str) -> str:
-    interval = record["ci"].get(name)
-    if interval is None:
-        return estimate(record, name) + (" (no interval)" if name in record["ci"] and record[name] is not None else "")
-    return f"{estimate(record, name)} ({figure(interval[0])}{'-' if interval[0] >= 0 else ' to '}{figure(interval[1])})"
+def circumstances(record: BinaryRecord, settings: Settings) -> str:
+    """To follow a title."""
+    text = ""
+    if settings.get("unit"):
+        text += f", by {settings['unit']}"
+    if record["threshold"] is not None:
+        text += f", at threshold {score_text(record['threshold'])}"
+    return text
 
 
-def one_vs_rest_blocks(document: Document, records: Records, *, details: bool) -> list[Block]:
-    """Few classes get their intervals in a second table; one or two get everything."""
-    settings = document["settings"]
-    if details or len(records) <= 2:
-        return [
-            block
-            for name, record in records.items()
-            for block in record_blocks(record, name if len(records) == 1 else f"{name} against the rest", settings)
-        ]
-    own_thresholds = bool(settings["at"] or settings["thresholds"])
-    keys = (*_CELLS, "sensitivity", "specificity", "ppv", "npv", "auc")
-    header = ["class", *["thresh."] * own_thresholds, "TP", "FP", "FN", "TN", "sens.", "spec.", "PPV", "NPV", "AUC"]
+def _confusion_table(record: BinaryRecord, title: str) -> Table:
+    tp, fp, fn, tn = figures(record, _CELLS)
     rows = [
-        [name, *[score_text(record["threshold"])] * own_thresholds, *(figure(record[key]) for key in keys)]
-        for name, record in records.items()
+        ["Truly positive", f"TP {tp}", f"FN {fn}"],
+        ["Truly negative", f"FP {fp}", f"TN {tn}"],
     ]
-    for kind, means in document["one_vs_rest"].items():
-        if kind != "unit":
-            rows.append(
-                [f"({kind})", *[""] * own_thresholds, *(figure(means[key]) if key in means else "" for key in keys)]
-            )
-    caption = "A dash is undefined. --details prints every statistic with its interval."
-    blocks: list[Block] = [Table(f"Each class against the rest, by {settings['unit']}", header, rows, caption)]
+    return Table(title, ["", "called positive", "called negative"], rows)
+
+
+def statistics_table(record: BinaryRecord, title: str, level: float) -> Table:
+    undefined = record["undefined"]
+    names = [name for name in LABELS if name in record and undefined.get(name) != "no scores"]
+    rows = []
+    for name in names:
+        interval = span(record["ci"][name]) if name in record["ci"] else ""
+        rows.append([LABELS[name], estimate(record, name), interval, basis(record, name)])
+    if "at_prevalence" in record:
+        shifted = record["at_prevalence"]
+        where = f"at {percent(shifted['prevalence'])} prevalence"
+        rows.append([f"PPV {where}", figure(shifted["ppv"]), span(shifted["ci"]["ppv"]), ""])
+        rows.append([f"NPV {where}", figure(shifted["npv"]), span(shifted["ci"]["npv"]), ""])
+    header = ["statistic", "estimate", f"{percent(level)} interval", "basis"]
+    return Table(title, header, rows, _why_missing(names, undefined))
+
+
+def _why_missing(names: list[str], undefined: Mapping[str, str]) -> str:
+    """One sentence for each reason why values or intervals are missing."""
+    labels_by_reason: dict[str, list[str]] = {}
+    for name in names:
+        reasons = []
+        if name in undefined and undefined[name] != INFINITE:
+            reasons.append(f"Undefined ({undefined[name]})")
+        if f"{name}_ci" in undefined:
+            reasons.append(f"No interval ({undefined[f'{name}_ci']})")
+        for reason in reasons:
+            labels_by_reason.setdefault(reason, []).append(LABELS[name])
+    return " ".join(f"{reason}: {', '.join(labels)}." for reason, labels in labels_by_reason.items())
+
+
+# Each class against the rest
+
+
+def one_vs_rest_blocks(
+    records: Mapping[str, BinaryRecord], averages: Averages, settings: Settings, *, details: bool
+) -> list[Block]:
+    """Few classes get their intervals in a second table; one or two get everything."""
+    blocks: list[Block] = []
+    if details or len(records) <= MOST_IN_FULL:
+        for name, record in records.items():
+            title = name if len(records) == 1 else f"{name} against the rest"
+            blocks += record_blocks(record, title, settings)
+        return blocks
+    blocks.append(_brief_table(records, averages, settings))
     if len(records) <= FEW_CLASSES:
-        rows = [
-            [name, *(with_interval(r, key) for key in ("sensitivity", "specificity", "auc"))]
-            for name, r in records.items()
-        ]
-        blocks.append(
-            Table(
-                f"With {percent(settings['ci_level'])} intervals", ["class", "sensitivity", "specificity", "AUC"], rows
-            )
-        )
+        blocks.append(_interval_table(records, settings["ci_level"]))
     return blocks
+
+
+def _brief_table(records: Mapping[str, BinaryRecord], averages: Averages, settings: Settings) -> Table:
+    header = ["class", "thresh.", *_BRIEF_HEADINGS.values()]
+    rows = []
+    for name, record in records.items():
+        rows.append([name, score_text(record["threshold"]), *figures(record, list(_BRIEF_HEADINGS))])
+    for kind, means in _means_by_kind(averages).items():
+        cells = [figure(means[key]) if key in means else "" for key in _BRIEF_HEADINGS]
+        rows.append([f"({kind})", "", *cells])
+
+    has_own_thresholds = settings["at"] or settings["thresholds"]
+    if not has_own_thresholds:
+        for row in (header, *rows):
+            del row[1]
+    more = "--details prints" if names_flags() else "`per_class` has"
+    caption = f"A dash is undefined. {more} every statistic with its interval."
+    return Table(f"Each class against the rest, by {settings['unit']}", header, rows, caption)
+
+
+def _means_by_kind(averages: Averages) -> dict[str, Numbers]:
+    means = {"macro": averages["macro"], "weighted": averages["weighted"]}
+    if "micro" in averages:
+        means["micro"] = averages["micro"]
+    return means
+
+
+def _interval_table(records: Mapping[str, BinaryRecord], level: float) -> Table:
+    rows = []
+    for name, record in records.items():
+        cells = [with_interval(record, key) for key in ("sensitivity", "specificity", "auc")]
+        rows.append([name, *cells])
+    return Table(f"With {percent(level)} intervals", ["class", "sensitivity", "specificity", "AUC"], rows)

@@ -1,9 +1,9 @@
-"""What the error analysis and the slices show."""
+"""The tables of the error analysis, of confused classes and of slices."""
 
-from detecteval.analysis.document import Document
-from detecteval.report.blocks import Block, Table, figure, span
-from detecteval.report.views.binary_tables import FEW_CLASSES
-from detecteval.report.views.classify import matrix_table
+from collections.abc import Mapping
+
+from detecteval.analysis.schema import Calibration, ConfusionMatrix, ErrorAnalysis, Evaluation, WorstImage
+from detecteval.report.blocks import Block, Table, figure, figures, span
 
 CAUSES = {
     "classification": "right place, wrong class",
@@ -14,72 +14,75 @@ CAUSES = {
     "missed": "object not seen at all",
 }
 _MOST_ROWS = 10
+_MOST_CLASSES_IN_A_MATRIX = 6
 
 
-def blocks(document: Document) -> list[Block]:
-    found = _error_blocks(document) if "errors" in document else []
-    return found + [_slice_table(attribute, parts) for attribute, parts in document.get("slices", {}).items()]
+def error_blocks(errors: ErrorAnalysis, calibration: Calibration | None) -> list[Block]:
+    blocks: list[Block] = [_loss_table(errors)]
+    confusion = errors["confusion"]
+    classes = len(confusion["labels"]) - 1  # the last label is the background
+    if classes > _MOST_CLASSES_IN_A_MATRIX:
+        blocks.append(_most_confused_table(confusion))
+    elif classes:
+        blocks.append(matrix_table(confusion, "Boxes at the threshold, by true class (down) and called class (across)"))
+    if errors["worst_images"]:
+        blocks.append(_worst_images_table(errors["worst_images"]))
+    if calibration is not None:
+        blocks.append(
+            f"Calibration of the boxes' confidences: expected error {figure(calibration['ece'])}, "
+            f"Brier score {figure(calibration['brier'])}."
+        )
+    return blocks
 
 
-def calibration_line(record: Document | None, subject: str) -> list[Block]:
-    if record is None:
-        return []
-    return [f"Calibration of {subject}: expected error {figure(record['ece'])}, Brier score {figure(record['brier'])}."]
-
-
-def _error_blocks(document: Document) -> list[Block]:
-    errors = document["errors"]
-    rows = [
-        [kind, cause, figure(errors["counts"][kind]), figure(errors["ap_lost"][kind])] for kind, cause in CAUSES.items()
-    ]
+def _loss_table(errors: ErrorAnalysis) -> Table:
+    rows = []
+    for kind, cause in CAUSES.items():
+        rows.append([kind, cause, figure(errors["counts"][kind]), figure(errors["ap_lost"][kind])])
     caption = (
         f"What repairing each kind alone would add to the AP at IoU {errors['iou']:g} ({figure(errors['AP'])}). "
         "The counts include boxes under the threshold."
     )
-    worst = [
-        [row["image"], *(figure(row[key]) for key in ("objects", "missed", "false_alarms"))]
-        for row in errors["worst_images"][:_MOST_ROWS]
-    ]
-    return [
-        Table("Where AP is lost", ["error", "meaning", "count", "AP lost"], rows, caption, labels=2),
-        *([_confusions(errors["confusion"])] if len(errors["confusion"]["labels"]) > 1 else []),
-        *(
-            [Table("Worst images, at the threshold", ["image", "objects", "missed", "false alarms"], worst)]
-            if worst
-            else []
-        ),
-        *calibration_line(document["calibration"], "the boxes' confidences"),
-    ]
+    return Table("Where AP is lost", ["error", "meaning", "count", "AP lost"], rows, caption, labels=2)
 
 
-def _confusions(confusion: Document) -> Table:
+def matrix_table(confusion: ConfusionMatrix, title: str) -> Table:
     labels = confusion["labels"]
-    if len(labels) <= FEW_CLASSES // 2 + 1:
-        return matrix_table(confusion, "Boxes at the threshold, by true class (down) and called class (across)")
-    cells = [
-        (count, true, called)
-        for true, row in enumerate(confusion["counts"][:-1])
-        for called, count in enumerate(row[:-1])
-        if count and true != called
-    ]
-    rows = [
-        [labels[true], labels[called], figure(count)]
-        for count, true, called in sorted(cells, key=lambda cell: -cell[0])[:_MOST_ROWS]
-    ]
+    rows = [[name, *map(figure, counts)] for name, counts in zip(labels, confusion["counts"], strict=True)]
+    return Table(title, ["", *labels], rows)
+
+
+def _most_confused_table(confusion: ConfusionMatrix) -> Table:
+    classes = confusion["labels"][:-1]
+    boxes: dict[tuple[str, str], int] = {}
+    for true, row in zip(classes, confusion["counts"], strict=False):
+        for called, count in zip(classes, row, strict=False):
+            if count and true != called:
+                boxes[true, called] = count
+    most_first = sorted(boxes, key=lambda pair: -boxes[pair])
+    rows = [[*pair, figure(boxes[pair])] for pair in most_first[:_MOST_ROWS]]
     return Table("Most confused classes, at the threshold", ["true class", "called", "boxes"], rows, labels=2)
 
 
-def _slice_table(attribute: str, parts: Document) -> Table:
+def _worst_images_table(images: list[WorstImage]) -> Table:
+    rows = []
+    for image in images[:_MOST_ROWS]:
+        rows.append([image["image"], *figures(image, ["objects", "missed", "false_alarms"])])
+    return Table("Worst images, at the threshold", ["image", "objects", "missed", "false alarms"], rows)
+
+
+def slice_table(attribute: str, parts: Mapping[str, Evaluation]) -> Table:
     resampled = any("ci" in part for part in parts.values())
-    rows = [
-        [
-            value,
-            *(figure(part["data"][key]) for key in ("images", "objects")),
-            figure(part["summary"]["AP"]),
-            *([span(part["ci"]["AP"])] if resampled else []),
-            *(figure(part["one_vs_rest"]["macro"][key]) for key in ("sensitivity", "specificity", "auc")),
-        ]
-        for value, part in parts.items()
-    ]
-    header = [attribute, "images", "objects", "AP", *["interval"] * resampled, "sens.", "spec.", "AUC"]
+    header = [attribute, "images", "objects", "AP"]
+    if resampled:
+        header.append("interval")
+    header += ["sens.", "spec.", "AUC"]
+
+    rows = []
+    for value, part in parts.items():
+        row = [value, *figures(part["data"], ["images", "objects"]), figure(part["summary"]["AP"])]
+        if resampled:
+            row.append(span(part["ci"]["AP"]))
+        row += figures(part["one_vs_rest"]["macro"], ["sensitivity", "specificity", "auc"])
+        rows.append(row)
     return Table(f"By {attribute}", header, rows, "Means over the classes that each slice has, which may differ.")

@@ -6,78 +6,107 @@ from html import escape
 
 from detecteval.report.blocks import Block, Table
 
+_WORD_JOINER = "&#8288;"
+_LATEX_ESCAPES = str.maketrans(
+    {
+        **{character: "\\" + character for character in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
+
 
 def as_html(blocks: Iterable[Block]) -> str:
-    parts = [_html_table(block) if isinstance(block, Table) else _html_paragraph(block) for block in blocks]
-    return "\n".join(parts)
+    return "\n".join(_html_table(block) if isinstance(block, Table) else _html_paragraph(block) for block in blocks)
 
 
 def _html_paragraph(text: str) -> str:
-    return "<p>" + escape(text).replace("\n", "<br>") + "</p>"
+    lines = escape(text).replace("\n", "<br>")
+    return f"<p>{lines}</p>"
 
 
 def _html_table(table: Table) -> str:
-    def row(cells: Sequence[str], tag: str) -> str:
-        sides = ["left" if column < table.labels else "right" for column in range(len(cells))]
-        inner = (
-            f'<{tag} style="text-align:{side}">{escape(cell)}</{tag}>' for cell, side in zip(cells, sides, strict=True)
-        )
-        return f"<tr>{''.join(inner)}</tr>"
+    head = _html_row(table.header, "th", table.labels)
+    body = "".join(_html_row(cells, "td", table.labels) for cells in table.rows)
+    html = f"<table><caption>{escape(table.title)}</caption><thead>{head}</thead><tbody>{body}</tbody></table>"
+    if table.caption:
+        html += f'<p class="caption">{escape(table.caption)}</p>'
+    return html
 
-    body = "".join(row(cells, "td") for cells in table.rows)
-    caption = f'<p class="caption">{escape(table.caption)}</p>' if table.caption else ""
-    return (
-        f"<table><caption>{escape(table.title)}</caption><thead>{row(table.header, 'th')}</thead>"
-        f"<tbody>{body}</tbody></table>{caption}"
-    )
+
+def _html_row(cells: Sequence[str], tag: str, labels: int) -> str:
+    html = ""
+    for column, cell in enumerate(cells):
+        side = "left" if column < labels else "right"
+        html += f'<{tag} style="text-align:{side}">{escape(cell)}</{tag}>'
+    return f"<tr>{html}</tr>"
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:
-    parts = [
-        _markdown_table(block) if isinstance(block, Table) else "  \n".join(map(_markdown, block.split("\n")))
-        for block in blocks
-    ]
+    parts = [_markdown_table(block) if isinstance(block, Table) else _markdown_paragraph(block) for block in blocks]
     return "\n\n".join(parts) + "\n"
 
 
-def _markdown(text: str) -> str:
-    """A word joiner after @ and # keeps a name in a pull-request comment from paging someone or linking an issue."""
-    text = re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", escape(" ".join(text.split()), quote=False))
-    return re.sub(r"[@#]", "\\g<0>&#8288;", text)
+def _markdown_text(text: str) -> str:
+    text = escape(_on_one_line(text), quote=False)
+    text = re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", text)
+    # In a pull-request comment, a name must not page someone or link an issue.
+    return re.sub(r"[@#]", rf"\g<0>{_WORD_JOINER}", text)
+
+
+def _markdown_paragraph(text: str) -> str:
+    return "  \n".join(_markdown_text(line) for line in text.split("\n"))
 
 
 def _markdown_table(table: Table) -> str:
-    rule = [":--" if column < table.labels else "--:" for column in range(len(table.header))]
-    lines = [
-        f"| {' | '.join(cells)} |"
-        for cells in (map(_markdown, table.header), rule, *(map(_markdown, row) for row in table.rows))
-    ]
-    return "\n\n".join(filter(None, [f"**{_markdown(table.title)}**", "\n".join(lines), _markdown(table.caption)]))
+    alignments = [":--" if column < table.labels else "--:" for column in range(len(table.header))]
+    lines = [_markdown_row(map(_markdown_text, table.header)), _markdown_row(alignments)]
+    for row in table.rows:
+        lines.append(_markdown_row(map(_markdown_text, row)))
+    parts = [f"**{_markdown_text(table.title)}**", "\n".join(lines)]
+    if table.caption:
+        parts.append(_markdown_text(table.caption))
+    return "\n\n".join(parts)
 
 
-_LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
-    character: rf"\text{name}{{}}"
-    for character, name in zip(
-        "\\~^<>|", ("backslash", "asciitilde", "asciicircum", "less", "greater", "bar"), strict=True
-    )
-}
+def _markdown_row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def as_latex(tables: Iterable[Table]) -> str:
     """Needs no package."""
+    return "\n".join(_latex_table(table) for table in tables)
 
-    def text(cell: str) -> str:
-        return " ".join(cell.split()).translate(str.maketrans(_LATEX))
 
-    lines = []
-    for table in tables:
-        columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
-        header, *rows = (" & ".join(map(text, cells)) + r" \\" for cells in (table.header, *table.rows))
-        lines += [
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{text(table.title)}}}",
-            rf"\begin{{tabular}}{{{columns}}}",
-        ]
-        lines += [r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", r"\end{table}", ""]
-    return "\n".join(lines)
+def _latex_table(table: Table) -> str:
+    alignments = "l" * table.labels + "r" * (len(table.header) - table.labels)
+    lines = [
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{_latex_text(table.title)}}}",
+        rf"\begin{{tabular}}{{{alignments}}}",
+        r"\hline",
+        _latex_row(table.header),
+        r"\hline",
+        *map(_latex_row, table.rows),
+        r"\hline",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_row(cells: Sequence[str]) -> str:
+    return " & ".join(map(_latex_text, cells)) + r" \\"
+
+
+def _latex_text(text: str) -> str:
+    return _on_one_line(text).translate(_LATEX_ESCAPES)
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split())

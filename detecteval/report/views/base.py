@@ -1,0 +1,242 @@
+"""`View`: all that the terminal, the page, the figures and `Result` may ask of a result.
+
+Each command's view overrides what its result has. The defaults here say "none of that".
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar
+
+from detecteval.analysis.plan import TARGET_TITLES
+from detecteval.analysis.requirements import Requirement
+from detecteval.analysis.schema import (
+    BaseDocument,
+    BinaryRecord,
+    Calibration,
+    Froc,
+    Message,
+    Numbers,
+    RequirementOutcome,
+)
+from detecteval.data.problems import examples
+from detecteval.report.blocks import Block, Table
+from detecteval.report.records import FlatRow, logged_numbers
+from detecteval.report.views.facts import Card, ClassMatrix, Estimate, Lead, LostAp, Overlay, PrFacts, Standings
+
+_MOST_WEAKEST = 3
+_MOST_FAILING = 12
+
+
+class View(ABC):
+    """A *name* is what the result has one row and one set of curves for: a class, or a column of scores."""
+
+    title: ClassVar[str]
+    has_classes: ClassVar[bool] = False  # the names are the classes of one model
+    names_are_models: ClassVar[bool] = False
+    has_scored_units: ClassVar[bool] = False  # each name has positives and negatives with scores, and a threshold
+    has_figures: ClassVar[bool] = True
+
+    document: BaseDocument
+
+    def __init__(self, document: BaseDocument) -> None:
+        self.document = document
+        self.command = document["command"]  # to name it in a message, never to decide
+        self.settings = document["settings"]
+
+    @property
+    def unit(self) -> str | None:
+        """What the one-vs-rest statistics count."""
+        return self.settings.get("unit")
+
+    @property
+    def target(self) -> str | None:
+        return self.settings.get("target")
+
+    # Text, for the terminal, Markdown and notebooks
+
+    def blocks(self, *, details: bool = False, gates_first: bool = False) -> list[Block]:
+        """A terminal shows the end of the output, and a page its start: the gates go where they are seen."""
+        blocks = self.body(details)
+        blocks += [f"Note: {note['message']}" for note in self.notes()]
+        gates = self._gates()
+        return gates + blocks if gates_first else blocks + gates
+
+    @abstractmethod
+    def body(self, details: bool) -> list[Block]:
+        """The command's own paragraphs and tables."""
+
+    def notes(self) -> Sequence[Message]:
+        return []
+
+    def requirements(self) -> list[RequirementOutcome]:
+        return self.document.get("requirements", [])
+
+    def target_line(self) -> str:
+        if not self.target:
+            return ""
+        return (
+            f"Target {self.target} ({TARGET_TITLES[self.target]}), judged on the estimates and not on their intervals:"
+        )
+
+    def _gates(self) -> list[Block]:
+        lines = [self.target_line()] if self.target else []
+        for outcome in self.requirements():
+            verdict = "met" if outcome["met"] else "NOT MET"
+            lines.append(f"{verdict}: {outcome['expression']} ({finding(outcome)})")
+        return ["\n".join(lines)] if lines else []
+
+    # Numbers, for `Result` and for files
+
+    def summary(self) -> FlatRow:
+        return {}
+
+    def names(self) -> list[str]:
+        return []
+
+    def class_rows(self) -> dict[str, FlatRow]:
+        """One row for each name."""
+        return {}
+
+    def binary_records(self) -> dict[str, BinaryRecord]:
+        """Each name against the rest."""
+        return {}
+
+    def macro_averages(self) -> Numbers:
+        return {}
+
+    def error_rows(self) -> dict[str, FlatRow]:
+        return {}
+
+    def slice_rows(self) -> list[FlatRow]:
+        return []
+
+    def class_matrix(self) -> ClassMatrix | None:
+        return None
+
+    def calibration(self, name: str | None) -> Calibration | None:
+        """Without a name, of all classes together."""
+        return None
+
+    def thresholds(self) -> dict[str, float | None]:
+        if not self.has_scored_units:
+            return {}
+        return {name: record["threshold"] for name, record in self.binary_records().items()}
+
+    def logged_numbers(self) -> dict[str, float]:
+        classes = self.class_rows() if self.has_classes else {}
+        return logged_numbers(self.summary(), self.macro_averages(), classes)
+
+    def exported_rows(self) -> dict[str, list[FlatRow]]:
+        """The tables that the report writes with every digit, by the stem of each file."""
+        return {
+            "classes": _with_class_column(self.class_rows()),
+            "slices": self.slice_rows(),
+            "calibration": self._calibration_rows(),
+            "errors": _with_class_column(self.error_rows()),
+        }
+
+    def _calibration_rows(self) -> list[FlatRow]:
+        rows: list[FlatRow] = []
+        for name in self.names():
+            calibration = self.calibration(name)
+            if calibration:
+                rows += [{"class": name, **part} for part in calibration["bins"]]
+        return rows
+
+    # Figures
+
+    def pr_facts(self, name: str) -> PrFacts | None:
+        return None
+
+    def class_aps(self) -> dict[str, Estimate]:
+        return {}
+
+    def froc(self, name: str | None) -> Froc | None:
+        """Without a name, of all classes together."""
+        return None
+
+    def lost_ap(self, name: str | None) -> LostAp | None:
+        """Without a name, over all classes."""
+        return None
+
+    def overall_overlay(self) -> Overlay | None:
+        """Where the names are several models, which share one figure."""
+        return None
+
+    def class_overlay(self, name: str) -> Overlay | None:
+        """Where a class has one curve for each model."""
+        return None
+
+    def standings(self) -> Standings | None:
+        return None
+
+    # The page
+
+    def cards(self) -> list[Card]:
+        return []
+
+    def scope(self) -> str:
+        """A sentence on what was evaluated."""
+        return ""
+
+    def listed_names(self) -> list[str]:
+        """The names that have anything to show."""
+        return self.names()
+
+    def merits(self) -> Numbers:
+        """For each name, a number that is lower the more it needs attention."""
+        return {name: record["auc"] for name, record in self.binary_records().items()}
+
+    def weakest_first(self) -> list[str]:
+        """The listed names. Those of undefined merit come last."""
+        merits = self.merits()
+
+        def rank(name: str) -> float:
+            merit = merits.get(name)
+            return float("inf") if merit is None else merit
+
+        return sorted(self.listed_names(), key=rank)
+
+    def about(self, name: str) -> str:
+        """What follows the name in a sentence about it."""
+        return ""
+
+    def lead(self) -> Lead:
+        names = self.weakest_first() if self.has_classes else []
+        described = [name for name in names if self.about(name)]
+        count = min(_MOST_WEAKEST, len(described) // 2)
+        weakest = [(name, self.about(name)) for name in described[:count]]
+        return Lead(self.scope(), "Weakest classes", weakest)
+
+    def class_table(self) -> Table | None:
+        """One row for each listed name."""
+        return None
+
+    def overview(self) -> list[Block]:
+        """The tables that span the classes."""
+        return self.blocks()
+
+    def class_blocks(self, name: str) -> list[Block]:
+        """What a class's section shows beside its statistics."""
+        return []
+
+    def methods(self) -> list[str]:
+        """Sentences on how the numbers were computed."""
+        return []
+
+
+def finding(outcome: RequirementOutcome) -> str:
+    """The value that a requirement met or missed, and where it failed."""
+    value = outcome["value"]
+    text = "found undefined" if value is None else f"found {value:.6g}"
+    failing = outcome.get("failing", [])
+    if "*" in outcome["expression"]:
+        requirement = Requirement.parse(outcome["expression"])
+        failing = [requirement.starred(path) for path in failing]
+    if failing:
+        text += f", failing at {examples(failing, most=_MOST_FAILING)}"
+    return text
+
+
+def _with_class_column(rows: dict[str, FlatRow]) -> list[FlatRow]:
+    return [{"class": name, **row} for name, row in rows.items()]
