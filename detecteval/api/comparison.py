@@ -20,10 +20,10 @@ class Comparison(Result):
     Examples
     --------
     >>> import detecteval
-    >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-    >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-    >>> hits = [{"score": 0.9, **row} for row in truth]
-    >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+    >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+    >>> new = truth | {"score": [0.9, 0.8]}
+    >>> old = new | {"bbox": [[0, 0, 20, 20], [50, 50, 20, 20]]}
+    >>> comparison = detecteval.compare(truth, {"old": old, "new": new})
     >>> comparison.summary["new/AP"]
     1.0
     """
@@ -40,10 +40,10 @@ class Comparison(Result):
         Examples
         --------
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> hits = [{"score": 0.9, **row} for row in truth]
-        >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> new = truth | {"score": [0.9, 0.8]}
+        >>> old = new | {"bbox": [[0, 0, 20, 20], [50, 50, 20, 20]]}
+        >>> comparison = detecteval.compare(truth, {"old": old, "new": new})
         >>> comparison.best
         'new'
         """
@@ -63,10 +63,10 @@ class Comparison(Result):
         Two images are too few to show a difference:
 
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> hits = [{"score": 0.9, **row} for row in truth]
-        >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> new = truth | {"score": [0.9, 0.8]}
+        >>> old = new | {"bbox": [[0, 0, 20, 20], [50, 50, 20, 20]]}
+        >>> comparison = detecteval.compare(truth, {"old": old, "new": new})
         >>> comparison.not_shown_worse
         ('old',)
         """
@@ -97,10 +97,10 @@ class Comparison(Result):
         Examples
         --------
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> hits = [{"score": 0.9, **row} for row in truth]
-        >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> new = truth | {"score": [0.9, 0.8]}
+        >>> old = new | {"bbox": [[0, 0, 20, 20], [50, 50, 20, 20]]}
+        >>> comparison = detecteval.compare(truth, {"old": old, "new": new})
         >>> comparison.per_class[["model", "class", "recall"]].to_numpy().tolist()
         [['old', 'can', 0.5], ['new', 'can', 1.0]]
         """
@@ -134,10 +134,10 @@ class Comparison(Result):
         Examples
         --------
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> hits = [{"score": 0.9, **row} for row in truth]
-        >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> new = truth | {"score": [0.9, 0.8]}
+        >>> old = new | {"bbox": [[0, 0, 20, 20], [50, 50, 20, 20]]}
+        >>> comparison = detecteval.compare(truth, {"old": old, "new": new})
         >>> comparison.per_model["AR100"].to_dict()
         {'old': 0.5, 'new': 1.0}
         """

@@ -133,12 +133,11 @@ class Frames(ResultBase):
         Examples
         --------
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> predictions = [{"image": "a.jpg", "score": 0.9, **box}]
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> predictions = {"image": ["a.jpg"], "class": ["can"], "bbox": [[0, 0, 20, 20]], "score": [0.9]}
         >>> sites = {"image": ["a.jpg", "b.jpg"], "site": ["north", "south"]}
         >>> table = detecteval.evaluate(truth, predictions, slices=sites).per_slice
-        >>> table.loc[table["class"] == "can", ["value", "AP"]].to_numpy().tolist()
+        >>> table.loc[table["class"] == "can", ["value", "recall"]].to_numpy().tolist()
         [['north', 1.0], ['south', 0.0]]
         """
         return frame_of_rows(self._view().slice_rows())
@@ -257,9 +256,8 @@ class Frames(ResultBase):
         Examples
         --------
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> predictions = [{"image": "a.jpg", "score": 0.9, **box}]
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> predictions = {"image": ["a.jpg"], "class": ["can"], "bbox": [[0, 0, 20, 20]], "score": [0.9]}
         >>> detecteval.evaluate(truth, predictions).froc_curve().to_numpy().tolist()
         [[0.9, 0.0, 0.5]]
         """
@@ -335,9 +333,8 @@ class Frames(ResultBase):
         Examples
         --------
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> predictions = [{"image": "a.jpg", "score": 0.9, **box}]
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> predictions = {"image": ["a.jpg"], "class": ["can"], "bbox": [[0, 0, 20, 20]], "score": [0.9]}
         >>> detecteval.evaluate(truth, predictions).errors["missed_count"].to_dict()
         {'can': 1, '(all)': 1}
         """
@@ -369,9 +366,8 @@ class Frames(ResultBase):
         Examples
         --------
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> predictions = [{"image": "a.jpg", "score": 0.9, **box}]
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> predictions = {"image": ["a.jpg"], "class": ["can"], "bbox": [[0, 0, 20, 20]], "score": [0.9]}
         >>> detecteval.evaluate(truth, predictions).confusion.loc["can"].to_dict()
         {'can': 1, '(background)': 1}
         """
@@ -422,9 +418,8 @@ class Frames(ResultBase):
         Examples
         --------
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> predictions = [{"image": "a.jpg", "score": 0.9, **box}]
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> predictions = {"image": ["a.jpg"], "class": ["can"], "bbox": [[0, 0, 20, 20]], "score": [0.9]}
         >>> detecteval.evaluate(truth, predictions).outcomes["outcome"].tolist()
         ['hit', 'found', 'missed']
         """
@@ -456,9 +451,8 @@ class Frames(ResultBase):
         Examples
         --------
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> predictions = [{"image": "a.jpg", "score": 0.9, **box}]
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> predictions = {"image": ["a.jpg"], "class": ["can"], "bbox": [[0, 0, 20, 20]], "score": [0.9]}
         >>> detecteval.evaluate(truth, predictions).worst_images.to_dict("records")
         [{'image': 'b.jpg', 'objects': 1, 'missed': 1, 'false_alarms': 0}]
         """

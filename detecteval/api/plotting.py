@@ -229,9 +229,8 @@ class Plotting(ResultBase):
         Examples
         --------
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> predictions = [{"image": "a.jpg", "score": 0.9, **box}]
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> predictions = {"image": ["a.jpg"], "class": ["can"], "bbox": [[0, 0, 20, 20]], "score": [0.9]}
         >>> detecteval.evaluate(truth, predictions).plot_froc().figure.savefig("froc.png")
         """
         from detecteval.report.plots.roc import froc
@@ -296,9 +295,8 @@ class Plotting(ResultBase):
         Examples
         --------
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> predictions = [{"image": "a.jpg", "score": 0.9, **box}]
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> predictions = {"image": ["a.jpg"], "class": ["can"], "bbox": [[0, 0, 20, 20]], "score": [0.9]}
         >>> detecteval.evaluate(truth, predictions).plot_errors().figure.savefig("errors.png")
         """
         from detecteval.report.plots.bars import ap_lost
@@ -326,10 +324,10 @@ class Plotting(ResultBase):
         Examples
         --------
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> hits = [{"score": 0.9, **row} for row in truth]
-        >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> new = truth | {"score": [0.9, 0.8]}
+        >>> old = new | {"bbox": [[0, 0, 20, 20], [50, 50, 20, 20]]}
+        >>> comparison = detecteval.compare(truth, {"old": old, "new": new})
         >>> comparison.plot_checkpoints().figure.savefig("checkpoints.png")
         """
         from detecteval.report.plots.changes import checkpoints
@@ -357,10 +355,10 @@ class Plotting(ResultBase):
         Examples
         --------
         >>> import detecteval
-        >>> box = {"class": "can", "xmin": 0, "ymin": 0, "xmax": 20, "ymax": 20}
-        >>> truth = [{"image": "a.jpg", **box}, {"image": "b.jpg", **box}]
-        >>> hits = [{"score": 0.9, **row} for row in truth]
-        >>> comparison = detecteval.compare(truth, {"old": hits[:1], "new": hits})
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> new = truth | {"score": [0.9, 0.8]}
+        >>> old = new | {"bbox": [[0, 0, 20, 20], [50, 50, 20, 20]]}
+        >>> comparison = detecteval.compare(truth, {"old": old, "new": new})
         >>> comparison.plot_differences().figure.savefig("differences.png")
         """
         from detecteval.report.plots.changes import differences

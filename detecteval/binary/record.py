@@ -1,8 +1,5 @@
 """The BINARY record of docs/reference.md."""
 
-# Under its extra checks, mypy lets no `**part` into a TypedDict that has optional keys.
-# mypy: no-extra-checks
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

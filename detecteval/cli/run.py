@@ -21,7 +21,7 @@ _STANDARD_OUTPUT = "-"
 
 def run(options: dict[str, Any]) -> bool:
     """Returns whether every requirement is met. Flags are checked first: a typo should not wait for a long run."""
-    outputs = {kind: options.pop(kind) for kind in ("json", "markdown") if kind in options}
+    outputs: dict[str, str] = {kind: options.pop(kind) for kind in ("json", "markdown") if kind in options}
     details = options.pop("details", False)
     requirements = options.pop("require", [])
     for expression in requirements:

@@ -59,7 +59,7 @@ def read_batch(predictions: Any, targets: Any, layout: str, geometry: str) -> Ba
         in_pixels=True,
         warnings=[],
     )
-    joined = as_columns(linked, geometry)
+    joined = as_columns(linked)
 
     true_sums = _checksums(truth, true_side.labels, joined.truth.crowd)
     predicted_sums = _checksums(predicted, predicted_side.labels, joined.predictions.score)

@@ -99,7 +99,7 @@ class Loader(NamedTuple):
     def join(self, source: Source | None) -> Joined:
         """Without a `source` of predictions, the truth alone."""
         linked = link(self.truth, self.truth.without_rows() if source is None else source, self.reading)
-        joined = as_columns(linked, self.reading.geometry)
+        joined = as_columns(linked)
         images = self.chosen_images()
         classes = self._chosen_classes(joined.truth.classes)
         implausible = plausibility_warnings(linked, images, self.reading, with_predictions=source is not None)

@@ -65,7 +65,7 @@ def outline_of(source: Source) -> Source:
     rows = np.zeros(source.image.size, bool)
     rows[first_of_each(source.image)] = True
     if source.shapes is not None:  # the truth may need the sizes of masks for its polygons
-        source = dataclasses.replace(source, sizes=source.shapes.image_sizes(source.image, source.known_sizes()))  # type: ignore[union-attr]
+        source = dataclasses.replace(source, sizes=source.shapes.image_sizes(source.image, source.known_sizes()))
     return dataclasses.replace(source.keep(rows), shapes=None, unboxed=None, warnings=()).portable()
 
 

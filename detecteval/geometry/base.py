@@ -79,7 +79,6 @@ class Geometry:
 
     plural: str
     similarity_name = "IoU"
-    formats_in_words = "COCO JSON"
 
     batch_key: str  # under which a training loop's batch holds the shapes
     is_plain_box = False  # the box is the whole shape, so there is nothing to gather

@@ -20,7 +20,6 @@ _ROUNDING_MARGIN = 1e-9
 
 class MaskGeometry(Geometry):
     plural = "masks"
-    formats_in_words = "COCO JSON or YOLO polygons"
     batch_key = "masks"
     takes_polygons = True
     protocols = ("coco", "lvis")

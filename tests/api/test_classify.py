@@ -62,12 +62,12 @@ def test_label_codings(no, yes, positive):
 @pytest.mark.parametrize(
     ("labels", "options", "words"),
     [
-        ([1, 2, 1, 2, 1, 2], {}, "--positive"),
+        ([1, 2, 1, 2, 1, 2], {}, "`positive`"),
         ([0, 1, 2, 0, 1, 0], {"positive": 1}, "row 2"),
         (list("ababab"), {"positive": "c"}, "'a', 'b'"),
         (LABELS, {"at": "f1", "threshold": 0.2}, "one of them"),
         (LABELS, {"at": "sensitivity=90"}, "percentage"),
-        (LABELS, {"at": "youden=1"}, "--at"),
+        (LABELS, {"at": "youden=1"}, "`at`"),
         (LABELS, {"unit": "group"}, "`group`"),
         (LABELS, {"group": [1, 1, 2, 2, None, 3]}, "group is missing"),
     ],

@@ -1,8 +1,5 @@
 """The result of `check`: what was read."""
 
-# Under its extra checks, mypy lets no `**part` into a TypedDict that has optional keys.
-# mypy: no-extra-checks
-
 from collections.abc import Iterable
 
 import numpy as np

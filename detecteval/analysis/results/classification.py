@@ -1,8 +1,5 @@
 """The result of `classify`: models of two classes, or one model of many."""
 
-# Under its extra checks, mypy lets no `**part` into a TypedDict that has optional keys.
-# mypy: no-extra-checks
-
 import math
 from collections.abc import Iterable, Sequence
 

@@ -1,8 +1,5 @@
 """The result of `compare`: each model's evaluation, its differences from the baseline, and the gates."""
 
-# Under its extra checks, mypy lets no `**part` into a TypedDict that has optional keys.
-# mypy: no-extra-checks
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

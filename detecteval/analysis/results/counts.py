@@ -1,8 +1,5 @@
 """The result of `counts`: the statistics of one confusion matrix."""
 
-# Under its extra checks, mypy lets no `**part` into a TypedDict that has optional keys.
-# mypy: no-extra-checks
-
 from detecteval.analysis.document import header, numbers_of
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.schema import CountsDocument

@@ -1,8 +1,5 @@
 """The result of `ranked`: curves and AP from predictions that were already judged."""
 
-# Under its extra checks, mypy lets no `**part` into a TypedDict that has optional keys.
-# mypy: no-extra-checks
-
 from collections.abc import Iterable, Mapping
 
 import numpy as np

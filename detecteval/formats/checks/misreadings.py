@@ -10,13 +10,13 @@ from detecteval.data.problems import CodedWarning
 from detecteval.data.spelling import spell
 from detecteval.data.warning_codes import Code
 from detecteval.formats.join.link import Linked
+from detecteval.formats.readers.registry import format_named
 from detecteval.formats.source.image_index import ImageIndex
 from detecteval.formats.source.source import Source
 from detecteval.geometry.layouts import LAYOUTS, is_fractional, to_xywh
 from detecteval.kernels import loops
 
 _PROBES = 1000
-ROW_FORMATS = ("yolo", "text", "table", "openimages")
 
 
 class _Probe:
@@ -49,7 +49,7 @@ def _clearly_more(other: int, literal: int, probes: int) -> bool:
 
 def has_columns(side: Source) -> bool:
     """Whether an option can say what its columns are."""
-    return side.format in ROW_FORMATS
+    return "columns" in format_named(side.format).accepts
 
 
 def _truth_as_corners(linked: Linked, score: Floats, literal: int) -> CodedWarning | None:
@@ -109,7 +109,7 @@ def _other_boxes(linked: Linked, probe: _Probe, score: Floats) -> list[tuple[int
                 f"Give {spell('box_format', layout)}."
             )
             tried.append((probe.hits(to_xywh(raw, layout, sizes)), warning_codes.BOX_FORMAT, text))
-        if side.format in ("yolo", "text"):
+        if format_named(side.format).positional_rows:
             second, last = (
                 np.column_stack([raw[:, 1:], score[probe.rows]]),
                 np.column_stack([score[probe.rows], raw[:, :3]]),

@@ -19,7 +19,6 @@ from detecteval.formats.source.request import Reading
 from detecteval.formats.source.shapes import FinishedShapes, finished_shapes
 from detecteval.formats.source.source import Source
 from detecteval.geometry.layouts import box_areas, is_fractional, to_xywh
-from detecteval.geometry.registry import geometry_named
 from detecteval.kernels.pieces import look_up
 
 
@@ -161,11 +160,11 @@ def _on_known_images(truth: Source, predictions: Source, images: Indices, readin
     )
 
 
-def as_columns(linked: Linked, geometry: str) -> Joined:
+def as_columns(linked: Linked) -> Joined:
     truth = linked.truth
     predictions = linked.predictions
     names, name_warnings = class_names(truth.classes, truth.origin, truth.label)
-    true_shapes, predicted_shapes = finished_shapes(truth, predictions, linked.image, geometry_named(geometry))
+    true_shapes, predicted_shapes = finished_shapes(truth, predictions, linked.image)
     return Joined(
         truth=_truth_columns(linked, names, true_shapes),
         predictions=_prediction_columns(linked, predicted_shapes),

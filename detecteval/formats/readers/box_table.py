@@ -34,7 +34,13 @@ def read(given: Any, side: Side) -> Source:
     """`given` is a Path, a DataFrame or a mapping of columns."""
     text_reader = functools.partial(read_box_text, side=side)
     table = read_table(given, WANTED, origin=side.name, encoding=side.options["encoding"], text_reader=text_reader)
-    return source_of_table(table, side)
+    source = source_of_table(table, side)
+    return as_label_rows(source) if table.is_headerless and source.format == "table" else source
+
+
+def as_label_rows(source: Source) -> Source:
+    """Bare rows are read as in a file of labels: their class numbers are indices, never ids."""
+    return dataclasses.replace(source, format="text", indexed=not source.has_class_names)
 
 
 def source_of_table(table: Table, side: Side) -> Source:

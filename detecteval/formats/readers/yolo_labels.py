@@ -115,7 +115,7 @@ def _with_polygons(source: Source, columns: LabelColumns, side: Side) -> Source:
 
 def _read_as_table(contents: list[bytes], paths: list[str], origin: str, side: Side) -> Source:
     """The files one after the other. Their class numbers stay indices, as in any label file."""
-    from detecteval.formats.readers.box_table import source_of_table
+    from detecteval.formats.readers.box_table import as_label_rows, source_of_table
     from detecteval.formats.readers.box_text import read_box_text
 
     texts = []
@@ -133,4 +133,4 @@ def _read_as_table(contents: list[bytes], paths: list[str], origin: str, side: S
     side = side._replace(reading=side.reading.with_options(split=None))  # the split has chosen the files already
     table = read_box_text("".join(texts), origin, side, locate)
     source = source_of_table(dataclasses.replace(table, warnings=warnings), side)
-    return dataclasses.replace(source, format="text", indexed=not source.has_class_names)
+    return as_label_rows(source)

@@ -8,10 +8,7 @@ import numpy as np
 
 from detecteval.data.arrays import Floats, Indices
 from detecteval.data.columns import Shapes
-from detecteval.data.problems import InputError
-from detecteval.data.spelling import spell
 from detecteval.formats.source.source import Source
-from detecteval.geometry.base import Geometry
 from detecteval.geometry.layouts import is_fractional
 from detecteval.geometry.registry import geometry_named
 
@@ -35,13 +32,11 @@ def with_polygons_drawn(truth: Source) -> Source:
     if truth.shapes is None:
         return truth
     row_sizes = truth.known_sizes()[truth.image]
-    shapes = truth.shapes.drawn_where_sized(row_sizes, truth.place, fractions=is_fractional(truth.layout))  # type: ignore[union-attr]
+    shapes = truth.shapes.drawn_where_sized(row_sizes, truth.place, fractions=is_fractional(truth.layout))
     return dataclasses.replace(truth, shapes=shapes)
 
 
-def finished_shapes(
-    truth: Source, predictions: Source, image: Indices, geometry: Geometry
-) -> tuple[FinishedShapes, FinishedShapes]:
+def finished_shapes(truth: Source, predictions: Source, image: Indices) -> tuple[FinishedShapes, FinishedShapes]:
     """The shapes of the truth and of the predictions. `image` is each prediction's among the truth's.
 
     Where boxes are compared, a side may still have shapes of any kind, which its records gave in place of boxes.
@@ -49,12 +44,7 @@ def finished_shapes(
     sizes = truth.known_sizes()
     for side, side_image in ((truth, truth.image), (predictions, image)):
         if side.shapes is not None:
-            sizes = side.shapes.image_sizes(side_image, sizes)  # type: ignore[union-attr]
-        elif side_image.size and not geometry.is_plain_box:
-            raise InputError(
-                f"{side.origin}: {spell('iou_type', geometry.name)} reads {geometry.formats_in_words}, "
-                f"and this is {side.format}. Convert it."
-            )
+            sizes = side.shapes.image_sizes(side_image, sizes)
     return _finished(truth, truth.image, sizes), _finished(predictions, image, sizes)
 
 
@@ -62,5 +52,5 @@ def _finished(side: Source, image: Indices, image_sizes: Floats) -> FinishedShap
     if side.shapes is None:
         return FinishedShapes()
     row_sizes = image_sizes.take(image, axis=0)
-    shapes = side.shapes.finished(row_sizes, side.place, fractions=is_fractional(side.layout))  # type: ignore[union-attr]
-    return FinishedShapes(shapes, side.shapes.geometry.areas(shapes))  # type: ignore[union-attr]
+    shapes = side.shapes.finished(row_sizes, side.place, fractions=is_fractional(side.layout))
+    return FinishedShapes(shapes, side.shapes.geometry.areas(shapes))

@@ -9,33 +9,38 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from detecteval.data.arrays import Flags, Floats, Indices, take_rows
-from detecteval.data.keys import (
-    Key,
-    stem_of,
-)
+from detecteval.data.keys import Key, stem_of
 from detecteval.data.problems import CodedWarning
 
 if TYPE_CHECKING:
-    from detecteval.geometry.masks import Segmentations
+    from detecteval.geometry.base import GatheredShapes
+
+
+_PER_IMAGE = ("images", "files", "aliases", "checked")  # and the sizes, which are an array
+_PER_ROW = ("image", "label", "box", "score", "area", "crowd", "difficult", "shapes", "unboxed")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Source:
     origin: str
     format: str
+
+    # Its images
     images: Sequence[Key]
     lists_images: bool = False  # True: `images` holds the empty ones too
     sizes: Floats | None = None  # per image: width and height, NaN where unknown
     files: Sequence[str | None] | None = None  # per image
     aliases: Sequence[Key] | None = None  # per image: the name stated inside its annotation file
     checked: Sequence[Any] | None = None  # per image: LVIS's two lists of class ids
+
+    # Its classes
     classes: Sequence[Key]
     frequencies: Mapping[Any, str] = field(default_factory=dict)  # LVIS's r, c or f, by class id
     offset: int = 0  # what has been added to the class ids
-    pose: int = 0  # how many numbers of keypoints follow a box in its text files
     indexed: bool = False  # True: class ids are positions in some list of names
     ordered: bool = False  # True: `classes` have no ids, but stand in the order that the file declares
 
+    # Its rows
     image: Indices
     label: Indices
     box: Floats
@@ -44,11 +49,12 @@ class Source:
     area: Floats | None = None
     crowd: Flags | None = None
     difficult: Flags | None = None
-    shapes: "Segmentations | Floats | None" = None  # an array holds keypoints
+    shapes: "GatheredShapes | None" = None
     unboxed: Flags | None = None  # the box is only the one around the shape
-
+    pose: int = 0  # how many numbers of keypoints follow a box in its text files
     place: Callable[[int], str]  # a row's file and position, for messages
     faults: Mapping[int, str] = field(default_factory=dict)  # rows that could not be read, with cause and remedy
+
     warnings: Sequence[CodedWarning] = ()
     joined_as: tuple[list[int], list[int]] | None = None  # a shard's images and classes among the truth's
 
@@ -61,10 +67,9 @@ class Source:
 
     def keep(self, wanted: Flags) -> "Source":
         """Only the `wanted` rows, which keep their places and faults."""
-        rows, place = np.flatnonzero(wanted), self.place
-        columns = take_rows(
-            self, rows, "image", "label", "box", "score", "area", "crowd", "difficult", "shapes", "unboxed"
-        )
+        rows = np.flatnonzero(wanted)
+        place = self.place
+        columns = take_rows(self, rows, *_PER_ROW)
         faults = {int(np.searchsorted(rows, row)): fault for row, fault in self.faults.items() if wanted[row]}
         return dataclasses.replace(self, **columns, place=lambda row: place(int(rows[row])), faults=faults)
 
@@ -77,11 +82,10 @@ class Source:
         """The images at `order`, which must include all that have rows."""
         position = np.full(len(self.images), -1, np.int32)
         position[order] = np.arange(len(order))
-        lists: dict[str, Any] = {
-            name: [column[index] for index in order]
-            for name in ("images", "files", "aliases", "checked")
-            if (column := getattr(self, name)) is not None
-        }
+        lists: dict[str, Any] = {}
+        for name in _PER_IMAGE:
+            if (column := getattr(self, name)) is not None:
+                lists[name] = [column[index] for index in order]
         return dataclasses.replace(self, **lists, sizes=self.known_sizes()[order], image=position[self.image])
 
     def keep_classes(self, wanted: Flags) -> "Source":
@@ -98,7 +102,8 @@ class Source:
         if self.aliases is None or len(set(self.aliases)) < len(self.aliases):
             return self
         stems = {_bare_stem(key) for key in others}
-        own, stated = (sum(_bare_stem(key) in stems for key in keys) for keys in (self.images, self.aliases))
+        own = sum(_bare_stem(key) in stems for key in self.images)
+        stated = sum(_bare_stem(key) in stems for key in self.aliases)
         return dataclasses.replace(self, images=self.aliases, aliases=None) if stated > own else self
 
     def portable(self) -> "Source":

@@ -146,6 +146,7 @@ def _scanned_table(text: str, origin: str, layout: TextLayout, measured: list[in
         columns=dict(enumerate(columns)),
         place=lambda row: locate(line_at(data, offsets[row])),
         measured=measured,
+        is_headerless=header.is_made_up,
     )
 
 

@@ -104,6 +104,7 @@ def table_of_located_rows(
     return Table(
         origin=origin,
         header=titles,
+        is_headerless=header.is_made_up,
         columns=_columns(kept, width),
         place=lambda row: locate(lines[row]),
         faults=faults,

@@ -103,6 +103,7 @@ class Table:
     decimal: str | None = None  # the mark to assume where the cells prove none
     measured: Collection[int] | None = None  # the columns whose cells may prove it; None: all
     warnings: Sequence[CodedWarning] = ()
+    is_headerless: bool = False  # its header was made up, and only the order of its columns says what they are
     faults: Mapping[int, str] = field(default_factory=dict)  # rows that were cut short, and are left blank
 
     @cached_property

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from detecteval.data import limits
 from detecteval.data.problems import InputError
-from detecteval.formats.tables.delimited import Wanted, find_header, table_of_rows
+from detecteval.formats.tables.rows import Wanted, find_header, table_of_rows
 from detecteval.formats.tables.table import Table, cell_text
 
 if TYPE_CHECKING:

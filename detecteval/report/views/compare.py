@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from detecteval.analysis.document import numbers_of
 from detecteval.analysis.results.comparison import MACRO_AUC
-from detecteval.analysis.schema import Change, CompareDocument, ComparedModel, DetectionClass, Message, Numbers
+from detecteval.analysis.schema import Change, ComparedModel, CompareDocument, DetectionClass, Message, Numbers
 from detecteval.data.problems import counted
 from detecteval.data.spelling import names_flags
 from detecteval.report.blocks import Block, Table, difference_cells, figure, p_text, percent, span

@@ -111,8 +111,9 @@ def test_class_numbers_of_a_table_are_ids_and_those_of_text_are_indices(tmp_path
     rows = "a,{},10,20,30,40,.9\nb,{},50,10,20,30,.1\n"
     columns = NAMED + ",score"
     ids = [record["category_id"] for record in FOUND]
-    for head, named in (columns + "\n", None), (columns + "\n", columns), ("", columns):
+    for head, named in (columns + "\n", None), (columns + "\n", columns):
         perfect(TRUTH, write(tmp_path / "p.csv", head + rows.format(*ids)), pred_columns=named)
+    perfect(TRUTH, write(tmp_path / "p.csv", rows.format(0, 1)), pred_columns=columns)
     perfect(TRUTH, write(tmp_path / "p.csv", rows.format(0, 1)), pred_columns=columns, pred_format="text")
 
 
