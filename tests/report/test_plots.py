@@ -19,28 +19,6 @@ from detecteval.report.plots import class_drawings, overall_drawings, render
 from detecteval.report.plots.thinning import thinned
 
 EXAMPLES = Path(detecteval.__file__).parent / "examples"
-LOST = {"classification": 0.1, "localization": 0.2, "both": 0.0, "duplicate": None, "background": 0.05, "missed": 0.3}
-BINS = [
-    {"low": 0.0, "high": 0.4, "count": 3, "confidence": 0.2, "observed": 0.1},
-    {"low": 0.4, "high": 0.6, "count": 0, "confidence": None, "observed": None},
-    {"low": 0.6, "high": 1.0, "count": 1, "confidence": 0.9, "observed": 0.7},
-]
-
-
-class Plotted(detecteval.Result, Plotting):
-    def _explained(self):
-        return self._document
-
-
-def plotted(result, **keys):
-    return Plotted(result._document | keys, result._curves)
-
-
-def explained(result, labels=None):
-    labels = [*(labels or result._document["classes"]), "(background)"]
-    counts = np.arange(len(labels) ** 2).reshape(len(labels), -1).tolist()
-    errors = {"iou": 0.5, "AP": 0.4, "ap_lost": LOST, "confusion": {"labels": labels, "counts": counts}}
-    return plotted(result, errors=errors, calibration={"ece": 0.125, "brier": 0.2, "bins": BINS})
 
 
 def legend(ax):
@@ -60,21 +38,21 @@ def ax():
 @pytest.fixture(scope="module")
 def waste():
     files = EXAMPLES / "waste/truth.json", EXAMPLES / "waste/checkpoints/epoch30.json"
-    return explained(detecteval.evaluate(*files, bootstrap=20))
+    return detecteval.evaluate(*files, bootstrap=20)
 
 
 @pytest.fixture(scope="module")
 def compared():
-    return plotted(detecteval.compare(EXAMPLES / "waste/truth.json", EXAMPLES / "waste/checkpoints", bootstrap=20))
+    return detecteval.compare(EXAMPLES / "waste/truth.json", EXAMPLES / "waste/checkpoints", bootstrap=20)
 
 
 @pytest.fixture(scope="module")
 def screening():
-    return plotted(detecteval.classify([1, 0, 1, 0], [0.9, 0.8, 0.6, 0.1], target="who-tb-2014"))
+    return detecteval.classify([1, 0, 1, 0], [0.9, 0.8, 0.6, 0.1], target="who-tb-2014")
 
 
 def test_the_shaded_area_is_the_ap(ax):
-    result = plotted(detecteval.ranked([0.9, 0.8, 0.7, 0.6], [True, False, False, True], objects=4))
+    result = detecteval.ranked([0.9, 0.8, 0.7, 0.6], [True, False, False, True], objects=4)
     assert result.plot_pr(ax=ax) is ax
     raw, envelope = ax.lines
     assert list(raw.get_ydata()) == pytest.approx([1, 1 / 2, 1 / 3, 1 / 2])
@@ -108,7 +86,7 @@ def test_scores_count_the_unscored(waste, ax):
 
 
 def test_the_two_by_two_has_truth_in_rows(ax):
-    plotted(detecteval.counts(tp=1, fp=2, fn=3, tn=4)).plot_confusion(ax=ax)
+    detecteval.counts(tp=1, fp=2, fn=3, tn=4).plot_confusion(ax=ax)
     assert [text.get_text() for text in ax.texts] == ["TP\n1", "FN\n3", "FP\n2", "TN\n4"]
 
 
@@ -117,11 +95,27 @@ def test_bars_and_intervals_are_the_documents(waste, ax):
     records = [waste._document["classes"][label.get_text()] for label in ax.get_yticklabels()]
     assert [bar.get_width() for bar in ax.patches] == [record["AP"] for record in records]
     assert [list(ends[:, 0]) for ends in ax.collections[0].get_segments()] == [list(r["ci"]["AP"]) for r in records]
-    assert [bar.get_width() for bar in waste.plot_errors(ax=Figure().subplots()).patches] == [0.1, 0.2, 0, 0, 0.05, 0.3]
 
 
-def test_reliability_skips_empty_bins(waste, ax):
-    assert waste.plot_reliability(ax=ax).lines[0].get_xydata().tolist() == [[0.2, 0.1], [0.9, 0.7]]
+def one_box_each(true_classes, called_classes, scores):
+    """An image for each class, with one object and one prediction exactly on it."""
+    images = list(range(len(scores)))
+    truth = {"image_id": images, "class": true_classes, "bbox": [[0, 0, 20, 20]] * len(images)}
+    return truth, truth | {"class": called_classes, "score": scores}
+
+
+def test_the_bars_of_errors_are_the_ap_that_each_kind_costs(ax):
+    """A false alarm outranks the only hit, which halves the AP; nothing else is wrong."""
+    truth, found = one_box_each(["can"], ["can"], [0.8])
+    found = {"image_id": [0, 0], "class": ["can"] * 2, "bbox": [[0, 0, 20, 20], [50, 50, 9, 9]], "score": [0.8, 0.9]}
+    detecteval.evaluate(truth, found, protocol="voc12").plot_errors(ax=ax)
+    assert [bar.get_width() for bar in ax.patches] == [0, 0, 0, 0, 0.5, 0]
+
+
+def test_reliability_skips_empty_bins(ax):
+    sides = one_box_each(["can"] * 3 + ["jar"], ["can"] * 4, [0.25, 0.25, 0.95, 0.95])
+    detecteval.evaluate(*sides).plot_reliability(ax=ax)
+    assert ax.lines[0].get_xydata().tolist() == [[0.25, 1], [0.95, 0.5]]
 
 
 def test_checkpoints_follow_the_models(compared, ax):
@@ -129,19 +123,20 @@ def test_checkpoints_follow_the_models(compared, ax):
     assert list(compared.plot_checkpoints(ax=ax).lines[0].get_ydata()) == expected
 
 
-def test_a_large_matrix_is_cut_and_says_so(waste, ax):
-    explained(waste, [f"class {index}" for index in range(200)]).plot_confusion(ax=ax)
+def test_a_large_matrix_is_cut_and_says_so(ax):
+    classes = [f"class {index}" for index in range(200)]
+    detecteval.evaluate(*one_box_each(classes, classes[::-1], [0.9] * 200)).plot_confusion(ax=ax)
     assert ax.images[0].get_array().shape == (81, 81)
     assert "80 most confused of 200" in ax.get_title()
 
 
 def test_kinds(waste, compared):
     def kinds(result, name):
-        parts = result._document, result._curves
+        parts = result._view(), result._curves
         return [drawing.kind for drawing in overall_drawings(*parts) + class_drawings(*parts, name, all_kinds=False)]
 
     overall = ["ap-per-class", "errors", "confusion", "froc", "reliability"]
-    assert kinds(waste, "glass") == [*overall, "pr", "roc", "thresholds", "scores"]
+    assert kinds(waste.with_errors(), "glass") == [*overall, "pr", "roc", "thresholds", "scores"]
     assert kinds(compared, "glass") == ["checkpoints", "differences", "pr", "roc"]
 
 
@@ -162,7 +157,7 @@ def test_new_figures_fit_and_leave_the_style_alone(waste, compared):
 def test_files_repeat_and_keep_names_as_written():
     names = ["_hidden", r"$\x$ <b>", "塑料瓶"]
     result = detecteval.classify([1, 0, 1, 0], dict.fromkeys(names, np.array([0.9, 0.8, 0.6, 0.1])))
-    drawing = overall_drawings(result._document, result._curves)[1]
+    drawing = overall_drawings(result._view(), result._curves)[1]
     with warnings.catch_warnings(action="error"):
         files = render(drawing, ["svg", "png", "pdf"])
     with mpl.rc_context({"lines.markersize": 30, "figure.facecolor": "red"}):
@@ -174,7 +169,7 @@ def test_long_curves_stay_small_and_keep_their_spikes():
     rng = np.random.default_rng(0)
     labels = rng.integers(2, size=50_000)
     result = detecteval.classify(labels, {"score": labels + rng.normal(size=labels.size)})
-    for drawing in class_drawings(result._document, result._curves, "score", all_kinds=False):
+    for drawing in class_drawings(result._view(), result._curves, "score", all_kinds=False):
         assert len(render(drawing, ["svg"])["svg"]) < 14_000
     assert thinned(np.arange(50_000.0), np.eye(1, 50_000, 777)[0])[1].max() == 1
 
@@ -182,7 +177,7 @@ def test_long_curves_stay_small_and_keep_their_spikes():
 @pytest.mark.parametrize("kind", ["pr", "roc", "thresholds", "scores", "ap", "froc", "reliability", "differences"])
 def test_a_figure_that_does_not_apply_names_a_remedy(kind):
     with pytest.raises(detecteval.InputError, match="Use "):
-        getattr(plotted(detecteval.counts(tp=1, fp=2, fn=3, tn=4)), f"plot_{kind}")()
+        getattr(detecteval.counts(tp=1, fp=2, fn=3, tn=4), f"plot_{kind}")()
 
 
 def test_matplotlib_is_loaded_only_when_plotting():
