@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 
+import make_reference
 import pytest
 from conftest import ROOT
 
@@ -46,3 +47,7 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_api_page_is_what_the_code_says():
+    assert make_reference.PAGE.read_text("utf-8") == make_reference.page(), "Run scripts/make_reference.py."

@@ -1,0 +1,130 @@
+"""Write docs/api.md from the declarations of the options and from the public docstrings.
+
+python scripts/make_reference.py
+"""
+
+import inspect
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import detecteval
+from detecteval.api.keywords import help_of, type_name
+from detecteval.cli.commands import COMMANDS, SECTIONS, OutputOptions, section_of
+from detecteval.data.spelling import flag_of
+from detecteval.options.commands import EvaluatorOptions
+from detecteval.options.inputs import MEANINGS
+from detecteval.options.option import REQUIRED, Declared, declarations
+
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "api.md"
+FUNCTIONS = ("evaluate", "compare", "check", "classify", "counts", "ranked")
+CLASSES = ("Evaluator", "Result", "Comparison")
+OPTIONS_OF = {name: COMMANDS[name].options for name in FUNCTIONS} | {"Evaluator": EvaluatorOptions}
+INTRODUCTION = """# API
+
+Every public function, option and table. `scripts/make_reference.py` writes this page from the code; `help()` shows
+the same with an example for each name. [Reference](reference.md) has the exit statuses and the JSON.
+
+An option's flag is its keyword with hyphens: `max_dets=` is `--max-dets`. `None` always stands for the default.
+An unknown keyword raises `TypeError`, and a value that cannot be used raises `InputError`."""
+
+
+def public_members() -> Iterator[tuple[str, Any]]:
+    """The functions and classes, and each class's own methods and properties."""
+    for name in FUNCTIONS:
+        yield name, getattr(detecteval, name)
+    for name in CLASSES:
+        public = getattr(detecteval, name)
+        yield name, public
+        inherited = detecteval.Result if name == "Comparison" else object
+        for attribute, member in inspect.getmembers(public):
+            if not attribute.startswith("_") and member is not getattr(inherited, attribute, None):
+                yield f"{name}.{attribute}", member.fget if isinstance(member, property) else member
+
+
+def sections_of(member: Any) -> dict[str, str]:
+    """A docstring in NumPy's style, by heading. What comes before the first has the heading ""."""
+    introduction, *parts = re.split(r"(?m)^(\w+)\n-+\n", inspect.getdoc(member) or "")
+    return {"": introduction} | dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+def entries_of(section: str) -> list[tuple[str, str]]:
+    """Each unindented line, with the indented text under it."""
+    return [(head, " ".join(body.split())) for head, body in re.findall(r"(?m)^(\S.*)\n((?: .*\n?)+)", section)]
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(cell.replace('|', 'or') for cell in row)} |" for row in (header, *rows)]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+def call_of(name: str, member: Any) -> str:
+    """As it is typed, with the declared options folded into one word."""
+    owner, _, attribute = name.rpartition(".")
+    is_property = owner and isinstance(getattr(getattr(detecteval, owner), attribute), property)
+    if is_property or name in ("Result", "Comparison"):
+        return name
+    options = declarations(OPTIONS_OF[name]) if name in OPTIONS_OF else {}
+    own = [
+        parameter.replace(annotation=parameter.empty)
+        for parameter in inspect.signature(member).parameters.values()
+        if parameter.name != "self" and parameter.name not in options
+    ]
+    if options:
+        own.append(inspect.Parameter("options", inspect.Parameter.VAR_KEYWORD))
+    return f"{name}{inspect.Signature(own)}"
+
+
+def member_blocks(name: str, member: Any) -> Iterator[str]:
+    sections = sections_of(member)
+    options = declarations(OPTIONS_OF[name]) if name in OPTIONS_OF else {}
+    yield f"{'##' if name in CLASSES else '###'} `{call_of(name, member)}`"
+    yield sections[""].strip()
+    parameters = [(*head.split(" : "), text) for head, text in entries_of(sections.get("Parameters", ""))]
+    rows = [(f"`{parameter}`", kind, text) for parameter, kind, text in parameters if parameter not in options]
+    if rows:
+        yield table(["Parameter", "Type", "Meaning"], rows)
+    for kind, text in entries_of(sections.get("Returns", "")):
+        yield f"Returns `{kind}`. {text}"
+    if columns := entries_of(sections.get("Columns", "")):
+        yield table(["Column", "Meaning"], [(re.sub(r"[^,\s][^,]*", r"`\g<0>`", head), text) for head, text in columns])
+
+
+def option_row(declared: Declared, takers: list[str]) -> list[str]:
+    default = "required" if declared.option.default is REQUIRED else f"`{declared.option.default!r}`"
+    kind = type_name(declared.type).removesuffix(" or None")
+    meaning = help_of(declared)
+    if declared.option.flag == "none":
+        meaning += " It has no flag."
+    return [f"`{declared.name}`", "name" if kind.startswith("Literal") else kind, default, meaning, ", ".join(takers)]
+
+
+def option_blocks() -> Iterator[str]:
+    distinct: list[Declared] = []
+    for options in OPTIONS_OF.values():
+        distinct += [declared for declared in declarations(options).values() if declared not in distinct]
+    for title in (*SECTIONS, None):
+        rows = [
+            option_row(declared, [name for name, kind in OPTIONS_OF.items() if declared in declarations(kind).values()])
+            for declared in distinct
+            if section_of(declared) == title
+        ]
+        if rows:
+            yield f"### {(title or 'others').capitalize()}"
+            yield table(["Keyword", "Type", "Default", "Meaning", "Taken by"], rows)
+    yield "### Output\n\nThese are flags of every command. In Python, the members of `Result` do the same."
+    flags = declarations(OutputOptions).values()
+    yield table(["Flag", "Meaning"], [(f"`{flag_of(flag.name)}`", help_of(flag)) for flag in flags])
+
+
+def page() -> str:
+    blocks = [INTRODUCTION, "## Options", *option_blocks()]
+    blocks += ["## Types", table(["Type", "What may be given"], MEANINGS.items()), "## Functions"]
+    for name, member in public_members():
+        blocks += member_blocks(name, member)
+    return "\n\n".join(blocks) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")
