@@ -3,8 +3,6 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from rich.cells import cell_len, chop_cells
-
 from detecteval.report.blocks import Block, Table, printable
 
 _NARROWEST_LABEL = 12
@@ -55,7 +53,7 @@ class _Grid:
     """The columns of one table, fitted to the terminal as far as the first can give way."""
 
     def __init__(self, rows: Sequence[Sequence[str]], labels: int, width: int) -> None:
-        first, *others = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
+        first, *others = (max(map(_cell_len, column)) for column in zip(*rows, strict=True))
 
         def room_for_first(gap: int) -> int:
             return width - sum(others) - gap * len(others)
@@ -79,12 +77,22 @@ class _Grid:
         return [first_line, *(f" {line}" for line in overflow)]
 
     def _padded(self, cell: str, column: int) -> str:
-        padding = " " * (self._widths[column] - cell_len(cell))
+        padding = " " * (self._widths[column] - _cell_len(cell))
         return cell + padding if column < self._labels else padding + cell
 
 
+def _cell_len(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 def _folded(text: str, width: int) -> list[str]:
-    if cell_len(text) <= width:
+    if _cell_len(text) <= width:
         return [text]
+    from rich.cells import chop_cells
+
     # textwrap counts characters, and some take two cells.
     return [part for line in textwrap.wrap(text, width) for part in chop_cells(line, width)]
