@@ -23,7 +23,7 @@ def header(command: str, settings: Settings, warnings: Iterable[CodedWarning]) -
         "command": command,
         "settings": settings,
         "signature": signature(command, settings),
-        "warnings": [{"code": code, "message": valid_unicode(message)} for code, message in one_per_code(warnings)],
+        "warnings": as_messages(one_per_code(warnings)),
     }
 
 
@@ -32,8 +32,14 @@ def new_document(command: str, settings: Settings, warnings: Iterable[CodedWarni
     return {**header(command, settings, warnings), **content}
 
 
-def as_messages(notes: Iterable[CodedWarning]) -> list[Message]:
-    return [{"code": note.code, "message": note.message} for note in notes]
+def as_messages(warnings: Iterable[CodedWarning]) -> list[Message]:
+    messages = []
+    for warning in warnings:
+        message: Message = {"code": warning.code, "message": valid_unicode(warning.message)}
+        if warning.fix:
+            message["fix"] = list(map(valid_unicode, warning.fix))
+        messages.append(message)
+    return messages
 
 
 def numbers_of(record: Mapping[str, Any]) -> dict[str, Any]:

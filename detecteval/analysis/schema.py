@@ -25,6 +25,7 @@ class Message(TypedDict):
 
     code: str
     message: str
+    fix: NotRequired[list[str]]  # arguments to append to the command
 
 
 class RequirementOutcome(TypedDict):

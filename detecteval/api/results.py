@@ -85,7 +85,8 @@ class Result(Frames, Plotting):
         Returns
         -------
         list[Message]
-            A dict for each warning, with a `code` for programs and a `message` for people.
+            A dict for each warning, with a `code` for programs and a `message` for people. Where other
+            arguments were tried and mend it, `fix` lists them as the command takes them.
 
         Examples
         --------

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+_MOST_MESSAGES = 3  # of one code
+
 
 class InputError(ValueError):
     """Bad usage or input. The message gives the file, the place, the cause and the remedy."""
@@ -17,20 +19,24 @@ class CodedWarning(NamedTuple):
 
     code: str
     message: str
+    fix: tuple[str, ...] = ()  # arguments to append to the command, which were tried and found clearly better
 
 
 Notice = CodedWarning  # the name under which released pickles hold it
 
 
 def one_per_code(warnings: Iterable[CodedWarning]) -> list[CodedWarning]:
-    """Join the messages of each kind, in order of first appearance."""
-    messages: dict[str, dict[str, None]] = {}
-    for code, message in warnings:
-        messages.setdefault(code, {})[message] = None
+    """Join the messages of each kind, in order of first appearance. The first fix that is offered stays."""
+    by_code: dict[str, list[CodedWarning]] = {}
+    for warning in warnings:
+        by_code.setdefault(warning.code, []).append(warning)
     joined = []
-    for code, distinct in messages.items():
-        more = f" ({len(distinct) - 3:,} more like these.)" if len(distinct) > 3 else ""
-        joined.append(CodedWarning(code, " ".join(list(distinct)[:3]) + more))
+    for code, alike in by_code.items():
+        messages = list(dict.fromkeys(warning.message for warning in alike))
+        unshown = len(messages) - _MOST_MESSAGES
+        more = f" ({unshown:,} more like these.)" if unshown > 0 else ""
+        fix = next((warning.fix for warning in alike if warning.fix), ())
+        joined.append(CodedWarning(code, " ".join(messages[:_MOST_MESSAGES]) + more, fix))
     return joined
 
 

@@ -51,6 +51,30 @@ def _as_flag(name: str, value: object, placeholder: str | None) -> str:
     return f"{flag_of(name)} {shlex.quote(flag_value(value))}"
 
 
+def spell_all(options: Mapping[str, object]) -> str:
+    """Several options with their values, to be typed together."""
+    separator = " " if names_flags() else ", "
+    return separator.join(spell(name, value) for name, value in options.items())
+
+
+def as_arguments(options: Mapping[str, object]) -> tuple[str, ...]:
+    """Keywords as the words of a command line.
+
+    >>> as_arguments({"class_offset": -1, "class_positions": True, "rename": {"-x": "car"}})
+    ('--class-offset', '-1', '--class-positions', '--rename=-x=car')
+    """
+    words = []
+    for name, value in options.items():
+        text = flag_value(value)
+        if value is True:
+            words.append(flag_of(name))
+        elif text.startswith("-") and not isinstance(value, int | float):  # it would be taken for a flag
+            words.append(f"{flag_of(name)}={text}")
+        else:
+            words += [flag_of(name), text]
+    return tuple(words)
+
+
 def flag_value(value: object) -> str:
     """A keyword's value as the word that follows its flag."""
     if isinstance(value, Mapping):

@@ -1,8 +1,10 @@
 """Every warning and note, declared once. A name is stable for good; docs/warnings.md is checked against this list."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from detecteval.data.problems import CodedWarning
+from detecteval.data.spelling import as_arguments
 
 # What a warning is about. Where the predictions come in shards, this decides where it is looked for.
 Scope = Literal[
@@ -23,8 +25,9 @@ class Code(NamedTuple):
     seen: str
     remedy: str = ""
 
-    def saying(self, message: str) -> CodedWarning:
-        return CodedWarning(self.name, message)
+    def saying(self, message: str, fix: Mapping[str, object] | None = None) -> CodedWarning:
+        """`fix` holds the options that mend it. Give it only where that reading was tried and found clearly better."""
+        return CodedWarning(self.name, message, as_arguments(fix or {}))
 
 
 CODES: dict[str, Code] = {}
@@ -134,6 +137,10 @@ GROUP_NAMES_ALIKE = _declare(
     "Groups differ only by case, spacing or a final stop; they count separately",
     "Spell each one way",
 )
+SLICE_NAMES_ALIKE = _declare("slice-names-alike", "truth", "Likewise, the values of a slice", "Spell each one way")
+IMAGE_FILES_REPEATED = _declare(
+    "image-files-repeated", "truth", "One file is listed under several ids, and counts once for each", "Keep one"
+)
 IMAGES_REPEATED = _declare(
     "images-repeated",
     "result",
@@ -172,6 +179,15 @@ NOTHING_OVERLAPS = _declare(
     "nothing-overlaps", "rows", "No confident prediction lands on an object", "Check coordinates and ids"
 )
 NEGATIVE_BOXES = _declare("negative-boxes", "rows", "Predicted boxes of negative size", "Check the corners' order")
+TURNED_BOXES = _declare(
+    "turned-boxes",
+    "rows",
+    "Boxes have an angle, but are scored upright",
+    "Expect other numbers than an oriented scorer's",
+)
+SOLID_BOXES = _declare(
+    "solid-boxes", "rows", "Boxes have a depth, but are scored in the plane", "Make each slice an image"
+)
 AREAS_ZERO = _declare(
     "areas-zero", "truth", "Most true areas are at most 1, so those objects count as small", "Remove `area`"
 )
@@ -221,6 +237,21 @@ COLUMNS_AMBIGUOUS = _declare(
 COLUMNS_UNUSED = _declare(
     "columns-unused", "rows", "Columns look like scores of classes that no row has", "Include such rows"
 )
+DATA_UNUSED = _declare(
+    "data-unused",
+    "rows",
+    "A column, key or file that could bear on the score was not used, such as a weight or a tile's offset",
+    "Apply it first",
+)
+ROWS_QUOTED = _declare(
+    "rows-quoted", "rows", "A quoted cell spans lines that look like rows", "Remove the stray quotes"
+)
+IDS_ROUNDED = _declare(
+    "ids-rounded",
+    "rows",
+    "Long ids were rounded by a spreadsheet, as in 1.23457E+11, so that several merge",
+    "Save them as text",
+)
 
 # Statistics
 ONE_LABEL = _declare("one-label", "result", "There are only positives or only negatives", "Add the other kind")
@@ -232,6 +263,18 @@ AUC_BELOW_CHANCE = _declare(
     "result",
     "An AUC is under 0.5. A class that is simply never found does not count",
     "Check labels and direction",
+)
+SCORE_COLUMNS_EXCHANGED = _declare(
+    "score-columns-exchanged",
+    "result",
+    "In `classify`, columns fit other classes far better than those that they are named for",
+    "Mend the header",
+)
+SCORE_OF_CALLED_CLASS = _declare(
+    "score-of-called-class",
+    "result",
+    "The score seems to be the confidence in whichever class was called",
+    "Give the positive class's score",
 )
 THRESHOLD_CHOSEN_HERE = _declare(
     "threshold-chosen-here", "result", "`--at` chose on the data it is judged on", "`--thresholds-from`"
@@ -265,3 +308,10 @@ RARE_CLASSES = _declare(
 )
 OBJECT_UNIT = _declare("object-unit", "note", "False alarms on background do not enter the one-vs-rest statistics")
 DEFAULT_THRESHOLD = _declare("default-threshold", "note", "Scores are not within 0 to 1, and no threshold was given")
+SCORES_ARE_DECISIONS = _declare(
+    "scores-are-decisions", "note", "A score has only two values, so its ROC curve has one point"
+)
+FEW_NEGATIVES = _declare(
+    "few-negatives", "note", "Nearly every image holds the class, so its specificity and AUC say little"
+)
+ODD_LABELS = _declare("odd-labels", "note", "In `check`: true boxes without area, or drawn twice")

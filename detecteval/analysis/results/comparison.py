@@ -1,6 +1,6 @@
 """The result of `compare`: each model's evaluation, its differences from the baseline, and the gates."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -119,8 +119,16 @@ def _warnings_of_models(models: Mapping[str, ScoredModel]) -> list[CodedWarning]
         for warning in own:
             is_shared = all(warning in of_other for of_other in by_model.values())
             prefix = "" if is_shared else f"{name}: "
-            warnings.append(CodedWarning(warning["code"], prefix + warning["message"]))
+            fix = _fix_for_all(warning, by_model.values())
+            warnings.append(CodedWarning(warning["code"], prefix + warning["message"], fix))
     return warnings
+
+
+def _fix_for_all(warning: Message, of_models: Iterable[list[Message]]) -> tuple[str, ...]:
+    """An option applies to every model, so it would break those that do not need it."""
+    fix = warning.get("fix", [])
+    is_needed_by_all = all(any(other.get("fix") == fix for other in own) for own in of_models)
+    return tuple(fix) if is_needed_by_all else ()
 
 
 def _few_clusters_warnings(clusters: int, cluster_name: str) -> list[CodedWarning]:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from detecteval.data.problems import InputError
 from detecteval.formats.files.decoding import first_text, plain_suffix
 from detecteval.formats.files.folders import files_under, with_suffix
+from detecteval.formats.readers.roots import is_voc_root, is_yolo_root
 
 if TYPE_CHECKING:
     from detecteval.formats.source.request import Side
@@ -65,17 +66,6 @@ class Format(NamedTuple):
         return source
 
 
-def _is_yolo_root(folder: Path) -> bool:
-    if any(folder.glob("labels/*.xml")) or any(folder.glob("labels/*.json")):
-        return False
-    return (folder / "labels").is_dir() or any(folder.glob("*.y*ml")) or any(folder.glob("*.data"))
-
-
-def _is_voc_root(folder: Path) -> bool:
-    annotations = folder / "Annotations"
-    return annotations.is_dir() and any(annotations.rglob("*.xml"))
-
-
 def _is_cvat(sample: Sample) -> bool:
     return sample.syntax == "xml" and bool(re.search(r"<annotations[\s>]", sample.start))
 
@@ -121,7 +111,7 @@ FORMATS: tuple[Format, ...] = (
         title="YOLO",
         suffixes=(".txt",),
         in_folder="*",
-        recognises_root=_is_yolo_root,
+        recognises_root=is_yolo_root,
         positional_rows=True,
     ),
     Format(
@@ -131,7 +121,7 @@ FORMATS: tuple[Format, ...] = (
         accepts=("split",),
         suffixes=(".xml",),
         in_folder="*",
-        recognises_root=_is_voc_root,
+        recognises_root=is_voc_root,
     ),
     Format(
         names=("cvat",),
