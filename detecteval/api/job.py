@@ -1,5 +1,6 @@
 """What reading and matching one set of predictions needs."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from detecteval.analysis.matched import Matched
@@ -14,8 +15,11 @@ class Job(NamedTuple):
     protocol: Protocol
     wants_overlaps: bool  # across classes; they must be computed before the boxes are dropped
     threads: int | None
+    watch: Callable[[Joined], None] | None = None  # sees all that is matched here: the whole, or each part of it
 
     def match(self, joined: Joined) -> Matched:
+        if self.watch:
+            self.watch(joined)
         scene = joined.truth, joined.predictions
         return Matched(match(*scene, self.protocol), joined.warnings, joined.settings, scene)
 

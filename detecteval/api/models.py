@@ -1,13 +1,18 @@
 """Reading and matching one or several models on the same images."""
 
+import contextlib
 import os
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from detecteval.analysis.matched import Matched
 from detecteval.api.job import Job
 from detecteval.api.workers import run_tasks
 from detecteval.options.inputs import Executor, PredictionsInput
+
+if TYPE_CHECKING:
+    from detecteval.api.shelf import Ticket
+    from detecteval.formats.shards import Shards
 
 
 def match_models(
@@ -23,24 +28,34 @@ def match_models(
 
 
 def _match_surveyed(
-    job: Job, models: Mapping[str, PredictionsInput], shards: Mapping[str, list[Path] | None], executor: Executor | None
+    job: Job, models: Mapping[str, PredictionsInput], shards: Mapping[str, "Shards | None"], executor: Executor | None
 ) -> Iterator[tuple[str, Matched]]:
     """A first look is needed for shards, and where the truth cannot list its images."""
     from detecteval.api.sharded import match_shards, survey
+    from detecteval.api.shelf import new_shelf
+    from detecteval.formats.shards import assignments
 
-    surveys = {
-        name: survey(job, name, given, shards[name], executor)
-        for name, given in models.items()
-        if shards[name] or not job.loader.truth.lists_images
-    }
-    job = job._replace(loader=job.loader.admitting(surveyed.whole for surveyed in surveys.values()))
-    tasks = [(given, name, executor is None) for name, given in models.items() if not shards[name]]
-    unsharded = run_tasks(executor, _match_whole, job, tasks)
-    for name, paths in shards.items():
-        yield name, match_shards(job, paths, surveys[name], executor) if paths else next(unsharded)
+    to_survey = [name for name in models if shards[name] or not job.loader.truth.lists_images]
+    with new_shelf() if to_survey else contextlib.nullcontext() as shelf:
+        surveys = {name: survey(job, name, models[name], shards[name], executor, shelf) for name in to_survey}
+        job = job._replace(loader=job.loader.admitting(surveyed.whole for surveyed in surveys.values()))
+        # Before anything is matched, so that parts which share images are refused at once.
+        shares = {
+            name: assignments(job.loader.truth, surveyed.whole, surveyed.parts)
+            for name, surveyed in surveys.items()
+            if shards[name]
+        }
+        tasks = [
+            (given, name, surveys[name].tickets[0] if name in surveys else None, executor is None)
+            for name, given in models.items()
+            if not shards[name]
+        ]
+        unsharded = run_tasks(executor, _match_whole, job, tasks)
+        for name in models:
+            yield name, match_shards(job, surveys[name], shares[name], executor) if shards[name] else next(unsharded)
 
 
-def _shards_of(given: PredictionsInput) -> list[Path] | None:
+def _shards_of(given: PredictionsInput) -> "Shards | None":
     if isinstance(given, str | os.PathLike) and os.path.isfile(given):  # noqa: PTH113
         return None  # spares the usual case the import
     from detecteval.formats.shards import find_shards
@@ -48,6 +63,9 @@ def _shards_of(given: PredictionsInput) -> list[Path] | None:
     return find_shards(given)
 
 
-def _match_whole(job: Job, given: PredictionsInput, name: str, stays_here: bool) -> Matched:
-    matched = job.match(job.loader.join(job.loader.read(given, name)))
+def _match_whole(job: Job, given: PredictionsInput, name: str, ticket: "Ticket | None", stays_here: bool) -> Matched:
+    from detecteval.api.shelf import taken_back
+
+    source = job.loader.read(given, name) if ticket is None else taken_back(job.loader, given, ticket)
+    matched = job.match(job.loader.join(source))
     return matched if stays_here else matched.without_boxes(keep_overlaps=job.wants_overlaps)

@@ -11,44 +11,47 @@ import numpy as np
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.merging import merge
 from detecteval.api.job import Job
+from detecteval.api.shelf import Ticket, put_aside, taken_back
 from detecteval.api.workers import run_tasks
 from detecteval.data.arrays import Flags
 from detecteval.data.columns import narrowed
-from detecteval.data.problems import CodedWarning, InputError
+from detecteval.data.problems import CodedWarning
 from detecteval.data.warning_codes import Scope, scope_of
 from detecteval.formats.checks.scores import score_warnings
 from detecteval.formats.join.link import Joined
 from detecteval.formats.join.sizes import with_sizes_of
-from detecteval.formats.shards import assignments, combined, outline_of
+from detecteval.formats.shards import Assignment, Shards, combined, outline_of
 from detecteval.formats.source.source import Source
 from detecteval.options.inputs import Executor, PredictionsInput
 
 
 class Survey(NamedTuple):
-    """A first look at one model's predictions: their images and classes."""
+    """A first look at one model's predictions: their images and classes, and how to get their rows back."""
 
+    inputs: Sequence[PredictionsInput]
+    tickets: list[Ticket]
     parts: list[Source]
     whole: Source
 
 
 def survey(
-    job: Job, name: str, given: PredictionsInput, shards: list[Path] | None, executor: Executor | None
+    job: Job, name: str, given: PredictionsInput, shards: Shards | None, executor: Executor | None, shelf: Path | None
 ) -> Survey:
-    inputs: Sequence[PredictionsInput] = shards or [given]
-    parts = list(run_tasks(executor, _outline, job, [(part, name) for part in inputs]))
+    inputs: Sequence[PredictionsInput] = shards.paths if shards else [given]
+    looks = list(run_tasks(executor, _first_look, job, [(part, name, shelf) for part in inputs]))
+    parts = [outline for outline, _ in looks]
     origin = str(given) if isinstance(given, str | os.PathLike) else name
-    return Survey(parts, combined(parts, origin))
+    whole = combined(parts, origin).with_warnings(*(shards.warnings if shards else ()))
+    return Survey(inputs, [ticket for _, ticket in looks], parts, whole)
 
 
-def _outline(job: Job, given: PredictionsInput, name: str) -> Source:
-    if isinstance(given, str | os.PathLike) and Path(given).is_fifo():
-        raise InputError(f"{given}: this is a pipe, and here it would have to be read twice. Save it to a file first.")
-    return outline_of(job.loader.read(given, name))
+def _first_look(job: Job, given: PredictionsInput, name: str, shelf: Path | None) -> tuple[Source, Ticket]:
+    source = job.loader.read(given, name)
+    return outline_of(source), put_aside(source, given, name, shelf)
 
 
-def match_shards(job: Job, paths: list[Path], surveyed: Survey, executor: Executor | None) -> Matched:
+def match_shards(job: Job, surveyed: Survey, shares: list[Assignment], executor: Executor | None) -> Matched:
     truth = job.loader.truth
-    shares = assignments(truth, surveyed.whole, surveyed.parts)
     for outline, share in zip(surveyed.parts, shares, strict=True):
         truth = with_sizes_of(truth, outline, share.images, [])
     job = job._replace(loader=job.loader._replace(truth=truth))
@@ -57,15 +60,14 @@ def match_shards(job: Job, paths: list[Path], surveyed: Survey, executor: Execut
     chosen = job.loader.chosen_images()
     held = [np.isin(np.arange(chosen.size), share.held)[chosen] for share in shares]
     unanswered = ~np.logical_or.reduce(held)
-    tasks = [
-        (path, share.images, share.classes, images) for path, share, images in zip(paths, shares, held, strict=True)
-    ]
+    tasks = list(zip(surveyed.inputs, surveyed.tickets, shares, held, strict=True))
     parts = [_match_images(job, alone, unanswered), *run_tasks(executor, _match_shard, job, tasks)]
 
     places = [np.flatnonzero(images).astype(np.int32) for images in (unanswered, *held)]
     merged = merge(parts, places, alone.truth.images, alone.truth.classes)
     warnings = [
         *alone.warnings,
+        *surveyed.whole.warnings,
         *_of_scope("whole", job.loader.warnings_of_outline(surveyed.whole)),
         *(warning for part in parts[1:] for warning in _of_scope("rows", part.warnings)),
         *score_warnings(surveyed.whole.origin, merged.matches.ranking.score),
@@ -77,8 +79,8 @@ def _of_scope(scope: Scope, warnings: Iterable[CodedWarning]) -> list[CodedWarni
     return [warning for warning in warnings if scope_of(warning) == scope]
 
 
-def _match_shard(job: Job, path: Path, images: list[int], classes: list[int], held: Flags) -> Matched:
-    source = dataclasses.replace(job.loader.read(path), joined_as=(images, classes))
+def _match_shard(job: Job, path: Path, ticket: Ticket, share: Assignment, held: Flags) -> Matched:
+    source = dataclasses.replace(taken_back(job.loader, path, ticket), joined_as=(share.images, share.classes))
     return _match_images(job, job.loader.join(source), held)
 
 

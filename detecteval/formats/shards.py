@@ -1,63 +1,99 @@
 """One set of predictions in several files, split by image. Its images and classes are joined once, for all parts."""
 
 import dataclasses
-import glob
 import os
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Floats, Indices, first_of_each
 from detecteval.data.keys import Key
-from detecteval.data.problems import InputError, counted, examples
+from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.formats.files.decoding import plain_suffix
+from detecteval.formats.files.patterns import matching
 from detecteval.formats.join.classes import find_classes
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.source import Source
 
-_SUFFIXES = (".json", ".parquet", ".pq", ".csv", ".tsv")
-_SUFFIXES_OF_ONE_IMAGE = (".txt", ".xml")  # a folder with these has a file per image, and no parts
+_SUFFIXES = (".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".csv", ".tsv")
+_SUFFIXES_OF_ONE_IMAGE = (".txt", ".xml")  # a folder of these has a file per image, and no parts
+_SUFFIXES_WITHOUT_BOXES = (".log", ".md", ".crc", ".html", ".pdf", ".svg", ".png", ".jpg", ".jpeg")
 _NO_PART = -1
 
 
-def find_shards(given: Any) -> list[Path] | None:
+class Shards(NamedTuple):
+    paths: list[Path]
+    warnings: Sequence[CodedWarning] = ()  # of files beside them that are not read
+
+
+class NotOneSetError(InputError):
+    """The files cannot be parts of one set of predictions. They may be several models."""
+
+    origin = ""  # the folder or pattern
+
+    @classmethod
+    def of(cls, origin: str, message: str) -> "NotOneSetError":
+        error = cls(message)
+        error.origin = origin
+        return error
+
+
+def find_shards(given: Any) -> Shards | None:
     """The parts in a folder, a glob or a list of paths; None for anything else."""
     if isinstance(given, list | tuple) and given and all(map(_is_path, given)):
-        return [Path(item) for item in given]
+        return Shards([path for item in given for path in _files_meant(item) or [Path(item)]])
     if not _is_path(given):
         return None
-    # Unlike Path's methods, these accept any text, however long.
-    if os.path.isdir(given):  # noqa: PTH112
+    if os.path.isdir(given):  # noqa: PTH112  (unlike Path's method, it accepts any text, however long)
         return _shards_in_folder(Path(given))
-    if os.path.exists(given):  # noqa: PTH110
-        return None
-    names = glob.glob(str(given), recursive=True)  # noqa: PTH207
-    return [Path(name) for name in sorted(names)] or None
+    paths = _files_meant(given)
+    return Shards(paths) if paths else None
 
 
 def _is_path(given: Any) -> bool:
     return isinstance(given, str | os.PathLike)
 
 
-def _shards_in_folder(folder: Path) -> list[Path] | None:
+def _files_meant(pattern: str | os.PathLike[str]) -> list[Path]:
+    return [path for path in matching(pattern) if path.suffix or not _is_bookkeeping(path)]
+
+
+def _shards_in_folder(folder: Path) -> Shards | None:
     from detecteval.formats.files.folders import files_under
     from detecteval.formats.readers.registry import detect_format
 
-    files = [path for name, path in files_under(folder).items() if not _is_bookkeeping(name)]
-    if any(path.endswith(_SUFFIXES_OF_ONE_IMAGE) for path in files):
+    names = files_under(folder).values()
+    of_one_image = sum(name.endswith(_SUFFIXES_OF_ONE_IMAGE) for name in names)
+    if 2 * of_one_image >= len(names):  # spares a large folder of labels the rest
         return None
-    parts = [path for path in map(Path, files) if plain_suffix(path) in _SUFFIXES]
-    if parts and detect_format(parts[0]) in ("coco", "table"):
-        return parts
-    return None
+    files = [path for path in map(Path, names) if not _is_bookkeeping(path)]
+    parts = [path for path in files if plain_suffix(path) in _SUFFIXES]
+    # A text file among parts is a note; but a table or two among label files and images are no parts.
+    alike = max(Counter(map(plain_suffix, parts)).values(), default=0)
+    if alike <= of_one_image or detect_format(parts[0]) not in ("coco", "table"):
+        return None
+    return Shards(parts, _unread_warnings(folder, files))
 
 
-def _is_bookkeeping(relative_name: str) -> bool:
+def _is_bookkeeping(path: Path) -> bool:
     """Spark and Dask write such files as _SUCCESS and _metadata beside the parts."""
-    _, _, name = relative_name.rpartition("/")
-    return name.startswith("_")
+    return path.name.startswith("_")
+
+
+def _unread_warnings(folder: Path, files: list[Path]) -> list[CodedWarning]:
+    known = (*_SUFFIXES, *_SUFFIXES_WITHOUT_BOXES)
+    unread = [path.relative_to(folder).as_posix() for path in files if plain_suffix(path) not in known]
+    if not unread:
+        return []
+    message = (
+        f"{counted(len(unread), 'file')} in {folder} ({examples(unread)}) not read: only {', '.join(_SUFFIXES)} "
+        "count as parts. Convert or rename any that holds predictions."
+    )
+    return [warning_codes.DATA_UNUSED.saying(message)]
 
 
 def outline_of(source: Source) -> Source:
@@ -73,7 +109,8 @@ def combined(outlines: Sequence[Source], origin: str) -> Source:
     """The outlines of the parts as that of the whole."""
     filled = [part for part in outlines if part.image.size] or list(outlines)
     if len({(part.layout, part.indexed) for part in filled}) > 1:
-        raise InputError(f"{origin}: its parts give boxes or classes in different ways. Write them all alike.")
+        message = f"{origin}: its parts give boxes or classes in different ways. Write them all alike."
+        raise NotOneSetError.of(origin, message)
     images, image = _pooled([(part.images, part.image) for part in outlines])
     classes, label = _pooled([(part.classes, part.label) for part in outlines])
     scores = [part.score for part in outlines if part.score is not None]
@@ -135,15 +172,15 @@ def assignments(truth: Source, whole: Source, outlines: Sequence[Source]) -> lis
         held = np.setdiff1d(row_images, [ABSENT]).astype(np.int32)
         shared = held[owner[held] != _NO_PART]
         if shared.size:
-            raise _not_split_by_image(truth, outlines[owner[shared[0]]], part, shared)
+            raise NotOneSetError.of(whole.origin, _not_split_by_image(truth, outlines[owner[shared[0]]], part, shared))
         owner[held] = number
         shares.append(Assignment(images, classes, held))
     return shares
 
 
-def _not_split_by_image(truth: Source, earlier: Source, later: Source, shared: Indices) -> InputError:
+def _not_split_by_image(truth: Source, earlier: Source, later: Source, shared: Indices) -> str:
     names = [str(truth.images[image]) for image in shared.tolist()]
-    return InputError(
+    return (
         f"{earlier.origin} and {later.origin} both hold predictions for "
         f"{counted(shared.size, 'image')} ({examples(names)}). Parts of one set must be split by image; "
         "if these are different models, give each file to compare, as with FOLDER/*.json."
