@@ -1,20 +1,75 @@
-"""Parsing JSON, with errors that give the place."""
+"""Parsing JSON and JSON Lines, with errors that give the place."""
 
+import contextlib
 import json
 import re
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from detecteval.data import limits
 from detecteval.data.problems import InputError, quoted
 
+JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
+JSON_SUFFIXES = (".json", *JSON_LINES_SUFFIXES)
 _EXCERPT_LENGTH = 20
 _LONGEST_TOKEN = 40
+_SPACE = re.compile(r"[ \t\r\n]*")
+
+
+class Parsed(NamedTuple):
+    value: Any
+    lines: Sequence[int] | None = None  # for JSON Lines, whose value is a list: the line of each item
 
 
 def parse_json(text: str, origin: str) -> Any:
     """NaN and Infinity parse, so that the reader can name the record that holds them."""
-    try:
+    with _explaining(text, origin):
         return json.loads(text)
+
+
+def parse_json_or_lines(text: str, origin: str, suffix: str) -> Parsed:
+    """Under any suffix, objects that follow one another are JSON Lines. Lists that do may be two runs in one file."""
+    with _explaining(text, origin):
+        if suffix not in JSON_LINES_SUFFIXES and not text.lstrip().startswith("{"):
+            return Parsed(json.loads(text))
+        values = list(_values_in(text))
+    if len(values) == 1:
+        return Parsed(values[0][1])
+    items = [(line, item) for line, value in values for item in (value if isinstance(value, list) else [value])]
+    return Parsed([item for _, item in items], [line for line, _ in items])
+
+
+def _values_in(text: str) -> Iterator[tuple[int, Any]]:
+    """Each with the line on which it starts."""
+    decoder = json.JSONDecoder()
+    line = 1
+    start = end = 0
+    while (following := _after_space(text, end)) < len(text):
+        line += text.count("\n", start, following)
+        start = following
+        value, end = decoder.raw_decode(text, start)
+        yield line, value
+
+
+def _after_space(text: str, position: int) -> int:
+    space = _SPACE.match(text, position)
+    assert space is not None
+    return space.end()
+
+
+def lines_as_list(text: str) -> tuple[bytes, list[int]] | None:
+    """Where every line looks like one object: the text of a list of them, and the line of each."""
+    if not re.match(r"\s*\{.*\}\s*\n\s*\{", text):
+        return None
+    lines = text.encode().split(b"\n")
+    numbers = [number for number, line in enumerate(lines, 1) if line.strip()]
+    return b"[" + b",".join(lines[number - 1] for number in numbers) + b"]", numbers
+
+
+@contextlib.contextmanager
+def _explaining(text: str, origin: str) -> Iterator[None]:
+    try:
+        yield
     except json.JSONDecodeError as error:
         raise InputError(_explain(error, text, origin)) from None
     except RecursionError:

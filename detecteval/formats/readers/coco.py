@@ -12,8 +12,8 @@ from detecteval.data.arrays import Floats, Indices
 from detecteval.data.columns import Id
 from detecteval.data.keys import Key, keys_of, to_id, to_name
 from detecteval.data.problems import InputError, examples, quoted
-from detecteval.formats.files.decoding import read_text
-from detecteval.formats.files.json_text import parse_json
+from detecteval.formats.files.decoding import plain_suffix, read_text
+from detecteval.formats.files.json_text import lines_as_list, parse_json_or_lines
 from detecteval.formats.files.numbers import to_number
 from detecteval.formats.readers.coco_records import RecordColumns, read_records, scan_records, shape_in_place_of_box
 from detecteval.formats.source.request import Side
@@ -43,12 +43,23 @@ def _read_file(path: Path, geometry: Geometry, encoding: str | None, *, scored: 
 
     text, warnings = read_text(path, encoding)
     is_new_to_the_scanner = not is_file or warnings or path.suffix == ".gz"
-    if is_new_to_the_scanner:
+    lines: Sequence[int] | None = None
+    if listed := lines_as_list(text):
+        as_list, lines = listed
+        scanned = scan_records(as_list, scored=scored, shape=geometry.record_key)
+        if scanned is not None and scanned[1].image.size != len(lines):
+            scanned = None
+    elif is_new_to_the_scanner:
         scanned = scan_records(text.encode(), scored=scored, shape=geometry.record_key)
     if scanned is None:
-        source = _read_parsed(parse_json(text, origin), origin, geometry, scored=scored)
+        document, lines = parse_json_or_lines(text, origin, plain_suffix(path))
+        if isinstance(document, Mapping) and "image_id" in document:
+            document, lines = [document], [1]
+        source = _read_parsed(document, origin, geometry, scored=scored)
     else:
         source = _source_of(*scanned, origin, geometry, scored=scored)
+    if lines is not None:
+        source = dataclasses.replace(source, place=lambda row: f"{origin}, line {lines[row]:,}")
     return source.with_warnings(*warnings)
 
 

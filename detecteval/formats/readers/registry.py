@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from detecteval.data.problems import InputError
 from detecteval.formats.files.decoding import first_text, plain_suffix
 from detecteval.formats.files.folders import files_under, with_suffix
+from detecteval.formats.files.json_text import JSON_SUFFIXES
 from detecteval.formats.readers.roots import is_voc_root, is_yolo_root
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ FORMATS: tuple[Format, ...] = (
         module="coco",
         accepts=("all shapes",),
         title="COCO JSON",
-        suffixes=(".json",),
+        suffixes=JSON_SUFFIXES,
         recognises_object=lambda given: isinstance(given, Mapping | list | tuple),
         lists_class_ids=True,
     ),
@@ -190,7 +191,7 @@ def _syntax(suffix: str, start: str | None) -> Syntax:
         return "json"
     if suffix == ".xml" or start.startswith("<"):
         return "xml"
-    if suffix == ".json" or start.startswith(("{", "[")):
+    if suffix in JSON_SUFFIXES or start.startswith(("{", "[")):
         return "json"
     return "text"
 
