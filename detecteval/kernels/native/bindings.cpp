@@ -114,7 +114,7 @@ nb::object bind_overlaps(In<int32_t> image, In<int32_t> label, In<int32_t> sourc
                          In<int64_t> image_starts, In<int32_t> object_label, In<double> object_box, In<bool> crowd,
                          double pixel, double least_iou, size_t threads) {
   const OverlapSearch search{image.data(), label.data(), box.data(), image.size(), source.data(), source.size(), image_starts.data(),
-                             object_label.data(), object_box.data(), crowd.data(), pixel, least_iou};
+                             image_starts.size() - 1, object_label.data(), object_box.data(), crowd.data(), pixel, least_iou};
   auto out = without_gil([&] { return search.run(object_label.size(), threads); });
   return nb::make_tuple(to_numpy(out.row), to_numpy(out.object), to_numpy(out.iou));
 }

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cmath>
+#include <map>
+#include <optional>
 #include <stdexcept>
 
+#include "box_tree.hpp"
 #include "column.hpp"
 #include "parallel.hpp"
 #include "rank.hpp"
@@ -27,6 +30,7 @@ struct OverlapSearch {
   size_t rows;
   // Objects, sorted by image and then by label.
   const int64_t* image_starts;
+  size_t images;
   const int32_t* object_label;
   const double* object_box;
   const bool* crowd;
@@ -62,7 +66,9 @@ struct OverlapSearch {
     return edges;
   }
 
-  DETECTEVAL_INLINE void search(size_t at, int32_t row, const Edges& edges, Pairs& out) const {
+  // Where the objects of a prediction's image and label begin and end.
+  using Range = std::pair<int64_t, int64_t>;
+  DETECTEVAL_INLINE Range objects_to_meet(size_t at) const {
     int64_t first = image_starts[image[at]], last = image_starts[image[at] + 1];
     if (label[at] >= 0) {
       // Most images hold few objects, and counting those has no branch to guess wrong.
@@ -75,6 +81,50 @@ struct OverlapSearch {
         first = found.first - object_label, last = found.second - object_label;
       }
     }
+    return {first, last};
+  }
+
+  // Up to this many objects, it is faster to compare them all than to ask a tree. An IoU of 0 needs them all.
+  static constexpr int64_t kFewObjects = 512;
+  bool is_crowded(int64_t objects) const { return objects > kFewObjects && least_iou > 0; }
+
+  // A tree for each crowded range that some row meets.
+  using Trees = std::map<Range, std::optional<BoxTree>>;
+  Trees trees_of(size_t threads) const {
+    Trees trees;
+    bool any_crowded = false;
+    for (size_t i = 0; i < images; ++i) any_crowded |= is_crowded(image_starts[i + 1] - image_starts[i]);
+    if (!any_crowded) return trees;
+    std::vector<Trees::iterator> wanted;
+    for (size_t row = 0; row < rows; ++row) {
+      const size_t at = static_cast<size_t>(source[row]);
+      if (!is_crowded(image_starts[image[at] + 1] - image_starts[image[at]])) continue;
+      const Range range = objects_to_meet(at);
+      if (!is_crowded(range.second - range.first)) continue;
+      const auto [place, is_new] = trees.try_emplace(range);
+      if (is_new) wanted.push_back(place);
+    }
+    parallel_for(wanted.size(), threads, [&](size_t index, size_t) {
+      auto& [range, tree] = *wanted[index];
+      tree.emplace(object_box, range.first, range.second, pixel);
+    });
+    return trees;
+  }
+
+  void search_tree(const BoxTree& tree, size_t at, int32_t row, Pairs& out) const {
+    const double* const a = box + 4 * at;
+    const auto iou_with = [&](int32_t object) { return iou(a, object_box + 4 * int64_t{object}, crowd[object]); };
+    const size_t earlier = out.object.size();
+    tree.visit_near(a, needed_of(a), [&](int32_t object) {
+      if (iou_with(object) >= least_iou) out.object.push(object);
+    });
+    std::sort(out.object.data() + earlier, out.object.data() + out.object.size());
+    for (size_t i = earlier; i < out.object.size(); ++i) out.row.push(row), out.iou.push(iou_with(out.object[i]));
+  }
+
+  DETECTEVAL_INLINE void search(size_t at, int32_t row, const Edges& edges, const Trees& trees, Pairs& out) const {
+    auto [first, last] = objects_to_meet(at);
+    if (is_crowded(last - first)) return search_tree(*trees.at({first, last}), at, row, out);
     const double* const a = box + 4 * at;
     const double left = a[0], top = a[1], right = a[0] + a[2], bottom = a[1] + a[3];
     const double needed = needed_of(a), extra = pixel;
@@ -103,6 +153,7 @@ struct OverlapSearch {
   // Searches in file order, in which an image's predictions usually lie together, and sorts by row afterwards.
   Pairs run(size_t objects, size_t threads) const {
     const Edges edges = edges_of(objects);
+    const Trees trees = trees_of(threads);
     constexpr size_t kStep = 4096;
     Column<int32_t> row_of(predictions);
     if (rows < predictions) std::fill_n(row_of.data(), predictions, -1);
@@ -119,7 +170,7 @@ struct OverlapSearch {
       const size_t earlier = total, end = std::min(predictions, (part + 1) * kStep);
       with_widest_vectors([&]() DETECTEVAL_ALWAYS_INLINE {
         for (size_t at = part * kStep; at < end && earlier + found.row.size() <= most; ++at)
-          if (row_of[at] >= 0) search(at, row_of[at], edges, found);
+          if (row_of[at] >= 0) search(at, row_of[at], edges, trees, found);
       });
       if ((total += found.row.size()) > most) throw std::overflow_error("too many overlapping pairs");
       parts[part] = std::move(found);
