@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from detecteval.analysis.class_confusion import confusion_matrix
 from detecteval.analysis.document import Document
 from detecteval.analysis.errors import KINDS, MISSED, NO_OBJECT, ap_lost, find_errors
 from detecteval.analysis.matched import Matched
@@ -13,11 +14,10 @@ from detecteval.analysis.schema import ConfusionMatrix, DetectionClass, ErrorBre
 from detecteval.analysis.units import DetectionUnits
 from detecteval.binary.calibration import calibration
 from detecteval.binary.sweep import Sweep
-from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, defined, mean_of_defined
+from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, defined, mean_of_defined, positions_among
 from detecteval.data.progress import announce
 from detecteval.kernels.loops import FALSE, HIT, IGNORED
 
-BACKGROUND_LABEL = "(background)"
 _WORST_IMAGES = 20
 _NO_ROW = -1
 
@@ -84,9 +84,11 @@ class Diagnosis:
 
     def _confusion(self) -> ConfusionMatrix:
         """Rows are the truth. The diagonal is the hits, so rows sum to the objects and columns to the calls."""
-        true_label = self._matches.object_label
-        background = len(self._matches.classes)
-        counts = np.diag(np.bincount(true_label[self._found], minlength=background + 1))
+        classes = list(itertools.compress(self._matches.classes, self._set))
+        background = len(classes)
+        position = positions_among(self._set)  # a class without a threshold has no cases
+        true_class = position[self._matches.object_label]
+        object_called = np.where(self._found, true_class, background)
 
         # A false alarm and a miss that overlap are one confusion. Each is used once.
         false = self._false.copy()
@@ -94,15 +96,13 @@ class Diagnosis:
         for row, target in self._false_alarms_on_other_classes():
             if false[row] and missed[target]:
                 false[row] = missed[target] = False
-                counts[true_label[target], self._label[row]] += 1
-        counts[background, :background] = self._per_class(self._label[false])
-        counts[:background, background] = self._per_class(true_label[missed])
+                object_called[target] = position[self._label[row]]
 
-        shown = np.append(self._set, True)
-        return {
-            "labels": [*itertools.compress(self._matches.classes, self._set), BACKGROUND_LABEL],
-            "counts": counts[shown][:, shown].tolist(),
-        }
+        objects = self._found | self._missed
+        called_on_nothing = position[self._label[false]]
+        true = np.concatenate([true_class[objects], np.full_like(called_on_nothing, background)])
+        called = np.concatenate([object_called[objects], called_on_nothing])
+        return confusion_matrix(classes, true, called)
 
     def _false_alarms_on_other_classes(self) -> Iterator[tuple[int, int]]:
         """Pairs of a false alarm and a missed object of another class that it overlaps enough, closest first."""

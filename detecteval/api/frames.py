@@ -350,6 +350,8 @@ class Frames(ResultBase):
         pandas.DataFrame
             A row is a true class, and the index holds its name. `evaluate` counts boxes at each class's threshold,
             leaves out a class that has none, and adds the row "(background)" for the false alarms on no object.
+            Of over 3,000 classes it names the 500 most confused, and sums the rest in a row and a column called
+            "(other classes)".
 
         Columns
         -------

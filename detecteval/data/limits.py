@@ -15,6 +15,10 @@ MASK_PIXELS = 2**29 - 1  # longer runs overflow in pycocotools
 OUTLINE = 2_000_000  # pixels along the polygons of one mask
 SHEET_CELLS = 20_000_000
 
+# A detector's confusion matrix grows as the square of the classes. Beyond the first, it has the second.
+CLASSES_IN_WHOLE_MATRIX = 3_000
+CLASSES_IN_SMALLER_MATRIX = 500
+
 
 def unpacked_room(packed: int) -> int:
     return max(UNPACKED_ALWAYS_ALLOWED, PACKING_RATIO * packed)

@@ -7,6 +7,8 @@ import seaborn as sns  # type: ignore[import-untyped, unused-ignore]
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 
+from detecteval.analysis.class_confusion import pools_classes
+from detecteval.data import limits
 from detecteval.data.arrays import Array
 from detecteval.report.blocks import ABSENT, figure, score_text
 from detecteval.report.plots.drawing import MOST_ROWS, Drawing, Layout, NotDrawable
@@ -89,12 +91,15 @@ def _large_matrix(matrix: ClassMatrix) -> Drawing:
     """As one image, since thousands of cells would each be a path. Of too many classes, the most confused."""
     counts = np.array(matrix.counts)
     classes = _classes_in(matrix)
-    kept = _most_confused(counts, classes)
+    is_pooled = pools_classes(matrix.labels)
+    kept = _most_confused(counts, classes, named=classes - is_pooled)
     if matrix.has_background:
         kept.append(classes)
     names = [shortened(matrix.labels[index], NAME_WIDTH, _SMALL_POINTS) for index in kept]
     title = _TITLE
-    if classes > MOST_ROWS:
+    if is_pooled:
+        title += f"\nThe {MOST_ROWS} most confused of over {limits.CLASSES_IN_WHOLE_MATRIX:,}"
+    elif classes > MOST_ROWS:
         title += f"\nThe {MOST_ROWS} most confused of {classes:,}"
 
     def paint(ax: Axes) -> None:
@@ -119,11 +124,11 @@ def _name_classes(ax: Axes, names: list[str], points: float, *, upright: bool) -
     ax.set(xlabel="Predicted", ylabel="Truth")
 
 
-def _most_confused(counts: Array, classes: int) -> list[int]:
-    """By confusions with other classes, then with the background; in their own order."""
+def _most_confused(counts: Array, classes: int, *, named: int) -> list[int]:
+    """Of the first `named` classes: by confusions with other classes, then with the background; in their own order."""
     with_classes = _off_diagonal(counts[:classes, :classes])
     with_anything = _off_diagonal(counts)[:classes]
-    most_first = np.lexsort((-with_anything, -with_classes))
+    most_first = np.lexsort((-with_anything[:named], -with_classes[:named]))
     return sorted(most_first[:MOST_ROWS].tolist())
 
 

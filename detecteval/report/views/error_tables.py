@@ -1,8 +1,11 @@
 """The tables of the error analysis, of confused classes and of slices."""
 
+import itertools
 from collections.abc import Mapping
 
+from detecteval.analysis.class_confusion import OTHERS_LABEL, pools_classes
 from detecteval.analysis.schema import Calibration, ConfusionMatrix, ErrorAnalysis, Evaluation, WorstImage
+from detecteval.data import limits
 from detecteval.report.blocks import Block, Table, figure, figures, span
 
 CAUSES = {
@@ -53,15 +56,22 @@ def matrix_table(confusion: ConfusionMatrix, title: str) -> Table:
 
 
 def _most_confused_table(confusion: ConfusionMatrix) -> Table:
-    classes = confusion["labels"][:-1]
+    is_pooled = pools_classes(confusion["labels"])
+    classes = confusion["labels"][: -2 if is_pooled else -1]
     boxes: dict[tuple[str, str], int] = {}
     for true, row in zip(classes, confusion["counts"], strict=False):
-        for called, count in zip(classes, row, strict=False):
-            if count and true != called:
+        for called, count in itertools.compress(zip(classes, row, strict=False), row):
+            if true != called:
                 boxes[true, called] = count
     most_first = sorted(boxes, key=lambda pair: -boxes[pair])
     rows = [[*pair, figure(boxes[pair])] for pair in most_first[:_MOST_ROWS]]
-    return Table("Most confused classes, at the threshold", ["true class", "called", "boxes"], rows, labels=2)
+    caption = ""
+    if is_pooled:
+        caption = (
+            f"There are over {limits.CLASSES_IN_WHOLE_MATRIX:,} classes, so the result's confusion matrix names the "
+            f"{len(classes):,} most confused, and sums the rest as {OTHERS_LABEL}."
+        )
+    return Table("Most confused classes, at the threshold", ["true class", "called", "boxes"], rows, caption, labels=2)
 
 
 def _worst_images_table(images: list[WorstImage]) -> Table:
