@@ -266,6 +266,7 @@ class CheckedClass(TypedDict):
 
 
 class CheckDocument(BaseDocument):
+    notes: NotRequired[list[Message]]  # released results have none
     summary: CheckSummary
     truth: CheckedTruth
     predictions: NotRequired[CheckedPredictions]

@@ -1,13 +1,21 @@
 """`check`."""
 
+from collections.abc import Collection
 from typing import Unpack
 
-from detecteval.analysis.results.check import describe_inventory
+import numpy as np
+
+from detecteval.analysis.results.check import Inventory, describe_inventory
 from detecteval.analysis.results.evaluation import cap_warnings
+from detecteval.api.job import Job
 from detecteval.api.keywords import checked, taking
+from detecteval.api.models import match_models
+from detecteval.api.odd_labels import odd_label_notes
 from detecteval.api.pipeline import protocol_of, reading_of
 from detecteval.api.results import Result, announced
-from detecteval.detection.matching import match
+from detecteval.data.arrays import Flags
+from detecteval.formats.join.classes import class_names
+from detecteval.formats.join.link import Joined
 from detecteval.formats.loader import Loader
 from detecteval.kernels import using_threads
 from detecteval.options.commands import CheckOptions
@@ -23,7 +31,7 @@ def check(truth: TruthInput, predictions: PredictionsInput | None = None, **opti
     truth : TruthInput
         The true objects, as for `evaluate`.
     predictions : PredictionsInput or None
-        The detector's results. Without them, the truth is checked alone.
+        The detector's results, whole or in shards. Without them, the truth is checked alone.
     **options
 
     Returns
@@ -44,15 +52,31 @@ def check(truth: TruthInput, predictions: PredictionsInput | None = None, **opti
     """
     options = checked(CheckOptions, options, "check")
     protocol = protocol_of(options)
+    inventory = Inventory()
+
+    def count(joined: Joined) -> None:
+        inventory.add(joined.truth, joined.predictions, joined.formats)
+
     with using_threads(options["threads"]):
         loader = Loader.of(truth, reading_of(options, protocol))
-        joined = loader.join(None) if predictions is None else loader.load(predictions)
-        matches = match(joined.truth, joined.predictions, protocol)
+        job = Job(loader, protocol, wants_overlaps=False, threads=options["threads"], watch=count)
+        if predictions is None:
+            matched = job.match(loader.join(None))
+        else:
+            ((_, matched),) = match_models(job, {"the predictions": predictions})
+        notes = odd_label_notes(loader.truth, _chosen_rows(loader, inventory.classes))
     document = describe_inventory(
-        joined.truth,
-        None if predictions is None else joined.predictions,
-        joined.formats,
-        protocol.settings() | joined.settings,
-        joined.warnings + cap_warnings(matches),
+        inventory,
+        protocol.settings() | matched.settings,
+        [*matched.warnings, *cap_warnings(matched.matches)],
+        notes,
+        with_predictions=predictions is not None,
     )
     return announced(Result(dict(document)))
+
+
+def _chosen_rows(loader: Loader, classes: Collection[str]) -> Flags:
+    """The truth's rows on the images and of the classes that are checked."""
+    truth = loader.truth
+    names, _ = class_names(truth.classes, truth.origin, truth.label)
+    return np.asarray(loader.chosen_images()[truth.image] & np.isin(names, list(classes))[truth.label])

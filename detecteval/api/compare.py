@@ -1,11 +1,14 @@
 """`compare`."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
 from detecteval.analysis.detection_curves import DetectionCurves
+from detecteval.analysis.matched import Matched
 from detecteval.analysis.model_curves import ModelCurves, corners_of
+from detecteval.analysis.plan import Plan
 from detecteval.analysis.results.comparison import MACRO_AUC, describe_comparison, gated, score_model
 from detecteval.api.comparison import Comparison
 from detecteval.api.job import Job
@@ -16,8 +19,9 @@ from detecteval.api.results import announced
 from detecteval.api.workers import connected
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
-from detecteval.formats.checkpoints import named_checkpoints
+from detecteval.formats.checkpoints import named_checkpoints, patterns_in
 from detecteval.formats.loader import Loader
+from detecteval.formats.shards import NotOneSetError
 from detecteval.kernels import using_threads
 from detecteval.options.commands import CompareOptions
 from detecteval.options.inputs import ModelsInput, TruthInput
@@ -35,7 +39,7 @@ def compare(truth: TruthInput, predictions: ModelsInput, **options: Unpack[Compa
     truth : TruthInput
         The true objects, as for `evaluate`.
     predictions : ModelsInput
-        A mapping from each model's name to its predictions, a list of paths, or one folder of them.
+        A mapping from each model's name to its predictions, a list of paths, or one folder or pattern of them.
     **options
 
     Returns
@@ -68,28 +72,60 @@ def compare(truth: TruthInput, predictions: ModelsInput, **options: Unpack[Compa
     metric = _AUC_NAMES.get(options["metric"], options["metric"])
     metric = choice("metric", metric, [*protocol.measures(), MACRO_AUC])
     other_inputs = [truth, options["groups"], options["thresholds_from"], options["images"]]
-    models = named_checkpoints(predictions, other_inputs)
-    baseline = choice("baseline", _baseline_name(options["baseline"], models), models)
+    if isinstance(predictions, Iterator):
+        predictions = list(predictions)
+    # A Windows shell leaves runs/*.json as it is. Only the files' images tell several models from the shards of one.
+    patterns = patterns_in(predictions)
+    expanded = _patterns_holding(options["baseline"], predictions, other_inputs)
+    models = named_checkpoints(predictions, other_inputs, expanded)
+    _baseline_name(options["baseline"], models)  # a typo should not wait for a long run
 
-    scored = {}
-    curves = {}
     with using_threads(options["threads"]), connected(options["executor"], options["scheduler"]) as workers:
         loader = Loader.of(truth, reading_of(options, protocol))
         job = Job(loader, protocol, plan.unit == "object", options["threads"])
-        # One model at a time, of which only numbers and the corners of its curves are kept.
-        for name, matched in match_models(job, models, workers):
-            units = matched.units(plan)
-            scored[name] = score_model(matched, units, plan, metric)
-            curves[name] = corners_of(DetectionCurves(units, matched, plan))
-            del matched, units
+        while True:
+            try:
+                scored, curves = _scored(match_models(job, models, workers), plan, metric)
+                break
+            except NotOneSetError as error:
+                if error.origin not in patterns or error.origin in expanded:
+                    raise
+                expanded.append(error.origin)
+                models = named_checkpoints(predictions, other_inputs, expanded)
 
+    baseline = _baseline_name(options["baseline"], models)
     document = describe_comparison(scored, baseline, metric)
     document = plan.held_to_target(document, "models/*/classes/*/one_vs_rest")
     document = gated(document, overall=options["fail_on_regression"], per_class=options["fail_on_class_regression"])
     return announced(Comparison(dict(document), ModelCurves(curves)))
 
 
+def _scored(models: Iterable[tuple[str, Matched]], plan: Plan, metric: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """One model at a time, of which only numbers and the corners of its curves are kept."""
+    scored = {}
+    curves = {}
+    for name, matched in models:
+        units = matched.units(plan)
+        scored[name] = score_model(matched, units, plan, metric)
+        curves[name] = corners_of(DetectionCurves(units, matched, plan))
+        del matched, units
+    return scored, curves
+
+
+def _patterns_holding(baseline: str | None, given: ModelsInput, other_inputs: list[Any]) -> list[str]:
+    """The pattern, if any, that has to stand for several models, since the baseline is one of its files."""
+    for patterns in ([], *([pattern] for pattern in patterns_in(given))):
+        models = named_checkpoints(given, other_inputs, patterns)
+        if _meant_by(baseline, models) in models:
+            return patterns
+    return patterns_in(given)  # so that the refusal lists every file
+
+
 def _baseline_name(baseline: str | None, models: Mapping[str, Any]) -> str:
+    return choice("baseline", _meant_by(baseline, models), models)
+
+
+def _meant_by(baseline: str | None, models: Mapping[str, Any]) -> str:
     """The first model, or the one with this name, folder or path."""
     if baseline is None:
         return next(iter(models))
@@ -98,5 +134,5 @@ def _baseline_name(baseline: str | None, models: Mapping[str, Any]) -> str:
     in_folder = [name for name in models if name.startswith(f"{baseline}/")]
     if len(in_folder) == 1:
         return in_folder[0]
-    by_path = {path.resolve(): name for name, path in models.items() if isinstance(path, Path)}
-    return by_path.get(Path(baseline).resolve(), baseline)
+    by_path = {os.path.realpath(path): name for name, path in models.items() if isinstance(path, Path)}
+    return by_path.get(os.path.realpath(baseline), baseline)

@@ -3,12 +3,13 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from detecteval.data.problems import InputError, valid_unicode
 from detecteval.formats.files.decoding import plain_suffix
+from detecteval.formats.files.patterns import matching
 from detecteval.formats.readers.registry import BOX_SUFFIXES
 
 
@@ -18,14 +19,21 @@ def natural_order(name: str) -> list[int | str]:
     return [int(part) if index % 2 else part.casefold() for index, part in enumerate(parts)]
 
 
-def named_checkpoints(given: Any, other_inputs: Iterable[object]) -> dict[str, Any]:
-    """From a mapping of names, a list of paths, or one folder. `other_inputs` in that folder are no checkpoints."""
+def named_checkpoints(given: Any, other_inputs: Iterable[object], expanded: Collection[str] = ()) -> dict[str, Any]:
+    """From a mapping of names, a list of paths, or one folder. `other_inputs` in that folder are no checkpoints.
+
+    Among several paths, a pattern stands for the shards of one model, unless it is one of `expanded`.
+    """
     if isinstance(given, Mapping):
         models = {str(name): predictions for name, predictions in given.items()}
     else:
+        taken = {os.path.realpath(item) for item in other_inputs if isinstance(item, str | os.PathLike)}
         paths = _paths(given)
-        if len(paths) == 1 and paths[0].is_dir():
-            paths = _in_folder(paths[0], other_inputs)
+        if len(paths) == 1:
+            expanded = [str(paths[0])]
+        paths = _with_patterns_expanded(paths, expanded, taken)
+        if len(paths) == 1 and os.path.isdir(paths[0]):  # noqa: PTH112
+            paths = _in_folder(paths[0], taken)
         models = dict(zip(_names(paths), paths, strict=True))
     if len(models) < 2:
         raise InputError(
@@ -42,9 +50,27 @@ def _paths(given: Any) -> list[Path]:
     return [Path(item) for item in items]
 
 
-def _in_folder(folder: Path, other_inputs: Iterable[object]) -> list[Path]:
-    taken = {Path(item).resolve() for item in other_inputs if isinstance(item, str | os.PathLike)}
-    paths = [path for path in folder.iterdir() if _may_be_checkpoint(path) and path.resolve() not in taken]
+def patterns_in(given: Any) -> list[str]:
+    """Those that may stand for several models, each of which gets its name from its file."""
+    return [] if isinstance(given, Mapping) else [str(path) for path in _paths(given) if matching(path)]
+
+
+def _with_patterns_expanded(paths: list[Path], expanded: Collection[str], taken: set[str]) -> list[Path]:
+    """As a Unix shell would, but without the files that are named beside the pattern, such as the baseline."""
+    taken = taken | set(map(os.path.realpath, paths))
+    meant = []
+    for path in paths:
+        fitting = matching(path)
+        if len(fitting) == 1 or (fitting and str(path) in expanded):
+            others = [file for file in fitting if os.path.realpath(file) not in taken]
+            meant += sorted(others, key=lambda file: natural_order(str(file)))
+        else:
+            meant.append(path)
+    return meant
+
+
+def _in_folder(folder: Path, taken: set[str]) -> list[Path]:
+    paths = [path for path in folder.iterdir() if _may_be_checkpoint(path) and os.path.realpath(path) not in taken]
     return sorted(paths, key=lambda path: natural_order(_stem(path)))
 
 
@@ -58,7 +84,7 @@ def _may_be_checkpoint(path: Path) -> bool:
 
 
 def _stem(path: Path) -> str:
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112  (unlike Path's method, it accepts a name that is too long)
         return path.absolute().name
     return Path(path.name.removesuffix(".gz")).stem
 

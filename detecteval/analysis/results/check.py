@@ -1,11 +1,12 @@
 """The result of `check`: what was read."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 
 from detecteval.analysis.bootstrap import clusters_per_class
-from detecteval.analysis.document import header
+from detecteval.analysis.document import as_messages, header
 from detecteval.analysis.schema import (
     CheckDocument,
     CheckedClass,
@@ -14,74 +15,106 @@ from detecteval.analysis.schema import (
     CheckSummary,
     Settings,
 )
-from detecteval.data.arrays import Indices
+from detecteval.data.arrays import Indices, Integers
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.problems import CodedWarning
 
 
+class Inventory:
+    """Counts of what was read. They add up over parts that share no image, so shards need not be kept."""
+
+    def __init__(self) -> None:
+        self.formats = ("", "")
+        self.classes: tuple[str, ...] = ()
+        self.totals: Counter[str] = Counter()
+        self.per_class: dict[str, Integers] = {}
+        self.extreme_scores: list[float] = []
+
+    def add(self, truth: Truth, predictions: Predictions, formats: tuple[str, str]) -> None:
+        def per_class(labels: Indices) -> Integers:
+            return np.bincount(labels, minlength=len(truth.classes))
+
+        self.formats = formats
+        self.classes = truth.classes
+        self.totals.update(
+            images=len(truth.images),
+            with_objects=np.unique(truth.image).size,
+            with_predictions=np.unique(predictions.image).size,
+            with_size=int(np.isfinite(truth.images.sizes[:, 0]).sum()),
+            objects=truth.label.size,
+            predictions=predictions.score.size,
+        )
+        counts = {
+            "objects": per_class(truth.label),
+            "images": clusters_per_class(truth.image, truth.label, len(truth.classes)),
+            "crowd": per_class(truth.label[truth.crowd]),
+            "difficult": per_class(truth.label[truth.difficult]),
+            "predictions": per_class(predictions.label),
+        }
+        self.per_class = {key: self.per_class.get(key, 0) + column for key, column in counts.items()}
+        if predictions.score.size:
+            self.extreme_scores += [float(predictions.score.min()), float(predictions.score.max())]
+
+
 def describe_inventory(
-    truth: Truth,
-    predictions: Predictions | None,
-    formats: tuple[str, str],
+    inventory: Inventory,
     settings: Settings,
     warnings: Iterable[CodedWarning],
+    notes: Iterable[CodedWarning],
+    *,
+    with_predictions: bool,
 ) -> CheckDocument:
-    truth_format, predictions_format = formats
     head = header("check", settings, warnings)
     summary: CheckSummary = {
-        "images": len(truth.images),
-        "objects": truth.label.size,
+        "images": inventory.totals["images"],
+        "objects": inventory.totals["objects"],
         "warnings": len(head["warnings"]),
     }
-    of_truth = _describe_truth(truth, truth_format)
-    classes = _describe_classes(truth, predictions)
-    if predictions is None:
-        return {**head, "summary": summary, "truth": of_truth, "classes": classes}
-    summary["predictions"] = predictions.score.size
-    of_predictions = _describe_predictions(predictions, predictions_format)
-    return {**head, "summary": summary, "truth": of_truth, "predictions": of_predictions, "classes": classes}
+    document: CheckDocument = {
+        **head,
+        "notes": as_messages(notes),
+        "summary": summary,
+        "truth": _describe_truth(inventory),
+        "classes": _describe_classes(inventory, with_predictions),
+    }
+    if with_predictions:
+        summary["predictions"] = inventory.totals["predictions"]
+        document["predictions"] = _describe_predictions(inventory)
+    return document
 
 
-def _describe_truth(truth: Truth, format_name: str) -> CheckedTruth:
-    images = len(truth.images)
-    widths = truth.images.sizes[:, 0]
+def _describe_truth(inventory: Inventory) -> CheckedTruth:
+    totals = inventory.totals
     return {
-        "format": format_name,
-        "images": images,
-        "empty_images": images - np.unique(truth.image).size,
-        "images_with_size": int(np.isfinite(widths).sum()),
-        "classes": len(truth.classes),
-        "objects": truth.label.size,
+        "format": inventory.formats[0],
+        "images": totals["images"],
+        "empty_images": totals["images"] - totals["with_objects"],
+        "images_with_size": totals["with_size"],
+        "classes": len(inventory.classes),
+        "objects": totals["objects"],
     }
 
 
-def _describe_predictions(predictions: Predictions, format_name: str) -> CheckedPredictions:
-    score = predictions.score
+def _describe_predictions(inventory: Inventory) -> CheckedPredictions:
+    scores = inventory.extreme_scores
     return {
-        "format": format_name,
-        "images": np.unique(predictions.image).size,
-        "predictions": score.size,
-        "score_range": [float(score.min()), float(score.max())] if score.size else None,
+        "format": inventory.formats[1],
+        "images": inventory.totals["with_predictions"],
+        "predictions": inventory.totals["predictions"],
+        "score_range": [min(scores), max(scores)] if scores else None,
     }
 
 
-def _describe_classes(truth: Truth, predictions: Predictions | None) -> dict[str, CheckedClass]:
-    def per_class(labels: Indices) -> list[int]:
-        return list(np.bincount(labels, minlength=len(truth.classes)).tolist())
-
-    objects = per_class(truth.label)
-    images = clusters_per_class(truth.image, truth.label, len(truth.classes)).tolist()
-    crowd = per_class(truth.label[truth.crowd])
-    difficult = per_class(truth.label[truth.difficult])
+def _describe_classes(inventory: Inventory, with_predictions: bool) -> dict[str, CheckedClass]:
+    counts = {key: column.tolist() for key, column in inventory.per_class.items()}
     classes: dict[str, CheckedClass] = {}
-    for label, name in enumerate(truth.classes):
+    for label, name in enumerate(inventory.classes):
         classes[name] = {
-            "objects": objects[label],
-            "images": images[label],
-            "crowd": crowd[label],
-            "difficult": difficult[label],
+            "objects": counts["objects"][label],
+            "images": counts["images"][label],
+            "crowd": counts["crowd"][label],
+            "difficult": counts["difficult"][label],
         }
-    if predictions is not None:
-        for name, count in zip(truth.classes, per_class(predictions.label), strict=True):
-            classes[name]["predictions"] = count
+        if with_predictions:
+            classes[name]["predictions"] = counts["predictions"][label]
     return classes

@@ -1,6 +1,6 @@
 """What `check` shows."""
 
-from detecteval.analysis.schema import CheckDocument, CheckedPredictions, CheckedTruth
+from detecteval.analysis.schema import CheckDocument, CheckedPredictions, CheckedTruth, Message
 from detecteval.data.problems import counted
 from detecteval.report.blocks import Block, Table, figures
 from detecteval.report.records import FlatRow
@@ -21,8 +21,11 @@ class CheckView(View):
         if "predictions" in self.document:
             lines.append(_predictions_line(self.document["predictions"]))
         warnings = len(self.document["warnings"])
-        verdict = f"{counted(warnings, 'warning')}." if warnings else "Nothing looks wrong."
+        verdict = f"{counted(warnings, 'warning')}." if warnings or self.notes() else "Nothing looks wrong."
         return ["\n".join(lines), self._counts_table(), verdict]
+
+    def notes(self) -> list[Message]:
+        return self.document.get("notes", [])
 
     def _counts_table(self) -> Table:
         """Without the columns that hold only zeros."""

@@ -1,0 +1,49 @@
+"""True boxes that no detector can find: those without area, and the second of two that mark one object."""
+
+import numpy as np
+
+from detecteval.data import warning_codes
+from detecteval.data.arrays import Flags, Floats, stable_order, starts_of
+from detecteval.data.problems import CodedWarning
+from detecteval.formats.source.source import Source
+from detecteval.geometry.layouts import to_xywh
+from detecteval.kernels import loops
+
+_LEAST_IOU_OF_DOUBLES = 0.95
+
+
+def odd_label_notes(truth: Source, wanted: Flags) -> list[CodedWarning]:
+    """Of the `wanted` rows."""
+    if truth.crowd is not None:
+        wanted = wanted & ~truth.crowd
+    box = to_xywh(truth.box, truth.layout)
+    has_area = (box[:, 2:] > 0).all(axis=1)
+    kinds = {
+        "degenerate, without width or height": wanted & ~has_area,
+        f"doubled, on an earlier box of their class (IoU {_LEAST_IOU_OF_DOUBLES} or more)": _doubles(
+            truth, box, wanted & has_area
+        ),
+    }
+    found = [
+        f"True boxes that are {kind}: {np.count_nonzero(rows):,}; the first is {truth.place(int(rows.argmax()))}."
+        for kind, rows in kinds.items()
+        if rows.any()
+    ]
+    if not found:
+        return []
+    return [
+        warning_codes.ODD_LABELS.saying(" ".join([*found, "Each counts as an object. Remove any made by mistake."]))
+    ]
+
+
+def _doubles(truth: Source, box: Floats, among: Flags) -> Flags:
+    rows = np.flatnonzero(among)
+    rows = rows[stable_order(truth.image[rows], truth.label[rows])]
+    image, label, box = truth.image[rows], truth.label[rows], box[rows]
+    in_order = np.arange(rows.size, dtype=np.int32)
+    starts = starts_of(image, len(truth.images))
+    no_crowd = np.zeros(rows.size, bool)
+    one, other, _ = loops.overlaps(image, label, in_order, box, starts, label, box, no_crowd, 0, _LEAST_IOU_OF_DOUBLES)
+    doubles = np.zeros(among.size, bool)
+    doubles[rows[one[one > other]]] = True
+    return doubles
