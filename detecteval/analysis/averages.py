@@ -1,15 +1,14 @@
 """Averages of the classes' one-vs-rest statistics."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
 from detecteval.analysis.schema import Averages, BinaryRecord, Numbers
+from detecteval.analysis.units import Units
 from detecteval.binary.confusion import FRACTIONS, Confusion, statistic
-from detecteval.binary.resampling import Cases
 from detecteval.binary.sweep import Sweep
+from detecteval.data.arrays import Flags, Floats
 
 # Ratios are left out: one infinite class would vanish from the mean and make it look worse than the rest.
 _NOT_AVERAGED = ("prevalence", "lr_positive", "lr_negative", "odds_ratio")
@@ -38,11 +37,15 @@ def _weighted_mean(records: Collection[Mapping[str, Any]], name: str) -> float |
     return total / positives if positives else None
 
 
-def micro_average(records: Collection[BinaryRecord], cases: Collection[Cases]) -> Numbers:
+def micro_average(records: Collection[BinaryRecord], units: Units) -> Numbers:
     """Every pair of a unit and a class as one case."""
-    positive = np.concatenate([of_class.positive for of_class in cases])
-    scores = np.concatenate([of_class.scores for of_class in cases])
-    sweep = Sweep.of(positive, scores)
+
+    def of_each_class() -> Iterator[tuple[Flags, Floats]]:
+        for label in range(len(units.names)):
+            cases = units.cases(label)
+            yield cases.positive, cases.scores
+
+    sweep = Sweep.of_parts(of_each_class)
     counts = _summed_counts(records)
     rates = {name: statistic(name, counts) if counts else None for name in _RATES}
     return {"auc": sweep.auc, "average_precision": sweep.average_precision, **rates}

@@ -11,6 +11,8 @@ from detecteval.analysis.units import Units
 from detecteval.binary.operating import Rule
 from detecteval.binary.record import describe
 from detecteval.binary.resampling import clusters_of_rarer_label, effective_sample_share, resampled_auc, variance_of
+from detecteval.binary.reversal import is_reversed, p_of_reversal
+from detecteval.binary.stored import chance_of_meeting, were_chosen_on
 from detecteval.binary.sweep import Sweep
 from detecteval.binary.uncertainty import Nesting
 from detecteval.data import warning_codes
@@ -19,13 +21,15 @@ from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.data.spelling import spell
 
 RARE = 0.1  # the prevalence under which ROC curves flatter
-_CHANCE_AUC = 0.5
+_NEARLY_ALL = 0.9  # a prevalence
+_FEW_NEGATIVES = 10
 _GOOD_AUC = 0.75
 
 
 class OneVsRest(NamedTuple):
     record: BinaryRecord
-    below_chance: bool  # the AUC is, and not merely because no positive has a score
+    p_reversed: float  # how often a score that knows nothing would have so low an AUC
+    p_coincidence: float | None  # of a stored threshold being one of these scores; None unless it is one
 
 
 def one_vs_rest(units: Units, label: int, plan: Plan, called: Flags | None = None) -> OneVsRest:
@@ -42,7 +46,10 @@ def one_vs_rest(units: Units, label: int, plan: Plan, called: Flags | None = Non
     record = describe(counts, plan.reporting, sweep, threshold, nesting)
     if unreachable is not None:
         record["unreachable"] = unreachable
-    return OneVsRest(record, _is_below_chance(sweep))
+    p_coincidence = None
+    if plan.thresholds is not None and threshold is not None:
+        p_coincidence = chance_of_meeting(threshold, units.finest_sweep(label))
+    return OneVsRest(record, p_of_reversal(sweep, nesting), p_coincidence)
 
 
 def _threshold(units: Units, label: int, sweep: Sweep, plan: Plan) -> tuple[float | None, Unreachable | None]:
@@ -65,7 +72,7 @@ def _unreachable(rule: Rule, sweep: Sweep) -> Unreachable:
 
 def _nesting(units: Units, label: int, plan: Plan, threshold: float | None, called: Flags | None) -> Nesting:
     """Resamples the clusters that the units lie in."""
-    cases = units.cases(label)
+    cases = units.cases_to_resample(label) if called is None else units.cases(label)
     draws = plan.draws(units.clusters)
     if called is None:
         called = cases.scores >= (np.inf if threshold is None else threshold)
@@ -73,11 +80,6 @@ def _nesting(units: Units, label: int, plan: Plan, threshold: float | None, call
     auc_variance = variance_of(resampled_auc(cases, draws), clusters) if clusters > 1 else 0.0
     shares = effective_sample_share(cases, called, draws, plan.reporting.ci_level)
     return Nesting(shares, auc_variance, clusters)
-
-
-def _is_below_chance(sweep: Sweep) -> bool:
-    a_positive_is_scored = bool(sweep.tp[-1:].any())
-    return sweep.auc is not None and sweep.auc < _CHANCE_AUC and a_positive_is_scored
 
 
 # Warnings and notes
@@ -90,6 +92,7 @@ def one_vs_rest_warnings(
     records = {name: result.record for name, result in results.items()}
     return [
         *_chosen_here_warnings(plan),
+        *_stored_from_here_warnings(results, plan),
         *_unreachable_warnings(records, plan),
         *_missing_threshold_warnings(records, plan),
         *_one_label_warnings(records, plan.unit, expects_positives),
@@ -104,6 +107,21 @@ def _chosen_here_warnings(plan: Plan) -> list[CodedWarning]:
         f"The threshold ({plan.rule}) was chosen on the same data that it is judged on, so it meets its aim by "
         "construction, and the statistics and intervals at it are optimistic. Choose on validation data, then "
         f"apply that result to test data with {spell('thresholds_from')}."
+    )
+    return [warning_codes.THRESHOLD_CHOSEN_HERE.saying(message)]
+
+
+def _stored_from_here_warnings(results: Mapping[str, OneVsRest], plan: Plan) -> list[CodedWarning]:
+    if plan.thresholds is None:
+        return []
+    applied = {name: result for name, result in results.items() if result.record["threshold"] is not None}
+    records = {name: result.record for name, result in applied.items()}
+    if not were_chosen_on(records, plan.thresholds, [result.p_coincidence for result in applied.values()]):
+        return []
+    message = (
+        f"The thresholds of {spell('thresholds_from')} seem to have been chosen on the same data that they are now "
+        "judged on, so the statistics and intervals at them are optimistic. Apply them to data that had no part in "
+        "choosing them."
     )
     return [warning_codes.THRESHOLD_CHOSEN_HERE.saying(message)]
 
@@ -158,7 +176,10 @@ def _one_label_warnings(records: Mapping[str, BinaryRecord], unit: str, expects_
 
 
 def _below_chance_warnings(results: Mapping[str, OneVsRest]) -> list[CodedWarning]:
-    names = [name for name, result in results.items() if result.below_chance]
+    tested = {name: result for name, result in results.items() if result.record["auc"] is not None}
+    names = [
+        name for name, result in tested.items() if is_reversed(result.record["auc"], result.p_reversed, len(tested))
+    ]
     if not names:
         return []
     message = (
@@ -167,6 +188,25 @@ def _below_chance_warnings(results: Mapping[str, OneVsRest]) -> list[CodedWarnin
         "Check the labels and the score's direction."
     )
     return [warning_codes.AUC_BELOW_CHANCE.saying(message)]
+
+
+def few_negatives_notes(records: Mapping[str, BinaryRecord], unit: str) -> list[CodedWarning]:
+    """For a detector's images or groups."""
+    names = [
+        name
+        for name, record in records.items()
+        if record["negatives"] < _FEW_NEGATIVES <= record["positives"] and (record["prevalence"] or 0) >= _NEARLY_ALL
+    ]
+    if not names or unit == "object":
+        return []
+    remedy = f"Add {unit}s without the class"
+    if sum(record["positives"] > 0 for record in records.values()) > 1:
+        remedy += f", or give {spell('unit', 'object')}, which takes the other classes' objects as the negatives"
+    message = (
+        f"Nearly every {unit} holds {examples(names)}, so specificity and AUC rest on under {_FEW_NEGATIVES} "
+        f"negative {unit}s and say little. {remedy}."
+    )
+    return [warning_codes.FEW_NEGATIVES.saying(message)]
 
 
 def rare_positives_warnings(records: Mapping[str, Mapping[str, Any]], unit: str) -> list[CodedWarning]:

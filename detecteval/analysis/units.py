@@ -1,12 +1,13 @@
 """Turning each class into labels and scores: of images, groups, objects or table rows."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from detecteval.analysis.boxes import box_sweep, judged_boxes
-from detecteval.binary.resampling import Cases
+from detecteval.binary.resampling import Cases, Population
 from detecteval.binary.sweep import UNSCORED, Sweep
 from detecteval.data.arrays import Array, Flags, Floats, Indices, Signs, first_of_each, stable_order, starts_of
 from detecteval.detection.federated import listed_pairs
@@ -29,6 +30,10 @@ class Units(ABC):
 
     @abstractmethod
     def cases(self, label: int) -> Cases: ...
+
+    def cases_to_resample(self, label: int) -> Cases:
+        """The same cases, in whatever form is resampled fastest."""
+        return self.cases(label)
 
     def sweep(self, label: int) -> Sweep:
         cases = self.cases(label)
@@ -85,6 +90,22 @@ class DetectionUnits(Units):
         scores[unit] = score
         judged = state != LEFT_OUT
         return Cases(state[judged] == POSITIVE, scores[judged], self._cluster_of_unit()[judged])
+
+    def cases_to_resample(self, label: int) -> Cases:
+        """Nearly all objects are of other classes and have no score for this one, so they are only counted."""
+        if self._unit != "object" or self._lacking is not None:
+            return self.cases(label)
+        state, unit, score = self._scored(label)
+        listed = np.union1d(np.flatnonzero(state == POSITIVE), unit)
+        scores = np.full(listed.size, UNSCORED)
+        scores[np.searchsorted(listed, unit)] = score
+        cluster = self.cluster_of_image[self._matches.object_image[listed]]
+        return Cases(state[listed] == POSITIVE, scores, cluster, self._counted_objects)
+
+    @cached_property
+    def _counted_objects(self) -> Population:
+        cluster = self._cluster_of_unit()[self._matches.counted()]
+        return Population(np.bincount(cluster, minlength=self.clusters))
 
     def finest_sweep(self, label: int) -> Sweep:
         hit, score = judged_boxes(self._matches, label)
@@ -159,7 +180,8 @@ class DetectionUnits(Units):
 
     def _object_states(self, label: int) -> Signs:
         matches = self._matches
-        state = np.where(matches.counted(), matches.object_label == label, LEFT_OUT).astype(np.int8)
+        state: Signs = (matches.object_label == label).astype(np.int8)
+        state[~matches.counted()] = LEFT_OUT
         if self._lacking is not None:
             state_of_image = self._image_states(label)[matches.object_image]
             state[state_of_image == LEFT_OUT] = LEFT_OUT
@@ -197,6 +219,23 @@ class RowUnits(Units):
         """Whether all the column's scores are between 0 and 1."""
         _, scores = self._columns[self.names.index(name)]
         return bool(scores.min() >= 0 and scores.max() <= 1)
+
+    def is_two_valued(self, name: str) -> bool:
+        """Whether the column's scores are just two values, over and over."""
+        _, scores = self._columns[self.names.index(name)]
+        at_one_end = (scores == scores.min()) != (scores == scores.max())
+        return scores.size > 2 and bool(at_one_end.all())
+
+    def top_columns(self, sign: int = 1) -> Indices:
+        """Per row, the column with the highest score, the first of equals. With a `sign` of -1, the lowest."""
+        rows, _ = self._columns[0]
+        top = np.zeros(rows.size, np.int32)
+        highest = np.full(rows.size, -np.inf)
+        for column, (_, scores) in enumerate(self._columns):  # one by one, since a matrix would be a second copy
+            signed = sign * scores
+            top[signed > highest] = column
+            np.maximum(highest, signed, out=highest)
+        return top
 
     def any_row(self, flags: Flags) -> Flags:
         """Per unit, whether any of its rows is flagged."""

@@ -8,7 +8,7 @@ import numpy as np
 from detecteval.analysis.curves import UnitCurves
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.results.classification import describe_classes, describe_models
-from detecteval.analysis.schema import ClassifyDocument
+from detecteval.analysis.schema import ClassifyDocument, Settings
 from detecteval.analysis.units import RowUnits
 from detecteval.api.keywords import checked, taking
 from detecteval.api.results import Result, announced
@@ -16,9 +16,11 @@ from detecteval.data.arrays import as_array
 from detecteval.data.keys import to_id
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
+from detecteval.formats.scores.affixes import families
 from detecteval.formats.scores.classifier import ScoredRows, canonical, read_scored_rows
+from detecteval.formats.scores.score_table import read_score_table
 from detecteval.formats.scores.thresholds import read_thresholds
-from detecteval.formats.tables.read import read_table, table_of_columns
+from detecteval.formats.tables.read import table_of_columns
 from detecteval.options.commands import ClassifyOptions
 from detecteval.options.inputs import Column, TableInput
 
@@ -60,21 +62,24 @@ def classify(
     plan = Plan.of(options, read_thresholds(options["thresholds_from"]))
     _refuse_idle_options(scores, options, plan)
     rows = _from_table(labels, options) if scores is None else _from_arrays(labels, scores, options)
-    document, units = _of_classes(rows, plan) if rows.positive is None else _of_models(rows, rows.positive, plan)
+    reading = {} if options["split"] is None else {"split": options["split"]}
+    if rows.positive is None:
+        document, units = _of_classes(rows, plan, reading)
+    else:
+        document, units = _of_models(rows, rows.positive, plan, reading)
     return announced(Result(dict(document), UnitCurves(units)))
 
 
-def _of_classes(rows: ScoredRows, plan: Plan) -> tuple[ClassifyDocument, RowUnits]:
+def _of_classes(rows: ScoredRows, plan: Plan, reading: Settings) -> tuple[ClassifyDocument, RowUnits]:
     columns = {name: (rows.label == index, values) for index, (name, values) in enumerate(rows.scores.items())}
     units = RowUnits(columns, rows.group, plan.unit)
-    matrix = np.array(list(rows.scores.values()))
-    return describe_classes(units, rows.label, matrix, rows.group, plan, rows.warnings), units
+    return describe_classes(units, rows.label, rows.group, plan, rows.warnings, reading), units
 
 
-def _of_models(rows: ScoredRows, positive: str, plan: Plan) -> tuple[ClassifyDocument, RowUnits]:
+def _of_models(rows: ScoredRows, positive: str, plan: Plan, reading: Settings) -> tuple[ClassifyDocument, RowUnits]:
     columns = {name: (rows.label > 0, values) for name, values in rows.scores.items()}
     units = RowUnits(columns, rows.group, plan.unit)
-    return describe_models(units, plan, rows.warnings, positive), units
+    return describe_models(units, plan, rows.warnings, positive, reading), units
 
 
 def _refuse_idle_options(scores: Any, options: ClassifyOptions, plan: Plan) -> None:
@@ -91,6 +96,8 @@ def _refuse_idle_options(scores: Any, options: ClassifyOptions, plan: Plan) -> N
         )
     if scores is not None and (options["score"] or options["label"] != "label"):
         raise InputError("`label` and `score` name the columns of a table. Leave them out when giving the scores.")
+    if scores is not None and options["split"] is not None:
+        raise InputError("`split` chooses among the rows of a table. Give only that split's labels and scores.")
 
 
 def _is_several(value: Any) -> bool:
@@ -104,10 +111,8 @@ def _from_table(given: Any, options: ClassifyOptions) -> ScoredRows:
     label = options["label"]
     group = None if options["group"] is None else str(options["group"])
     score_names = list(map(str, options["score"])) if _is_several(options["score"]) else [str(options["score"])]
-    wanted = [[name] for name in (label, *score_names, group) if name is not None]
-    numeric = [[name] for name in score_names if name not in (label, group)]
-    table = read_table(given, wanted, numeric=numeric, encoding=options["encoding"])
-    return read_scored_rows(table, label, score_names, options["positive"], group)
+    table = read_score_table(given, label, score_names, group, options["encoding"])
+    return read_scored_rows(table, label, score_names, options["positive"], group, split=options["split"])
 
 
 def _from_arrays(labels: Any, scores: Any, options: ClassifyOptions) -> ScoredRows:
@@ -127,7 +132,7 @@ def _score_columns(labels: Any, scores: Any, classes: Sequence[Any] | None) -> t
     """The scores by name, and whether the columns are classes rather than models."""
     if hasattr(scores, "columns") or isinstance(scores, dict):
         columns = {str(name): scores[name] for name in scores}
-        return columns, len(columns) > 1 and _distinct(labels) <= set(map(canonical, columns))
+        return columns, len(columns) > 1 and _name_classes(list(columns), _distinct(labels))
     array = _rectangular(scores, "scores")
     if array.ndim != 2 or array.shape[1] <= 1:
         return {"score": array[:, 0] if array.ndim == 2 else array}, False
@@ -138,6 +143,13 @@ def _score_columns(labels: Any, scores: Any, classes: Sequence[Any] | None) -> t
             "Name each column's class in `classes`."
         )
     return dict(zip(names, array.T, strict=True)), True
+
+
+def _name_classes(titles: list[str], labels: set[str]) -> bool:
+    """With two labels, titles such as model_0 and model_1 are models."""
+    if labels <= set(map(canonical, titles)):
+        return True
+    return len(labels) > 2 and bool(families(sorted(labels), dict(enumerate(titles))))
 
 
 def _distinct(labels: Any) -> set[str]:

@@ -65,7 +65,7 @@ def ranked(scores: Column | TableInput, correct: Column | None = None, **options
         label = positions[judged.classes.codes]
     else:
         label = np.zeros(judged.score.size, np.int32)
-    document = describe_ranked(judged.score, judged.correct, label, totals, options["interpolation"], table.warnings)
+    document = describe_ranked(judged.score, judged.correct, label, totals, options["interpolation"], judged.warnings)
     return announced(Result(dict(document), RankedCurves(document["classes"])))
 
 

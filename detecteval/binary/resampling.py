@@ -8,11 +8,25 @@ import numpy as np
 
 from detecteval.binary.confusion import PROPORTIONS, Confusion
 from detecteval.binary.intervals import quantile
-from detecteval.binary.sweep import area_under
+from detecteval.binary.sweep import UNSCORED, area_under
 from detecteval.data.arrays import Array, Bytes, Flags, Floats
 
 _CELLS_AT_ONCE = 1_000_000
 ROUNDING_ERROR = 1e-14  # resamples that differ by less are equal
+
+
+class Population:
+    """How many units each cluster has. Classes that share it have it resampled once, not once each."""
+
+    def __init__(self, by_cluster: Array) -> None:
+        self.by_cluster = by_cluster
+        self._by_resample: dict[Draws, Floats] = {}
+
+    def by_resample(self, draws: "Draws") -> Floats:
+        if draws not in self._by_resample:
+            cluster = np.repeat(np.arange(draws.clusters), self.by_cluster)
+            (self._by_resample[draws],) = draws.totals(np.zeros_like(cluster), cluster, rows=1)
+        return self._by_resample[draws]
 
 
 class Cases(NamedTuple):
@@ -21,6 +35,7 @@ class Cases(NamedTuple):
     positive: Flags
     scores: Floats
     cluster: Array
+    population: Population | None = None  # its units that are not listed here are negatives without a score
 
 
 class Draws(NamedTuple):
@@ -45,8 +60,12 @@ class Draws(NamedTuple):
         from scipy.sparse import csr_array
 
         ones = np.ones(row.size, np.int32)
-        tally = csr_array((ones, (row, cluster)), shape=(rows, self.clusters))
-        return np.asarray(tally @ self.weights[:, batch], np.float64)
+        # The product widens every weight that it is given, so it gets only those of the clusters that count.
+        is_used = np.bincount(cluster, minlength=self.clusters) > 0
+        weights = self.weights[is_used, batch]
+        place_among_used = is_used.cumsum() - 1
+        tally = csr_array((ones, (row, place_among_used[cluster])), shape=(rows, len(weights)))
+        return np.asarray(tally @ weights, np.float64)
 
 
 @functools.lru_cache(maxsize=1)
@@ -76,17 +95,24 @@ class ResampledSteps(NamedTuple):
 def resampled_steps(cases: Cases, draws: Draws) -> Iterator[ResampledSteps]:
     # Scores are negated, so that sorting puts the highest first.
     steps, step_of_positive = np.unique(-cases.scores[cases.positive], return_inverse=True)
-    of_negatives = -cases.scores[~cases.positive]
-    # Negatives go to slot 2i if they lie just above step i, and to 2i + 1 if they tie with it.
-    slot = np.searchsorted(steps, of_negatives, "left") + np.searchsorted(steps, of_negatives, "right")
+    slot = _slot_among(steps, -cases.scores[~cases.positive])
     slots = 2 * steps.size + 1
     positive_cluster = cases.cluster[cases.positive]
     negative_cluster = cases.cluster[~cases.positive]
     batch_size = max(1, _CELLS_AT_ONCE // (steps.size + 1))
     for batch in draws.batches(batch_size):
         tp_gained = draws.totals(step_of_positive, positive_cluster, steps.size, batch)
-        fp = draws.totals(slot, negative_cluster, slots, batch).cumsum(axis=0)
+        fp_gained = draws.totals(slot, negative_cluster, slots, batch)
+        if cases.population is not None:
+            listed = tp_gained.sum(axis=0) + fp_gained.sum(axis=0)
+            fp_gained[_slot_among(steps, -UNSCORED)] += cases.population.by_resample(draws)[batch] - listed
+        fp = fp_gained.cumsum(axis=0)
         yield ResampledSteps(batch, tp_gained, fp_above=fp[:-1:2], fp=fp[1::2], negatives=fp[-1])
+
+
+def _slot_among(steps: Floats, values: Floats | float) -> Array:
+    """2i for a value that comes just before step i, and 2i + 1 for one that ties with it."""
+    return np.asarray(np.searchsorted(steps, values, "left") + np.searchsorted(steps, values, "right"))
 
 
 def resampled_auc(cases: Cases, draws: Draws) -> Floats:
@@ -108,9 +134,9 @@ def variance_of(resampled: Floats, clusters: int) -> float:
 
 
 def clusters_of_rarer_label(cases: Cases) -> int:
-    with_positives = np.unique(cases.cluster[cases.positive])
-    with_negatives = np.unique(cases.cluster[~cases.positive])
-    return min(with_positives.size, with_negatives.size)
+    units = np.bincount(cases.cluster) if cases.population is None else cases.population.by_cluster
+    positives = np.bincount(cases.cluster[cases.positive], minlength=units.size)
+    return int(min(np.count_nonzero(positives), np.count_nonzero(units - positives)))
 
 
 def effective_sample_share(cases: Cases, called: Flags, draws: Draws, level: float) -> dict[str, float]:
@@ -119,6 +145,9 @@ def effective_sample_share(cases: Cases, called: Flags, draws: Draws, level: flo
     cell = np.where(called, 0, 2) + ~cases.positive  # in the order tp, fp, fn, tn
     by_cluster = [np.bincount(cases.cluster[cell == index], minlength=draws.clusters) for index in range(cells)]
     by_resample = draws.totals(cell, cases.cluster, cells)
+    if cases.population is not None:  # the units that are not listed are true negatives
+        by_cluster[-1] += cases.population.by_cluster - np.sum(by_cluster, axis=0)
+        by_resample[-1] += cases.population.by_resample(draws) - by_resample.sum(axis=0)
     shares = {}
     for name, fraction in PROPORTIONS.items():
         successes, trials = fraction(*by_cluster)

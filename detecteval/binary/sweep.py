@@ -1,5 +1,6 @@
 """One pass over the scores, from which the confusion matrix, ROC, AUC and PR all follow."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -49,6 +50,24 @@ class Sweep:
         tp = positive.cumsum()[ends]
         fp = ends + 1 - tp
         return cls(scores[ends], tp, fp, positives, negatives)
+
+    @classmethod
+    def of_parts(cls, parts: Callable[[], Iterable[tuple[Flags, Floats]]]) -> "Sweep":
+        """Of all parts pooled, with one in memory at a time. `parts()` gives each one's labels and scores.
+
+        It has only the thresholds that the areas need: each score of a positive, and the number just above it.
+        """
+        of_positives = np.sort(np.concatenate([scores[positive] for positive, scores in parts()]))
+        steps = np.unique(of_positives[of_positives > UNSCORED])
+        rising = np.union1d(steps, np.nextafter(steps, np.inf))
+        tp = of_positives.size - np.searchsorted(of_positives, rising)
+        fp = np.zeros_like(tp)
+        negatives = 0
+        for positive, scores in parts():
+            of_negatives = np.sort(scores[~positive])
+            fp += of_negatives.size - np.searchsorted(of_negatives, rising)
+            negatives += of_negatives.size
+        return cls(rising[::-1], tp[::-1], fp[::-1], of_positives.size, negatives)
 
     def at(self, threshold: float) -> Confusion:
         """A score at or above the threshold is positive."""

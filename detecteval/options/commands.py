@@ -119,6 +119,10 @@ class ClassifyOptions(ThresholdOptions, StatisticsOptions, EncodingOption, total
             flag="none",
         ),
     ]
+    split: Annotated[
+        str | None,
+        Option(None, values.text, "Use only the rows of this split, of a table that has a column of splits.", "NAME"),
+    ]
     group: Annotated[
         str | Column | None,
         Option(

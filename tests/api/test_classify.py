@@ -79,7 +79,7 @@ def test_bad_input(labels, options, words):
 
 def test_doubts_are_voiced():
     assert codes(detecteval.classify(LABELS, SCORES)) == []
-    assert codes(detecteval.classify(LABELS, [1 - score for score in SCORES])) == ["auc-below-chance"]
+    assert codes(detecteval.classify(LABELS * 3, [1 - score for score in SCORES] * 3)) == ["auc-below-chance"]
     assert codes(detecteval.classify([0] * 6, SCORES)) == ["one-label"]
     assert codes(detecteval.classify([*LABELS, 1, None], [*SCORES, np.nan, 0.5])) == ["rows-missing"]
     assert codes(detecteval.classify([1] + [0] * 20, np.linspace(1, 0, 21))) == ["rare-positives"]

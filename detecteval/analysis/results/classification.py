@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from detecteval.analysis.averages import averages, micro_average
+from detecteval.analysis.column_order import exchanged_column_warnings
 from detecteval.analysis.document import as_messages, header, numbers_of
 from detecteval.analysis.one_vs_rest import one_vs_rest, one_vs_rest_warnings, rare_positives_warnings
 from detecteval.analysis.plan import Plan
@@ -13,15 +14,15 @@ from detecteval.analysis.schema import (
     BinaryRecord,
     ClassifyClassesDocument,
     ClassifyScoresDocument,
-    ConfusionMatrix,
     Difference,
+    Settings,
 )
 from detecteval.analysis.units import RowUnits
 from detecteval.binary.areas import paired_delong_variance
 from detecteval.binary.intervals import around, quantile, two_sided_p, with_verdicts
 from detecteval.binary.resampling import clusters_of_rarer_label, resampled_auc, variance_of
 from detecteval.data import warning_codes
-from detecteval.data.arrays import Flags, Floats, Indices
+from detecteval.data.arrays import Flags, Indices, Integers
 from detecteval.data.problems import CodedWarning, examples
 from detecteval.data.spelling import spell
 
@@ -33,15 +34,15 @@ _MACRO_IN_SUMMARY = ("auc", "average_precision", "sensitivity", "f1")
 
 
 def describe_models(
-    units: RowUnits, plan: Plan, warnings: Iterable[CodedWarning], positive: str
+    units: RowUnits, plan: Plan, warnings: Iterable[CodedWarning], positive: str, reading: Settings
 ) -> ClassifyScoresDocument:
-    """`positive` is the label that high scores stand for."""
+    """`positive` is the label that high scores stand for. `reading` holds the settings that chose the rows."""
     results = {name: one_vs_rest(units, column, plan) for column, name in enumerate(units.names)}
     records = {name: result.record for name, result in results.items()}
     baseline, *others = records.values()
     _add_changes(units, plan, baseline, others)
 
-    settings = {"positive": positive} | plan.settings(nested=units.nested, resampled="group")
+    settings = {"positive": positive} | plan.settings(nested=units.nested, resampled="group") | reading
     warnings = [
         *warnings,
         *one_vs_rest_warnings(results, plan, expects_positives=True),
@@ -49,7 +50,7 @@ def describe_models(
     ]
     document: ClassifyScoresDocument = {
         **header("classify", settings, warnings),
-        "notes": as_messages(_default_threshold_notes(units, plan)),
+        "notes": as_messages([*_default_threshold_notes(units, plan), *_decision_notes(units, are_classes=False)]),
         "summary": numbers_of(baseline),
         "scores": records,
     }
@@ -110,14 +111,32 @@ def _default_threshold_notes(units: RowUnits, plan: Plan) -> list[CodedWarning]:
     return [warning_codes.DEFAULT_THRESHOLD.saying(message)]
 
 
+def _decision_notes(units: RowUnits, *, are_classes: bool) -> list[CodedWarning]:
+    if are_classes and not all(map(units.is_two_valued, units.names)):  # one class may well be called only rarely
+        return []
+    names = [name for name in units.names if units.is_two_valued(name)]
+    if not names:
+        return []
+    message = (
+        f"The scores of {examples(names)} take only two values, as decisions do. The ROC curve then has one point, "
+        "and the AUC is the balanced accuracy there. If the model gives probabilities, use those."
+    )
+    return [warning_codes.SCORES_ARE_DECISIONS.saying(message)]
+
+
 # One score column for each class
 
 
 def describe_classes(
-    units: RowUnits, label: Indices, scores: Floats, group: Indices | None, plan: Plan, warnings: Iterable[CodedWarning]
+    units: RowUnits,
+    label: Indices,
+    group: Indices | None,
+    plan: Plan,
+    warnings: Iterable[CodedWarning],
+    reading: Settings,
 ) -> ClassifyClassesDocument:
-    """`scores` is [class, row]. Without a threshold, a row is called its top class, the first of equals."""
-    top_class = scores.argmax(axis=0)
+    """Without a threshold, a row is called its top class, the first of equals."""
+    top_class = units.top_columns()
     results = {}
     for column, name in enumerate(units.names):
         called = None if plan.sets_threshold else units.any_row(top_class == column)
@@ -125,22 +144,27 @@ def describe_classes(
     records = {name: result.record for name, result in results.items()}
 
     overall = averages(records.values(), plan.unit)
-    overall["micro"] = micro_average(records.values(), [units.cases(column) for column in range(len(records))])
+    overall["micro"] = micro_average(records.values(), units)
     macro = {f"macro_{name}": overall["macro"][name] for name in _MACRO_IN_SUMMARY}
     right_rows = _describe_right_rows(top_class == label, group, plan)
 
-    settings = plan.settings(nested=units.nested, resampled="group")
+    settings = plan.settings(nested=units.nested, resampled="group") | reading
     if not plan.sets_threshold:
         settings["threshold"] = None
-    warnings = [*warnings, *one_vs_rest_warnings(results, plan, expects_positives=True)]
+    counts = _confusion_counts(len(units.names), label, top_class)
+    warnings = [
+        *warnings,
+        *exchanged_column_warnings(units, label, counts),
+        *one_vs_rest_warnings(results, plan, expects_positives=True),
+    ]
     document: ClassifyClassesDocument = {
         **header("classify", settings, warnings),
-        "notes": as_messages(rare_positives_warnings(records, plan.unit)),
+        "notes": as_messages([*rare_positives_warnings(records, plan.unit), *_decision_notes(units, are_classes=True)]),
         "summary": {"accuracy": right_rows["prevalence"], **macro},
         "ci": {"accuracy": right_rows["ci"]["prevalence"]},
         "classes": {name: {"one_vs_rest": record} for name, record in records.items()},
         "one_vs_rest": overall,
-        "confusion": _confusion(units.names, label, top_class),
+        "confusion": {"labels": list(units.names), "counts": counts.tolist()},
     }
     return plan.held_to_target(document, "classes/*/one_vs_rest")
 
@@ -152,7 +176,5 @@ def _describe_right_rows(is_right: Flags, group: Indices | None, plan: Plan) -> 
     return one_vs_rest(units, 0, plan, is_right).record
 
 
-def _confusion(names: Sequence[str], label: Indices, top_class: Indices) -> ConfusionMatrix:
-    classes = len(names)
-    counts = np.bincount(label * classes + top_class, minlength=classes**2)
-    return {"labels": list(names), "counts": counts.reshape(classes, classes).tolist()}
+def _confusion_counts(classes: int, label: Indices, top_class: Indices) -> Integers:
+    return np.bincount(label * classes + top_class, minlength=classes**2).reshape(classes, classes)

@@ -8,7 +8,12 @@ from detecteval.analysis.boxes import at_threshold
 from detecteval.analysis.document import Document, as_messages, header
 from detecteval.analysis.froc import froc, pooled_sweep
 from detecteval.analysis.matched import Matched
-from detecteval.analysis.one_vs_rest import one_vs_rest, one_vs_rest_warnings, rare_positives_warnings
+from detecteval.analysis.one_vs_rest import (
+    few_negatives_notes,
+    one_vs_rest,
+    one_vs_rest_warnings,
+    rare_positives_warnings,
+)
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.schema import (
     BinaryRecord,
@@ -75,6 +80,7 @@ def describe_estimates(matched: Matched, units: DetectionUnits, plan: Plan) -> E
     ]
     notes = [_OBJECTS_ONLY] if plan.unit == "object" else []
     notes += rare_positives_warnings(records, plan.unit)
+    notes += few_negatives_notes(records, plan.unit)
     return {
         **header("evaluate", _settings(matched, units, plan), warnings),
         "notes": as_messages(notes),

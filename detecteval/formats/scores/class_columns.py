@@ -8,6 +8,7 @@ from detecteval.data import warning_codes
 from detecteval.data.arrays import Floats
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.data.spelling import spell
+from detecteval.formats.scores.affixes import Family, families
 from detecteval.formats.scores.labels import canonical
 from detecteval.formats.tables.table import Table, header_key
 
@@ -24,25 +25,53 @@ def class_columns(
     The columns in `taken` have other roles. With `all_classes`, every other column is a class.
     """
     titles = {column: canonical(title) for column, title in enumerate(table.header) if column not in taken}
-    columns = _columns_of_labels(table, labels, titles)
-    if columns is None:
-        return {}, []
-    spare = {title: column for column, title in titles.items() if column not in columns.values()}
     warnings: list[CodedWarning] = []
+    if len(_match_titles(labels, titles)) < len(labels):
+        if len(labels) <= 2 and table.find("score") is not None:
+            return {}, []
+        titles, warnings = _without_affixes(table, labels, titles)
+    columns = _columns_of_labels(table, labels, titles)
+    spare = {title: column for column, title in titles.items() if column not in columns.values()}
     if all_classes:
         columns |= spare
     else:
-        absent, warnings = _absent_classes(table, list(columns.values()), spare)
+        absent, unused = _absent_classes(table, list(columns.values()), spare)
+        warnings += unused
         columns |= {title: spare[title] for title in absent}
     return {name: columns[name] for name in sorted(columns, key=columns.__getitem__)}, warnings
 
 
-def _columns_of_labels(table: Table, labels: list[str], titles: dict[int, str]) -> dict[str, int] | None:
+def _without_affixes(
+    table: Table, labels: list[str], titles: dict[int, str]
+) -> tuple[dict[int, str], list[CodedWarning]]:
+    """The class of each column in a family such as prob_cat, prob_dog; or, where there is none, the `titles`."""
+    fitting = [family for family in families(labels, titles) if _holds_scores(table, family)]
+    if not fitting:
+        return titles, []
+    best, *others = sorted(fitting, key=lambda family: not _are_probabilities(table, family))
+    rivals = [min(family.classes) for family in others]
+    return best.classes, table.rivals(min(best.classes), rivals, "scores of a class", lambda _: True)
+
+
+def _holds_scores(table: Table, family: Family) -> bool:
+    """Numbered features, models or readers make a family too, so the titles or the numbers must vouch for it."""
+    could_be_two_models = len(family.classes) == 2 and all(name.isdigit() for name in family.classes.values())
+    if family.is_called_scores and ("logit" in family.affixes or not could_be_two_models):
+        return True
+    return _are_probabilities(table, family)
+
+
+def _are_probabilities(table: Table, family: Family) -> bool:
+    """Columns of only 0 and 1 add up too, but may be the labels."""
+    numbers = _numeric_columns(table, {name: column for column, name in family.classes.items()})
+    has_fractions = any((values % 1 > 0).any() for values in numbers.values())
+    return has_fractions and _completing_titles(sum(numbers.values()), {}, []) is not None
+
+
+def _columns_of_labels(table: Table, labels: list[str], titles: dict[int, str]) -> dict[str, int]:
     columns = _match_titles(labels, titles)
     lacking = [label for label in labels if label not in columns]
     if lacking:
-        if len(labels) <= 2 and table.find("score") is not None:
-            return None
         raise InputError(
             f"{table.origin}: no column holds the scores of {examples(lacking)}; the header has "
             f"{examples(table.header, most=_TITLES_SHOWN)}. Give each class a column of its name or, for two "
@@ -80,7 +109,7 @@ def _absent_classes(table: Table, used: list[int], spare: dict[str, int]) -> tup
     likely = [
         title
         for title, values in numbers.items()
-        if title in fractional or (spare[title] in adjoining and not _counts_rows(title, values))
+        if title in fractional or (spare[title] in adjoining and not counts_rows(title, values))
     ]
     total = sum(table.numbers(column) for column in used)
     completing = _completing_titles(total, numbers, [fractional, likely])
@@ -116,7 +145,7 @@ def _adjoining_columns(used: list[int], numeric: list[int]) -> set[int]:
     return reached
 
 
-def _counts_rows(title: str, values: Floats) -> bool:
+def counts_rows(title: str, values: Floats) -> bool:
     if header_key(title) in ("id", "index", "row") or title.lower().endswith("_id"):
         return True
     return values.size > 2 and bool((np.diff(values) == 1).all())

@@ -1,6 +1,6 @@
 """A classifier's labels and scores, for `classify`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,12 @@ from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.data.spelling import spell
+from detecteval.formats.scores.called_class import called_class_warnings, read_calls
 from detecteval.formats.scores.class_columns import class_columns
 from detecteval.formats.scores.groups import read_row_groups, repeated_case_warnings
 from detecteval.formats.scores.labels import absent_positive_warnings, canonical, positive_label, present_labels
+from detecteval.formats.scores.splits import pooled_split_warnings, rows_of_split
+from detecteval.formats.scores.weights import weight_warnings
 from detecteval.formats.tables.table import Coded, Table
 
 __all__ = ["ScoredRows", "canonical", "read_scored_rows"]
@@ -28,17 +31,24 @@ class ScoredRows(NamedTuple):
 
 
 def read_scored_rows(
-    table: Table, label: str, score: Sequence[str], positive: object, group: str | None, *, all_classes: bool = False
+    table: Table,
+    label: str,
+    score: Sequence[str],
+    positive: object,
+    group: str | None,
+    *,
+    split: str | None = None,
+    all_classes: bool = False,
 ) -> ScoredRows:
     """Without `score`, each class has a column of its name; with `all_classes`, every other column is one."""
     label_column = table.need(label)
     labels = table.text(label_column).mapped(canonical)
     group_column = None if group is None else table.need(group)
+    taken = {label_column, group_column}
     warnings = list(table.warnings)
 
     classes: dict[str, int] = {}
     if not score:
-        taken = {label_column, group_column}
         classes, unused = class_columns(table, present_labels(labels), taken, all_classes=all_classes)
         warnings += unused
     if classes and positive is not None:
@@ -46,26 +56,47 @@ def read_scored_rows(
             f"{spell('positive')} is for two classes with {spell('score')}. Leave it out, or name the score column."
         )
     columns = classes or _named_columns(table, score)
+    taken |= set(columns.values())
     scores = {name: _finite_scores(table, column) for name, column in columns.items()}
 
-    missing = _incomplete_rows(table, labels, scores)
-    warnings += _missing_row_warnings(table, missing)
-    kept = ~missing if missing.any() else slice(None)  # a slice copies nothing
-    scores = {name: values[kept] for name, values in scores.items()}
+    kept, of_rows = _rows_to_use(table, labels, scores, taken, split)
+    warnings += of_rows
+    if not kept.all():
+        scores = {name: values[kept] for name, values in scores.items()}
 
     chosen_positive = None if classes else positive_label(table, labels, positive)
     if positive is not None:
         warnings += absent_positive_warnings(labels, chosen_positive, table.origin)
     warnings += _equal_score_warnings(scores, table.origin, are_classes=bool(classes))
     label_numbers = _label_numbers(labels, list(classes), chosen_positive)[labels.codes[kept]]
+    if chosen_positive is not None:
+        calls = read_calls(table, taken, kept, present_labels(labels), chosen_positive)
+        warnings += called_class_warnings(scores, label_numbers > 0, calls, table.origin)
 
     if group_column is None:
         groups = None
-        warnings += repeated_case_warnings(table, {label_column, *columns.values()})
+        warnings += repeated_case_warnings(table, taken, kept)
     else:
-        groups, alike = read_row_groups(table, group_column, ~missing)
+        groups, alike = read_row_groups(table, group_column, kept)
         warnings += alike
     return ScoredRows(scores, label_numbers, chosen_positive, groups, warnings)
+
+
+def _rows_to_use(
+    table: Table, labels: Coded, scores: dict[str, Floats], taken: Collection[int | None], split: str | None
+) -> tuple[Flags, list[CodedWarning]]:
+    """The complete rows of the split, and what the columns that are not `taken` say against counting them alike."""
+    wanted = np.ones(labels.codes.size, bool) if split is None else rows_of_split(table, taken, split)
+    missing = _incomplete_rows(labels, scores) & wanted
+    kept = wanted & ~missing
+    if not kept.any():
+        rows = "row" if split is None else f"row of the split {split!r}"
+        raise InputError(f"{table.origin}: no {rows} has both a label and a score. Check the columns.")
+    warnings = _missing_row_warnings(table, missing, int(wanted.sum()))
+    warnings += weight_warnings(table, taken, kept)
+    if split is None:
+        warnings += pooled_split_warnings(table, taken, kept, can_choose=True)
+    return kept, warnings
 
 
 def _named_columns(table: Table, names: Sequence[str]) -> dict[str, int]:
@@ -86,23 +117,21 @@ def _finite_scores(table: Table, column: int) -> Floats:
     return scores
 
 
-def _incomplete_rows(table: Table, labels: Coded, scores: dict[str, Floats]) -> Flags:
-    """The rows that lack the label or a score. A table with no other rows is refused."""
+def _incomplete_rows(labels: Coded, scores: dict[str, Floats]) -> Flags:
+    """The rows that lack the label or a score."""
     missing = np.zeros(labels.codes.size, bool)
     if "" in labels.values:
         missing |= labels.rows_holding("")
     for values in scores.values():
         missing |= np.isnan(values)
-    if missing.all():
-        raise InputError(f"{table.origin}: no row has both a label and a score. Check the columns.")
     return missing
 
 
-def _missing_row_warnings(table: Table, missing: Flags) -> list[CodedWarning]:
+def _missing_row_warnings(table: Table, missing: Flags, rows: int) -> list[CodedWarning]:
     if not missing.any():
         return []
     message = (
-        f"{counted(int(missing.sum()), 'row')} with a missing label or score left out, of {missing.size:,}; the "
+        f"{counted(int(missing.sum()), 'row')} with a missing label or score left out, of {rows:,}; the "
         f"first is {table.place(int(missing.argmax()))}. Fill them in, or report how many were left out."
     )
     return [warning_codes.ROWS_MISSING.saying(message)]

@@ -14,7 +14,7 @@ from detecteval.formats.tables.image_columns import IMAGE_ID, PERSON
 from detecteval.formats.tables.table import Table
 
 # A bare "subject" may be a topic.
-_CASE_TITLES = (*(title for title in PERSON if title != "subject"), "id", "image", "file_name", *IMAGE_ID)
+CASE_TITLES = (*(title for title in PERSON if title != "subject"), "id", "image", "file_name", *IMAGE_ID)
 _INDEPENDENT_SHARE = 0.95  # with this many distinct cases a row, the repeats hardly matter
 
 
@@ -32,12 +32,14 @@ def read_row_groups(table: Table, column: int, kept: Flags) -> tuple[Indices, li
     return numbers.astype(np.int32), warnings
 
 
-def repeated_case_warnings(table: Table, taken: Collection[int]) -> list[CodedWarning]:
+def repeated_case_warnings(table: Table, taken: Collection[int | None], kept: Flags) -> list[CodedWarning]:
     """For rows without groups, which are taken to be independent. The columns in `taken` have other roles."""
-    for column in table.columns_called(*_CASE_TITLES):
+    for column in table.columns_called(*CASE_TITLES):
         if column in taken:
             continue
-        cases, codes = table.text(column)
+        names, codes = table.text(column)
+        codes = codes[kept]
+        cases = [names[code] for code in np.unique(codes).tolist()]
         repeats = 1 < len(cases) < _INDEPENDENT_SHARE * codes.size
         if repeats and not any(map(is_missing, cases)):
             title = table.header[column]

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from detecteval.data.arrays import Flags, Floats
-from detecteval.data.problems import InputError, quoted
+from detecteval.data.problems import CodedWarning, InputError, quoted
 from detecteval.data.spelling import spell
+from detecteval.formats.scores.splits import pooled_split_warnings
+from detecteval.formats.scores.weights import weight_warnings
 from detecteval.formats.tables.table import Coded, Table
 
 SCORE = ("confidence", "score", "conf")
@@ -20,10 +22,19 @@ class JudgedPredictions(NamedTuple):
     score: Floats
     correct: Flags
     classes: Coded | None
+    warnings: list[CodedWarning]
 
 
 def read_judged(table: Table) -> JudgedPredictions:
-    return JudgedPredictions(_read_scores(table), _read_verdicts(table), _read_classes(table))
+    scores = _read_scores(table)
+    taken = {table.find(*SCORE), table.find(*RESULT), table.find(*CLASS)}
+    every_row = np.ones(scores.size, bool)
+    warnings = [
+        *table.warnings,
+        *weight_warnings(table, taken, every_row),
+        *pooled_split_warnings(table, taken, every_row, can_choose=False),
+    ]
+    return JudgedPredictions(scores, _read_verdicts(table), _read_classes(table), warnings)
 
 
 def _read_scores(table: Table) -> Floats:
