@@ -4,7 +4,9 @@ The best assignment of columns to classes is fitted to the confusion matrix, and
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +20,15 @@ _FEWEST_ROWS_GAINED = 6  # fewer could not pass the test
 _CLEARLY_MORE = 2  # times as many
 _LEVEL = 0.02  # a bound, over all the assignments that could have been fitted
 _PAIRS_SHOWN = 3
+
+
+class _Exchange(NamedTuple):
+    """Classes that pass their columns round."""
+
+    members: Integers
+    fitted: int  # rows that are right with the exchange
+    literal: int  # and without it
+    surprise: float  # minus the log of Chernoff's bound on getting so many right by chance
 
 
 def exchanged_column_warnings(units: RowUnits, label: Indices, counts: Integers) -> list[CodedWarning]:
@@ -53,9 +64,11 @@ def _proven_assignment(counts: Integers, independent_share: float) -> Integers:
     tie_break = np.eye(classes.size) / (classes.size + 1)  # in favour of a class's own column
     _, fitted = linear_sum_assignment(counts + tie_break, maximize=True)
     proven = classes.copy()
+    exchanges = [_exchange(counts, cycle, fitted[cycle]) for cycle in _cycles(fitted)]
     # Many small exchanges may prove together what none proves alone.
-    for members in [np.flatnonzero(fitted != classes), *_cycles(fitted)]:
-        if _beats_chance(counts, members, fitted[members], independent_share):
+    for together in [exchanges, *([exchange] for exchange in exchanges)]:
+        if _beats_chance(together, classes.size, independent_share):
+            members = np.concatenate([exchange.members for exchange in together])
             proven[members] = fitted[members]
     return proven
 
@@ -71,26 +84,26 @@ def _cycles(column_of: Integers) -> Iterator[Integers]:
         yield np.array(cycle)
 
 
-def _beats_chance(counts: Integers, members: Integers, columns: Integers, independent_share: float) -> bool:
-    """Whether the classes in `members` fit `columns` better than chance, and their own no better.
-
-    Chance is a model that cannot tell these classes apart, so one that merely confuses them does not pass.
-    """
+def _exchange(counts: Integers, members: Integers, columns: Integers) -> _Exchange:
+    """Chance is a model that cannot tell these classes apart, so merely confusing them is no surprise."""
     among = counts[np.ix_(members, columns)]
     rows = int(among.sum())
     fitted = int(among.trace())
-    literal = int(counts[members, members].sum())
-    if fitted <= _CLEARLY_MORE * literal:
+    by_chance = among.sum(axis=1) @ among.sum(axis=0) / max(rows, 1)
+    surprise = 0.0
+    if fitted > by_chance:
+        surprise = _surprise(fitted, by_chance) + _surprise(rows - fitted, rows - by_chance)
+    return _Exchange(members, fitted, int(counts[members, members].sum()), surprise)
+
+
+def _beats_chance(exchanges: Sequence[_Exchange], classes: int, independent_share: float) -> bool:
+    """The surprise must outweigh the number of ways in which such exchanges could have been picked."""
+    if sum(each.fitted for each in exchanges) <= _CLEARLY_MORE * sum(each.literal for each in exchanges):
         return False
-    of_class = among.sum(axis=1)
-    fitted_by_chance = of_class @ among.sum(axis=0) / rows
-    literal_by_chance = of_class @ counts[np.ix_(members, members)].sum(axis=0) / rows
-    if fitted <= fitted_by_chance or literal > _CLEARLY_MORE * (literal_by_chance + 1):
-        return False
-    # Chernoff's bound on the chance of so many, times the number of ways to choose and order the members.
-    surprise = _surprise(fitted, fitted_by_chance) + _surprise(rows - fitted, rows - fitted_by_chance)
-    ways = math.perm(len(counts), members.size) // members.size
-    return bool(surprise * independent_share > math.log(ways) - math.log(_LEVEL))
+    sizes = [each.members.size for each in exchanges]
+    orders = math.prod(map(math.factorial, Counter(sizes).values()))  # of the exchanges of one size
+    ways = math.perm(classes, sum(sizes)) // (math.prod(sizes) * orders)
+    return sum(each.surprise for each in exchanges) * independent_share > math.log(ways) - math.log(_LEVEL)
 
 
 def _surprise(seen: int, expected: float) -> float:
