@@ -133,6 +133,12 @@ def test_only_the_chosen_split_is_judged():
     assert codes(detecteval.classify(table, split="val")) == []
 
 
+def test_no_row_leaves_its_split_in_silence():
+    result = detecteval.classify(two_classes(20).assign(split=["test"] * 17 + ["Test.", "", "train"]), split="test")
+    assert result.summary["positives"] + result.summary["negatives"] == 18
+    assert codes(result) == ["rows-missing"]
+
+
 def test_ranked_names_pooled_splits_without_a_fix():
     judged = two_classes(20).rename(columns={"label": "correct"}).assign(split=["train", "test"] * 10)
     assert "fix" not in said(detecteval.ranked(judged, objects=10), "splits-pooled")
@@ -168,6 +174,13 @@ def test_a_prefixed_class_without_rows_still_competes():
     labels, scores = many_classes(4, 20, skill=1)
     table = pd.DataFrame(scores).add_prefix("p").assign(label=labels)[:60]
     assert detecteval.classify(table).summary["accuracy"] == metrics.accuracy_score(labels[:60], scores[:60].argmax(1))
+
+
+def test_a_slip_among_prefixed_classes_is_named():
+    labels, scores = many_classes(3, 5)
+    table = pd.DataFrame(scores).add_prefix("prob_").assign(label=["unsure", *labels[1:]])
+    with pytest.raises(detecteval.InputError, match="the scores of 'unsure';"):
+        detecteval.classify(table)
 
 
 def test_probabilities_come_before_logits():

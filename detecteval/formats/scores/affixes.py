@@ -7,6 +7,7 @@ from typing import NamedTuple
 from detecteval.formats.scores.labels import canonical
 
 _SCORE_WORD = re.compile(r"prob|pred|score|logit|conf|softmax|(?<![a-z])p(?![a-z])")
+_LABELS_TRIED = 3
 _STANDS_FOR_A_SPACE = re.compile(r"[\s.\-]")
 
 
@@ -20,18 +21,28 @@ class Family(NamedTuple):
 
 
 def families(labels: Sequence[str], titles: Mapping[int, str]) -> list[Family]:
-    """One for each prefix and suffix that make a title of every label."""
+    """One for each prefix and suffix that make titles of the most labels, and of over half.
+
+    A family that lacks some labels serves to name just those, which are likely slips.
+    """
     label_of = {_plain(label): label for label in labels}
-    if len(label_of) < 2:
-        return []
     plain_titles = set(map(_plain, titles.values()))
-    longest = max(label_of, key=len)
-    candidates = [title.rpartition(longest) for title in sorted(plain_titles) if longest in title]
-    candidates += [title.partition(longest) for title in sorted(plain_titles) if longest in title]
+    candidates = {
+        (prefix, suffix)
+        for label in sorted(label_of, key=len)[-_LABELS_TRIED:]  # the longest are least often found by accident
+        for title in plain_titles
+        if label in title
+        for prefix, _, suffix in (title.partition(label), title.rpartition(label))
+    }
+    fits = {
+        (prefix, suffix): sum(prefix + label + suffix in plain_titles for label in label_of)
+        for prefix, suffix in sorted(candidates)
+    }
+    needed = max([2, len(label_of) // 2 + 1, *fits.values()])
     return [
         Family(f"{prefix} {suffix}", _members(titles, prefix, suffix, label_of))
-        for prefix, _, suffix in dict.fromkeys(candidates)
-        if all(prefix + label + suffix in plain_titles for label in label_of)
+        for (prefix, suffix), fit in fits.items()
+        if fit == needed
     ]
 
 

@@ -86,13 +86,14 @@ def _rows_to_use(
     table: Table, labels: Coded, scores: dict[str, Floats], taken: Collection[int | None], split: str | None
 ) -> tuple[Flags, list[CodedWarning]]:
     """The complete rows of the split, and what the columns that are not `taken` say against counting them alike."""
-    wanted = np.ones(labels.codes.size, bool) if split is None else rows_of_split(table, taken, split)
+    every_row = np.ones(labels.codes.size, bool)
+    wanted, warnings = (every_row, []) if split is None else rows_of_split(table, taken, split)
     missing = _incomplete_rows(labels, scores) & wanted
     kept = wanted & ~missing
     if not kept.any():
         rows = "row" if split is None else f"row of the split {split!r}"
         raise InputError(f"{table.origin}: no {rows} has both a label and a score. Check the columns.")
-    warnings = _missing_row_warnings(table, missing, int(wanted.sum()))
+    warnings += _missing_row_warnings(table, missing, int(wanted.sum()))
     warnings += weight_warnings(table, taken, kept)
     if split is None:
         warnings += pooled_split_warnings(table, taken, kept, can_choose=True)
