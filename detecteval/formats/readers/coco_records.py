@@ -43,6 +43,12 @@ class RecordColumns(NamedTuple):
     faults: Faults
     shapes: Iterable[Any] = ()  # each record's value under the key `shape`
 
+    def for_source(self, *, scored: bool) -> dict[str, Any]:
+        """The columns that a Source of that side has."""
+        details = ("score",) if scored else ("area", "crowd", "difficult")
+        names = ("images", "classes", "image", "label", "box", "faults", *details)
+        return {name: getattr(self, name) for name in names}
+
 
 class _Fault(Exception):
     """One record cannot be read."""
@@ -97,14 +103,15 @@ def _parse_keys(texts: list[bytes]) -> list[Key]:
     return keys
 
 
-def read_records(records: Sequence[Any], *, scored: bool, shape: str = "") -> RecordColumns:
+def read_records(records: Sequence[Any], *, scored: bool, shape: str = "", named: bool = False) -> RecordColumns:
+    """Results may give names beside or in place of ids; so may any records that are `named`."""
     images: dict[Key, int] = {}
     classes: dict[Key, int] = {}
     rows = []
     faults = {}
     for row, record in enumerate(records):
         try:
-            image, label, numbers = _read_record(record, scored, shape)
+            image, label, numbers = _read_record(record, scored, shape, scored or named)
         except _Fault as fault:
             faults[row] = str(fault)
             image = label = _NOBODY
@@ -130,12 +137,12 @@ def read_records(records: Sequence[Any], *, scored: bool, shape: str = "") -> Re
     )
 
 
-def _read_record(record: Any, scored: bool, shape: str) -> tuple[Key, Key, tuple[float, ...]]:
+def _read_record(record: Any, scored: bool, shape: str, named: bool) -> tuple[Key, Key, tuple[float, ...]]:
     """Its image, its class, and the numbers of its box and details."""
     if not isinstance(record, dict | Mapping):  # a plain dict is recognised much faster
         raise _Fault(f'{quoted(record)} is not an object. Write each record as {{"image_id": ...}}.')
-    image = _key(record, "image_id", "file_name" if scored else "")
-    label = _key(record, "category_id", "category_name" if scored else "")
+    image = _key(record, "image_id", "file_name" if named else "")
+    label = _key(record, "category_id", "category_name" if named else "")
     box = _NO_BOX if shape and not _has_box(record) else _box(record)
     return image, label, box + _details(record, scored)
 
@@ -179,7 +186,10 @@ def _box(record: Mapping[str, Any]) -> tuple[float, ...]:
             return tuple(map(to_number, given))
     except (TypeError, ValueError):
         pass
-    raise _Fault(f"bbox is {quoted(given)}. Give four numbers: [x, y, width, height].")
+    remedy = "Give four numbers: [x, y, width, height]."
+    if isinstance(given, list) and len(given) > 4:
+        remedy += " Boxes with an angle or a depth are not supported, and a score needs a key of its own."
+    raise _Fault(f"bbox is {quoted(given)}. {remedy}")
 
 
 def _details(record: Mapping[str, Any], scored: bool) -> tuple[float, bool, bool]:

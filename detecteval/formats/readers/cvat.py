@@ -10,7 +10,7 @@ from detecteval.data.problems import CodedWarning, InputError
 from detecteval.data.spelling import spell
 from detecteval.formats.files.markup import read_xml
 from detecteval.formats.files.numbers import number_of
-from detecteval.formats.source.builder import SourceBuilder, corners_of
+from detecteval.formats.source.builder import SourceBuilder, corners_of, flags_among
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import chosen_split
@@ -20,6 +20,7 @@ NumberedShape = tuple[int, Element]  # with its place in the image, counted from
 _BOXES = ("box", "ellipse")
 _REGIONS = ("polygon", "mask")
 _NO_GROUP = "0"
+_QUARTER_TURN = 90
 _CORNERS = ("xtl", "ytl", "xbr", "ybr")
 
 
@@ -91,9 +92,10 @@ def _add_object(builder: SourceBuilder, parts: list[NumberedShape], image_place:
         shape.get("label"),
         _corners_around([part for _, part in parts]),
         score=details.get("score", details.get("confidence")),
-        difficult=details.get("difficult"),
-        crowd=details.get("iscrowd"),
+        **flags_among(details),
     )
+    if shape.tag == "box" and number_of(shape.get("rotation", "0")) % _QUARTER_TURN > 0:
+        builder.turned += 1
 
 
 def _corners_around(shapes: list[Element]) -> Sequence[object]:

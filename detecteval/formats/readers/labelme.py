@@ -4,12 +4,14 @@ import math
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from detecteval.data.problems import InputError
 from detecteval.formats.files.decoding import read_text
 from detecteval.formats.files.folders import with_suffix
 from detecteval.formats.files.json_text import parse_json
 from detecteval.formats.files.numbers import number_of
-from detecteval.formats.source.builder import SourceBuilder, corners_of
+from detecteval.formats.source.builder import SourceBuilder, corners_of, flags_among, is_turned
 from detecteval.formats.source.image_files import images_among, with_images_beside
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
@@ -18,7 +20,9 @@ from detecteval.formats.source.splits import files_of_split, refuse_split_of_one
 Shape = dict[str, Any]
 NumberedShape = tuple[int, Shape]  # with its place in the file's list
 
-_KINDS_WITH_AREA = ("rectangle", "polygon", "circle", "mask", "rotation", "oriented_rectangle")
+_REGIONS = ("polygon", "mask")
+_ORIENTED = ("rotation", "oriented_rectangle")
+_KINDS_WITH_AREA = ("rectangle", "circle", *_REGIONS, *_ORIENTED)
 
 
 def read(path: Path, side: Side) -> Source:
@@ -52,7 +56,7 @@ def _add_image(builder: SourceBuilder, name: str, file: str, side: Side) -> None
 
 
 def _objects(shapes: list[Shape], builder: SourceBuilder) -> list[list[NumberedShape]]:
-    """Polygons with one label and group id are parts of one object."""
+    """Polygons and masks with one label and group id are parts of one object."""
     objects: dict[int | str, list[NumberedShape]] = {}
     for number, shape in enumerate(shapes):
         kind = shape.get("shape_type") or "polygon"
@@ -60,7 +64,7 @@ def _objects(shapes: list[Shape], builder: SourceBuilder) -> list[list[NumberedS
             builder.skip(str(kind))
             continue
         key: int | str = number
-        if kind == "polygon" and shape.get("group_id") is not None:
+        if kind in _REGIONS and shape.get("group_id") is not None:
             key = str((shape.get("label"), shape["group_id"]))  # as text, since either could be a list
         objects.setdefault(key, []).append((number, shape))
     return list(objects.values())
@@ -76,9 +80,10 @@ def _add_object(builder: SourceBuilder, parts: list[NumberedShape], file: str) -
         shape.get("label"),
         corners_of([point for _, part in parts for point in _outline(part)]),
         score=shape.get("score"),
-        difficult=details.get("difficult"),
-        crowd=details.get("iscrowd"),
+        **flags_among(details),
     )
+    if shape.get("shape_type") in _ORIENTED and is_turned(_outline(shape)):
+        builder.turned += 1
 
 
 def _outline(shape: Shape) -> list[Any]:
@@ -86,6 +91,9 @@ def _outline(shape: Shape) -> list[Any]:
     points = shape.get("points")
     if not isinstance(points, list) or len(points) < 2 or not all(map(_is_pair, points)):
         return [None]
+    if shape.get("shape_type") == "mask":  # its points lie in its first pixel and in its last
+        left, top, right, bottom = np.trunc(corners_of(points)).tolist()
+        return [[left, top], [right + 1, bottom + 1]]
     if shape.get("shape_type") != "circle":
         return points
     x, y = map(number_of, points[0])

@@ -6,7 +6,7 @@ To add a format, write a module in this package with `read(given, side) -> Sourc
 import importlib
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -26,6 +26,8 @@ TABLE_SUFFIXES = (".csv", ".tsv", *_BINARY_TABLE_SUFFIXES)
 _SETTINGS_SUFFIXES = (".yaml", ".yml", ".data")
 _PICKLE_SUFFIXES = (".pkl", ".pickle", ".pt", ".pth", ".npy", ".npz", ".joblib")
 _HEADER_OF_BOXES = r"(?im)^.*\b(image|file|img)\w*\b.*\b(x_?min|x[01]?|c?xn?|left|bbox|x_center)\b"
+_KEY_OF_BOXES = r"box|xyxy|^(x_?min|x1?|cx|left|poly|objects|annotations|predictions|detections)$"
+_WRAPPERS = ("predictions", "detections", "results")
 
 Syntax = Literal["json", "xml", "text", "settings", "binary table"]
 # What a reader may honour besides plain boxes: two options, and two ranges of shapes.
@@ -67,6 +69,17 @@ class Format(NamedTuple):
         return source
 
 
+def _is_other_json(sample: Sample) -> bool:
+    """It decides only what a folder of such files is, since one reader takes both this and COCO."""
+    if sample.syntax != "json":
+        return False
+    keys = set(re.findall(r'"(\w+)"\s*:', sample.start))
+    has_coco_records = keys & {"image_id", "file_name"} and keys & {"category_id", "category_name"}
+    if has_coco_records or keys & {"images", "categories", "licenses", "segmentation"}:
+        return False
+    return any(re.search(_KEY_OF_BOXES, key.lower()) for key in keys)
+
+
 def _is_cvat(sample: Sample) -> bool:
     return sample.syntax == "xml" and bool(re.search(r"<annotations[\s>]", sample.start))
 
@@ -89,7 +102,22 @@ def _is_table(sample: Sample) -> bool:
 def _has_columns(given: Any) -> bool:
     if hasattr(given, "columns"):
         return True
-    return isinstance(given, Mapping) and bool(given) and "annotations" not in given and "images" not in given
+    if not isinstance(given, Mapping) or not given or "annotations" in given or "images" in given:
+        return False
+    return not _holds_records(given)
+
+
+def _holds_records(given: Mapping[Any, Any]) -> bool:
+    """A table's column may hold dictionaries too, but then there is a column of images beside it."""
+    from detecteval.formats.readers.box_columns import role_of
+
+    lists = {key: value for key, value in given.items() if isinstance(value, list | tuple)}
+    firsts = [*given.values(), *(value[0] for value in lists.values() if value)]
+    has_empty_wrapper = any(not lists[key] for key in _WRAPPERS if key in lists)
+    if not has_empty_wrapper and not any(isinstance(value, Mapping) for value in firsts):
+        return False
+    columns = [key for key, value in given.items() if isinstance(value, Sized) and not isinstance(value, str | Mapping)]
+    return "image" not in map(role_of, map(str, columns))
 
 
 # Where several formats recognise an input, the last one takes it. So a special case follows the general one.
@@ -97,12 +125,22 @@ FORMATS: tuple[Format, ...] = (
     Format(
         names=("coco",),
         recognises=lambda sample: sample.syntax == "json",
-        module="coco",
+        module="any_json",
         accepts=("all shapes",),
         title="COCO JSON",
         suffixes=JSON_SUFFIXES,
         recognises_object=lambda given: isinstance(given, Mapping | list | tuple),
         lists_class_ids=True,
+    ),
+    Format(
+        names=("json",),
+        recognises=_is_other_json,
+        module="any_json",
+        accepts=("split", "all shapes"),
+        title="other JSON",
+        suffixes=JSON_SUFFIXES,
+        in_folder="*",
+        numbers_may_be_ids=True,
     ),
     Format(
         names=("yolo", "darknet", "text"),
@@ -225,4 +263,8 @@ def _first_of_commonest_kind(folder: Path, files: dict[str, str]) -> Path:
             f"{folder}: holds no .txt, .xml or .json files, only such as {next(iter(files))}. "
             "Give the folder of the boxes."
         )
-    return Path(next(iter(fitting.values())))
+    paths = map(Path, fitting.values())
+    first = next(paths)
+    if commonest in JSON_SUFFIXES:  # the file of an empty image, such as [], shows no format
+        return next((path for path in (first, *paths) if re.search(r"\d", first_text(path))), first)
+    return first

@@ -1,8 +1,10 @@
 """Collecting a side object by object, for the formats that are trees: VOC, CVAT and LabelMe."""
 
+import contextlib
 import math
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,15 @@ from detecteval.data.keys import Key, stem_of, to_name
 from detecteval.data.problems import CodedWarning, counted, quoted
 from detecteval.formats.files.numbers import number_of, to_flag
 from detecteval.formats.source.source import Source
+
+_UPRIGHT_WITHIN = 0.001  # of a box's longer side, since files round their numbers
+_FLAG_OF_NAME = {
+    "iscrowd": "crowd",
+    "crowd": "crowd",
+    "isgroupof": "crowd",
+    "difficult": "difficult",
+    "ignore": "difficult",
+}
 
 
 def corners_of(points: Sequence[Any]) -> list[float]:
@@ -23,11 +34,43 @@ def corners_of(points: Sequence[Any]) -> list[float]:
         return [math.nan] * 4
 
 
+def is_turned(points: Sequence[Any]) -> bool:
+    """Whether some of a rectangle's corners are not those of the upright box around it."""
+    left, top, right, bottom = corners_of(points)
+    if math.isnan(left + top + right + bottom):
+        return False
+    slack = _UPRIGHT_WITHIN * max(right - left, bottom - top)
+    pairs = [(number_of(x), number_of(y)) for x, y in points]
+    return any(min(x - left, right - x) > slack or min(y - top, bottom - y) > slack for x, y in pairs)
+
+
+def warnings_of_turned(count: int, origin: str) -> list[CodedWarning]:
+    if not count:
+        return []
+    message = (
+        f"{origin} has {counted(count, 'rotated box')}. Each counts as the upright box around it, "
+        "so the numbers are not those of an oriented scorer."
+    )
+    return [warning_codes.TURNED_BOXES.saying(message)]
+
+
+def flags_among(details: Mapping[str, object]) -> dict[str, object]:
+    """The `difficult` and `crowd` of `SourceBuilder.add`, from attributes that people name as they like."""
+    flags = {"difficult": details.get("difficult"), "crowd": details.get("iscrowd")}
+    for name, value in details.items():
+        flag = _FLAG_OF_NAME.get(re.sub(r"[\s_-]", "", name.lower()))
+        with contextlib.suppress(ValueError):  # under these names, it may be no flag at all
+            if flag and to_flag(value):
+                flags[flag] = True
+    return flags
+
+
 class SourceBuilder:
     """Takes values as the file spells them. Those that cannot be read become the Source's faults."""
 
     def __init__(self, origin: str, format_name: str) -> None:
         self.warnings: list[CodedWarning] = []
+        self.turned = 0  # how many rotated boxes were added as the upright ones around them
         self._origin = origin
         self._format = format_name
         self._classes: dict[str | None, int] = {}
@@ -115,7 +158,7 @@ class SourceBuilder:
             crowd=np.array(self._crowd, bool),
             place=self._places.__getitem__,
             faults=self._faults,
-            warnings=self.warnings + self._warnings_of_skipped(),
+            warnings=self.warnings + self._warnings_of_skipped() + warnings_of_turned(self.turned, self._origin),
         )
 
     def _warnings_of_skipped(self) -> list[CodedWarning]:

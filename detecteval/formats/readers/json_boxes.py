@@ -1,0 +1,179 @@
+"""JSON of boxes that is not COCO's. Each object is restated as a COCO record, and read as one."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from detecteval.data.keys import Key, stem_of, to_name
+from detecteval.data.problems import InputError, examples, quoted
+from detecteval.formats.files.decoding import plain_suffix, read_text
+from detecteval.formats.files.folders import with_suffix
+from detecteval.formats.files.json_text import JSON_SUFFIXES, Parsed, parse_json_or_lines
+from detecteval.formats.files.numbers import number_of
+from detecteval.formats.readers.coco_lists import lists_beside, with_lists
+from detecteval.formats.readers.coco_records import read_records
+from detecteval.formats.readers.json_fields import Box, Fields, box_of, class_of, details_of, score_of
+from detecteval.formats.readers.json_foreign import refuse_foreign
+from detecteval.formats.readers.json_keys import with_unused_keys
+from detecteval.formats.readers.json_tree import Around, Entry, Walk
+from detecteval.formats.source.builder import is_turned, warnings_of_turned
+from detecteval.formats.source.image_files import images_among, with_images_beside
+from detecteval.formats.source.request import Side
+from detecteval.formats.source.shapes import with_shapes
+from detecteval.formats.source.source import Source
+from detecteval.formats.source.splits import files_of_split
+from detecteval.geometry.registry import geometry_named
+
+_REMEDY = "Give a COCO document with images, categories and annotations, or a list of results."
+
+
+def read_object(given: Any, side: Side) -> Source:
+    return _read_document(Parsed(given), side.name, None, side)
+
+
+def read_file(parsed: Parsed, path: Path, side: Side) -> Source:
+    stem = Path(path.name.removesuffix(".gz")).stem
+    return _read_document(parsed, str(path), Key(None, to_name(stem)), side)
+
+
+def read_folder(folder: Path, side: Side) -> Source:
+    """A file per image, named after it unless its records name one."""
+    files, warnings = files_of_split(folder, ".json", side)
+    named = [item for suffix in JSON_SUFFIXES for item in with_suffix(files, suffix).items()]
+    if not named:
+        raise InputError(f"{folder}: this is a folder without JSON files. Give a file, or a folder with one per image.")
+    rows = _Rows(side)
+    file_of_image: dict[Key | None, str] = {}
+    for name, file in named:
+        text, of_encoding = read_text(Path(file), side.options["encoding"])
+        warnings += of_encoding
+        parsed = parse_json_or_lines(text, file, plain_suffix(Path(file)))
+        for entry in rows.entries(parsed, Around(file, file=Key(None, to_name(name)))):
+            image = entry.around.image or entry.around.file
+            if image is not None and file_of_image.setdefault(image, file) != file:
+                raise InputError(
+                    f"{file_of_image[image]} and {file} both hold the image {str(image)!r}. Give each image one file; "
+                    "if these are different models, give each file to compare."
+                )
+            rows.add(entry, image)
+    source = rows.source(str(folder)).with_warnings(*warnings)
+    if side.seeks_images and all(key.name for key in source.images):
+        return with_images_beside(source, {stem_of(str(key)) for key in source.images}, images_among(files))
+    return source
+
+
+def _read_document(parsed: Parsed, origin: str, file: Key | None, side: Side) -> Source:
+    document = parsed.value
+    rows = _Rows(side)
+    for entry in rows.entries(parsed, Around(origin, file=file)):
+        is_empty = entry.fields is None  # then the file's name is as likely that of a run as that of an image
+        rows.add(entry, entry.around.image or (None if is_empty else entry.around.file))
+    if not document or rows.are_unknown():
+        content = f"the keys {examples(list(document))}" if isinstance(document, Mapping) else quoted(document)
+        raise InputError(f'{origin}: found {content}, but no list of "annotations" or other boxes. {_REMEDY}')
+    source = rows.source(origin)
+    lists = lists_beside(document) if isinstance(document, Mapping) else {}
+    for section, keys in (("images", source.images), ("categories", source.classes)):
+        if any(key.id is None and key.name is not None for key in keys):
+            lists.pop(section, None)
+    indexed = source.indexed and not lists.get("categories")
+    return with_lists(dataclasses.replace(source, indexed=indexed), lists, scored=side.scored)
+
+
+class _Rows:
+    """Gathers the objects and the images of one side."""
+
+    def __init__(self, side: Side) -> None:
+        self._side = side
+        self._walk = Walk(scored=side.scored)
+        self._sizes: dict[Key, tuple[Any, Any] | None] = {}  # of every image
+        self._layout: str | None = None
+        self._has_ids = False
+        self._outlines = 0
+        self._turned = 0
+        self._unknown = 0
+        # Per object:
+        self._given: list[Any] = []
+        self._records: list[dict[str, Any]] = []
+        self._places: list[str] = []
+        self._faults: dict[int, str] = {}
+
+    def entries(self, parsed: Parsed, around: Around) -> Iterable[Entry]:
+        refuse_foreign(parsed.value, around.place)
+        try:
+            if parsed.lines is None:
+                yield from self._walk.entries(parsed.value, around)
+            else:
+                yield from self._walk.of_items(parsed.value, [f", line {line:,}" for line in parsed.lines], around)
+        except RecursionError:
+            raise InputError(f"{around.place}: nested too deep to hold boxes. {_REMEDY}") from None
+
+    def add(self, entry: Entry, image: Key | None) -> None:
+        if image is not None and self._sizes.get(image) is None:
+            self._sizes[image] = entry.around.size
+        if entry.fields is None:
+            return
+        box = box_of(entry.fields)
+        label = class_of(entry.fields)
+        if box is not None:
+            self._note(box, entry.fields)
+        elif label == Key(None) and isinstance(entry.record, Mapping):
+            self._unknown += 1
+        if fault := self._fault(entry, image, label, box):
+            self._faults[len(self._records)] = fault
+        image = image or Key(None)
+        record = {"image_id": image.id, "file_name": image.name, "category_id": label.id, "category_name": label.name}
+        record |= {"bbox": box and box.numbers, "score": score_of(entry.fields), **details_of(entry.fields)}
+        self._records.append(record)
+        self._given.append(entry.record)
+        self._places.append(entry.around.place)
+
+    def _note(self, box: Box, fields: Fields) -> None:
+        self._layout = self._layout or box.layout
+        self._has_ids |= "categoryid" in fields
+        if box.outline is not None:
+            self._outlines += 1
+            self._turned += is_turned(box.outline)
+
+    def _fault(self, entry: Entry, image: Key | None, label: Key, box: Box | None) -> str | None:
+        if not isinstance(entry.record, Mapping):
+            return f'{quoted(entry.record)} is not an object. Write each as {{"label": ..., "bbox": ...}}.'
+        if box is None and "rbox" in (entry.fields or ()):
+            return "rbox is not read, since tools differ in its angle. Add poly, with the corners, or bbox."
+        if box is None:
+            return f"the bbox is missing from {quoted(entry.record)}. Add it, or xmin, ymin, xmax and ymax."
+        if box.layout != self._layout:
+            return f"the box is given as {box.layout}, and the first as {self._layout}. Write them all alike."
+        if image is None:
+            return "image_id is missing, and nothing else names the image. Add it, or file_name."
+        if label == Key(None):
+            return "category_id is missing, and nothing else gives the class. Add it, or label."
+        return None
+
+    def are_unknown(self) -> bool:
+        """Whether no record looks like an object at all."""
+        return 0 < self._unknown == len(self._records)
+
+    def source(self, origin: str) -> Source:
+        scored = self._side.scored
+        geometry = geometry_named(self._side.reading.geometry)
+        columns = read_records(self._records, scored=scored, shape=geometry.record_key, named=True)
+        images = list(dict.fromkeys([*columns.images, *self._sizes]))
+        sizes = [list(map(number_of, self._sizes.get(image) or (None, None))) for image in images]
+        source = Source(
+            origin=origin,
+            format="json",
+            **columns._replace(images=images, faults=columns.faults | self._faults).for_source(scored=scored),
+            sizes=np.array(sizes, np.float64).reshape(-1, 2),
+            indexed=not self._has_ids and all(key.name is None for key in columns.classes),
+            layout=self._layout or "xywh",
+            place=self._places.__getitem__,
+        )
+        if not geometry.is_plain_box:
+            return with_shapes(source, columns.shapes, geometry.name)
+        source = source.with_warnings(*warnings_of_turned(self._turned, origin))
+        read = ("rbox",) if self._outlines else ()
+        return with_unused_keys(source, [*self._walk.outer_records, *self._given], read)
