@@ -17,16 +17,21 @@ from detecteval.api.repeats import one_of_each
 from detecteval.api.results import Result, announced
 from detecteval.data.arrays import Indices
 from detecteval.data.columns import Images, Predictions, Truth, narrowed
+from detecteval.data.frozen import FrozenDict
 from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning, InputError, examples
+from detecteval.detection.matches import Matches
 from detecteval.detection.matching import match
-from detecteval.formats.batches import Entry, read_batch
-from detecteval.formats.checks.batches import box_warnings, label_warnings
+from detecteval.formats.batches import BatchReading, Entry, read_batch, refuse_unfit
+from detecteval.formats.checks.batches import box_warnings, label_warnings, padding_warnings
+from detecteval.formats.checks.fitting.findings import with_findings
+from detecteval.formats.checks.fitting.kept import KeptImage, bounded, kept_of_batch, sample_of_kept, with_totals
 from detecteval.formats.checks.scores import score_warnings
 from detecteval.formats.join.classes import class_names
 from detecteval.formats.join.image_attributes import groups_of, read_groups
 from detecteval.formats.source.class_names import read_names
 from detecteval.formats.source.image_index import tie_order
+from detecteval.geometry.registry import geometry_named
 from detecteval.kernels import using_threads
 from detecteval.options.commands import EvaluatorOptions
 
@@ -41,13 +46,14 @@ class _Part(NamedTuple):
     entries: list[Entry]
     largest: tuple[float, float]  # the largest coordinate of the objects, and of the predictions
     negative_boxes: int
+    zero_boxes: int = 0
 
 
 class Evaluator:
     """Evaluate a detector batch by batch, as in a training loop.
 
-    Each batch is matched as it arrives, and only the matches are kept; with `errors`, the overlaps too.
-    An Evaluator can be pickled, and merged with others.
+    Each batch is matched as it arrives, and only the matches are kept; with `errors`, the overlaps too. The boxes of
+    a few images are kept to look for mistakes. An Evaluator can be pickled, and merged with others.
 
     Examples
     --------
@@ -58,6 +64,10 @@ class Evaluator:
     >>> evaluator.compute().per_class["AP"].to_dict()
     {'plastic': 1.0, 'glass': 0.0}
     """
+
+    # Released pickles lack these.
+    _mending: Mapping[str, Any] = FrozenDict(truth_box_format=None, pred_frame=None, class_positions=False)
+    _kept: tuple[KeptImage, ...] = ()
 
     @taking(EvaluatorOptions)
     def __init__(self, **options: Unpack[EvaluatorOptions]) -> None:
@@ -81,6 +91,8 @@ class Evaluator:
             )
         self._names = None if options["names"] is None else read_names(options["names"], None).of_index
         self._box_format = options["box_format"]
+        self._mending = {name: value for name, value in options.items() if name in Evaluator._mending}
+        self._reading()  # refuses options that cannot apply
         self._groups = None if options["groups"] is None else read_groups(options["groups"], None)
         self._errors = options["errors"]
         self._threads = options["threads"]
@@ -95,8 +107,8 @@ class Evaluator:
             One dict per image, with `boxes`, `scores` and `labels` as lists, arrays or tensors. For other shapes
             than boxes, it holds `masks` or `keypoints`.
         targets : sequence of dict
-            One dict per image, likewise but without scores. It may hold `iscrowd`, `difficult`, `area` and
-            `image_id`.
+            One dict per image, likewise but without scores. It may hold `iscrowd`, `difficult`, `area`,
+            `image_id`, and `orig_size` as height and width. A row with a negative label and an empty box is padding.
 
         Raises
         ------
@@ -111,11 +123,13 @@ class Evaluator:
         if _is_empty(predictions) and _is_empty(targets):
             return
         with using_threads(self._threads):
-            batch = read_batch(predictions, targets, self._box_format, self._protocol.geometry)
+            batch = read_batch(predictions, targets, self._reading())
             truth, named, unknown = self._without_unnamed(batch.joined.truth, batch.joined.predictions)
             matched = Matched(match(truth, named, self._protocol), [], {}, (truth, named))
             matched = matched.without_boxes(keep_overlaps=self._errors or self._plan.unit == "object")
-        self._add([_Part(matched, unknown, batch.entries, batch.largest, batch.negative_boxes)])
+        self._add([_Part(matched, unknown, batch.entries, batch.largest, batch.negative_boxes, batch.zero_boxes)])
+        if joining := list(kept_of_batch(batch.linked, batch.sizes, batch.entries, self._kept)):
+            self._kept = bounded([*self._kept, *joining])
 
     def merge(self, *others: "Evaluator") -> Self:
         """Take in the images of other Evaluators.
@@ -150,6 +164,7 @@ class Evaluator:
                     f"Evaluators that differ in {', '.join(differing)} cannot be merged. Create them alike."
                 )
         self._add([part for other in others for part in other._parts])
+        self._kept = bounded([*self._kept, *(image for other in others for image in other._kept)])
         return self
 
     def gather(self, group: object = None) -> "Evaluator":
@@ -188,6 +203,7 @@ class Evaluator:
         >>> Evaluator().reset()
         """
         self._parts = []
+        self._kept = ()
 
     def compute(self) -> Result:
         """Evaluate the images so far. One whose `image_id` came twice counts once.
@@ -233,9 +249,23 @@ class Evaluator:
             **self._plan.reporting._asdict(),
             "names": self._names,
             "box_format": self._box_format,
+            **self._mending,
             "errors": self._errors,
             "groups": self._groups and (self._groups.images, self._groups.columns),
         }
+
+    def _reading(self) -> BatchReading:
+        label_at = None
+        if self._mending["class_positions"]:
+            if self._names is None:
+                raise InputError("`class_positions` needs the truth's list of classes. Give `names`, by label.")
+            label_at = sorted(self._names)
+        truth_layout = self._mending["truth_box_format"] or self._box_format
+        reading = BatchReading(
+            truth_layout, self._box_format, self._protocol.geometry, self._mending["pred_frame"], label_at
+        )
+        refuse_unfit(reading)
+        return reading
 
     def _without_unnamed(self, truth: Truth, predictions: Predictions) -> tuple[Truth, Predictions, frozenset[str]]:
         """Both sides without the predicted labels that have no name, and those labels. A true one is refused."""
@@ -298,13 +328,31 @@ class Evaluator:
         matches = merged.matches
         labels = [int(label) for label in matches.classes]
         names = self._names or {}
-        classes, warnings = class_names([Key(label, names.get(label)) for label in labels], "the names")
+        keys = [Key(label, names.get(label)) for label in labels]
+        classes, warnings = class_names(keys, "the names")
         unknown = {int(label) for part in self._parts for label in part.unknown_labels}
         true = set(itertools.compress(labels, matches.objects()))
         predicted = set(itertools.compress(labels, matches.predictions()))
         warnings += label_warnings(true, predicted | unknown, unknown)
-        named = dataclasses.replace(matches, classes=classes)
-        return merged._replace(matches=named, warnings=[*merged.warnings, *warnings])
+        warnings += padding_warnings(true - names.keys(), sum(part.zero_boxes for part in self._parts))
+        warnings = self._with_findings([*merged.warnings, *warnings], keys, matches)
+        settings = {name: value for name, value in self._mending.items() if value}
+        return merged._replace(
+            matches=dataclasses.replace(matches, classes=classes), warnings=warnings, settings=settings
+        )
+
+    def _with_findings(self, warnings: list[CodedWarning], classes: list[Key], matches: Matches) -> list[CodedWarning]:
+        if not self._kept:
+            return warnings
+        reading = self._reading()
+        options = {"box_format": self._box_format, **self._mending}
+        if self._names is None:  # without the truth's whole list, positions mean nothing
+            del options["class_positions"]
+        has_shapes = not geometry_named(reading.geometry).is_plain_box
+        layouts = ("xywh", "xywh") if has_shapes else (reading.truth_layout, reading.layout)
+        sample = sample_of_kept(self._kept, classes, layouts, options)
+        sample = with_totals(sample, matches.objects(), matches.predictions())
+        return with_findings(warnings, sample._replace(has_shapes=has_shapes))
 
 
 def _is_empty(side: Batch) -> bool:

@@ -17,6 +17,7 @@ from detecteval.data.arrays import Flags
 from detecteval.data.columns import narrowed
 from detecteval.data.problems import CodedWarning
 from detecteval.data.warning_codes import Scope, scope_of
+from detecteval.formats.checks.fitting.shards import ShardSample
 from detecteval.formats.checks.scores import score_warnings
 from detecteval.formats.join.link import Joined
 from detecteval.formats.join.sizes import with_sizes_of
@@ -60,8 +61,9 @@ def match_shards(job: Job, surveyed: Survey, shares: list[Assignment], executor:
     chosen = job.loader.chosen_images()
     held = [np.isin(np.arange(chosen.size), share.held)[chosen] for share in shares]
     unanswered = ~np.logical_or.reduce(held)
-    tasks = list(zip(surveyed.inputs, surveyed.tickets, shares, held, strict=True))
-    parts = [_match_images(job, alone, unanswered), *run_tasks(executor, _match_shard, job, tasks)]
+    tasks = [(*task, len(shares)) for task in zip(surveyed.inputs, surveyed.tickets, shares, held, strict=True)]
+    shards, samples = zip(*run_tasks(executor, _match_shard, job, tasks), strict=True)
+    parts = [_match_images(job, alone, unanswered), *shards]
 
     places = [np.flatnonzero(images).astype(np.int32) for images in (unanswered, *held)]
     merged = merge(parts, places, alone.truth.images, alone.truth.classes)
@@ -69,19 +71,22 @@ def match_shards(job: Job, surveyed: Survey, shares: list[Assignment], executor:
         *alone.warnings,
         *surveyed.whole.warnings,
         *_of_scope("whole", job.loader.warnings_of_outline(surveyed.whole)),
-        *(warning for part in parts[1:] for warning in _of_scope("rows", part.warnings)),
+        *(warning for part in shards for warning in _of_scope("rows", part.warnings)),
         *score_warnings(surveyed.whole.origin, merged.matches.ranking.score),
     ]
-    return merged._replace(warnings=warnings)
+    return merged._replace(warnings=job.loader.with_findings_of_shards(warnings, surveyed.whole, samples))
 
 
 def _of_scope(scope: Scope, warnings: Iterable[CodedWarning]) -> list[CodedWarning]:
     return [warning for warning in warnings if scope_of(warning) == scope]
 
 
-def _match_shard(job: Job, path: Path, ticket: Ticket, share: Assignment, held: Flags) -> Matched:
+def _match_shard(
+    job: Job, path: Path, ticket: Ticket, share: Assignment, held: Flags, shards: int
+) -> tuple[Matched, ShardSample]:
     source = dataclasses.replace(taken_back(job.loader, path, ticket), joined_as=(share.images, share.classes))
-    return _match_images(job, job.loader.join(source), held)
+    joined, sample = job.loader.join_shard(source, shards)
+    return _match_images(job, joined, held), sample
 
 
 def _match_images(job: Job, joined: Joined, images: Flags) -> Matched:

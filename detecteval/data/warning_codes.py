@@ -11,6 +11,7 @@ Scope = Literal[
     "truth",  # the truth and what goes with it, whatever the predictions are
     "rows",  # the rows of one file, so each shard has its own
     "whole",  # a set of predictions as a whole; it means nothing for one shard
+    "fitted",  # found on a sample of the boxes, to which every shard adds
     "scores",  # all the scores of a set of predictions
     "result",  # the statistics
     "note",  # it holds for sound input too, so it stands under `notes`
@@ -44,10 +45,16 @@ def _declare(name: str, scope: Scope, seen: str, remedy: str = "") -> Code:
 
 # Classes
 CLASS_OFFSET = _declare(
-    "class-offset", "rows", "Shifted by one, far more boxes would have their object's class", "`--class-offset`"
+    "class-offset", "fitted", "Shifted by one, far more boxes would have their object's class", "`--class-offset`"
+)
+CLASS_POSITIONS = _declare(
+    "class-positions",
+    "fitted",
+    "Likewise, if the numbers were positions in the truth's list, whose ids have gaps",
+    "`--class-positions`",
 )
 CLASSES_MISMATCHED = _declare(
-    "classes-mismatched", "rows", "Boxes land on objects, but steadily on another class", "`--names`, `--rename`"
+    "classes-mismatched", "fitted", "Boxes land on objects, but steadily on another class", "`--names`, `--rename`"
 )
 CLASS_ORDER_ASSUMED = _declare(
     "class-order-assumed", "whole", "Nothing names the class numbers, so they take the truth's order", "`--names`"
@@ -57,6 +64,9 @@ UNKNOWN_CLASSES = _declare(
     "rows",
     "Predictions of a class that the truth lacks were left out",
     "`--rename`, if it is a spelling",
+)
+CLASSES_UNPREDICTED = _declare(
+    "classes-unpredicted", "fitted", "Classes with many objects have no prediction at any score", "`--only-classes`"
 )
 CLASS_NAMES_REPEATED = _declare(
     "class-names-repeated",
@@ -73,7 +83,7 @@ CLASS_NAMES_ALIKE = _declare(
 MARKER_CLASS = _declare(
     "marker-class",
     "truth",
-    'A class is `__ignore__`, or all its boxes are a speck at the origin, as for "No finding"',
+    'A class is `__ignore__` or `DontCare`, or all its boxes are a speck at the origin, as for "No finding"',
     "`--only-classes`",
 )
 ONLY_CROWDS = _declare(
@@ -113,7 +123,25 @@ IMAGE_NAME_AND_ID_DISAGREE = _declare(
     "Drop the wrong one",
 )
 IMAGE_IDS_ARE_STEMS = _declare(
-    "image-ids-are-stems", "whole", "The ids seem to be the numbers in the file names", "Add `file_name`"
+    "image-ids-are-stems", "fitted", "The ids seem to be the numbers in the file names", "Add `file_name`"
+)
+IMAGES_SHIFTED = _declare(
+    "images-shifted",
+    "fitted",
+    "The boxes fit the next or the previous image far better",
+    "Count both sides from one number",
+)
+IMAGES_TURNED = _declare(
+    "images-turned",
+    "fitted",
+    "The boxes fit the images, or the portrait ones, turned or mirrored",
+    "Apply the EXIF orientation",
+)
+IMAGES_UNLABELLED = _declare(
+    "images-unlabelled",
+    "fitted",
+    "Images without objects have about as many confident predictions as the others",
+    "Label them; `--only-images`",
 )
 IMAGE_NUMBERS_AMBIGUOUS = _declare(
     "image-numbers-ambiguous",
@@ -157,14 +185,17 @@ IMAGE_SIZES_UNKNOWN = _declare(
 # Boxes and scores
 BOX_FORMAT = _declare(
     "box-format",
-    "rows",
+    "fitted",
     "Read another way, far more boxes would land on objects; the side at fault is named",
-    "`--box-format`, `--truth-columns`",
+    "`--box-format`, `--truth-box-format`",
 )
-SCORE_COLUMN = _declare("score-column", "rows", "Likewise, with the score in another column", "`--pred-columns`")
-AXES_SWAPPED = _declare("axes-swapped", "rows", "Likewise, with x and y swapped", "Write x first")
+SCORE_COLUMN = _declare("score-column", "fitted", "Likewise, with the score in another column", "`--pred-columns`")
+AXES_SWAPPED = _declare("axes-swapped", "fitted", "Likewise, with x and y swapped", "`--box-format yxyx` and the like")
+BOXES_RESIZED = _declare(
+    "boxes-resized", "fitted", "Likewise, in the pixels of a letterboxed, resized or scaled copy", "`--pred-frame`"
+)
 FRACTIONS_AS_PIXELS = _declare(
-    "fractions-as-pixels", "rows", "Pixel boxes all lie between 0 and 1", "`--box-format xywhn`, `--truth-columns`"
+    "fractions-as-pixels", "rows", "Pixel boxes all lie between 0 and 1", "`--box-format xywhn`, `--truth-box-format`"
 )
 PIXELS_AS_FRACTIONS = _declare(
     "pixels-as-fractions", "rows", "Fractions lie far above 1", "`--truth-columns`, `--pred-columns`"
@@ -176,7 +207,34 @@ BOXES_OUTSIDE_IMAGE = _declare(
     "`--box-format`; check sizes",
 )
 NOTHING_OVERLAPS = _declare(
-    "nothing-overlaps", "rows", "No confident prediction lands on an object", "Check coordinates and ids"
+    "nothing-overlaps",
+    "fitted",
+    "Confident predictions land on objects no more than by chance",
+    "Check coordinates and ids",
+)
+PART_UNMATCHED = _declare(
+    "part-unmatched",
+    "fitted",
+    "In one shard, orientation, class or stretch of images they hardly land, though the rest do",
+    "Check that part",
+)
+BOXES_IN_ONE_CORNER = _declare(
+    "boxes-in-one-corner",
+    "fitted",
+    "All confident boxes lie in the top left, and many objects beyond",
+    "Add the tiles' offsets",
+)
+PREDICTIONS_REPEATED = _declare(
+    "predictions-repeated",
+    "fitted",
+    "Over a quarter of the confident boxes repeat another in place, class and score",
+    "Run suppression",
+)
+PADDING_COUNTED = _declare(
+    "padding-counted",
+    "result",
+    "An `Evaluator` got true boxes of four zeros, or with a negative label",
+    "Pad with the label -1 and an empty box",
 )
 NEGATIVE_BOXES = _declare("negative-boxes", "rows", "Predicted boxes of negative size", "Check the corners' order")
 TURNED_BOXES = _declare(

@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,7 +14,10 @@ from detecteval.data.columns import Truth, narrowed
 from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning
 from detecteval.data.spelling import spell
+from detecteval.formats.checks.fitting.findings import with_findings
+from detecteval.formats.checks.fitting.sample import Sample, sample_of
 from detecteval.formats.checks.plausibility import plausibility_warnings
+from detecteval.formats.join.classes import class_names
 from detecteval.formats.join.link import Joined, Linked, admit_images, as_columns, in_order, link
 from detecteval.formats.read_side import read_predictions, read_truth
 from detecteval.formats.source.image_index import ImageIndex
@@ -23,6 +26,7 @@ from detecteval.formats.source.source import Source
 from detecteval.options.inputs import PredictionsInput, TruthInput
 
 if TYPE_CHECKING:
+    from detecteval.formats.checks.fitting.shards import ShardSample
     from detecteval.formats.join.image_attributes import ImageTable
 
 
@@ -48,6 +52,8 @@ class Loader(NamedTuple):
 
             groups = read_groups(options["groups"], options["encoding"])
             truth = _with_listed_images(truth, groups.images, groups.origin, groups.warnings)
+        if not isinstance(options["only_classes"], str | os.PathLike | int | None):  # it may be read only once
+            reading = reading.with_options(only_classes=list(options["only_classes"]))
         only_images = None
         if options["only_images"] is not None:
             from detecteval.formats.join.subset import image_keys_of
@@ -89,8 +95,17 @@ class Loader(NamedTuple):
 
     def warnings_of_outline(self, outline: Source) -> list[CodedWarning]:
         linked = link(self.truth, outline, self.reading)
-        implausible = plausibility_warnings(linked, self.chosen_images(), self.reading, with_predictions=True)
-        return linked.warnings + implausible
+        return linked.warnings + plausibility_warnings(
+            linked, *self._chosen(linked), self.reading, with_predictions=True
+        )
+
+    def with_findings_of_shards(
+        self, warnings: list[CodedWarning], outline: Source, shards: Sequence["ShardSample"]
+    ) -> list[CodedWarning]:
+        from detecteval.formats.checks.fitting.shards import pooled
+
+        linked = link(self.truth, outline, self.reading)
+        return with_findings(warnings, pooled(self._sample(linked), shards, self.chosen_images()))
 
     def load(self, predictions: PredictionsInput, name: str = "the predictions") -> Joined:
         source = self.read(predictions, name)
@@ -99,23 +114,42 @@ class Loader(NamedTuple):
     def join(self, source: Source | None) -> Joined:
         """Without a `source` of predictions, the truth alone."""
         linked = link(self.truth, self.truth.without_rows() if source is None else source, self.reading)
+        joined = self._joined(linked, with_predictions=source is not None)
+        if source is None:
+            return joined
+        return joined._replace(warnings=with_findings(joined.warnings, self._sample(linked)))
+
+    def join_shard(self, source: Source, shards: int) -> tuple[Joined, "ShardSample"]:
+        """One of so many `shards`. Mistakes are fitted later, to the samples of all."""
+        from detecteval.formats.checks.fitting.shards import ShardSample
+
+        linked = link(self.truth, source, self.reading)
+        held = np.bincount(linked.image, minlength=len(linked.truth.images)) > 0
+        return self._joined(linked, with_predictions=True), ShardSample.of(self._sample(linked, shards), held)
+
+    def _sample(self, linked: Linked, shards: int = 1) -> Sample:
+        return sample_of(linked, *self._chosen(linked), self.reading.options, shards=shards)
+
+    def _chosen(self, linked: Linked) -> tuple[Flags, Flags]:
+        """Which images, and which classes, are evaluated."""
+        truth = linked.truth
+        options = self.reading.options
+        if options["only_classes"] is None:
+            return self.chosen_images(), np.ones(len(truth.classes), bool)
+        from detecteval.formats.join.subset import chosen_classes
+
+        names, _ = class_names(truth.classes, truth.origin, truth.label)
+        return self.chosen_images(), chosen_classes(names, options["only_classes"], options["encoding"])
+
+    def _joined(self, linked: Linked, *, with_predictions: bool) -> Joined:
         joined = as_columns(linked)
-        images = self.chosen_images()
-        classes = self._chosen_classes(joined.truth.classes)
-        implausible = plausibility_warnings(linked, images, self.reading, with_predictions=source is not None)
+        images, classes = self._chosen(linked)
+        implausible = plausibility_warnings(linked, images, classes, self.reading, with_predictions=with_predictions)
         truth, predictions = joined.truth, joined.predictions
         if not images.all() or not classes.all():
             truth, predictions = narrowed(truth, predictions, images, classes)
         truth = self._with_groups(truth, linked, images)
         return Joined(truth, predictions, joined.warnings + implausible, joined.formats, self._settings(truth))
-
-    def _chosen_classes(self, names: tuple[str, ...]) -> Flags:
-        options = self.reading.options
-        if options["only_classes"] is None:
-            return np.ones(len(names), bool)
-        from detecteval.formats.join.subset import chosen_classes
-
-        return chosen_classes(names, options["only_classes"], options["encoding"])
 
     def _with_groups(self, truth: Truth, linked: Linked, chosen: Flags) -> Truth:
         if self.groups is None:

@@ -24,6 +24,8 @@ def read_truth(given: object, reading: Reading) -> Source:
     source = _read_side(given, side)
     if reading.options["names"] is not None and source.indexed and not source.has_class_names:
         source = _named(source, side)
+    if reading.options["truth_box_format"]:
+        source = dataclasses.replace(source, layout=reading.options["truth_box_format"])
     if reading.options["images"] is not None:
         source = _with_images_in(source, reading.options["images"])
     return _checked(source, side)
@@ -35,10 +37,14 @@ def read_predictions(given: object, name: str, truth: Source, reading: Reading) 
     source = _with_ids_to_join(_read_side(given, side), truth, reading)
     if source.offset != side.offset:  # a reader that names the classes has shifted them already
         source = _shifted(source, truth, side.offset)
-    if options["names"] is not None and not source.has_class_names:
+    if options["class_positions"]:
+        source = _by_position(source, truth)
+    elif options["names"] is not None and not source.has_class_names:
         source = _named_unless_ids(source, truth, side)
     if options["rename"]:
         source = _renamed(source, truth, options["rename"])
+    if options["pred_frame"]:  # any sizes that the file states are the copies'
+        source = dataclasses.replace(source, sizes=None)
     if options["box_format"]:
         source = dataclasses.replace(source, layout=options["box_format"])
     return _checked(source, side)
@@ -165,6 +171,18 @@ def _shifted(source: Source, truth: Source, offset: int) -> Source:
             f"Use {spell('rename')}."
         )
     return source.shifted(offset)
+
+
+def _by_position(source: Source, truth: Source) -> Source:
+    if source.has_class_names:
+        raise InputError(
+            f"{source.origin}: its classes have names, so {spell('class_positions')} cannot apply. "
+            f"Use {spell('rename')}."
+        )
+    # A number beyond the list must not meet an id of the truth.
+    at_position: dict[object, Key] = dict(enumerate(truth.classes))
+    classes = [key if key.id is None else at_position.get(key.id, Key(f"position {key.id}")) for key in source.classes]
+    return dataclasses.replace(source, classes=classes, indexed=truth.indexed)
 
 
 def _named_unless_ids(source: Source, truth: Source, side: Side) -> Source:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
 from detecteval.options import values
-from detecteval.options.inputs import Column, ColumnNames, Executor, Label, ObjectCounts, PixelLayout, TableInput
+from detecteval.options.inputs import BoxLayout, Column, ColumnNames, Executor, Label, ObjectCounts, TableInput
 from detecteval.options.option import REQUIRED, OneOf, Option
-from detecteval.options.reading import EncodingOption, GroupsOption, NamesOption, ReadingOptions
+from detecteval.options.reading import EncodingOption, GroupsOption, MendingOptions, NamesOption, ReadingOptions
 from detecteval.options.scoring import (
     BootstrapOption,
     IntervalOptions,
@@ -52,10 +52,16 @@ class EvaluateOptions(DetectionOptions, BootstrapOption, ErrorsOption, ReadingOp
     ]
 
 
-class EvaluatorOptions(DetectionOptions, BootstrapOption, ErrorsOption, NamesOption, GroupsOption, total=False):
+class EvaluatorOptions(
+    DetectionOptions, BootstrapOption, ErrorsOption, MendingOptions, NamesOption, GroupsOption, total=False
+):
     box_format: Annotated[
-        PixelLayout,
-        Option("xyxy", OneOf(), "What the four numbers of a box are, on both sides: {choices}."),
+        BoxLayout,
+        Option(
+            "xyxy",
+            OneOf(),
+            "What the four numbers of a box are, on both sides unless `truth_box_format` is given: {choices}.",
+        ),
     ]
 
 

@@ -48,8 +48,8 @@ SelectionInput: TypeAlias = FilePath | Iterable[str | int] | int
 ThresholdsInput: TypeAlias = FilePath | StoredResult | Mapping[str, Any]
 ObjectCounts: TypeAlias = int | Mapping[Any, int]
 
-PixelLayout: TypeAlias = Literal["xywh", "xyxy", "cxcywh"]
-BoxLayout: TypeAlias = Literal[PixelLayout, "xywhn", "xyxyn", "cxcywhn"]
+PixelLayout: TypeAlias = Literal["xywh", "xyxy", "cxcywh", "yxhw", "yxyx", "cycxhw"]
+BoxLayout: TypeAlias = Literal[PixelLayout, "xywhn", "xyxyn", "cxcywhn", "yxhwn", "yxyxn", "cycxhwn"]
 
 # For the manual, and for naming these types in docstrings.
 MEANINGS = {

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, TypedDict
 
 from detecteval.options import values
+from detecteval.options.frame import checked_frame
 from detecteval.options.inputs import BoxLayout, ColumnNames, FilePath, GroupsInput, NamesInput, SelectionInput
 from detecteval.options.option import OneOf, Option
 
@@ -40,7 +41,43 @@ class GroupsOption(TypedDict, total=False):
     ]
 
 
-class ReadingOptions(GroupsOption, NamesOption, EncodingOption, total=False):
+class MendingOptions(TypedDict, total=False):
+    """What files and batches alike may need."""
+
+    truth_box_format: Annotated[
+        BoxLayout | None,
+        Option(
+            None,
+            OneOf(),
+            "What the four numbers of a true box are, with the names of `box_format`.",
+            "NAME",
+            recorded=True,
+        ),
+    ]
+    pred_frame: Annotated[
+        str | None,
+        Option(
+            None,
+            checked_frame,
+            "The copy of the image in whose pixels the predicted boxes are: letterbox:640, rect:640, resize:512x384, "
+            "long-side:640, short-side:800 or scale:0.5.",
+            "KIND:SIZE",
+            recorded=True,
+        ),
+    ]
+    class_positions: Annotated[
+        bool,
+        Option(
+            False,
+            values.yes_or_no,
+            "Take the predictions' class numbers as positions, from 0, in the truth's list, as COCO's 80 are "
+            "among its 91 ids.",
+            recorded=True,
+        ),
+    ]
+
+
+class ReadingOptions(MendingOptions, GroupsOption, NamesOption, EncodingOption, total=False):
     truth_format: Annotated[
         str | None,
         Option(None, OneOf("formats"), "The truth's format, where it should not be detected: {choices}.", "NAME"),

@@ -35,6 +35,7 @@ from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.data.spelling import flag_of, spell
 
 MACRO_AUC = "auc"
+_FIX_IS_FOR_ALL = " In compare, that would apply to every model, so mend this one's file instead."
 _ENOUGH_CLUSTERS = 30  # images or groups with objects; on fewer, p values are too small
 
 
@@ -120,7 +121,8 @@ def _warnings_of_models(models: Mapping[str, ScoredModel]) -> list[CodedWarning]
             is_shared = all(warning in of_other for of_other in by_model.values())
             prefix = "" if is_shared else f"{name}: "
             fix = _fix_for_all(warning, by_model.values())
-            warnings.append(CodedWarning(warning["code"], prefix + warning["message"], fix))
+            caveat = _FIX_IS_FOR_ALL if "fix" in warning and not fix else ""
+            warnings.append(CodedWarning(warning["code"], prefix + warning["message"] + caveat, fix))
     return warnings
 
 

@@ -9,13 +9,11 @@ from detecteval.data import warning_codes
 from detecteval.data.arrays import Floats, Indices
 from detecteval.data.problems import CodedWarning, counted
 from detecteval.data.spelling import spell
-from detecteval.formats.checks.misreadings import has_columns
 from detecteval.formats.source.source import Source
-from detecteval.geometry.layouts import is_fractional
+from detecteval.geometry.layouts import LARGEST_FRACTION, is_fractional
 from detecteval.kernels.pieces import in_pieces
 
 _SAMPLE = 5000
-_LARGEST_FRACTION = 1.5  # boxes may reach a little beyond their image
 _MOST_REPEATS = 0.05
 
 
@@ -27,6 +25,10 @@ class PlacedBoxes(NamedTuple):
     image: Indices
     sizes: Floats  # per image
     scored: bool
+
+    @property
+    def layout_option(self) -> str:
+        return "box_format" if self.scored else "truth_box_format"
 
     @property
     def step(self) -> int:
@@ -49,11 +51,11 @@ def box_warnings(boxes: PlacedBoxes) -> Iterator[CodedWarning]:
 
 def _wrong_unit(boxes: PlacedBoxes) -> CodedWarning | None:
     side = boxes.side
-    like_pixels = np.abs(side.box[:: boxes.step]).max(axis=1) > _LARGEST_FRACTION
+    like_pixels = np.abs(side.box[:: boxes.step]).max(axis=1) > LARGEST_FRACTION
     if not is_fractional(side.layout) and not like_pixels.any():
         return warning_codes.FRACTIONS_AS_PIXELS.saying(
             f"All {boxes.image.size:,} boxes of {side.origin} lie between 0 and 1, like fractions of the image "
-            f"(normalised), but were read as pixels. Give {_way_to_fractions(boxes)}."
+            f"(normalised), but were read as pixels. Give {spell(boxes.layout_option, side.layout + 'n')}."
         )
     if is_fractional(side.layout) and like_pixels.mean() > 0.02:
         first = side.place(int(like_pixels.argmax()) * boxes.step)
@@ -63,14 +65,6 @@ def _wrong_unit(boxes: PlacedBoxes) -> CodedWarning | None:
             f"{spell('pred_columns' if boxes.scored else 'truth_columns')}, such as class,xmin,ymin,xmax,ymax."
         )
     return None
-
-
-def _way_to_fractions(boxes: PlacedBoxes) -> str:
-    if boxes.scored:
-        return spell("box_format", f"{boxes.side.layout}n")
-    if has_columns(boxes.side):
-        return f"pixels, or {spell('truth_columns')} with n appended"
-    return "pixels"
 
 
 def _outside_image(boxes: PlacedBoxes) -> CodedWarning | None:
@@ -83,17 +77,11 @@ def _outside_image(boxes: PlacedBoxes) -> CodedWarning | None:
         return None
     cause = "Check the image sizes and the box format."
     if like_corners:
-        cause = f"They look like corners (xyxy) given as sizes; {_way_to_corners(boxes)}."
+        cause = f"They look like corners (xyxy) given as sizes; see {spell(boxes.layout_option)}."
     return warning_codes.BOXES_OUTSIDE_IMAGE.saying(
         f"{outside.mean():.0%} of the boxes of {side.origin} reach far outside their image; the first is "
         f"{side.place(int(outside.argmax()) * boxes.step)}. {cause}"
     )
-
-
-def _way_to_corners(boxes: PlacedBoxes) -> str:
-    if boxes.scored:
-        return f"see {spell('box_format')}"
-    return f"see {spell('truth_columns')}" if has_columns(boxes.side) else "write x, y, w, h"
 
 
 def _share_of_repeats(side: Source, image: Indices) -> float:

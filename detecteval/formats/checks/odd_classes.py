@@ -12,7 +12,15 @@ from detecteval.data.spelling import spell
 from detecteval.formats.source.request import Reading
 from detecteval.formats.source.source import Source
 
-_RESERVED = ("__ignore__", "_background_", "__background__")
+_RESERVED = (
+    "__ignore__",
+    "_background_",
+    "__background__",
+    "dontcare",
+    "don't care",
+    "ignored regions",
+    "ignored-regions",
+)
 _FEWEST_CROWDS = 5  # a rare class may well appear only in a crowd or two
 
 
@@ -45,7 +53,7 @@ def _markers(truth: Source, box: Floats, *, in_pixels: bool) -> Iterator[CodedWa
     """Some data sets mark an empty image with a speck at the origin."""
     speck = 1 if in_pixels else 0
     narrow = np.flatnonzero(box[:, 2] <= speck)
-    suspect = set(_RESERVED)
+    suspect = {str(key) for key in truth.classes if str(key).lower() in _RESERVED}
     if 0 < narrow.size < len(box):
         suspect.update(_made_up_of(truth, narrow[(box[narrow] <= speck).all(axis=1)]))
     markers = [str(key) for label, key in enumerate(truth.classes) if str(key) in suspect and label in truth.label]

@@ -9,21 +9,19 @@ from detecteval.data.arrays import Flags, Floats
 from detecteval.data.problems import CodedWarning, counted, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.checks.boxes import PlacedBoxes, box_warnings, negative_box_warnings
-from detecteval.formats.checks.misreadings import has_columns, misreadings
 from detecteval.formats.checks.odd_classes import odd_classes
 from detecteval.formats.checks.scores import score_warnings
 from detecteval.formats.join.link import Linked
+from detecteval.formats.readers.registry import format_named
 from detecteval.formats.source.request import Reading
 from detecteval.formats.source.source import Source
 from detecteval.kernels.pieces import count_codes
 
-_WRONG_UNIT = (warning_codes.FRACTIONS_AS_PIXELS.name, warning_codes.PIXELS_AS_FRACTIONS.name)
-
 
 def plausibility_warnings(
-    linked: Linked, chosen: Flags, reading: Reading, *, with_predictions: bool
+    linked: Linked, images: Flags, classes: Flags, reading: Reading, *, with_predictions: bool
 ) -> list[CodedWarning]:
-    """`chosen` marks the images that are evaluated."""
+    """`images` and `classes` flag those that are evaluated."""
     warnings = list(_of_truth(linked, reading))
     if not with_predictions:
         return warnings
@@ -33,11 +31,9 @@ def plausibility_warnings(
     boxes = PlacedBoxes(predictions, linked.box, linked.image, linked.truth.known_sizes(), scored=True)
     warnings += score_warnings(predictions.origin, predictions.score)
     warnings += box_warnings(boxes)
-    warnings += _unanswered_images(linked, chosen)
+    warnings += _unanswered_images(linked, images, classes)
     warnings += negative_box_warnings(boxes)
-    if predictions.shapes is not None:  # they are matched by their shapes, whatever their boxes say
-        return warnings + misreadings(linked, explained=True, boxes_matter=False)
-    return warnings + misreadings(linked, explained=any(warning.code in _WRONG_UNIT for warning in warnings))
+    return warnings
 
 
 def _of_truth(linked: Linked, reading: Reading) -> Iterator[CodedWarning]:
@@ -70,7 +66,7 @@ def _zero_areas(truth: Source, box: Floats) -> Iterator[CodedWarning]:
 
 
 def _stray_scores(truth: Source) -> Iterator[CodedWarning]:
-    if truth.score is None or not has_columns(truth):
+    if truth.score is None or "columns" not in format_named(truth.format).accepts:
         return
     uncertain = (truth.score > 0) & (truth.score < 1)
     if uncertain.sum() > uncertain.size / 2:
@@ -80,9 +76,10 @@ def _stray_scores(truth: Source) -> Iterator[CodedWarning]:
         )
 
 
-def _unanswered_images(linked: Linked, chosen: Flags) -> Iterator[CodedWarning]:
-    with_objects = (count_codes(linked.truth.image, chosen.size) > 0) & chosen
-    with_predictions = count_codes(linked.image, chosen.size) > 0
+def _unanswered_images(linked: Linked, images: Flags, classes: Flags) -> Iterator[CodedWarning]:
+    truth = linked.truth
+    with_objects = (count_codes(truth.image[classes[truth.label]], images.size) > 0) & images
+    with_predictions = count_codes(linked.image, images.size) > 0
     if not _look_left_out(~with_predictions[with_objects]):
         return
     names = [str(linked.truth.images[index]) for index in np.flatnonzero(with_objects & ~with_predictions).tolist()]

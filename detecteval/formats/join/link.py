@@ -13,7 +13,7 @@ from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.join.classes import checked_names, class_names, class_order, find_classes, unknown_classes
-from detecteval.formats.join.sizes import can_be_scaled, with_sizes
+from detecteval.formats.join.sizes import boxes_out_of_frame, can_be_scaled, with_sizes, with_sizes_for_frame
 from detecteval.formats.source.image_index import ABSENT, ImageIndex, tie_order
 from detecteval.formats.source.request import Reading
 from detecteval.formats.source.shapes import FinishedShapes, finished_shapes
@@ -38,6 +38,7 @@ class Linked(NamedTuple):
     truth_box: Floats
     image: Indices
     label: Indices
+    classes: Sequence[int]  # for each class of the predictions, its label
     box: Floats
     in_pixels: bool
     warnings: list[CodedWarning]
@@ -117,8 +118,12 @@ def link(truth: Source, predictions: Source, reading: Reading) -> Linked:
     in_pixels = can_be_scaled(truth, predictions, image, reading, warnings)
     scale = np.nan_to_num(truth.known_sizes(), nan=1.0)
     truth_box = _scaled_xywh(truth, truth.image, scale)
-    box = _scaled_xywh(predictions, image, scale)
-    return Linked(truth, predictions, truth_box, image, label, box, in_pixels, warnings)
+    if frame := reading.options["pred_frame"]:
+        truth = with_sizes_for_frame(truth, image, frame)
+        box = boxes_out_of_frame(predictions, image, truth, frame)
+    else:
+        box = _scaled_xywh(predictions, image, scale)
+    return Linked(truth, predictions, truth_box, image, label, classes, box, in_pixels, warnings)
 
 
 def _image_positions(truth: Source, predictions: Source) -> tuple[list[int], list[CodedWarning]]:

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from detecteval.data import warning_codes
-from detecteval.data.arrays import Flags, Indices
+from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.source.request import Reading
 from detecteval.formats.source.source import Source
 from detecteval.geometry.layouts import is_fractional
+from detecteval.options.frame import Frame
 
 
 def with_sizes_of(truth: Source, predictions: Source, images: list[int], warnings: list[CodedWarning]) -> Source:
@@ -94,6 +95,8 @@ def _lack_of(truth: Source, images: Flags) -> str:
 
 
 def _remedy_for(truth: Source, unsized: Flags) -> str:
+    if truth.format == "batch":
+        return "Give each target its orig_size, as height and width"
     files = truth.files
     if files is not None and all(Path(files[index] or "").is_file() for index in np.flatnonzero(unsized).tolist()):
         return "Replace the damaged image files"
@@ -106,3 +109,32 @@ def _pixels_needed(truth: Source, predictions: Source, need: str, remedy: str) -
         f"{side.origin}: its boxes are fractions of the image and {need}. {remedy}; "
         f"or, if the numbers are pixels, say so with {spell(option)}."
     )
+
+
+def with_sizes_for_frame(truth: Source, image: Indices, frame: str) -> Source:
+    """`image` is each prediction's."""
+    if truth.files is None or not Frame.parse(frame).needs_sizes:
+        return truth
+    from detecteval.formats.source.image_files import with_measured_sizes
+
+    return with_measured_sizes(truth, _holding(image, len(truth.images)))
+
+
+def boxes_out_of_frame(predictions: Source, image: Indices, truth: Source, frame: str) -> Floats:
+    """The predicted boxes as xywh in the pixels of the truth's images."""
+    from detecteval.geometry.frames import out_of_frame
+
+    if predictions.shapes is not None:
+        raise InputError(
+            f"{predictions.origin}: {spell('pred_frame')} moves boxes, but no other shapes. "
+            "Bring them back to the pixels of the truth's images."
+        )
+    parsed = Frame.parse(frame)
+    sizes = truth.known_sizes()
+    unsized = _holding(image, len(sizes)) & np.isnan(sizes[:, 0])
+    if unsized.any() and (parsed.needs_sizes or is_fractional(predictions.layout)):
+        raise InputError(
+            f"{truth.origin}: {spell('pred_frame', frame)} needs the images' own sizes, but "
+            f"{_lack_of(truth, unsized)}. {_remedy_for(truth, unsized)}."
+        )
+    return out_of_frame(predictions.box, predictions.layout, parsed, sizes[image])

@@ -1,0 +1,124 @@
+"""One side of a training loop's batch."""
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from detecteval.data.arrays import Floats, Integers, as_array
+from detecteval.data.keys import Key
+from detecteval.data.problems import InputError, counted
+from detecteval.formats.source.shapes import with_shapes
+from detecteval.formats.source.source import Source
+from detecteval.geometry.base import Geometry
+from detecteval.geometry.layouts import to_xywh
+
+_LARGEST_EXACT_LABEL = 2**53  # labels pass through floats
+
+
+class BatchSide:
+    """The targets or the predictions, whose labels say how many rows each image has."""
+
+    def __init__(self, items: Sequence[Mapping[str, Any]], *, scored: bool) -> None:
+        self.items = items
+        self.scored = scored
+        self.name = "predictions" if scored else "targets"
+        self.places = [f"{self.name}[{index}]" for index in range(len(items))]
+        per_image = [numbers_of(item, "labels", place, (-1,)) for item, place in zip(items, self.places, strict=True)]
+        self.counts = [labels.size for labels in per_image]
+        self.labels = self._whole(np.concatenate(per_image))
+
+    def read(self, layout: str, geometry: Geometry) -> tuple[Source, Integers]:
+        """The rows but for padding, with their labels. The classes are still to be filled in."""
+        source = self._source(layout, geometry)
+        if self.labels.min(initial=0) >= 0:
+            return source, self.labels
+        # A batch of equal lengths is padded with a negative label, and a box that is one number four times.
+        has_extent = (source.box[:, 1:] != source.box[:, :1]).any(axis=1) & ~np.isnan(source.box).all(axis=1)
+        is_real = (self.labels >= 0) | has_extent
+        return source.keep(is_real), self.labels[is_real]
+
+    def _source(self, layout: str, geometry: Geometry) -> Source:
+        places = self.places
+        image = np.repeat(np.arange(len(self.items), dtype=np.int32), self.counts)
+
+        def place(row: int) -> str:
+            first_row = np.searchsorted(image, image[row])
+            return f"{places[image[row]]}, box {row - first_row} (box_format={layout!r})"
+
+        if geometry.is_plain_box:
+            box = self._column("boxes", width=(4,))
+        else:  # a box that is missing will be made from the shape, as xywh
+            box = to_xywh(self._column("boxes", default=np.nan, width=(4,)), layout)
+        source = Source(
+            origin=f"the {self.name}",
+            format="batch",
+            images=[Key(index) for index in range(len(self.items))],
+            classes=[],
+            image=image,
+            label=image,
+            box=box,
+            layout=layout if geometry.is_plain_box else "xywh",
+            place=place,
+            **self._details(),
+        )
+        if geometry.is_plain_box:
+            return source
+        self._check_shape_counts(geometry.batch_key)
+        return with_shapes(source, self._shapes(geometry.batch_key), geometry.name)
+
+    def _whole(self, labels: Floats) -> Integers:
+        if not (np.abs(labels) < _LARGEST_EXACT_LABEL).all() or (labels % 1).any():
+            raise InputError(f"{self.name}: the labels must be whole numbers. Give class names with names=.")
+        return labels.astype(np.int64)
+
+    def _details(self) -> dict[str, Any]:
+        if self.scored:
+            return {"score": self._column("scores")}
+        area = self._column("area", default=np.nan)
+        return {
+            "area": np.where(area == 0, np.nan, area),  # as in torchmetrics, 0 means not given
+            "crowd": self._column("iscrowd", default=0) != 0,
+            "difficult": self._column("difficult", default=0) != 0,
+        }
+
+    def _column(self, key: str, *, default: float | None = None, width: tuple[int, ...] = ()) -> Floats:
+        parts = []
+        for item, place, count in zip(self.items, self.places, self.counts, strict=True):
+            parts.append(numbers_of(item, key, place, (count, *width), default))
+        return np.concatenate(parts)
+
+    def _check_shape_counts(self, key: str) -> None:
+        for item, place, count in zip(self.items, self.places, self.counts, strict=True):
+            if len(_shapes_of(item, key)) != count:
+                raise InputError(
+                    f"{place}: {key!r} must hold one for each of its {counted(count, 'label')}. Check its shape."
+                )
+
+    def _shapes(self, key: str) -> Iterator[Any]:
+        """One at a time, since a copy of all masks from a device may not fit."""
+        for item in self.items:
+            for shape in _shapes_of(item, key):
+                yield shape if isinstance(shape, Mapping) else as_array(shape)
+
+
+def _shapes_of(item: Mapping[str, Any], key: str) -> Any:
+    shapes = item.get(key)
+    return () if shapes is None else shapes
+
+
+def numbers_of(
+    item: Mapping[str, Any], key: str, place: str, shape: tuple[int, ...], default: float | None = None
+) -> Floats:
+    if item.get(key) is None:
+        if default is None:
+            raise InputError(f"{place} has no {key!r}. Add it, empty if the image has none.")
+        return np.full(shape, default)
+    with contextlib.suppress(TypeError, ValueError):
+        values = np.asarray(as_array(item[key]), np.float64)
+        has_other_width = values.size and values.ndim == len(shape) and values.shape[1:] != shape[1:]
+        if not has_other_width:
+            return values.reshape(shape)
+    wanted = "four numbers" if len(shape) == 2 else "one number"
+    raise InputError(f"{place}: {key!r} does not hold {wanted} for each label. Check its shape.")
