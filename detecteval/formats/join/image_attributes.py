@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from detecteval.data import warning_codes
 from detecteval.data.keys import Key, to_id
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.formats.files.numbers import is_missing
@@ -50,6 +51,8 @@ def per_image(table: Table, columns: Sequence[int]) -> ImageTable:
     if Key(None) in keys:
         first_blank = images.index(keys.index(Key(None)))
         raise InputError(f"{table.place(first_blank)}: the image is blank. Name it in every row.")
+    for column in columns:
+        table.find(table.header[column].strip())  # refuses a title that two columns have
     values = {table.header[column].strip(): _value_of_each(table, column, keys, images) for column in columns}
     return ImageTable(table.origin, keys, values, [*table.warnings, *warnings])
 
@@ -60,9 +63,10 @@ def _value_of_each(table: Table, column: int, keys: list[Key], image_of_row: lis
     for row, (image, code) in enumerate(zip(image_of_row, codes.tolist(), strict=True)):
         earlier = code_of_image.setdefault(image, code)
         if earlier != code:
+            rounding = [warning.message for warning in table.warnings if warning.code == warning_codes.IDS_ROUNDED.name]
             raise InputError(
                 f"{table.place(row)}: {table.header[column]} of the image {keys[image]} is {values[code]!r} here "
-                f"and {values[earlier]!r} above. Keep one."
+                f"and {values[earlier]!r} above. {' '.join(rounding) or 'Keep one.'}"
             )
     return [values[code_of_image[image]] for image in range(len(keys))]
 

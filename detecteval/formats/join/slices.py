@@ -1,11 +1,12 @@
 """The attributes of images, by which a result is sliced."""
 
+from detecteval.data import warning_codes
 from detecteval.data.columns import Images
-from detecteval.data.keys import Key
-from detecteval.data.problems import CodedWarning, InputError, counted
+from detecteval.data.keys import Key, look_alikes, to_id
+from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.formats.join.image_attributes import per_image
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
-from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME
+from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME, with_image_column
 from detecteval.formats.tables.read import read_table
 from detecteval.options.inputs import TableInput
 
@@ -18,6 +19,7 @@ def read_slices(
 ) -> tuple[dict[str, list[str]], list[CodedWarning]]:
     """Each attribute's value for each image."""
     table = read_table(given, [IMAGE_NAME + IMAGE_ID], origin="the slices", encoding=encoding)
+    table = with_image_column(table)
     image_columns = (table.find(*IMAGE_NAME), table.find(*IMAGE_ID))
     others = [column for column, title in enumerate(table.header) if column not in image_columns and title.strip()]
     listed = per_image(table, others)
@@ -29,14 +31,33 @@ def read_slices(
         )
     attributes = {name: _at_rows(values, rows, f"{table.origin}: {name}") for name, values in listed.columns.items()}
     ambiguous = ImageIndex(keys, "the truth").ambiguous_number_warnings(listed.images, table.origin)
-    return attributes, [*listed.warnings, *ambiguous]
+    return attributes, [*listed.warnings, *ambiguous, *_alike_warnings(attributes, table.origin)]
 
 
 def _at_rows(values: list[str], rows: list[int], place: str) -> list[str]:
     chosen = [NOT_GIVEN if row == ABSENT or not values[row] else values[row] for row in rows]
+    chosen = _with_one_spelling_of_numbers(chosen)
     distinct = len(set(chosen))
     if distinct > _MOST_VALUES:
         raise InputError(
             f"{place} has {counted(distinct, 'value')}; the limit is {_MOST_VALUES}. Group them, or drop the column."
         )
     return chosen
+
+
+def _with_one_spelling_of_numbers(values: list[str]) -> list[str]:
+    """Where both 1 and 1.0 occur, the first of them stands for both."""
+    first: dict[object, str] = {}
+    spelling = {value: first.setdefault(to_id(value), value) for value in dict.fromkeys(values)}
+    return [spelling[value] for value in values]
+
+
+def _alike_warnings(attributes: dict[str, list[str]], origin: str) -> list[CodedWarning]:
+    return [
+        warning_codes.SLICE_NAMES_ALIKE.saying(
+            f"Values of {name!r} in {origin} differ only by case, spacing or a stop ({examples(alike)}), and count as "
+            "separate slices. If they are one, spell it one way."
+        )
+        for name, values in attributes.items()
+        if (alike := look_alikes(dict.fromkeys(values)))
+    ]

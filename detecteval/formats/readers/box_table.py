@@ -16,7 +16,7 @@ from detecteval.formats.files.numbers import is_missing, to_flag
 from detecteval.formats.readers.box_classes import read_classes
 from detecteval.formats.readers.box_columns import ROLES, find_box, role_of
 from detecteval.formats.readers.box_header import with_usual_header
-from detecteval.formats.readers.box_text import WANTED, read_box_text
+from detecteval.formats.readers.box_text import NUMERIC, WANTED, read_box_text
 from detecteval.formats.readers.empty_rows import without_markers
 from detecteval.formats.readers.other_columns import varying_within_images
 from detecteval.formats.source.request import Side
@@ -33,7 +33,10 @@ _SIDE_TOLERANCE = 1.5  # pixels by which a box's stated width may differ from th
 def read(given: Any, side: Side) -> Source:
     """`given` is a Path, a DataFrame or a mapping of columns."""
     text_reader = functools.partial(read_box_text, side=side)
-    table = read_table(given, WANTED, origin=side.name, encoding=side.options["encoding"], text_reader=text_reader)
+    encoding = side.options["encoding"]
+    table = read_table(
+        given, WANTED, numeric=NUMERIC, origin=side.name, encoding=encoding, text_reader=text_reader, nested=True
+    )
     source = source_of_table(table, side)
     return as_label_rows(source) if table.is_headerless and source.format == "table" else source
 

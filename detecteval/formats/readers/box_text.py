@@ -32,7 +32,7 @@ from detecteval.formats.tables.rows import Header, HeaderFit, Locate, NumberedRo
 from detecteval.formats.tables.table import Table
 
 WANTED = list(ROLES.values())
-_NUMERIC = [*NUMBERS.values(), ("x0", "y0")]
+NUMERIC = [*NUMBERS.values(), ("x0", "y0")]
 _FEWEST_KNOWN_TITLES = 4  # a row with so many is a header, whatever else it holds
 
 
@@ -40,7 +40,7 @@ def read_box_text(text: str, origin: str, side: Side, locate: Locate | None = No
     layout = find_layout(text, WANTED)
     titles = layout.header.titles
     roles = tuple(map(role_of, titles))
-    measured = columns_among(titles, _NUMERIC)
+    measured = columns_among(titles, NUMERIC)
     if side.columns is not None:
         named = chosen_order(side).roles
         layout = _layout_of_named_columns(text, named, layout)

@@ -6,12 +6,10 @@ import io
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from detecteval.data.arrays import Integers
 from detecteval.data.problems import InputError
+from detecteval.formats.tables.doubts import swallowed_row_warnings
 from detecteval.formats.tables.rows import (
     TITLE_ROWS,
     Header,
@@ -22,12 +20,11 @@ from detecteval.formats.tables.rows import (
     find_header,
     locating,
     table_of_located_rows,
-    table_of_rows,
 )
-from detecteval.formats.tables.table import Coded, Table
-from detecteval.kernels.scan import scan_table
+from detecteval.formats.tables.scanned import Body, line_at, scan_cells, scanned_table
+from detecteval.formats.tables.table import Table
 
-__all__ = ["Wanted", "find_header", "table_of_rows"]  # workbooks.py imports these from here
+__all__ = ["line_at", "scan_cells"]  # label files are scanned too
 
 FEWEST_FIELDS = 5  # of a line in a label file
 _SEPARATORS = (",", ";", "\t", "|", " ")
@@ -85,15 +82,22 @@ def table_of_text(
     if not header.cells:
         raise InputError(f"{origin}: the file is empty. Give a table with a header row.")
     _refuse_open_quote(text, separator, locate)
-    if measured and _may_scan(text, layout):
-        table = _scanned_table(text, origin, layout, measured, locate)
-        if table is not None:
-            return table
-    rows: Iterable[NumberedRow] = (row for row in _rows(text, separator, locate) if row[0] > layout.header.line)
+    table = _scanned_table(text, origin, layout, measured, locate, mend)
+    if table is not None:
+        return table
+    rows = (row for row in _rows(text, separator, locate) if row[0] > header.line)
+    table, _ = _general_table(header, rows, origin, locate, mend)
+    warnings = list(swallowed_row_warnings(table, separator)) if '"' in text else []
+    decimal = "," if separator == ";" else None
+    return dataclasses.replace(table, decimal=decimal, measured=measured or None, warnings=warnings)
+
+
+def _general_table(
+    header: Header, rows: Iterable[NumberedRow], origin: str, locate: Locate, mend: Mend | None
+) -> tuple[Table, list[int]]:
     if mend is not None:
         header, rows = mend(header, rows)
-    table = table_of_located_rows(header, rows, origin, locate, lenient=mend is not None)
-    return dataclasses.replace(table, decimal="," if separator == ";" else None, measured=measured or None)
+    return table_of_located_rows(header, rows, origin, locate, lenient=mend is not None)
 
 
 def _rows(text: str, separator: str, locate: Locate | None = None) -> Iterator[NumberedRow]:
@@ -125,46 +129,36 @@ def _may_scan(text: str, layout: TextLayout) -> bool:
     return layout.separator.isascii() and bool(layout.header.cells[-1].strip())
 
 
-def _scanned_table(text: str, origin: str, layout: TextLayout, measured: list[int], locate: Locate) -> Table | None:
-    """The table by the scanner, where its rows are regular and its numbers plain."""
+def _scanned_table(
+    text: str, origin: str, layout: TextLayout, measured: list[int], locate: Locate, mend: Mend | None
+) -> Table | None:
+    """The table by the scanner, where most of its rows are regular."""
     separator, header = layout
     head = "".join(itertools.islice(io.StringIO(text[:_SAMPLE_LENGTH], newline=""), header.line))
-    if head.count('"') % 2:
+    if head.count('"') % 2 or not _may_scan(text, layout):
         return None
-    data = text.encode()
-    kinds = "".join("n" if column in measured else "t" for column in range(len(header.cells)))
-    scan = scan_cells(data, separator, kinds, start=len(head.encode()))
-    if scan is None:
-        return None
-    offsets, columns = scan
-    has_no_number = np.logical_and.reduce([np.isnan(columns[column]) for column in measured])
-    if has_no_number.any():
-        return None  # perhaps a blank row, which the general reader passes over
-    return Table(
+
+    def locate_in_body(line: int) -> str:
+        return locate(header.line + line)
+
+    def read_lines(lines: list[tuple[int, str]]) -> tuple[Table, list[int]] | None:
+        split = list(_rows("".join(line for _, line in lines), separator))
+        if len(split) != len(lines) or any("\n" in cells[-1] for _, cells in split[-1:]):
+            return None  # a quote runs on
+        rows = [(number, cells) for (number, _), (_, cells) in zip(lines, split, strict=True)]
+        table, kept = _general_table(header, rows, origin, locate_in_body, mend)
+        return (table, kept) if table.header == header.cells else None
+
+    empty = Table(
         origin=origin,
         header=header.cells,
-        columns=dict(enumerate(columns)),
-        place=lambda row: locate(line_at(data, offsets[row])),
-        measured=measured,
+        columns={},
+        place=locate_in_body,
+        decimal="," if separator == ";" else None,
+        measured=measured or None,
         is_headerless=header.is_made_up,
     )
-
-
-def scan_cells(data: bytes, separator: str, kinds: str, *, start: int = 0) -> tuple[Integers, list[Any]] | None:
-    """Where each row starts, and the columns; or None if the scanner declines.
-
-    `kinds` has a letter per column: n gives an array of numbers, t gives Coded text, and - gives nothing.
-    """
-    scan = scan_table(data, separator, kinds, start=start)
-    if scan is None:
-        return None
-    offsets, columns = scan
-    return offsets, [Coded(*column) if kind == "t" else column for kind, column in zip(kinds, columns, strict=True)]
-
-
-def line_at(data: bytes, offset: int) -> int:
-    """The number of the line that holds this byte."""
-    return len(data[: offset + 1].splitlines())
+    return scanned_table(Body(text[len(head) :].encode(), separator, empty), read_lines)
 
 
 def line_count(text: str) -> int:

@@ -1,5 +1,7 @@
 """The columns of a table that say which image, or which person, a row belongs to."""
 
+import dataclasses
+
 import numpy as np
 
 from detecteval.data import warning_codes
@@ -20,6 +22,18 @@ _SURE_NAME = ("image", "file_name", "file", "image_name", "image_path", "image_f
 IMAGE_NAME = (*_SURE_NAME, "frame", "image_index")  # beside an id, the last two are mere numbers
 IMAGE_ID = ("image_id", "img_id")
 PERSON = with_ids("patient", "subject", "participant")
+# Medical data sets, such as RSNA's, name an image after what it shows.
+_STAND_INS = ("sop_instance_uid", "series_uid", "series_instance_uid", "study_instance_uid", "patient_id")
+
+
+def with_image_column(table: Table, *more_stand_ins: str) -> Table:
+    """Where no column is called after the images, the finest one that may stand in for them is."""
+    if table.columns_called(*IMAGE_NAME, *IMAGE_ID):
+        return table
+    column = table.find(*more_stand_ins, *_STAND_INS)
+    if column is None:
+        return table
+    return dataclasses.replace(table, header=[*table.header[:column], "image_id", *table.header[column + 1 :]])
 
 
 def image_keys(table: Table) -> tuple[list[Key], Indices]:

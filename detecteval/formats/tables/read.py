@@ -1,6 +1,5 @@
 """The one way in for every table: boxes, scores, judged predictions and groups."""
 
-import dataclasses
 import functools
 import os
 from collections.abc import Callable, Mapping
@@ -13,15 +12,15 @@ from detecteval.data.arrays import Floats, as_array
 from detecteval.data.problems import InputError, quoted
 from detecteval.formats.files.decoding import decode, plain_suffix, read_bytes
 from detecteval.formats.tables.delimited import read_text_table
-from detecteval.formats.tables.rows import Wanted
-from detecteval.formats.tables.table import Coded, Table, cell_text
+from detecteval.formats.tables.doubts import name_warnings, without_totals
+from detecteval.formats.tables.rows import Wanted, columns_among
+from detecteval.formats.tables.table import LARGEST_EXACT, Coded, Table, cell_text
 
 TextReader = Callable[[str, str], Table]  # takes the text and its origin
 
 _PARQUET_START = b"PAR1"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive, and Excel's older container
 _PICKLE_START = b"\x80"
-_LARGEST_EXACT = 2**53  # a float holds every whole number below this
 
 
 def read_table(
@@ -32,20 +31,28 @@ def read_table(
     origin: str = "the table",
     encoding: str | None = None,
     text_reader: TextReader | None = None,
+    nested: bool = False,
 ) -> Table:
     """`given` is a path, a DataFrame or a mapping of columns.
 
     `wanted` helps to tell the header from title rows. `numeric` are those of them that will be read as numbers.
     A caller that knows more of a text's rows than that gives its own `text_reader`.
+    With `nested`, a cell may be a list or an array.
     """
     if isinstance(given, str | os.PathLike):
         text_reader = text_reader or functools.partial(read_text_table, wanted=wanted, numeric=numeric)
-        return _read_file(Path(given), str(given), wanted, encoding, text_reader)
+        table = without_totals(_read_file(Path(given), str(given), wanted, encoding, text_reader))
+    else:
+        table = table_of_columns(_columns_of(given, origin), origin, nested=nested)
+    naming = sorted(set(columns_among(table.header, wanted)) - set(columns_among(table.header, numeric)))
+    return table.with_warnings(*name_warnings(table, naming))
+
+
+def _columns_of(given: Any, origin: str) -> dict[str, Any]:
     if not hasattr(given, "columns") and not isinstance(given, Mapping):
         raise InputError(f"{origin} is {quoted(given)}. Give a path or a DataFrame.")
     given = _with_index_as_column(given)
-    names = getattr(given, "columns", given)
-    return table_of_columns({str(name): given[name] for name in names}, origin)
+    return {str(name): given[name] for name in getattr(given, "columns", given)}
 
 
 def _with_index_as_column(frame: Any) -> Any:
@@ -72,12 +79,12 @@ def _read_file(path: Path, origin: str, wanted: Wanted, encoding: str | None, te
         raise InputError(f"{origin}: pickles can hold code, and are never loaded. Save the table as CSV or Parquet.")
     text, warnings = decode(data, origin, encoding)
     del data  # a large file need not be in memory twice
-    return dataclasses.replace(text_reader(text, origin), warnings=warnings)
+    return text_reader(text, origin).with_warnings(*warnings)
 
 
-def table_of_columns(columns: Mapping[str, Any], origin: str) -> Table:
+def table_of_columns(columns: Mapping[str, Any], origin: str, *, nested: bool = False) -> Table:
     """A table of lists, arrays, Series or tensors. Rows are counted from 0, as in Python."""
-    converted = [_column(values, name, origin) for name, values in columns.items()]
+    converted = [_column(values, name, origin, nested) for name, values in columns.items()]
     lengths = [len(column.codes if isinstance(column, Coded) else column) for column in converted]
     if len(set(lengths)) > 1:
         sizes = ", ".join(f"{name} has {length:,}" for name, length in zip(columns, lengths, strict=True))
@@ -90,19 +97,18 @@ def table_of_columns(columns: Mapping[str, Any], origin: str) -> Table:
     )
 
 
-def _column(values: Any, name: str, origin: str) -> Coded | Floats:
-    refusal = f"{origin}: {name} is not one column of values. Give a flat list or array, under one name."
+def _column(values: Any, name: str, origin: str, nested: bool) -> Coded | Floats:
     try:
         array = as_array(values)
-    except ValueError:
-        raise InputError(refusal) from None
-    if array.shape[1:] == (4,) and name.lower().endswith("box"):
-        return Coded.of([str(box) for box in array.tolist()])
-    if array.ndim != 1:
-        raise InputError(refusal)
+    except (ValueError, TypeError, RuntimeError):  # lists of several lengths, or tensors that NumPy cannot take
+        array = None
+    if nested and (array is None or array.ndim > 1):
+        return Coded.of([cell_text(value) for value in (values if array is None else array)])
+    if array is None or array.ndim != 1:
+        raise InputError(f"{origin}: {name} is not one column of values. Give a flat list or array, under one name.")
     kind = array.dtype.kind
     if kind == "b":
         return Coded(["False", "True"], array.astype(np.int32))
-    if kind == "f" or (kind in "iu" and np.abs(array).max(initial=0) < _LARGEST_EXACT):
+    if kind == "f" or (kind in "iu" and np.abs(array).max(initial=0) < LARGEST_EXACT):
         return np.array(array, np.float64)  # a copy: results keep columns, and the caller may reuse the array
     return Coded.of([cell_text(value) for value in array.tolist()])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from detecteval.data.problems import InputError, counted
+from detecteval.formats.tables.doubts import says_total
 from detecteval.formats.tables.table import Coded, Table, header_key
 
 Wanted = Sequence[Sequence[str]]  # the columns that the caller looks for, each with its synonyms
@@ -65,7 +66,8 @@ def locating(origin: str, unit: str) -> Locate:
 
 def table_of_rows(header: Header, rows: Iterable[NumberedRow], origin: str, unit: str, *, sheet: bool = False) -> Table:
     """`unit` is what messages call a row. Those of a `sheet` cannot be too short or too long."""
-    return table_of_located_rows(header, rows, origin, locating(origin, unit), sheet=sheet)
+    table, _ = table_of_located_rows(header, rows, origin, locating(origin, unit), sheet=sheet)
+    return table
 
 
 def table_of_located_rows(
@@ -76,10 +78,10 @@ def table_of_located_rows(
     *,
     sheet: bool = False,
     lenient: bool = False,
-) -> Table:
-    """Blank rows, comments and repeats of the header are passed over. A row that does not fit the header is refused.
+) -> tuple[Table, list[int]]:
+    """The table, and each row's line. Blank rows, comments and repeats of the header are passed over.
 
-    With `lenient`, such a row is left blank and listed among the table's faults instead.
+    A row that does not fit the header is refused. With `lenient`, it is left blank and listed as a fault.
     """
     titles = header.titles
     width = len(titles)
@@ -101,7 +103,7 @@ def table_of_located_rows(
             cells = (cells + [""] * width)[:width]
         lines.append(line)
         kept.append(cells)
-    return Table(
+    table = Table(
         origin=origin,
         header=titles,
         is_headerless=header.is_made_up,
@@ -109,6 +111,7 @@ def table_of_located_rows(
         place=lambda row: locate(lines[row]),
         faults=faults,
     )
+    return table, lines
 
 
 def _holds_no_data(cells: list[str], header: Header, width: int) -> bool:
@@ -126,7 +129,11 @@ def _misfit(cells: list[str], header: Header, width: int) -> str | None:
     start = ", ".join(cells)[:_QUOTED_LENGTH]
     if header.is_made_up:
         return f"{count} ({start!r}), but {width} columns are named. Mend the line or the columns."
-    if is_short:
+    if any("\n" in cell or "\r" in cell for cell in cells):
+        remedy = "A quote runs on over several lines; remove stray quotes, such as ditto or inch marks."
+    elif says_total(cells[0]):
+        remedy = "Remove the row of totals."
+    elif is_short:
         remedy = "The file may be truncated; complete or remove the row."
     else:
         remedy = "Put quotes around cells that hold the separator, such as numbers with a decimal comma."

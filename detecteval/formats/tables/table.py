@@ -1,21 +1,25 @@
 """A table whose columns are found by header and read as text or as numbers."""
 
+import dataclasses
+import itertools
 import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from detecteval.data import warning_codes
-from detecteval.data.arrays import Flags, Floats, Indices
+from detecteval.data.arrays import Flags, Floats, Indices, Integers, positions_among
 from detecteval.data.keys import to_name
 from detecteval.data.problems import CodedWarning, InputError, examples, quoted
 from detecteval.formats.files.numbers import decimal_marks, parse_number
 
+LARGEST_EXACT = 2**53  # a float holds every whole number below this
+_UNIT = re.compile(r"(?i)[\[(]?(px|pix|pixels?|[mcµu]m|%|percent|fraction|0 ?(-|–|to|\.\.) ?1(00)?|float|int)[\])]?")
 _NAMES_SHOWN = 3
 _TITLES_SHOWN = 12
 _CELLS_SAMPLED = 5000  # of each other column, to learn the decimal mark
@@ -39,6 +43,23 @@ class Coded(NamedTuple):
         if len(values) == len(self.values):
             return Coded(values, self.codes)
         return Coded(values, new_codes[self.codes])
+
+    def take(self, rows: Integers) -> "Coded":
+        """Without the values that none of these rows holds."""
+        codes = self.codes[rows]
+        is_held = np.bincount(codes, minlength=len(self.values)) > 0
+        return Coded(list(itertools.compress(self.values, is_held)), positions_among(is_held)[codes])
+
+    def with_inserted(self, positions: Integers, other: "Coded") -> "Coded":
+        """With each row of `other` before the row at its position. The values stay in order of first appearance."""
+        if not other.values:
+            return self
+        values, recoded = Coded.of([*self.values, *other.values])
+        codes = np.insert(self.codes, positions, recoded[len(self.values) :][other.codes])
+        first_rows = np.full(len(values), codes.size)
+        np.minimum.at(first_rows, codes, np.arange(codes.size))
+        order = np.argsort(first_rows)
+        return Coded([values[code] for code in order.tolist()], np.argsort(order).astype(np.int32)[codes])
 
     @staticmethod
     def pairs(first: "Coded | None", second: "Coded | None") -> tuple[list[tuple[str, str]], Indices]:
@@ -80,14 +101,23 @@ def _number_text(number: float) -> str:
     return str(int(number)) if number.is_integer() else repr(number)
 
 
+def _plain(value: Any) -> Any:
+    """Arrays and tensors as lists, since they print their numbers rounded."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
+
+
 def cell_text(value: object) -> str:
     """A value from a sheet or a DataFrame as a CSV file would hold it."""
     if isinstance(value, float):
         return _number_text(float(value))
-    if isinstance(value, np.ndarray):
-        return str(value.tolist())
-    if isinstance(value, list | tuple):
-        return str([item.item() if isinstance(item, np.generic) else item for item in value])
+    if isinstance(value, list | tuple | dict) or getattr(value, "ndim", 0) > 0:
+        return str(_plain(value))
+    if hasattr(value, "detach"):  # a tensor of one number
+        return cell_text(_plain(value))
     is_absent = value is None or type(value).__name__ in ("NAType", "NaTType")  # pandas' own, without importing it
     return "" if is_absent else str(value)
 
@@ -105,6 +135,32 @@ class Table:
     warnings: Sequence[CodedWarning] = ()
     is_headerless: bool = False  # its header was made up, and only the order of its columns says what they are
     faults: Mapping[int, str] = field(default_factory=dict)  # rows that were cut short, and are left blank
+
+    @property
+    def row_count(self) -> int:
+        cells = next(iter(self.columns.values()), ())
+        return len(cells.codes if isinstance(cells, Coded) else cells)
+
+    def take(self, rows: Integers) -> "Table":
+        """These rows, which may repeat. They keep their places and faults."""
+        place = self.place
+        faulty = np.flatnonzero(np.isin(rows, list(self.faults))).tolist()
+        return dataclasses.replace(
+            self,
+            columns={column: cells.take(rows) for column, cells in self.columns.items()},
+            place=lambda row: place(int(rows[row])),
+            faults={row: self.faults[int(rows[row])] for row in faulty},
+        )
+
+    def with_warnings(self, *warnings: CodedWarning) -> "Table":
+        return dataclasses.replace(self, warnings=[*self.warnings, *warnings])
+
+    def cell(self, row: int, column: int) -> str:
+        """As `text` has it."""
+        cells = self.columns[column]
+        if isinstance(cells, Coded):
+            return to_name(cells.values[cells.codes[row]]) or ""
+        return _number_text(float(cells[row]))
 
     @cached_property
     def _columns_by_key(self) -> dict[str, list[int]]:
@@ -191,7 +247,8 @@ class Table:
         faults = {}
         for row in np.flatnonzero(is_text[cells.codes]).tolist():
             cell = cells.values[cells.codes[row]]
-            faults[row] = f"{title} is {quoted(cell)}, which is not a number. Put a number there."
+            remedy = "Remove the row of units." if _UNIT.fullmatch(cell.strip()) else "Put a number there."
+            faults[row] = f"{title} is {quoted(cell)}, which is not a number. {remedy}"
         return values[cells.codes], faults
 
     @cached_property

@@ -1,8 +1,10 @@
 """Tables in spreadsheets and in Parquet files."""
 
+import contextlib
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from detecteval.data import limits
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 _ZIP_MAGIC = b"PK"
+_DETAIL_LENGTH = 150  # of what a library says
 # The column letters and the row number of a cell that is not empty, in a sheet's XML.
 _FILLED_CELL = rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>'
 
@@ -39,15 +42,26 @@ def read_workbook(data: bytes, origin: str, wanted: Wanted) -> Table:
 
 def _read_sheets(data: bytes, origin: str) -> dict[str, list[tuple[int, list[str]]]]:
     """Each sheet's rows as text, with their numbers."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineWorkbook
 
-    try:
+    with _refusing_damage(origin, "not a readable spreadsheet", "Save it again, or as CSV."):
         if data.startswith(_ZIP_MAGIC):
-            _check_size(data, origin)
+            _check_archive(data, origin)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return {name: _numbered_rows(book.get_sheet_by_name(name)) for name in book.sheet_names}
-    except (CalamineError, zipfile.BadZipFile, EOFError) as error:
-        raise InputError(f"{origin}: not a readable spreadsheet ({error}). Save it again, or as CSV.") from None
+
+
+@contextlib.contextmanager
+def _refusing_damage(origin: str, cause: str, remedy: str) -> Iterator[None]:
+    """The libraries answer damaged bytes with errors of any kind. A panic in Rust is not even an Exception."""
+    try:
+        yield
+    except BaseException as error:
+        is_failure = isinstance(error, Exception) or type(error).__name__ == "PanicException"
+        if isinstance(error, InputError) or not is_failure:
+            raise
+        detail = "".join(filter(str.isprintable, str(error)))[:_DETAIL_LENGTH]
+        raise InputError(f"{origin}: {cause} ({detail}). {remedy}") from None
 
 
 def _numbered_rows(sheet: "CalamineSheet") -> list[tuple[int, list[str]]]:
@@ -68,7 +82,7 @@ def _fill_merged_cells(rows: list[list[Any]], ranges: list[tuple[tuple[int, int]
                 rows[row][column] = rows[top][column]
 
 
-def _check_size(data: bytes, origin: str) -> None:
+def _check_archive(data: bytes, origin: str) -> None:
     """A sheet is loaded as a full rectangle, so one far-off cell could fill the memory."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         unpacked_size = sum(member.file_size for member in archive.infolist())
@@ -77,7 +91,8 @@ def _check_size(data: bytes, origin: str) -> None:
                 f"{origin}: unpacks to over {limits.PACKING_RATIO} times its size, which is the limit. Save it as CSV."
             )
         for name in archive.namelist():
-            if "worksheets/" in name and _cells_spanned(archive.read(name)) > limits.SHEET_CELLS:
+            content = archive.read(name)  # which tests its checksum
+            if "worksheets/" in name and _cells_spanned(content) > limits.SHEET_CELLS:
                 raise InputError(
                     f"{origin}: a sheet spans over {limits.SHEET_CELLS:,} cells, which is the limit. Clear stray "
                     "cells, or save it as CSV."
@@ -108,13 +123,12 @@ def read_parquet(data: bytes, origin: str) -> dict[str, object]:
         import pyarrow.parquet
     except ImportError:
         raise InputError(f"{origin}: reading Parquet needs pyarrow. Install it with: pip install pyarrow") from None
-    try:
+    with _refusing_damage(origin, "not readable as Parquet, perhaps truncated", "Write it again."):
         table = pyarrow.parquet.read_table(pyarrow.BufferReader(data), use_threads=False)
+        table.validate(full=True)
         columns = {}
         for name, column in zip(table.column_names, table.columns, strict=True):
             # NumPy would turn whole numbers with gaps into floats, which rounds long ids.
             needs_none = column.null_count and not pyarrow.types.is_floating(column.type)
             columns[name] = column.to_pylist() if needs_none else column.to_numpy()
         return columns
-    except (pyarrow.ArrowException, OSError) as error:
-        raise InputError(f"{origin}: not readable as Parquet, perhaps truncated ({error}). Write it again.") from None
