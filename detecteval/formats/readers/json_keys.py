@@ -21,8 +21,9 @@ _AROUND_RECORDS = frozenset(
     "info description url version year contributor date_created licenses name images license coco_url flickr_url "  # noqa: SIM905
     "height width date_captured annotations counts size categories supercategory".split()
 )
-_EXCERPTS = 32
+_EXCERPTS = 16
 _EXCERPT_BYTES = 8192
+_OVERLAP_BYTES = 64  # so that no key of a small file is cut in two
 _KEY = re.compile(rb'"([\w -]{1,40})"\s*:')
 _NOTHING = rb"(?:0(?:\.0+)?|false|null|\[\s*0\s*,\s*0\s*\])\s*[,}]"
 
@@ -76,26 +77,30 @@ def _departs(value: Any, neutral: float) -> bool:
 def may_have_unused_keys(given: Path | bytes) -> bool:
     """For text that the scanner reads, which passes over other keys. If so, it must be parsed to be sure.
 
-    A second pass would cost as much as the scan. So the keys of a large file are learnt from excerpts.
+    A second pass would cost as much as the scan. So only where excerpts show a reason is the whole text searched.
     """
     try:
-        keys = {key.decode() for key in set(_KEY.findall(_excerpts(given)))} - _OF_RECORDS - _AROUND_RECORDS
-        bearing = _bearing_keys(keys) if keys else ()
-        if not bearing:
+        seen = _other_keys(_excerpts(given))
+        if not seen or ("attributes" not in seen and not _bearing_keys(seen)):
             return False
         text = given.read_bytes() if isinstance(given, Path) else given
     except OSError:
         return False  # the reader says what is wrong
-    return any(re.search(rb'"%s"\s*:(?!\s*%s)' % (re.escape(key.encode()), _NOTHING), text) for key in bearing)
+    keys = _bearing_keys(_other_keys(text))
+    return any(re.search(rb'"%s"\s*:(?!\s*%s)' % (re.escape(key.encode()), _NOTHING), text) for key in keys)
+
+
+def _other_keys(text: bytes) -> set[str]:
+    return {key.decode() for key in {match[1] for match in _KEY.finditer(text)}} - _OF_RECORDS - _AROUND_RECORDS
 
 
 def _excerpts(given: Path | bytes) -> bytes:
     """Evenly spread from the start to the end. They cover the whole of a small file."""
     with given.open("rb", buffering=0) if isinstance(given, Path) else io.BytesIO(given) as file:
         last_start = max(0, file.seek(0, io.SEEK_END) - _EXCERPT_BYTES)
-        step = max(_EXCERPT_BYTES, last_start // _EXCERPTS)
+        step = max(_EXCERPT_BYTES - _OVERLAP_BYTES, last_start // _EXCERPTS)
         excerpts = []
         for start in (*range(0, last_start, step), last_start):
             file.seek(start)
             excerpts.append(file.read(_EXCERPT_BYTES))
-    return b"".join(excerpts)
+    return b"\n".join(excerpts)

@@ -39,10 +39,10 @@ def test_unused_keys_are_named_on_either_side(extra, expected, in_file, tmp_path
     assert codes(TRUTH, records) - usual == expected
 
 
-def test_one_angle_in_a_large_export_is_found(tmp_path):
-    records = [
-        FOUND[0] | {"bbox": [row, 0, 1, 1], "attributes": {"rotation": 5.0 * (row == 4321)}} for row in range(9000)
-    ]
+@pytest.mark.parametrize("usual", [{}, {"rotation": 0.0}])
+def test_one_angle_in_a_large_export_is_found(usual, tmp_path):
+    records = [FOUND[0] | {"bbox": [row, 0, 1, 1], "attributes": usual} for row in range(9000)]
+    records[4321]["attributes"] = {"rotation": 5.0}
     assert "turned-boxes" in codes(write(tmp_path / "t.json", json.dumps(TRUTH | {"annotations": records})))
 
 
