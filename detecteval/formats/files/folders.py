@@ -20,11 +20,18 @@ def files_under(folder: Path) -> dict[str, str]:
             continue
         visited.add(real_path)
         for entry in _visible_entries(path):
-            if entry.is_dir():
+            if _is_folder(entry):
                 pending.append((entry.path, f"{prefix}{entry.name}/"))
             else:
                 files[prefix + entry.name] = entry.path
     return dict(sorted(files.items()))
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # such as a link to itself, which matters only to whoever opens it
+        return False
 
 
 def _visible_entries(folder: str) -> list[os.DirEntry[str]]:

@@ -13,7 +13,8 @@ from detecteval.data.problems import CodedWarning, InputError
 from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import decode, read_bytes
 from detecteval.formats.readers.box_columns import Order, is_header, role_of
-from detecteval.formats.readers.yolo_rows import UNREAD_ROW, LabelRow, RowFault, are_poses, parse_line
+from detecteval.formats.readers.yolo_outlines import are_poses
+from detecteval.formats.readers.yolo_rows import UNREAD_ROW, LabelRow, RowFault, parse_line
 from detecteval.formats.source.request import Side
 from detecteval.formats.tables.delimited import label_lines, line_at, scan_cells, split_line
 from detecteval.formats.tables.table import Coded

@@ -3,28 +3,34 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from detecteval.data.keys import stem_of
-from detecteval.data.problems import CodedWarning, InputError, examples
-from detecteval.data.spelling import spell
-from detecteval.formats.files.decoding import read_text
+from detecteval.data import warning_codes
+from detecteval.data.problems import CodedWarning, InputError, counted
 from detecteval.formats.files.folders import files_under, with_suffix
 from detecteval.formats.files.markup import read_xml
+from detecteval.formats.readers.voc_boxes import is_turned, upright_corners
+from detecteval.formats.readers.voc_lists import list_of_split, only_listed, warnings_of_whole
 from detecteval.formats.source.builder import SourceBuilder
 from detecteval.formats.source.image_files import images_among, images_under, with_image_files, with_images_beside
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import files_of_split, refuse_split_of_one_file
 
-_CORNERS = ("xmin", "ymin", "xmax", "ymax")
-_FOLDERS_OF_LISTS = ("ImageSets/Main", "ImageSets", "ImageSets/DET", "ImageSets/CLS-LOC")
-
 
 def read(path: Path, side: Side) -> Source:
     if path.is_dir():
-        return _read_folder(path, side)
+        return _read_folder(_inner_root(path), side)
     refuse_split_of_one_file(path, side)
     stem = path.name.removesuffix(".gz").rpartition(".")[0]
     return _read_files({stem: str(path)}, str(path), side)
+
+
+def _inner_root(folder: Path) -> Path:
+    """The folder itself, unless all its annotations are those of one root inside it, as in VOCdevkit/VOC2007."""
+    roots = [lists.parent for lists in folder.glob("*/ImageSets")]
+    if len(roots) != 1:
+        return folder
+    stems = with_suffix(files_under(folder), ".xml")
+    return roots[0] if all(stem.startswith(f"{roots[0].name}/Annotations/") for stem in stems) else folder
 
 
 def _read_folder(root: Path, side: Side) -> Source:
@@ -43,8 +49,10 @@ def _read_folder(root: Path, side: Side) -> Source:
     if lister.is_dir() and (has_lists or not split):
         images = images_under(lister)
     if split and has_lists:
-        lister = _list_of_split(root, split)
-        annotations, images = _only_listed(lister, annotations, images)
+        lister = list_of_split(root, side)
+        annotations, images, warnings = only_listed(lister, annotations, images, side)
+    elif has_lists:
+        warnings = warnings_of_whole(root, annotations, side)
     source = _read_files(annotations, str(root), side).with_warnings(*warnings)
     if images:
         return with_image_files(source, images, str(lister))
@@ -60,33 +68,9 @@ def _annotation_folder_files(root: Path, side: Side, *, has_lists: bool) -> tupl
     return files_of_split(folder, ".xml", side)
 
 
-def _list_of_split(root: Path, split: str) -> Path:
-    for folder in _FOLDERS_OF_LISTS:
-        listing = root / folder / f"{split}.txt"
-        if listing.is_file():
-            return listing
-    # Lists such as cat_val.txt are of one class.
-    present = sorted(path.stem for path in root.glob("ImageSets/Main/*.txt") if "_" not in path.stem)
-    raise InputError(
-        f"{root}: {spell('split')} is {split!r}, but ImageSets/Main has {examples(present) or 'no lists'}. "
-        "Give one that is there."
-    )
-
-
-def _only_listed(
-    listing: Path, annotations: dict[str, str], images: dict[str, str]
-) -> tuple[dict[str, str], dict[str, str]]:
-    """The annotations and the images that the list names. An image without a file has a blank path."""
-    text, _ = read_text(listing)
-    stems = [line.split()[0] for line in text.splitlines() if line.strip()]
-    name_of_stem = {stem_of(name): name for name in images}
-    names = [name_of_stem.get(stem, stem) for stem in stems]
-    listed_annotations = {stem: annotations[stem] for stem in stems if stem in annotations}
-    return listed_annotations, {name: images.get(name, "") for name in names}
-
-
 def _read_files(annotations: Mapping[str, str], origin: str, side: Side) -> Source:
     builder = SourceBuilder(origin, "voc")
+    turned = []
     for name, path in annotations.items():
         root, warnings = read_xml(path, side.options["encoding"])
         builder.warnings += warnings
@@ -96,12 +80,25 @@ def _read_files(annotations: Mapping[str, str], origin: str, side: Side) -> Sour
             )
         builder.start_image(name, root.findtext("size/width"), root.findtext("size/height"), root.findtext("filename"))
         for number, item in enumerate(root.iter("object"), 1):  # a <part> is not an object
+            place = f"{path}, object {number}"
+            if is_turned(item):
+                turned.append(place)
             builder.add(
-                f"{path}, object {number}",
+                place,
                 item.findtext("name"),
-                [item.findtext(f"bndbox/{corner}") for corner in _CORNERS],
+                upright_corners(item),
                 score=item.findtext("score") or item.findtext("confidence"),
                 difficult=item.findtext("difficult"),
                 crowd=item.findtext("iscrowd"),
             )
-    return builder.build(lists_images=False)
+    return builder.build(lists_images=False).with_warnings(*_warnings_of_turning(turned, origin))
+
+
+def _warnings_of_turning(places: list[str], origin: str) -> list[CodedWarning]:
+    if not places:
+        return []
+    message = (
+        f"{origin} has {counted(len(places), 'rotated object')}, the first at {places[0]}. Each was scored as its "
+        "<bndbox> or, lacking one, as the upright box around it, so an oriented scorer gives other numbers."
+    )
+    return [warning_codes.TURNED_BOXES.saying(message)]

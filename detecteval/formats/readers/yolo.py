@@ -7,9 +7,13 @@ from pathlib import Path
 from detecteval.data.keys import Key
 from detecteval.data.problems import InputError, examples
 from detecteval.formats.files.decoding import plain_suffix, read_bytes
-from detecteval.formats.readers.yolo_folders import DataSetFiles, files_in_folder, label_folder
+from detecteval.formats.readers.class_files import read_files_of_classes
+from detecteval.formats.readers.darknet_settings import files_of_darknet
+from detecteval.formats.readers.yolo_folders import files_of_root
 from detecteval.formats.readers.yolo_labels import read_text_boxes
-from detecteval.formats.readers.yolo_settings import YAML_SUFFIXES, files_of_darknet, files_of_yaml, pose_in
+from detecteval.formats.readers.yolo_lists import files_of_list
+from detecteval.formats.readers.yolo_paths import DataSetFiles, lists_images
+from detecteval.formats.readers.yolo_settings import YAML_SUFFIXES, files_of_yaml, pose_in
 from detecteval.formats.source.class_names import read_names, with_names
 from detecteval.formats.source.image_files import with_image_files, with_images_beside
 from detecteval.formats.source.request import Side
@@ -21,12 +25,15 @@ _SPLIT_ENTRY = rb"(?mi)^(val|valid|validation|train|test)\s*:"
 
 
 def read(path: Path, side: Side) -> Source:
-    """`path` is a label file, a folder of them, a data set's root, its data.yaml or its Darknet .data file."""
+    """`path` is a label file, a folder of them, a list of images, a data set's root, or its data.yaml or .data file."""
     files = _files_under_root(path, side) if path.is_dir() else _files_named_by(path, side)
     if not files.labels and not files.images and not side.scored:
         raise InputError(f"{path}: holds no label files (.txt, .xml or .json). Give the folder of the labels.")
     pose = files.pose or side.pose or pose_in(side.options["names"], side)
-    source = read_text_boxes(files.labels, str(path), side, pose)
+    source = read_files_of_classes(files.labels, str(path), side)
+    if source is None:
+        source = read_text_boxes(files.labels, str(path), side, pose)
+    source = source.with_warnings(*files.warnings)
     source = _with_declared_classes(source, files, side)
     source = _with_images(source, files, path, side)
     return dataclasses.replace(source, pose=pose)
@@ -58,6 +65,8 @@ def _files_named_by(path: Path, side: Side) -> DataSetFiles:
     if suffix == ".data":
         return files_of_darknet(path, side)
     refuse_split_of_one_file(path, side)
+    if not side.scored and lists_images(path):
+        return files_of_list(path, side)
     stem = path.name.removesuffix(".gz").rpartition(".")[0]
     return DataSetFiles(labels={stem: str(path)}, images={})
 
@@ -69,7 +78,7 @@ def _files_under_root(root: Path, side: Side) -> DataSetFiles:
     darknet_files = sorted(root.glob("*.data"))
     if darknet_files:
         return files_of_darknet(darknet_files[0], side)
-    files = files_in_folder(label_folder(root, side), root, side)
+    files = files_of_root(root, side)
     if description is None:
         return files
     return files._replace(names=read_names(description, side.options["encoding"]), pose=pose_in(description, side))

@@ -7,11 +7,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags
 from detecteval.data.keys import Key, to_id, to_name
+from detecteval.data.problems import CodedWarning, counted
+from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import decode, read_bytes
 from detecteval.formats.readers.box_columns import chosen_order, fault_of_class
 from detecteval.formats.readers.label_files import LabelColumns, parsed_columns, scanned_columns
+from detecteval.formats.readers.yolo_outlines import count_turned_boxes
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.tables.delimited import line_count
@@ -38,7 +42,9 @@ def read_text_boxes(labels: Mapping[str, str], origin: str, side: Side, pose: in
     source = _source_of_columns(columns, list(labels), origin, side)
     if columns.order.is_yolo and not side.scored:
         source = dataclasses.replace(source, faults=_faults_of_truncation(columns, contents) | dict(source.faults))
-    return _with_polygons(source, columns, side) if keeps_polygons else source
+    if keeps_polygons:
+        return _with_polygons(source, columns, side)
+    return source if pose else source.with_warnings(*_warnings_of_turning(columns, origin))
 
 
 def _source_of_columns(columns: LabelColumns, images: list[str], origin: str, side: Side) -> Source:
@@ -103,6 +109,17 @@ def _faults_of_truncation(columns: LabelColumns, contents: list[bytes]) -> dict[
         if is_last_of_file and not contents[file[row]].endswith((b"\r", b"\n")):
             faults[row] = "the file ends in a box of no height, so it may be truncated. Complete the row."
     return faults
+
+
+def _warnings_of_turning(columns: LabelColumns, origin: str) -> list[CodedWarning]:
+    count = count_turned_boxes(columns.outlines)
+    if not count:
+        return []
+    message = (
+        f"{origin} has {counted(count, 'turned rectangle')} (oriented boxes). Each was scored as the upright box "
+        f"around it, so an oriented scorer gives other numbers. {spell('iou_type', 'segm')} compares the shapes."
+    )
+    return [warning_codes.TURNED_BOXES.saying(message)]
 
 
 def _with_polygons(source: Source, columns: LabelColumns, side: Side) -> Source:

@@ -1,12 +1,8 @@
 """One line of a label file, in a given order of columns or in YOLO's."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from detecteval.data.arrays import Floats
 from detecteval.data.problems import counted, quoted
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import number_of, to_flag
@@ -14,15 +10,12 @@ from detecteval.formats.readers.box_columns import ONLY_CLASS, Order
 from detecteval.formats.readers.loose_rows import with_class_joined, without_difficult
 from detecteval.formats.tables.delimited import split_line
 
-_BOX_NUMBERS = 4
+BOX_NUMBERS = 4
 _FEWEST_POLYGON_NUMBERS = 6
 _FEWEST_GLUED_FIELDS = 9  # two rows of five, with no space between them
 _USUAL_LENGTH = len("0.500000")  # of a number as most tools write it
 _LARGEST_FRACTION = 1.5
-_VISIBILITIES = (0, 1, 2)  # of a keypoint
-_REACH = 0.55  # keypoints lie within this share of a box's sides from its centre
-_MOSTLY_INSIDE = 0.7  # the share of points inside their boxes, and
-_OFTEN_APART = 0.1  # the share of rows that do not start as a polygon does, which together show keypoints
+VISIBILITIES = (0, 1, 2)  # of a keypoint
 
 
 class RowFault(Exception):
@@ -38,7 +31,7 @@ class LabelRow(NamedTuple):
     outline: list[float] | None = None  # the numbers of a polygon, or of keypoints
 
 
-UNREAD_ROW = LabelRow("", [math.nan] * _BOX_NUMBERS, math.nan)
+UNREAD_ROW = LabelRow("", [math.nan] * BOX_NUMBERS, math.nan)
 
 
 def parse_line(line: str, order: Order) -> LabelRow:
@@ -82,26 +75,43 @@ def _number(cell: str) -> float:
 
 
 def _yolo_row(cells: list[str], order: Order) -> LabelRow:
-    """A class, then a box, a box with keypoints or a polygon, and then perhaps a score."""
+    """A class, then a box, a box with keypoints or a polygon, and then perhaps a score and a track's id."""
     if len(cells) >= _FEWEST_GLUED_FIELDS and not order.pose and _is_glued(cells, len(order.roles)):
         raise RowFault(f"{len(cells)} fields look like rows run together, not a polygon. Put each on its own line.")
     name = cells[0] if cells else ""
     scored = "score" in order.roles
+    if scored and _ends_in_track(cells, order.pose):
+        cells = cells[:-1]
     numbers, score = _without_score([_number(cell) for cell in cells[1:]], scored, order.pose)
-    if len(numbers) == _BOX_NUMBERS:
+    if len(numbers) == BOX_NUMBERS:
         return LabelRow(name, numbers, score)
-    if order.pose and len(numbers) > _BOX_NUMBERS:
-        return LabelRow(name, numbers[:_BOX_NUMBERS], score, outline=numbers[_BOX_NUMBERS:])
+    if order.pose and len(numbers) > BOX_NUMBERS:
+        return LabelRow(name, numbers[:BOX_NUMBERS], score, outline=numbers[BOX_NUMBERS:])
     _check_polygon_length(len(numbers), len(cells), scored)
     _check_polygon_range(numbers)
     return LabelRow(name, _box_around(numbers), score, outline=numbers)
 
 
+def _ends_in_track(cells: list[str], pose: int) -> bool:
+    """Whether a whole shape and its score are followed by a whole number, as Ultralytics' trackers write."""
+    shape_length = len(cells) - len(("class", "score", "track"))
+    if pose:
+        is_whole_shape = shape_length in (BOX_NUMBERS, BOX_NUMBERS + pose)
+    else:
+        is_whole_shape = shape_length >= BOX_NUMBERS and shape_length % 2 == 0
+    if not is_whole_shape:
+        return False
+    track = _number(cells[-1])
+    # Ids start at 1. A polygon without its score may end on the border, so a 1 with decimals is no id there.
+    is_id = track.is_integer() and (track > 1 or cells[-1] == "1" or shape_length == BOX_NUMBERS)
+    return is_id and 0 <= _number(cells[-2]) <= 1
+
+
 def _without_score(numbers: list[float], scored: bool, pose: int) -> tuple[list[float], float]:
     """The numbers of the shape, and the score or NaN. A true box may have a score too, which is warned of later."""
     count = len(numbers)
-    is_box_and_score = count == _BOX_NUMBERS + 1
-    if scored and not is_box_and_score and count in (_BOX_NUMBERS, _BOX_NUMBERS + pose):
+    is_box_and_score = count == BOX_NUMBERS + 1
+    if scored and not is_box_and_score and count in (BOX_NUMBERS, BOX_NUMBERS + pose):
         raise RowFault("the score is missing. Save predictions with their confidence (in Ultralytics, save_conf=True).")
     if is_box_and_score or (scored and numbers):
         return numbers[:-1], numbers[-1]
@@ -130,8 +140,8 @@ def _check_polygon_range(numbers: list[float]) -> None:
     largest = max(numbers)
     if largest <= _LARGEST_FRACTION:
         return
-    keypoints = numbers[_BOX_NUMBERS:]
-    if len(keypoints) % 3 == 0 and set(keypoints[2::3]) <= set(_VISIBILITIES):
+    keypoints = numbers[BOX_NUMBERS:]
+    if len(keypoints) % 3 == 0 and set(keypoints[2::3]) <= set(VISIBILITIES):
         return  # those have their own message
     large_count = sum(number > 1 for number in numbers)
     if large_count <= len(numbers) // 4:
@@ -158,50 +168,9 @@ def _is_glued(cells: list[str], width: int) -> bool:
     if len(cells) != 2 * width - 1:
         return False
     # With no space between the rows, the class lengthens the last number of the first.
-    seam = cells[width - 1]
+    seam = cells[width - 1].removeprefix("-")  # a corner may lie just outside the image
     others = cells[1 : width - 1] + cells[width:]
     if len(seam) <= _USUAL_LENGTH or any(len(cell) != _USUAL_LENGTH for cell in others):
         return False
     # A small number, or an exact binary fraction, may be longer by itself.
     return not seam.startswith("0.0") and not seam.endswith("5")
-
-
-def are_poses(rows: Sequence[LabelRow]) -> bool:
-    """A box with keypoints can have as many numbers as a polygon. Its points lie in the box, or end in 0, 1 or 2."""
-    lengths = {len(row.outline or ()) for row in rows}
-    if len(lengths) != 1 or lengths == {0}:
-        return False
-    numbers = np.array([row.outline for row in rows])
-    box = numbers[:, :_BOX_NUMBERS]
-    keypoints = numbers[:, _BOX_NUMBERS:]
-    if _have_visibilities(keypoints):
-        return True
-    for stride in (2, 3):
-        point_count, rest = divmod(keypoints.shape[1], stride)
-        if rest or point_count <= 2:
-            continue
-        points = keypoints.reshape(len(rows), point_count, stride)[..., :2]
-        if _lie_in_boxes(points, box):
-            return True
-    return False
-
-
-def _have_visibilities(keypoints: Floats) -> bool:
-    thirds = keypoints[:, 2::3]
-    if keypoints.shape[1] % 3 or not np.isin(thirds, _VISIBILITIES).all():
-        return False
-    return bool((thirds == max(_VISIBILITIES)).any())
-
-
-def _lie_in_boxes(points: Floats, box: Floats) -> bool:
-    centre = box[:, :2]
-    size = box[:, 2:]
-    is_near = (np.abs(points - centre[:, None]) <= _REACH * size[:, None]).all(axis=2)
-    is_unlabelled = (points == 0).all(axis=2)
-    is_inside = is_near | is_unlabelled
-    # A polygon's second point lies beside its first; a box's size is unrelated to its centre.
-    spread = np.ptp(points, axis=1).max(axis=1)
-    is_apart = np.abs(size - centre).max(axis=1) > 2 * spread
-    if is_inside.all():
-        return bool(is_apart.any())
-    return bool(is_inside.mean() > _MOSTLY_INSIDE and is_apart.mean() > _OFTEN_APART)

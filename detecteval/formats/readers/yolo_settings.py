@@ -1,27 +1,18 @@
-"""The files that describe a data set: Ultralytics' data.yaml and Darknet's .data."""
+"""Ultralytics' data.yaml."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from detecteval.data import warning_codes
 from detecteval.data.keys import to_id
 from detecteval.data.problems import CodedWarning, InputError, quoted
-from detecteval.data.spelling import spell
-from detecteval.formats.files.decoding import plain_suffix, read_text
-from detecteval.formats.files.folders import files_under
-from detecteval.formats.readers.yolo_folders import (
-    DataSetFiles,
-    files_in_folder,
-    files_of_list,
-    label_files,
-    labels_beside,
-    locate_folder,
-    stated_path,
-    subfolder_or_itself,
-)
-from detecteval.formats.source.class_names import parse_names, read_names
-from detecteval.formats.source.image_files import images_under
+from detecteval.formats.files.decoding import plain_suffix
+from detecteval.formats.readers.yolo_folders import files_of_image_folder
+from detecteval.formats.readers.yolo_lists import files_of_images, files_of_list
+from detecteval.formats.readers.yolo_paths import DataSetFiles, is_image, label_twin, stated_path
+from detecteval.formats.source.class_names import parse_names
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.splits import no_such_split, usual_splits, wanted_split
 
@@ -33,17 +24,10 @@ Settings = dict[Any, Any]
 
 def files_of_yaml(path: Path, side: Side) -> DataSetFiles:
     settings, warnings = _read_settings(path, side)
-    entries = _entries_of_split(settings, path, side)
-    roots = _possible_roots(settings, path)
-    labels: dict[str, str] = {}
-    images: dict[str, str] = {}
-    for entry in entries:
-        part = _files_of_entry(entry.replace("\\", "/"), roots, path, side)
-        prefix = f"{entry.strip('./')}/" if len(entries) > 1 else ""  # two parts may hold the same name
-        labels |= {prefix + name: file for name, file in part.labels.items()}
-        images |= {prefix + name: file for name, file in part.images.items()}
+    root = stated_path(settings["path"] if isinstance(settings.get("path"), str) else "")
+    files = _files_of_entries(_entries_of_split(settings, path, side), _Places(path, root), side)
     names = parse_names(settings["names"], str(path), warnings) if settings.get("names") else None
-    return DataSetFiles(labels, images, names, _pose_numbers(settings, path), class_count=_class_count(settings))
+    return files._replace(names=names, pose=_pose_numbers(settings, path), class_count=_class_count(settings))
 
 
 def _read_settings(path: Path, side: Side) -> tuple[Settings, list[CodedWarning]]:
@@ -54,7 +38,7 @@ def _read_settings(path: Path, side: Side) -> tuple[Settings, list[CodedWarning]
 
 
 def _entries_of_split(settings: Settings, path: Path, side: Side) -> list[str]:
-    """The folders, or the lists of images, that make up the wanted split."""
+    """The folders, lists of images or images that make up the wanted split."""
     keys = [key for key, value in settings.items() if value and isinstance(key, str)]
     entries = settings.get(wanted_split(keys, side))
     if isinstance(entries, str):
@@ -65,34 +49,69 @@ def _entries_of_split(settings: Settings, path: Path, side: Side) -> list[str]:
     raise no_such_split(path, others, side)
 
 
-def _possible_roots(settings: Settings, path: Path) -> list[Path]:
-    """The stated root is often that of the machine that trained, so the file's own folder is tried as well."""
-    stated = settings["path"] if isinstance(settings.get("path"), str) else ""
-    folder = path.parent
-    return [folder / stated, folder, folder.parent / stated, folder.parent / "datasets" / stated]
+class _Places(NamedTuple):
+    """Where the entries of a YAML file may lead."""
+
+    file: Path
+    root: Path  # its `path`
+
+    def stated(self, entry: Path) -> list[Path]:
+        """From the file's folder, and as Ultralytics reads `path`: from the working folder, or else from datasets."""
+        folder = self.file.parent
+        starts = [folder, Path(), Path("datasets"), folder / "datasets"] if self.root.parts else [folder]
+        return [start / self.root / entry for start in starts]
+
+    def possible(self, entry: Path) -> Iterator[Path]:
+        """The likeliest first. Paths are often those of the machine that trained, so ever shorter ends are tried."""
+        folder = self.file.parent
+        ends = [Path(*entry.parts[start:]) for start in range(1, len(entry.parts))]
+        telling_ends = [end for end in ends if len(end.parts) > 1 or end.suffix]  # one folder's name is too little
+        for end in (entry, *telling_ends):
+            yield from self.stated(end)
+            yield folder / end
+            yield folder.parent / self.root / end
+            yield folder.parent / "datasets" / self.root / end
+        # YOLOv5 runs in its repository, which has the data sets inside or beside it.
+        yield self.root / entry
+        yield Path("../datasets") / self.root / entry
 
 
-def _files_of_entry(entry: str, roots: list[Path], path: Path, side: Side) -> DataSetFiles:
-    for place in _possible_places(entry, roots):
-        if place.is_file():
-            return files_of_list(place, side)
-        labels = place / "labels" if (place / "labels").is_dir() else labels_beside(place)
-        if labels.is_dir():
-            images = images_under(subfolder_or_itself(place, "images")) if place.is_dir() else {}
-            return DataSetFiles(label_files(files_under(labels)), images)
-        if place.is_dir():
-            raise InputError(f"{path}: the labels of {place} belong in {labels}, which is missing. Put them there.")
-    raise InputError(f"{path}: neither images nor labels are at {roots[0] / entry}. Mend `path` or the split's entry.")
+def _files_of_entries(entries: list[str], places: _Places, side: Side) -> DataSetFiles:
+    is_one_image = {entry: is_image(entry.strip()) for entry in entries}
+    single_images = [stated_path(entry) for entry in entries if is_one_image[entry]]
+    files = files_of_images(single_images, places.possible, places.file)
+    for entry in entries:
+        if not is_one_image[entry]:
+            prefix = f"{entry.strip('./')}/" if len(entries) > 1 else ""  # two parts may hold the same name
+            files = files.joined(_files_of_entry(stated_path(entry), places, side), prefix)
+    return files
 
 
-def _possible_places(entry: str, roots: list[Path]) -> Iterator[Path]:
-    """The entry under each root, and then ever shorter ends of it. One bare folder name is too little to go by."""
-    parts = Path(entry).parts
-    ends = [Path(*parts[start:]) for start in range(1, len(parts))]
-    telling_ends = [end for end in ends if len(end.parts) > 1 or end.suffix]
-    for end in (Path(entry), *telling_ends):
-        for root in roots:
-            yield root / end
+def _files_of_entry(entry: Path, places: _Places, side: Side) -> DataSetFiles:
+    place = next(filter(_is_there, places.possible(entry)), None)
+    if place is None:
+        raise InputError(
+            f"{places.file}: neither images nor labels are at {places.stated(entry)[0]}. "
+            "Mend `path` or the split's entry; an absolute `path` works from any folder."
+        )
+    files = files_of_list(place, side) if place.is_file() else files_of_image_folder(place, places.file)
+    return files._replace(warnings=[*files.warnings, *_warnings_of_rivals(place, entry, places)])
+
+
+def _is_there(place: Path) -> bool:
+    """The labels are enough, since people copy a data set without its images."""
+    return os.path.exists(place) or os.path.isdir(label_twin(place))  # noqa: PTH110, PTH112  (they take any text)
+
+
+def _warnings_of_rivals(chosen: Path, entry: Path, places: _Places) -> list[CodedWarning]:
+    """A relative `path` means another folder to each tool, and for each working folder."""
+    if places.root.is_absolute():
+        return []
+    for rival in filter(_is_there, (*places.stated(entry), places.file.parent / entry)):
+        if os.path.realpath(rival) != os.path.realpath(chosen):
+            message = f"{places.file} fits both {chosen}, which was read, and {rival}. Make its `path` absolute."
+            return [warning_codes.DATA_UNUSED.saying(message)]
+    return []
 
 
 def _class_count(settings: Settings) -> int:
@@ -120,29 +139,3 @@ def _pose_numbers(settings: Settings, path: Path) -> int:
         case [int(keypoints), int(numbers_each)] if numbers_each in (2, 3):
             return keypoints * numbers_each
     raise InputError(f"{path}: kpt_shape is {quoted(sides)}. Give the number of keypoints and 2 or 3, as in [17, 3].")
-
-
-def files_of_darknet(path: Path, side: Side) -> DataSetFiles:
-    named_files = _files_named_in(path, side)
-    asked = side.options["split"]
-    listing = named_files.get(wanted_split(named_files, side) or asked or "train")
-    if listing is not None:
-        files = files_of_list(listing, side)
-    elif asked:
-        raise InputError(f"{path}: names no list of images for {spell('split', asked)}. Give train or valid.")
-    else:
-        files = files_in_folder(path.parent, path.parent, side)
-    if "names" in named_files:
-        return files._replace(names=read_names(named_files["names"], side.options["encoding"]))
-    return files
-
-
-def _files_named_in(path: Path, side: Side) -> dict[str, Path]:
-    """Of the lines `key = value`, those whose value leads to a file."""
-    text, _ = read_text(path, side.options["encoding"])
-    stated = {}
-    for line in text.splitlines():
-        key, _, value = line.partition("=")
-        stated[key.strip()] = stated_path(value)
-    located = {key: locate_folder(value.parent, path) / value.name for key, value in stated.items()}
-    return {key: file for key, file in located.items() if file.is_file()}

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 _EXIF_ORIENTATION = 274
 _QUARTER_TURNS = (5, 6, 7, 8)
 _MAGIC_BYTES = 16  # what Pillow tells formats apart by
+_DICOM_PREAMBLE = 128  # bytes before its mark
+_DICOM_MARK = b"DICM"
+_DICOM_SUFFIXES = (".dcm", ".dicom")
 _UNKNOWN_SIZE = (math.nan, math.nan)
 
 
@@ -132,10 +135,30 @@ def image_size(path: str) -> tuple[float, float]:
     try:
         with Path(path).open("rb") as file, warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            image = _open_header(file, path)
-            return _UNKNOWN_SIZE if image is None else _size_as_shown(image)
+            return _size_in_header(file, path)
     except (OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error):
         return _UNKNOWN_SIZE  # whoever needs the size names the image
+
+
+def _size_in_header(file: BinaryIO, path: str) -> tuple[float, float]:
+    is_dicom = file.read(_DICOM_PREAMBLE + len(_DICOM_MARK))[_DICOM_PREAMBLE:] == _DICOM_MARK
+    file.seek(0)
+    if not is_dicom and (image := _open_header(file, path)) is not None:
+        return _size_as_shown(image)
+    if is_dicom or path.lower().endswith(_DICOM_SUFFIXES):  # old files lack the mark
+        return _size_of_dicom(file)
+    return _UNKNOWN_SIZE
+
+
+def _size_of_dicom(file: BinaryIO) -> tuple[float, float]:
+    import pydicom
+
+    try:
+        header = pydicom.dcmread(file, stop_before_pixels=True, force=True, specific_tags=["Columns", "Rows"])
+        size = int(header.Columns), int(header.Rows)
+    except Exception:  # pydicom has no one kind of error for a damaged file
+        return _UNKNOWN_SIZE
+    return size if min(size) > 0 else _UNKNOWN_SIZE
 
 
 def _open_header(file: BinaryIO, path: str) -> "Image | None":

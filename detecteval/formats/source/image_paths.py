@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from detecteval.data.keys import Key, stem_of, to_id
 
+IMAGE_FOLDERS = ("images", "JPEGImages")
+LABEL_FOLDER = "labels"
+_FOLDERS_OF_KINDS = (*IMAGE_FOLDERS, LABEL_FOLDER)
 _LONGEST_NUMBER = 100  # digits; Python refuses to convert much longer ones
 
 
@@ -17,6 +20,7 @@ class Closeness(NamedTuple):
     same_text: bool
     shared_parts: int  # the stem and the folders, from the inside out
     same_suffix: bool
+    shared_places: int  # as `shared_parts`, but north/labels/a and north/images/a are one place
 
 
 def path_parts(name: str) -> list[str]:
@@ -28,13 +32,28 @@ def path_parts(name: str) -> list[str]:
     return parts[::-1] or [stem]
 
 
+def place_of(name: str) -> tuple[str, ...]:
+    """What an image's path and its label's have in common."""
+    stem, *folders = path_parts(name)
+    return stem, *(folder for folder in folders if folder not in _FOLDERS_OF_KINDS)
+
+
 def closeness(name: str, other: str) -> Closeness:
+    return Closeness(
+        same_text=name == other,
+        shared_parts=_shared_start(path_parts(name), path_parts(other)),
+        same_suffix=name.rpartition(".")[2] == other.rpartition(".")[2],
+        shared_places=_shared_start(place_of(name), place_of(other)),
+    )
+
+
+def _shared_start(parts: Sequence[str], others: Sequence[str]) -> int:
     shared = 0
-    for part, other_part in zip(path_parts(name), path_parts(other), strict=False):
-        if part != other_part:
+    for part, other in zip(parts, others, strict=False):
+        if part != other:
             break
         shared += 1
-    return Closeness(name == other, shared, name.rpartition(".")[2] == other.rpartition(".")[2])
+    return shared
 
 
 class ImagePaths:
@@ -51,6 +70,7 @@ class ImagePaths:
             fits = self._by_stem_as_id.get(number, [])
         if len(fits) < 2:
             return fits
+        fits = self._by_folder.get(tuple(path_parts(name)[:2]), fits)  # videos share the names of their frames
         agreement = {index: closeness(name, str(self._keys[index])) for index in fits}
         closest = max(agreement.values())
         return [index for index in fits if agreement[index] == closest]
@@ -64,6 +84,16 @@ class ImagePaths:
         images = defaultdict(list)
         for index, key in enumerate(self._keys):
             images[path_parts(str(key))[0]].append(index)
+        return dict(images)
+
+    @cached_property
+    def _by_folder(self) -> dict[tuple[str, ...], list[int]]:
+        """By stem and innermost folder; images without a folder are left out."""
+        images = defaultdict(list)
+        for index, key in enumerate(self._keys):
+            parts = path_parts(str(key))
+            if len(parts) > 1:
+                images[tuple(parts[:2])].append(index)
         return dict(images)
 
     @cached_property

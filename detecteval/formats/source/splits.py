@@ -1,5 +1,6 @@
 """Train, validation and test, as tools spell them."""
 
+import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -17,6 +18,7 @@ SPLIT_COLUMNS = ("split", "subset")
 _DEFAULT = "val"
 _VALIDATION = (_DEFAULT, "valid", "validation")
 _USUAL = (*_VALIDATION, "train", "test")
+_NAME_OF_SPLIT = re.compile(r"(train|val|test)(?:id|idation|ing|val|[-_]dev)?[-_ ]?\d*", re.IGNORECASE)
 
 
 def usual_splits(names: Iterable[str]) -> list[str]:
@@ -61,22 +63,34 @@ def chosen_split(names: Collection[str], origin: object, side: Side) -> tuple[st
     if side.scored:
         return None, []
     if not side.options["split"]:
-        return None, _warnings_of_pooling(names, origin, side)
+        return None, warnings_of_pooling(names, origin, side)
     split = wanted_split(names, side)
     if split is None:
         raise no_such_split(origin, names, side)
     return split, []
 
 
-def _warnings_of_pooling(names: Collection[str], origin: object, side: Side) -> list[CodedWarning]:
-    splits = usual_splits(names)
-    if len({name.lower() for name in splits}) < 2 or side.options["only_images"] is not None:
+def purpose_of(name: str) -> str | None:
+    """Which of train, val and test a name such as trainval, Validation or test2017 stands for."""
+    match = _NAME_OF_SPLIT.fullmatch(name)
+    return match[1].lower() if match else None
+
+
+def warnings_of_pooling(
+    names: Iterable[str], origin: object, side: Side, *, choosable: bool = True
+) -> list[CodedWarning]:
+    """For a side that was read whole. `choosable` says whether the option `split` would find each of `names`."""
+    splits = [name for name in dict.fromkeys(names) if purpose_of(name)]
+    if len(set(map(purpose_of, splits))) < 2 or side.options["only_images"] is not None:
         return []
-    message = (
-        f"{origin} holds several splits ({examples(splits)}), which were evaluated together. "
-        f"Choose one with {spell('split')}."
-    )
-    return [warning_codes.SPLITS_POOLED.saying(message)]
+    held_out = [name for name in splits if purpose_of(name) != "train"]
+    fix = {"split": held_out[0]} if len(held_out) == 1 and choosable else None
+    if fix:
+        remedy = f"Leave out the training images with {spell('split', held_out[0])}."
+    else:
+        remedy = f"Choose one with {spell('split' if choosable else 'only_images')}."
+    message = f"{origin} holds several splits ({examples(splits)}), which were evaluated together. {remedy}"
+    return [warning_codes.SPLITS_POOLED.saying(message, fix)]
 
 
 def files_of_split(folder: Path, suffix: str, side: Side) -> tuple[dict[str, str], list[CodedWarning]]:

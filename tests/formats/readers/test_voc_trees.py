@@ -1,0 +1,161 @@
+"""VOC's and ImageNet's lists of images, turned objects, and results in one file per class."""
+
+import gzip
+import math
+
+import pytest
+from scenes import codes
+from two_boxes import SCORED, TRUTH, perfect
+from writers import write
+
+import detecteval
+from detecteval import InputError
+
+BOX = "<bndbox><xmin>10</xmin><ymin>20</ymin><xmax>40</xmax><ymax>60</ymax></bndbox>"
+KIT_COLUMNS = "image,score,xmin,ymin,xmax,ymax"
+
+
+def annotate(path, shape=BOX):
+    return write(path, f"<annotation><object><name>cat</name>{shape}</object></annotation>")
+
+
+def root_with(folder, stems, **lists):
+    for stem in stems:
+        annotate(folder / f"Annotations/{stem}.xml")
+    for split, text in lists.items():
+        write(folder / f"ImageSets/Main/{split}.txt", text)
+    return folder
+
+
+def counts(truth, **options):
+    summary = detecteval.check(truth, **options).summary
+    return summary["images"], summary["objects"]
+
+
+@pytest.mark.parametrize(
+    "line", ["{}", "{}  1", '"{}" -1', "{}.jpg", "{}.xml", "JPEGImages/{}.jpg", "C:\\voc\\JPEGImages\\{}.jpg"]
+)
+def test_the_lines_of_a_list(line, tmp_path):
+    listed = "\n".join(line.format(name) for name in ("IMG (2)", "scan 1", "b"))
+    root = root_with(tmp_path, ["IMG (2)", "scan 1", "b", "IMG", "scan"], val=listed)
+    assert counts(root, split="val") == (3, 3)
+
+
+def test_an_empty_image_is_not_the_first_word_of_its_name(tmp_path):
+    root = root_with(tmp_path, ["a", "IMG", "scan"], val="a\nIMG (2)\nscan 2\n")
+    for name in "a", "IMG (2)", "scan 2", "IMG", "scan":
+        write(root / f"JPEGImages/{name}.jpg", "")
+    assert counts(root, split="val") == (3, 1)
+
+
+def test_lines_that_name_no_file(tmp_path):
+    root = root_with(tmp_path, ["a"], val="a\nb\n", test="c\n")
+    write(root / "JPEGImages/a.jpg", "")
+    assert "images-assumed-empty" in codes(detecteval.check(root, split="val"))
+    with pytest.raises(InputError, match="none of its lines"):
+        detecteval.check(root, split="test")
+
+
+def test_imagenets_tree(tmp_path):
+    for stem in "DET/val/v1", "CLS-LOC/val/v1", "CLS-LOC/val/v2", "DET/train/n01/t1":
+        annotate(tmp_path / f"Annotations/{stem}.xml")
+    write(tmp_path / "ImageSets/DET/val.txt", "v1 1\nv2 2\n")
+    write(tmp_path / "ImageSets/DET/train.txt", "n01/t1 1\n")
+    assert (counts(tmp_path, split="val"), counts(tmp_path, split="train")) == ((2, 1), (1, 1))
+
+
+def test_a_root_inside_the_kits_folder(tmp_path):
+    root_with(tmp_path / "VOC2007", "ab", Validation="a\n")
+    assert counts(tmp_path, split="val") == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("lists", "fixes"),
+    [
+        ({"train": "a", "val": "b\nc", "trainval": "a\nb\nc", "test": ""}, [["--split", "val"]]),
+        ({"trainval": "a\nb", "test": "c"}, [["--split", "test"]]),
+        ({"train": "a", "val": "b", "test": "c"}, [None]),
+        ({"train": "x", "val": "y", "test": "a\nb\nc"}, []),
+        ({"train": "a\nb\nc", "val": "a\nb\nc"}, []),
+        ({"default": "a\nb\nc"}, []),
+    ],
+)
+def test_pooled_lists(lists, fixes, tmp_path):
+    warnings = detecteval.check(root_with(tmp_path, "abc", **lists)).to_dict()["warnings"]
+    assert [warning.get("fix") for warning in warnings if warning["code"] == "splits-pooled"] == fixes
+
+
+def rotated(width, height, angle):
+    return f"<robndbox><cx>25</cx><cy>40</cy><w>{width}</w><h>{height}</h><angle>{angle}</angle></robndbox>"
+
+
+def attribute(degrees):
+    return f"{BOX}<attributes><attribute><name>rotation</name><value>{degrees}</value></attribute></attributes>"
+
+
+@pytest.mark.parametrize(
+    ("shape", "warned"),
+    [
+        (rotated(30, 40, 0), False),
+        (rotated(40, 30, math.pi / 2), False),
+        (rotated(50, 0, math.atan2(4, 3)), True),
+        (
+            "<robndbox><x0>25</x0><y0>20</y0><x1>40</x1><y1>40</y1><x2>25</x2><y2>60</y2><x3>10</x3><y3>40</y3></robndbox>",
+            True,
+        ),
+        (attribute(0.0), False),
+        (attribute(15.0), True),
+    ],
+)
+def test_turned_objects(shape, warned, tmp_path):
+    result = perfect(annotate(tmp_path / "a.xml", shape), {key: values[:1] for key, values in SCORED.items()})
+    assert ("turned-boxes" in codes(result)) == warned
+
+
+def results(folder, prefix):
+    write(folder / f"{prefix}cat.txt", "a 0.9 10 20 40 60\nb 0.2 1 1 5 5\n")
+    write(folder / f"{prefix}dog.txt", "b 0.8 50 10 70 40\n")
+    write(folder / f"{prefix}potted_plant.txt", "")
+    return folder
+
+
+@pytest.mark.parametrize("prefix", ["comp4_det_test_", "Main/comp4_1f-9c_det_val_", "det_test_", "Task2_"])
+@pytest.mark.parametrize("columns", [None, KIT_COLUMNS])
+def test_one_file_per_class(prefix, columns, tmp_path):
+    assert "unknown-classes" not in codes(perfect(TRUTH, results(tmp_path, prefix), pred_columns=columns))
+
+
+def test_files_that_are_named_by_their_class_alone(tmp_path):
+    perfect(TRUTH, results(tmp_path, ""), pred_columns=KIT_COLUMNS)
+
+
+def test_parts_of_one_class_stay_one_class(tmp_path):
+    write(tmp_path / "north.txt", "a 0.9 10 20 40 60\n")
+    write(tmp_path / "south.txt", "b 0.8 50 10 70 40\n")
+    perfect({key: SCORED[key] for key in ("image", "bbox")}, tmp_path, pred_columns=KIT_COLUMNS)
+
+
+def test_a_packed_file_of_a_class_and_a_stray_one(tmp_path):
+    plain = results(tmp_path, "comp4_det_test_") / "comp4_det_test_dog.txt"
+    plain.with_suffix(".txt.gz").write_bytes(gzip.compress(plain.read_bytes()))
+    plain.unlink()
+    write(tmp_path / "comp1_cls_test_cat.txt", "a 0.9\n")
+    assert "data-unused" in codes(perfect(TRUTH, tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("comp4_det_val_cat.txt", "", "several runs"),
+        ("comp4_det_test_dog.txt", "b 0.8 50 10 70 40\nb 0.8 50 x 70 40\n", r"dog\.txt, line 2"),
+    ],
+)
+def test_faults_among_the_files_of_classes(name, text, message, tmp_path):
+    write(results(tmp_path, "comp4_det_test_") / name, text)
+    with pytest.raises(InputError, match=message):
+        detecteval.evaluate(TRUTH, tmp_path)
+
+
+def test_oriented_results_are_refused_by_name(tmp_path):
+    with pytest.raises(InputError, match="DOTA"):
+        detecteval.evaluate(TRUTH, results(tmp_path, "Task1_"))
