@@ -1,6 +1,5 @@
 """Fitting a map of classes to what the boxes land on."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -97,11 +96,14 @@ def _free_map(sample: Sample, meetings: Meetings) -> Indices:
 
 def _assigned(meetings: Meetings, literal: Indices) -> dict[int, int]:
     """A true class for each predicted one, none twice, the commonest meetings first."""
-    counts = Counter(zip(meetings.code.tolist(), meetings.true.tolist(), strict=True))
+    span = int(meetings.true.max()) + 1
+    pairs, counts = np.unique(meetings.code.astype(np.int64) * span + meetings.true, return_counts=True)
+    codes, trues = np.divmod(pairs, span)
+    order = np.lexsort((literal[codes] != trues, -counts))
     as_read = literal.tolist()
     assigned: dict[int, int] = {}
     taken = set()
-    for code, true in sorted(counts, key=lambda pair: (-counts[pair], as_read[pair[0]] != pair[1])):
+    for code, true in zip(codes[order].tolist(), trues[order].tolist(), strict=True):
         if code in assigned:
             continue
         if true not in taken or as_read[code] == true:

@@ -27,11 +27,12 @@ _IN_WORDS = {
     "scale": "a copy of each image that was scaled by {width:g}",
 }
 _FITTED = ("letterbox", "resize", "long-side", "short-side", "scale")
-_MOST_PAIRS = 3000
+_MOST_PAIRS = 800
 _LARGEST_MISFIT = 0.2  # of a box's corner and sides under the pair's own value, as a share of its size
 _AGREEMENT = 0.03  # values agree if their logarithms differ by less
 _ROUNDING = 0.012  # how far a round number may be from the fitted one
 _FEWEST_PAIRS = 3
+_LEAST_SUPPORT = 0.1  # the pairs that agree, per probe
 _USUAL_SIDE = 640
 
 
@@ -69,10 +70,11 @@ def _frames(sample: Sample, layout: str) -> Iterator[tuple[Frame, int]]:
     predicted = sample.probes.box[probe]
     true = sample.objects.box[partner]
     sizes = sample.sizes[sample.probes.image[probe]]
+    fewest = max(_FEWEST_PAIRS, _LEAST_SUPPORT * probe.max(initial=0))
     for kind in _FITTED:
         with np.errstate(all="ignore"):
             in_unit_frame = placement(Frame(kind, 1, 1), sizes).applied(true)
-            fitted = _agreed_value(predicted, in_unit_frame, per_axis=kind == "resize")
+            fitted = _agreed_value(predicted, in_unit_frame, fewest, per_axis=kind == "resize")
         if fitted is not None:
             yield from _round_factors(fitted[0]) if kind == "scale" else _round_sides(kind, *fitted)
 
@@ -86,7 +88,7 @@ def _pairs(sample: Sample) -> tuple[Integers, Integers]:
     return expand_ranges(starts[image], starts[image + 1])
 
 
-def _agreed_value(predicted: Floats, unit: Floats, *, per_axis: bool) -> tuple[float, float] | None:
+def _agreed_value(predicted: Floats, unit: Floats, fewest: float, *, per_axis: bool) -> tuple[float, float] | None:
     """The factors for x and y that turn the most `unit` boxes into their `predicted` partners."""
     # Far corners are the largest numbers, and so give the steadiest ratio.
     far = predicted[:, :2] + predicted[:, 2:]
@@ -98,9 +100,9 @@ def _agreed_value(predicted: Floats, unit: Floats, *, per_axis: bool) -> tuple[f
     misfit = np.abs(np.tile(value, 2) * unit - predicted) / np.tile(predicted[:, 2:], 2)
     fits = ((misfit >= 0) & (misfit < _LARGEST_MISFIT)).all(axis=1) & (value > 0).all(axis=1)
     logs = np.log(value[fits])
-    for axis in (0, 1):
+    for axis in (0, 1) if per_axis else (0,):
         logs = _densest(logs, axis)
-    if len(logs) < _FEWEST_PAIRS:
+    if len(logs) < fewest:
         return None
     width, height = np.exp(np.sort(logs, axis=0)[len(logs) // 2])
     return float(width), float(height)

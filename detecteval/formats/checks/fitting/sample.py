@@ -11,10 +11,10 @@ from detecteval.formats.source.source import Source
 from detecteval.geometry.layouts import is_fractional
 from detecteval.kernels.pieces import count_codes
 
-_MOST_PROBES = 4000
+_MOST_PROBES = 2500
 _MOST_COMPARISONS = 2_000_000  # of a probe with an object, for one reading
 _FEWEST_PROBES = 10  # so that a truth of very few objects still meets several predictions
-_SCORES_SAMPLED = 20_000  # to find where confidence begins
+_SCORES_SAMPLED = 5000  # to find where confidence begins
 _MOST_MEASURED = 64  # image files
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
@@ -38,6 +38,10 @@ class Probes(NamedTuple):
     written: Floats
     box: Floats
     shard: Indices
+
+    @classmethod
+    def joined(cls, parts: Sequence["Probes"]) -> "Probes":
+        return cls._make(np.concatenate(columns) for columns in zip(*parts, strict=True))
 
     def take(self, rows: Array | slice) -> "Probes":
         return Probes._make(column[rows] for column in self)
@@ -118,12 +122,13 @@ def sample_of(linked: Linked, images: Flags, classes: Flags, options: Mapping[st
 
 def _objects_of(truth: Source, box: Floats) -> Objects:
     order = stable_order(truth.image)
+    sorted_box = box.take(order, axis=0)
     return Objects(
         starts=starts_of(truth.image, len(truth.images)),
         image=truth.image[order],
         label=truth.label[order],
-        written=truth.box.take(order, axis=0),
-        box=box.take(order, axis=0),
+        written=sorted_box if truth.box is box else truth.box.take(order, axis=0),
+        box=sorted_box,
     )
 
 
@@ -141,7 +146,8 @@ def _confident_rows(score: Floats, wanted: int) -> Integers:
 
 def _evenly(count: int) -> Floats:
     """Numbers that cover 0 to 1 evenly, but in step with no pattern, such as 100 predictions an image."""
-    return np.asarray(np.arange(count) * _GOLDEN_RATIO % 1)
+    multiples = np.arange(count) * _GOLDEN_RATIO
+    return np.asarray(multiples - np.floor(multiples))
 
 
 def _affordable(image: Indices, objects: Objects) -> int:

@@ -8,12 +8,13 @@ from detecteval.data.arrays import Floats
 from detecteval.formats.checks.fitting.evidence import Guess, beats_chance, best_overlaps, fit_of, is_clearly_better
 from detecteval.formats.checks.fitting.frames import frame_guesses
 from detecteval.formats.checks.fitting.images import shift_guesses, stem_guesses, turn_guesses
-from detecteval.formats.checks.fitting.sample import Sample
+from detecteval.formats.checks.fitting.sample import Probes, Sample
 
 _FEW = 200  # probes, on which every guess is tried
 _NEARLY_BEST = 0.9  # of the best guess's gain on the few; all such are tried on every probe
 _COST_OF_ODDNESS = 0.005  # of the fit: a round number wins unless an odd one fits this much better
 _NOISE = 0.02  # a gain of this share of the fit is not worth a test
+_FITS_ALREADY = 0.8  # an IoU; a frame is fitted to the other probes
 _HALF_A_FIT = 0.5
 _HARDLY_A_FIT = 0.1
 
@@ -31,8 +32,9 @@ def best_reading(sample: Sample, overlaps: Floats) -> Fitted | None:
     """`overlaps` are those of the literal reading."""
     step = sample.probes.image.size // (4 * _FEW) + 1
     few = sample.on_probes(slice(0, _FEW * step, step))
-    literal = float(fit_of(overlaps[: _FEW * step : step]).sum())
-    guesses = list(_slight_guesses(few))
+    few_overlaps = overlaps[: _FEW * step : step]
+    literal = float(fit_of(few_overlaps).sum())
+    guesses = list(_slight_guesses(few.on_probes(few_overlaps < _FITS_ALREADY), few))
     # The rest move every box far, so they cannot be behind boxes that fit this well.
     if literal < _HALF_A_FIT * few.probes.image.size:
         guesses = [*_gross_guesses(few, sample), *guesses]
@@ -43,9 +45,9 @@ def best_reading(sample: Sample, overlaps: Floats) -> Fitted | None:
     return _or_with_frame(fitted, few, sample, overlaps)
 
 
-def _slight_guesses(few: Sample) -> Iterator[Guess]:
+def _slight_guesses(ill_fitting: Sample, few: Sample) -> Iterator[Guess]:
     if not few.options.get("pred_frame"):
-        yield from frame_guesses(few, few.predictions.layout)
+        yield from frame_guesses(ill_fitting, few.predictions.layout)
     yield from turn_guesses(few)
     yield from shift_guesses(few)
 
@@ -69,9 +71,21 @@ def _total_fit(sample: Sample) -> float:
     return float(fit_of(best_overlaps(sample)).sum())
 
 
+def _total_fits(readings: Sequence[Sample], few: Sample) -> list[float]:
+    """Those that leave the objects of `few` alone are measured in one pass over them."""
+    if not readings:
+        return []
+    probes = Probes.joined([reading.probes for reading in readings])
+    together = fit_of(best_overlaps(few._replace(probes=probes))).reshape(len(readings), -1).sum(axis=1)
+    return [
+        float(fit) if reading.objects is few.objects else _total_fit(reading)
+        for reading, fit in zip(readings, together, strict=True)
+    ]
+
+
 def _best_of(guesses: Sequence[Guess], few: Sample, sample: Sample, to_beat: float) -> Guess | None:
     """Of equals, the earliest."""
-    gains = [_total_fit(guess.apply(few)) - to_beat for guess in guesses]
+    gains = [fit - to_beat for fit in _total_fits([guess.apply(few) for guess in guesses], few)]
     best = max(gains, default=0)
     if best <= _NOISE * to_beat:
         return None

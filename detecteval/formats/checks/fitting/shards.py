@@ -36,7 +36,7 @@ def pooled(outline: Sample, shards: Sequence[ShardSample], images: Flags) -> Sam
         codes = np.array([code_of[key] for key in shard.classes], np.int32)
         np.add.at(count_of_code, codes, shard.count_of_code)
         parts.append(shard.probes._replace(code=codes[shard.probes.code], shard=shard.probes.shard + number))
-    probes = Probes._make(np.concatenate(columns) for columns in zip(*parts, strict=True))
+    probes = Probes.joined(parts)
     return outline._replace(
         probes=probes.take(np.argsort(-probes.score, kind="stable")),
         is_probed=images & ~np.logical_or.reduce([shard.passed_over for shard in shards]),
