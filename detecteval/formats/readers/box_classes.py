@@ -1,17 +1,23 @@
 """The classes of a table of boxes, which may have a column of ids, one of names, both or neither."""
 
+import dataclasses
 from typing import NamedTuple
 
 import numpy as np
 
 from detecteval.data.arrays import Flags, Indices
 from detecteval.data.keys import Key, to_id
-from detecteval.data.problems import CodedWarning
+from detecteval.data.problems import CodedWarning, InputError, examples
+from detecteval.data.spelling import spell
 from detecteval.formats.readers.box_columns import CLASS_ID, CLASS_NAME, ONLY_CLASS, role_of
 from detecteval.formats.readers.empty_rows import means_nothing_there
+from detecteval.formats.readers.other_columns import KNOWN_TITLES
 from detecteval.formats.source.request import Side
+from detecteval.formats.source.splits import SPLIT_COLUMNS
 from detecteval.formats.tables.identifiers import are_whole_numbers, identifiers, with_plain_numbers
-from detecteval.formats.tables.table import Coded, Table
+from detecteval.formats.tables.table import Coded, Table, header_key
+
+_NO_CLASS = (*SPLIT_COLUMNS, "source", "domain")  # of the image
 
 
 class TableClasses(NamedTuple):
@@ -22,9 +28,9 @@ class TableClasses(NamedTuple):
 
 def read_classes(table: Table, boxless: Flags, side: Side) -> TableClasses:
     """Of the columns that say the class, one of whole numbers gives the ids and one of other text the names."""
+    table = _without_presence_column(table, boxless)
     if _has_one_class(table, side):
         return TableClasses([Key(None, ONLY_CLASS)], np.zeros(boxless.size, np.int32), [])
-    table.need("class", "label", *CLASS_NAME, *CLASS_ID)
     id_columns, name_columns = _class_columns(table, boxless)
     ids = next(iter(id_columns.values()), None)
     names = next(iter(name_columns.values()), None)
@@ -34,11 +40,37 @@ def read_classes(table: Table, boxless: Flags, side: Side) -> TableClasses:
 
 
 def _has_one_class(table: Table, side: Side) -> bool:
-    roles = {role_of(title) for title in table.header if title.strip()}
-    if "class" in roles:
+    if "class" in map(role_of, table.header):
         return False
     # Unless the user named the columns, an unknown one could be the class.
-    return side.columns is not None or None not in roles
+    unknown = [title for title in table.header if title.strip() and not _is_known(title)]
+    if unknown and side.columns is None:
+        raise InputError(
+            f"{table.origin}: no column is called 'class' or 'label', but {examples(unknown)} could be the class. "
+            f"Rename it, or name the columns with {spell(side.columns_option)}, with _ for one to pass over."
+        )
+    return True
+
+
+def _is_known(title: str) -> bool:
+    key = header_key(title)
+    return role_of(title) is not None or key in KNOWN_TITLES or key in _NO_CLASS or key.startswith("unnamed:")
+
+
+def _without_presence_column(table: Table, boxless: Flags) -> Table:
+    """RSNA's Target is 1 with a box and 0 without. Whatever class such a row names, it only lists an empty image."""
+    column = next(iter(table.columns_called("target")), None)
+    if column is None:
+        return table
+    values, codes = with_plain_numbers(table.text(column))
+    says = np.array([{"0": 0, "1": 1}.get(value, -1) for value in values], np.int8)[codes]
+    if not np.array_equal(says, ~boxless):
+        return table
+    columns = dict(table.columns)
+    for class_column in table.columns_called(*CLASS_NAME, *CLASS_ID):
+        columns[class_column] = table.text(class_column).blanked(boxless)
+    header = [*table.header[:column], "", *table.header[column + 1 :]]
+    return dataclasses.replace(table, header=header, columns=columns)
 
 
 def _class_columns(table: Table, boxless: Flags) -> tuple[dict[int, Coded], dict[int, Coded]]:

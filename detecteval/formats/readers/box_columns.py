@@ -46,7 +46,10 @@ TEXTS = {
     "class": CLASS_NAME + CLASS_ID,
     "crowd": ("iscrowd", "crowd", "is_group_of"),
     "difficult": ("difficult", "ignore", TRAILING_DIFFICULT),
-    "bbox": ("bbox", "box"),
+    "bbox": (  # whole boxes in a cell
+        *("bbox", "box", "prediction_string", "pred_string", "boxes_string", "boxes", "bboxes", "bounding_box"),
+        *("bounding_boxes", "annotations", "objects", "detections", "predictions"),
+    ),
 }
 ROLES = NUMBERS | TEXTS
 _ROLE_OF = {header_key(name): role for role, names in ROLES.items() for name in names}
@@ -57,11 +60,35 @@ _BOXES = (
     ("xywh", ("xmin", "ymin", "w", "h")),
     ("xywh", ("x", "y", "w", "h")),
 )
+_TITLE_WITH_FIELDS = re.compile(
+    r"(?:b?box(?:es)?|boundingbox)?(?:(?P<layout>xyxy|xywh|cxcywh)(?P<ending>n?)|[\[(](?P<fields>[\w,;]+)[\])])"
+)
 _YOLO_ROLES = ("class", "cxn", "cyn", "wn", "hn")
 
 
 def role_of(title: str) -> str | None:
-    return _ROLE_OF.get(header_key(title))
+    return _ROLE_OF.get(header_key(title)) or ("bbox" if fields_in_title(title) else None)
+
+
+def fields_in_title(title: str) -> list[str]:
+    """What a title such as "Bbox [x,y,w,h]" or "box_xyxy" says of the numbers in its cells, if anything."""
+    match = _TITLE_WITH_FIELDS.fullmatch(header_key(title))
+    if match is None:
+        return []
+    if match["layout"]:
+        return [role + match["ending"] for role in next(roles for name, roles in _BOXES if name == match["layout"])]
+    fields = re.split("[,;]", match["fields"])
+    return fields if find_box([_ROLE_OF.get(field) for field in fields]) else []
+
+
+def with_fields_as_titles(header: Sequence[str]) -> list[str]:
+    """NIH's header has "Bbox [x,y,w,h]" without quotes, and so over four columns."""
+    titles = list(header)
+    for start in (column for column, title in enumerate(header) if "[" in title or "(" in title):
+        fields = fields_in_title(",".join(header[start : start + 4]))
+        if len(fields) == len(header[start : start + 4]):
+            titles[start : start + 4] = fields
+    return titles
 
 
 def find_box(roles: Collection[str | None]) -> tuple[str, list[str]] | None:
@@ -118,6 +145,11 @@ def chosen_order(side: Side, pose: int = 0) -> Order:
 def looks_numeric(cell: str) -> bool:
     """Whether it starts as a number or a list of numbers does."""
     return bool(re.match(r"[\s\[(]*[+-]?[.,]?\d|(nan|inf)$", cell.lower()))
+
+
+def may_be_box(cell: str, role: str | None) -> bool:
+    """For the cell of a coordinate, or of whole boxes."""
+    return looks_numeric(cell) or (role == "bbox" and bool(re.search(r"\d[\s,;)]", cell)))
 
 
 def is_header(cells: Sequence[str]) -> bool:

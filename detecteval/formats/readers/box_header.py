@@ -8,8 +8,10 @@ import numpy as np
 
 from detecteval.data.problems import InputError, counted, examples
 from detecteval.data.spelling import spell
+from detecteval.formats.readers.box_cells import ONE_BOX, unpacked
 from detecteval.formats.readers.box_columns import (
     BOX_ROLES,
+    ROLES,
     TRAILING_DIFFICULT,
     Order,
     are_positions,
@@ -18,20 +20,65 @@ from detecteval.formats.readers.box_columns import (
     find_box,
     looks_numeric,
     role_of,
+    with_fields_as_titles,
 )
+from detecteval.formats.readers.box_corners import with_upright_boxes
+from detecteval.formats.readers.box_fields import SIDES
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.splits import SPLIT_COLUMNS
 from detecteval.formats.tables.identifiers import are_whole_numbers, identifiers, with_plain_numbers
+from detecteval.formats.tables.image_columns import with_image_column
 from detecteval.formats.tables.table import Table, header_key
 
 
 def with_usual_header(table: Table, side: Side) -> Table:
+    """And with the boxes in four columns, where the table has them in one."""
     if side.columns is not None:
-        return _with_named_columns(table, side)
-    header = _with_far_corner(table.header)
+        return _with_named_columns(_with_named_fields(table, side), side)
+    table = _with_usual_corners(dataclasses.replace(table, header=with_fields_as_titles(table.header)))
     if side.scored:
-        header = _with_predicted_first(table, header)
-    return dataclasses.replace(table, header=header)
+        table = dataclasses.replace(table, header=_with_predicted_first(table, list(table.header)))
+    packed = _packed_column(table)
+    if packed is None:
+        return with_image_column(table)
+    # Beside one box, a bare id may be the box's own.
+    stand_ins = () if header_key(table.header[packed]) in ONE_BOX else ("id",)
+    table = with_image_column(_with_first_words_as_classes(table), *stand_ins)
+    return _with_usual_corners(unpacked(table, packed, side))
+
+
+def _with_first_words_as_classes(table: Table) -> Table:
+    """SIIM's label repeats the boxes, as in "opacity 1 10 20 40 60"; "none 1 0 0 1 1" stands beside no box."""
+    for column in table.columns_called("label"):
+        cells = table.text(column)
+        if all(re.fullmatch(r"(\S+)( [\d.-]+){5}( \1( [\d.-]+){5})*", cell) for cell in cells.values):
+            classes = cells.mapped(lambda cell: cell.partition(" ")[0])
+            return dataclasses.replace(table, columns={**table.columns, column: classes})
+    return table
+
+
+def _with_usual_corners(table: Table) -> Table:
+    table = with_upright_boxes(table)
+    return dataclasses.replace(table, header=_with_far_corner(table.header))
+
+
+def _packed_column(table: Table) -> int | None:
+    """The one with whole boxes in its cells, unless four others make a box."""
+    roles = list(map(role_of, table.header))
+    if find_box(roles) is not None or "bbox" not in roles:
+        return None
+    column = table.find(*ROLES["bbox"])
+    return roles.index("bbox") if column is None else column
+
+
+def _with_named_fields(table: Table, side: Side) -> Table:
+    """Names beyond the number of columns are those of the fields in a column of whole boxes."""
+    roles = chosen_order(side).roles
+    packed = _packed_column(table)
+    spare = len(roles) - len(table.header)
+    if packed is None or spare < len(SIDES) - 1:
+        return table
+    return unpacked(table, packed, side, named=[role or "_" for role in roles[packed : packed + spare + 1]])
 
 
 def _with_named_columns(table: Table, side: Side) -> Table:
@@ -53,6 +100,7 @@ def _refuse_unfit_header(header: list[str], order: Order, origin: str, side: Sid
         raise InputError(
             f"{origin}: has {counted(len(header), 'column')} ({examples(header, most=12)}), but "
             f"{spell(side.columns_option)} names {len(order.roles)}. Name each in order, with _ for one to pass over."
+            + (" In place of a column of whole boxes, name their fields." if "bbox" in map(role_of, header) else "")
         )
     if any(looks_numeric(header[column]) for column in order.box) and not are_positions(header):
         raise InputError(f"{origin}: its first row ({examples(header)}) is not a header. Add one.")
@@ -90,7 +138,7 @@ def _with_predicted_first(table: Table, header: list[str]) -> list[str]:
 
 def _without_pred(title: str) -> str:
     """What follows pred, predicted or prediction; blank for any other title."""
-    match = re.fullmatch(r"pred(?:icted|iction)?(?!name)(.+)", header_key(title))
+    match = re.fullmatch(r"pred(?:icted|iction)?(?!name|string|s$)(.+)", header_key(title))
     return match[1] if match else ""
 
 

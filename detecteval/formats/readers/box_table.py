@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,7 +17,7 @@ from detecteval.formats.readers.box_columns import ROLES, find_box, role_of
 from detecteval.formats.readers.box_header import with_usual_header
 from detecteval.formats.readers.box_text import NUMERIC, WANTED, read_box_text
 from detecteval.formats.readers.empty_rows import without_markers
-from detecteval.formats.readers.other_columns import varying_within_images
+from detecteval.formats.readers.other_columns import Rows, other_column_warnings
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import rows_of_split
@@ -64,6 +63,7 @@ def _all_rows(table: Table, side: Side) -> Source:
     classes = read_classes(table, np.isnan(box[:, 0]), side)
     sizes = _image_sizes(cells, box, layout, image, len(images))
     warnings = [*table.warnings, *image_warnings, *classes.warnings]
+    warnings += other_column_warnings(table, Rows(images, image, classes.label, box), scored=side.scored)
 
     area = crowd = difficult = None
     if side.scored:
@@ -131,24 +131,6 @@ class _Cells:
                     self.faults[row] = f"{role} is {quoted(value)}. Give 0 or 1."
         return flags[codes]
 
-    def packed_boxes(self, column: int) -> Floats:
-        """From cells such as "[10, 20, 30, 40]"."""
-        values, codes = self.table.text(column)
-        boxes = np.full((len(values), 4), np.nan)
-        is_faulty = np.zeros(len(values), bool)
-        for code, value in enumerate(values):
-            numbers = value.strip("[]() ")
-            if is_missing(numbers):
-                continue
-            try:
-                first, second, third, fourth = map(float, re.split(r"[\s,;]+", numbers))
-                boxes[code] = first, second, third, fourth
-            except ValueError:
-                is_faulty[code] = True
-        for row in np.flatnonzero(is_faulty[codes]).tolist():
-            self.faults[row] = f"the box is {quoted(values[codes[row]])}. Give four numbers."
-        return boxes[codes]
-
 
 def _blank_faults(keys: Sequence[Key], codes: Indices, what: str) -> dict[int, str]:
     if Key(None) not in keys:
@@ -158,28 +140,22 @@ def _blank_faults(keys: Sequence[Key], codes: Indices, what: str) -> dict[int, s
 
 
 def _boxes(cells: _Cells, side: Side) -> tuple[str, Floats]:
-    """Their layout and their numbers, from four columns or from one."""
+    """Their layout and their numbers."""
     table = cells.table
     four_columns = find_box({role_of(title) for title in table.header})
-    if four_columns is not None:
-        layout, roles = four_columns
-        return layout, np.column_stack([cells.numbers_at(table.need(*ROLES[role])) for role in roles])
-    column = table.find(*ROLES["bbox"])
-    if column is None:
+    if four_columns is None:
         raise InputError(
             f"{table.origin}: no four columns make a box; the header has {examples(table.header, most=12)}. Name them "
             f"xmin, ymin, xmax, ymax or x, y, w, h; or give their order with {spell(side.columns_option)}."
         )
-    return "xywh", cells.packed_boxes(column)
+    layout, roles = four_columns
+    return layout, np.column_stack([cells.numbers_at(table.need(*ROLES[role])) for role in roles])
 
 
 def _images(table: Table, side: Side) -> tuple[list[Key], Indices, list[CodedWarning]]:
-    warnings: list[CodedWarning] = []
     if side.scored:  # they keep id and name as they stand, for the truth to tell which of them fits
-        images, image = image_keys(table)
-    else:
-        images, image, warnings = distinct_images(table)
-    return images, image, warnings + varying_within_images(table, images, image, scored=side.scored)
+        return *image_keys(table), []
+    return distinct_images(table)
 
 
 def _looks_like_open_images(table: Table, layout: str, box: Floats) -> bool:

@@ -14,9 +14,11 @@ from detecteval.formats.readers.box_columns import (
     Roles,
     are_positions,
     chosen_order,
+    find_box,
     is_header,
-    looks_numeric,
+    may_be_box,
     role_of,
+    with_fields_as_titles,
 )
 from detecteval.formats.readers.loose_rows import with_class_joined, without_difficult
 from detecteval.formats.source.request import Side
@@ -38,7 +40,7 @@ _FEWEST_KNOWN_TITLES = 4  # a row with so many is a header, whatever else it hol
 
 def read_box_text(text: str, origin: str, side: Side, locate: Locate | None = None) -> Table:
     layout = find_layout(text, WANTED)
-    titles = layout.header.titles
+    titles = with_fields_as_titles(layout.header.titles)
     roles = tuple(map(role_of, titles))
     measured = columns_among(titles, NUMERIC)
     if side.columns is not None:
@@ -56,6 +58,9 @@ def _layout_of_named_columns(text: str, roles: Roles, own: TextLayout) -> TextLa
     has_known_header = own.header.fit.wanted >= _FEWEST_KNOWN_TITLES
     if has_known_header and len(own.header.titles) == len(roles):
         return own
+    names_fields = "bbox" in map(role_of, own.header.titles) and len(own.header.titles) < len(roles)
+    if names_fields and own.header.fit.wanted > 1:  # with less, it may be a title such as "Boxes"
+        return own
     rows_by_separator = early_rows(text)
 
     def rows_with_box(separator: str) -> int:
@@ -63,7 +68,7 @@ def _layout_of_named_columns(text: str, roles: Roles, own: TextLayout) -> TextLa
         return sum(rules.has_box(cells) for _, cells in rows_by_separator[separator])
 
     separator = max(rows_by_separator, key=rows_with_box)
-    if has_known_header and not rows_with_box(separator):
+    if (has_known_header or names_fields) and not rows_with_box(separator):
         return own
     return TextLayout(separator, _RowRules(separator, roles).header_above_boxes(rows_by_separator[separator]))
 
@@ -75,10 +80,14 @@ class _RowRules:
         self._separator = separator
         self._roles = roles
         self._width = len(roles)
-        self._box_columns = [column for column, role in enumerate(roles) if role in BOX_ROLES]
+        box_roles = BOX_ROLES - {"bbox"} if find_box(roles) else BOX_ROLES
+        self._box_columns = [column for column, role in enumerate(roles) if role in box_roles]
 
     def _box_cells(self, cells: list[str]) -> list[str]:
         return [cells[column] for column in self._box_columns if column < len(cells)]
+
+    def _number_count(self, cells: list[str]) -> int:
+        return sum(may_be_box(cells[column], self._roles[column]) for column in self._box_columns)
 
     def _fits(self, cells: list[str]) -> bool:
         if len(cells) == self._width and cells[-1]:
@@ -89,7 +98,7 @@ class _RowRules:
         return filled <= self._width <= len(cells)
 
     def has_box(self, cells: list[str]) -> bool:
-        return self._fits(cells) and all(map(looks_numeric, self._box_cells(cells)))
+        return self._fits(cells) and self._number_count(cells) == len(self._box_columns)
 
     def header_above_boxes(self, rows: list[NumberedRow]) -> Header:
         """The last row of titles above the first box. One is made up if there is none, or none of the right width."""
@@ -154,7 +163,7 @@ class _RowRules:
         box_cells = self._box_cells(cells)
         if all(map(is_missing, box_cells)):  # an empty image, or a comment that a spreadsheet padded
             return self._starts_with_lone_hash(cells[0].split())
-        numbers = sum(map(looks_numeric, box_cells))
+        numbers = self._number_count(cells)
         if len(without_blank_end(cells)) > self._width:
             return numbers < len(box_cells)
         return numbers == 0

@@ -1,5 +1,6 @@
 """Splitting text into cells: tables, whose header may follow title rows, and the ragged lines of label files."""
 
+import contextlib
 import csv
 import dataclasses
 import io
@@ -29,6 +30,7 @@ __all__ = ["line_at", "scan_cells"]  # label files are scanned too
 FEWEST_FIELDS = 5  # of a line in a label file
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _SAMPLE_LENGTH = 200_000  # characters in which to look for the header, or for an open quote
+_LONGEST_CELL = 2**31 - 1  # that the csv module can be told on every platform
 _PADDING = " \t,;\x1a"  # the last is the end-of-file mark of DOS
 
 Mend = Callable[[Header, Iterable[NumberedRow]], tuple[Header, Iterable[NumberedRow]]]
@@ -86,10 +88,23 @@ def table_of_text(
     if table is not None:
         return table
     rows = (row for row in _rows(text, separator, locate) if row[0] > header.line)
-    table, _ = _general_table(header, rows, origin, locate, mend)
+    with _long_cells_allowed(text):
+        table, _ = _general_table(header, rows, origin, locate, mend)
     warnings = list(swallowed_row_warnings(table, separator)) if '"' in text else []
     decimal = "," if separator == ";" else None
     return dataclasses.replace(table, decimal=decimal, measured=measured or None, warnings=warnings)
+
+
+@contextlib.contextmanager
+def _long_cells_allowed(text: str) -> Iterator[None]:
+    """A cell may hold thousands of boxes. But where a quote is open, the limit of the csv module is what finds it."""
+    limit = csv.field_size_limit()
+    if text.count('"') % 2 == 0:
+        csv.field_size_limit(max(limit, min(len(text), _LONGEST_CELL)))
+    try:
+        yield
+    finally:
+        csv.field_size_limit(limit)
 
 
 def _general_table(

@@ -9,6 +9,7 @@ from detecteval.data.arrays import Indices
 from detecteval.data.columns import Id
 from detecteval.data.keys import Key, to_id
 from detecteval.data.problems import CodedWarning, counted, examples
+from detecteval.formats.tables.doubts import name_warnings
 from detecteval.formats.tables.identifiers import image_names
 from detecteval.formats.tables.table import Coded, Table
 
@@ -33,6 +34,7 @@ def with_image_column(table: Table, *more_stand_ins: str) -> Table:
     column = table.find(*more_stand_ins, *_STAND_INS)
     if column is None:
         return table
+    table = table.with_warnings(*name_warnings(table, [column]))
     return dataclasses.replace(table, header=[*table.header[:column], "image_id", *table.header[column + 1 :]])
 
 

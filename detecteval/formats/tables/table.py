@@ -50,6 +50,10 @@ class Coded(NamedTuple):
         is_held = np.bincount(codes, minlength=len(self.values)) > 0
         return Coded(list(itertools.compress(self.values, is_held)), positions_among(is_held)[codes])
 
+    def blanked(self, rows: Flags) -> "Coded":
+        codes = np.where(rows, len(self.values), self.codes)
+        return Coded([*self.values, ""], codes).take(np.arange(codes.size)).mapped(str)
+
     def with_inserted(self, positions: Integers, other: "Coded") -> "Coded":
         """With each row of `other` before the row at its position. The values stay in order of first appearance."""
         if not other.values:

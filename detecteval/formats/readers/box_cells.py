@@ -1,0 +1,185 @@
+"""A column whose cells hold whole boxes, made into one row per box and one column per field."""
+
+import dataclasses
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from detecteval.data.arrays import Flags, Floats, Integers, expand_ranges
+from detecteval.data.problems import quoted
+from detecteval.data.spelling import spell
+from detecteval.formats.files.numbers import number_of
+from detecteval.formats.readers.box_columns import BOX_ROLES, NUMBERS, ONLY_CLASS, fields_in_title, find_box, role_of
+from detecteval.formats.readers.box_fields import SIDES, SPECK, usual_fields
+from detecteval.formats.readers.box_records import Content, Record, content_of
+from detecteval.formats.source.request import Side
+from detecteval.formats.tables.literals import is_literal, parse_literal
+from detecteval.formats.tables.table import Coded, Table, header_key
+
+ONE_BOX = ("bbox", "box")  # as in COCO, these are x, y, w and h
+_PLURALS = {"labels": "label", "classes": "class", "categories": "category", "scores": "score", "confidences": "conf"}
+
+
+def unpacked(table: Table, column: int, side: Side, named: Sequence[str] = ()) -> Table:
+    """The fields take the column's place, under any `named` titles. A cell without boxes leaves a blank row."""
+    cells = table.text(column)
+    one_box = header_key(table.header[column]) in ONE_BOX
+    contents = [content_of(cell, one_box=one_box) for cell in cells.values]
+    holds_several = not one_box or any(content.is_list and content.records for content in contents)
+    if holds_several and not named:
+        table = _with_singular_titles(table)
+    fields = list(named) or _fields(table, column, contents, side)
+    records, causes = _records(contents, fields, cells.values, side, by_key=not named)
+
+    counts = np.array(list(map(len, records)), np.int64)
+    ends = counts.cumsum()[cells.codes]
+    rows, picks = expand_ranges(ends - counts[cells.codes], ends)
+    faulty = np.flatnonzero(np.isin(cells.codes, list(causes))).tolist()
+    faults = {row: causes[int(cells.codes[row])] for row in faulty} | dict(table.faults)
+    table = dataclasses.replace(table, faults=faults).take(rows)
+    if holds_several:
+        table = _with_lists_spread(table, column, rows)
+
+    flat = list(itertools.chain.from_iterable(records))
+    columns = [_column([record[index] for record in flat], field).take(picks) for index, field in enumerate(fields)]
+    if any(content.words for content in contents):
+        columns = _without_specks(columns, fields, side)
+    table = _with_fields(table, column, fields, columns, are_named=bool(named))
+    may_have_class = named or "class" in map(role_of, table.header) or None in map(role_of, fields)
+    return table if may_have_class or one_box else _with_one_class(table, [record[0] for record in flat], picks)
+
+
+def _with_singular_titles(table: Table) -> Table:
+    """Unless the table has a column for the role already."""
+    roles = set(map(role_of, table.header))
+    singulars = {plural: title for plural, title in _PLURALS.items() if role_of(title) not in roles}
+    return dataclasses.replace(table, header=[singulars.get(header_key(title), title) for title in table.header])
+
+
+def _fields(table: Table, column: int, contents: list[Content], side: Side) -> list[str]:
+    dictionaries = (record for content in contents for record in content.records if isinstance(record, dict))
+    keys = dict.fromkeys(key for record in dictionaries for key in record)
+    if keys:
+        return [key for key in keys if role_of(key) != "image"]
+    title = table.header[column].strip()
+    if header_key(title) in ONE_BOX:
+        return list(SIDES)
+    needs_score = side.scored and "score" not in map(role_of, table.header)
+    place = f"{table.origin}: the column {title!r}"
+    return fields_in_title(title) or usual_fields(contents, place, side, needs_score=needs_score)
+
+
+def _records(
+    contents: list[Content], fields: list[str], cells: list[str], side: Side, *, by_key: bool
+) -> tuple[list[list[list[str]]], dict[int, str]]:
+    """The boxes of each distinct cell, with a blank one for none; and the faults of those that cannot be read."""
+    width = len(fields)
+    box_fields = {field for field in fields if role_of(field) in BOX_ROLES}
+
+    def values(record: Record) -> list[str]:
+        if isinstance(record, list):
+            return record
+        if not by_key:
+            return list(record.values())
+        return [record.get(field, "") for field in fields] if box_fields <= record.keys() else []
+
+    records = [list(map(values, content.cut(width))) for content in contents]
+    causes = {
+        code: f"the box is {quoted(cells[code])}. Give {'four numbers' if width == 4 else f'{width} fields'} for each "
+        f"({', '.join(fields)}), or name its fields with {spell(side.columns_option)}."
+        for code, boxes in enumerate(records)
+        if any(len(box) != width for box in boxes)
+    }
+    return [boxes if boxes and code not in causes else [[""] * width] for code, boxes in enumerate(records)], causes
+
+
+def _column(cells: list[str], field: str) -> Coded | Floats:
+    if role_of(field) not in (*BOX_ROLES, "score"):
+        return Coded.of(cells)
+    try:
+        return np.array([float(cell or "nan") for cell in cells], np.float64)
+    except ValueError:  # the table reads any other spelling, or words the fault
+        return Coded.of(cells)
+
+
+def _with_lists_spread(table: Table, packed: int, rows: Integers) -> Table:
+    """A list beside the boxes, such as their classes, gives an item to each. `rows` are where they came from."""
+    positions = (np.arange(rows.size) - np.searchsorted(rows, rows)).tolist()
+    counts = np.bincount(rows)[rows].tolist()
+    columns = dict(table.columns)
+    faults = dict(table.faults)
+    for column, cells in table.columns.items():
+        if column == packed or not isinstance(cells, Coded):
+            continue
+        lists = list(map(_list_in, cells.values))
+        if all(items is None for items in lists) or role_of(table.header[column]) == "image":
+            continue
+        spread = []
+        for row, code in enumerate(cells.codes.tolist()):
+            items = lists[code]
+            fits = items is not None and len(items) == counts[row]
+            spread.append(items[positions[row]] if items and fits else cells.values[code])
+            if items is not None and not fits and role_of(table.header[column]):
+                faults.setdefault(row, f"{table.header[column]} has {len(items)} items. Give one for each box.")
+        columns[column] = Coded.of(spread)
+    return dataclasses.replace(table, columns=columns, faults=faults)
+
+
+def _list_in(cell: str) -> list[str] | None:
+    """An empty list has one blank item, as a cell without boxes has one blank row."""
+    try:
+        items = parse_literal(cell) if is_literal(cell) and ("[" in cell or "," in cell) else None
+    except ValueError:
+        return None
+    if not isinstance(items, list):
+        return None
+    return list(map(str, items)) or [""]
+
+
+def _without_specks(columns: list[Coded | Floats], fields: list[str], side: Side) -> list[Coded | Floats]:
+    """A class whose only box is 0 0 1 1, as in VinBigData's "14 1 0 0 1 1", says that the image is empty."""
+    roles = [role_of(field) or "" for field in fields]
+    layout, box_roles = find_box(roles) or ("", [])
+    layout = (side.scored and side.options["box_format"]) or layout
+    if "class" not in roles or not box_roles or layout.endswith("n"):
+        return columns
+    box = [columns[roles.index(role)] for role in box_roles]
+    classes = columns[roles.index("class")]
+    assert isinstance(classes, Coded)
+    is_speck = np.all([_holds(cells, number) for cells, number in zip(box, SPECK, strict=True)], axis=0)
+    is_marker = is_speck & ~np.isin(classes.codes, classes.codes[~is_speck])
+    return [
+        cells.blanked(is_marker) if isinstance(cells, Coded) else np.where(is_marker, np.nan, cells)
+        for cells in columns
+    ]
+
+
+def _holds(cells: Coded | Floats, number: int) -> Flags:
+    numbers = np.array(list(map(number_of, cells.values)))[cells.codes] if isinstance(cells, Coded) else cells
+    return np.asarray(numbers == number)
+
+
+def _with_fields(
+    table: Table, packed: int, fields: list[str], columns: list[Coded | Floats], *, are_named: bool
+) -> Table:
+    """A field comes before a column that has its role, except that `width` and `height` are then the image's."""
+    taken = set() if are_named else {role_of(field) or header_key(field) for field in fields}
+
+    def kept(title: str) -> str:
+        is_taken = (role_of(title) or header_key(title)) in taken
+        return "" if is_taken and header_key(title) not in ("width", "height") else title
+
+    titles = list(map(kept, table.header))
+    others = [table.columns[column] for column in range(len(titles))]
+    titles[packed : packed + 1] = fields
+    others[packed : packed + 1] = columns
+    measured = [column for column, title in enumerate(titles) if role_of(title) in NUMBERS]
+    return dataclasses.replace(table, header=titles, columns=dict(enumerate(others)), measured=measured)
+
+
+def _with_one_class(table: Table, first_fields: list[str], picks: Integers) -> Table:
+    """The other columns describe the image, so none of them is a class under an unknown title."""
+    classes = Coded.of([ONLY_CLASS if field else "" for field in first_fields]).take(picks)
+    columns = {**table.columns, len(table.header): classes}
+    return dataclasses.replace(table, header=[*table.header, "class"], columns=columns)

@@ -1,0 +1,89 @@
+"""What the fields of boxes in a cell are, where nobody named them: the one usual order that the values allow."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from detecteval.data.arrays import Floats
+from detecteval.data.problems import InputError
+from detecteval.data.spelling import spell
+from detecteval.formats.files.numbers import number_of
+from detecteval.formats.readers.box_records import Content
+from detecteval.formats.source.request import Side
+
+CORNERS = ("xmin", "ymin", "xmax", "ymax")
+SIDES = ("x", "y", "w", "h")
+SPECK = (0, 0, 1, 1)  # the box by which competitions mark an image without findings
+
+# What stands before the four numbers, and after them.
+_USUAL_ORDERS: tuple[tuple[tuple[str, ...], tuple[str, ...]], ...] = (
+    (("class", "score"), ()),
+    (("score",), ()),
+    (("score",), ("class",)),
+    ((), ("score", "class")),
+    ((), ("score",)),
+    (("class",), ()),
+    ((), ("class",)),
+    ((), ()),
+)
+_CELLS_SAMPLED = 300
+_BOXES_SAMPLED = 3000
+_STRAY_SHARE = 0.1  # of the cells or boxes may be broken
+_FEWEST_CORNERS = 10  # fewer boxes may all be wider than their x and taller than their y by chance
+
+
+def usual_fields(contents: Sequence[Content], place: str, side: Side, *, needs_score: bool) -> list[str]:
+    """`place` names the file and the column."""
+    filled = [content for content in contents if content.records or content.words]
+    sample = filled[:: len(filled) // _CELLS_SAMPLED + 1]
+    readings: list[list[str]] = []
+    for before, after in _USUAL_ORDERS:
+        if "score" in before + after or not needs_score:
+            readings += [[*before, *box, *after] for box in _possible_boxes(sample, before, after, side)]
+    if len(readings) == 1 or not filled:
+        return readings[0]
+    examples = readings[:2] or [["class", *["score"] * needs_score, *CORNERS], [*["score"] * needs_score, *SIDES]]
+    raise InputError(
+        f"{place} does not show what the numbers of each box are. Name the columns with "
+        f"{spell(side.columns_option)}, with those numbers in place of that column, as in "
+        f"{' or '.join(','.join(['image', *fields]) for fields in examples)}; append n to those that are fractions."
+    )
+
+
+def _possible_boxes(
+    sample: Sequence[Content], before: Sequence[str], after: Sequence[str], side: Side
+) -> list[tuple[str, ...]]:
+    """The layouts with which the cells can be read in this order."""
+    roles = [*before, *CORNERS, *after]
+    cells = [content.cut(len(roles)) for content in sample]
+    whole = [records for records in cells if all(len(record) == len(roles) for record in records)]
+    if len(whole) < (1 - _STRAY_SHARE) * len(cells):
+        return []
+    records = [record for records in whole for record in records][:_BOXES_SAMPLED]
+    numbers = np.array([list(map(number_of, record)) for record in records]).reshape(-1, len(roles))
+    if not all(_may_be(role, column) for role, column in zip(roles, numbers.T, strict=True)):
+        return []
+    boxes = np.unique(numbers[:, len(before) :][:, :4], axis=0)
+    boxes = boxes[(boxes != SPECK).any(axis=1)]
+    if not len(boxes) or (side.scored and side.options["box_format"]):  # which then overrides the layout
+        return [CORNERS]
+    return _layouts(boxes)
+
+
+def _may_be(role: str, numbers: Floats) -> bool:
+    """Words are NaN."""
+    if role == "class":
+        return not (numbers % 1 > 0).any()
+    if role == "score":
+        return bool(((numbers >= 0) & (numbers <= 1)).all())
+    return bool(np.isnan(numbers).sum() <= _STRAY_SHARE * numbers.size)
+
+
+def _layouts(boxes: Floats) -> list[tuple[str, ...]]:
+    largest = np.nan_to_num(boxes).max(axis=0)
+    if ((largest > 0) & (largest <= 1)).any():  # fractions, or a score taken for a coordinate
+        return []
+    inverted_share = (boxes[:, 2:] < boxes[:, :2]).any(axis=1).mean()
+    if inverted_share > _STRAY_SHARE:
+        return [SIDES]
+    return [CORNERS] if not inverted_share and len(boxes) >= _FEWEST_CORNERS else [CORNERS, SIDES]
