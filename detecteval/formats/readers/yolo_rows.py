@@ -130,7 +130,7 @@ def _check_polygon_length(count: int, fields: int, scored: bool) -> None:
     box = "class,cxn,cyn,wn,hn,score" if scored else "class,cxn,cyn,wn,hn"
     option = spell("pred_columns" if scored else "truth_columns")
     raise RowFault(
-        f"{counted(fields, 'field')} are neither a box ({box}) nor a polygon. "
+        f"{counted(fields, 'field')} {'is' if fields == 1 else 'are'} neither a box ({box}) nor a polygon. "
         f"Mend the line, or give the order with {option}; for keypoints, give the data.yaml."
     )
 

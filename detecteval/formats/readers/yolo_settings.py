@@ -45,6 +45,8 @@ def _entries_of_split(settings: Settings, path: Path, side: Side) -> list[str]:
         return [entries]
     if isinstance(entries, list) and all(isinstance(entry, str) for entry in entries):
         return entries
+    if not usual_splits(keys) and not side.options["split"]:
+        raise InputError(f"{path}: does not say where the images are. Add an entry such as `val: images/val`.")
     others = [key for key in usual_splits(keys) if settings[key] != entries]
     raise no_such_split(path, others, side)
 

@@ -211,3 +211,9 @@ def test_the_size_of_a_dicom_image(marked):
     for length in range(0, len(whole), 3):
         Path("a.dcm").write_bytes(whole[:length])
         assert all(map(math.isnan, image_size("a.dcm")))
+
+
+def test_settings_without_any_split():
+    tree({"data.yaml": "names: [cat]"})
+    with pytest.raises(InputError, match="val: images/val"):
+        detecteval.check("data.yaml")
