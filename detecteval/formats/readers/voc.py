@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from xml.etree.ElementTree import Element
 
 from detecteval.data import warning_codes
 from detecteval.data.problems import CodedWarning, InputError, counted
 from detecteval.formats.files.folders import files_under, with_suffix
 from detecteval.formats.files.markup import read_xml
-from detecteval.formats.readers.voc_boxes import is_turned, upright_corners
+from detecteval.formats.readers.voc_boxes import is_rotated, upright_corners
 from detecteval.formats.readers.voc_lists import list_of_split, only_listed, warnings_of_whole
-from detecteval.formats.source.builder import SourceBuilder
+from detecteval.formats.source.builder import SourceBuilder, flags_among
 from detecteval.formats.source.image_files import images_among, images_under, with_image_files, with_images_beside
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
@@ -81,17 +82,25 @@ def _read_files(annotations: Mapping[str, str], origin: str, side: Side) -> Sour
         builder.start_image(name, root.findtext("size/width"), root.findtext("size/height"), root.findtext("filename"))
         for number, item in enumerate(root.iter("object"), 1):  # a <part> is not an object
             place = f"{path}, object {number}"
-            if is_turned(item):
+            attributes = _attributes_of(item)
+            if is_rotated(item, attributes):
                 turned.append(place)
             builder.add(
                 place,
                 item.findtext("name"),
                 upright_corners(item),
                 score=item.findtext("score") or item.findtext("confidence"),
-                difficult=item.findtext("difficult"),
-                crowd=item.findtext("iscrowd"),
+                **flags_among(attributes),
             )
     return builder.build(lists_images=False).with_warnings(*_warnings_of_turning(turned, origin))
+
+
+def _attributes_of(item: Element) -> dict[str, object]:
+    """Its flags, and what CVAT lists under <attributes>."""
+    attributes: dict[str, object] = {}
+    if (listed := item.find("attributes")) is not None:
+        attributes = {entry.findtext("name", ""): entry.findtext("value") for entry in listed}
+    return attributes | {flag: text for flag in ("difficult", "iscrowd") if (text := item.findtext(flag))}
 
 
 def _warnings_of_turning(places: list[str], origin: str) -> list[CodedWarning]:

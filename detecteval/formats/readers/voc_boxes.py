@@ -1,16 +1,14 @@
 """The box of a VOC <object>, which some tools turn."""
 
 import cmath
-import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element
 
 from detecteval.formats.files.numbers import number_of
-from detecteval.formats.source.builder import corners_of
+from detecteval.formats.source.builder import corners_of, is_turned
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
-_SLACK = 0.5  # pixels by which a side of an upright box may slant
 
 
 def upright_corners(item: Element) -> Sequence[object]:
@@ -21,17 +19,12 @@ def upright_corners(item: Element) -> Sequence[object]:
     return [item.findtext(f"bndbox/{corner}") for corner in _CORNERS]
 
 
-def is_turned(item: Element) -> bool:
+def is_rotated(item: Element, attributes: Mapping[str, object]) -> bool:
     turned = item.find("robndbox")
     if turned is not None:
-        sides = itertools.pairwise(_points_of(turned))
-        return any(min(abs(x - next_x), abs(y - next_y)) > _SLACK for (x, y), (next_x, next_y) in sides)
-    attributes = item.find("attributes")
-    if attributes is None:
-        return False
+        return is_turned(_points_of(turned))
     # CVAT writes the box before it was turned, and the degrees as an attribute.
-    degrees = (entry.findtext("value") for entry in attributes if entry.findtext("name") == "rotation")
-    return any(number_of(value) % 180 > 0 for value in degrees)
+    return "rotation" in attributes and number_of(attributes["rotation"]) % 180 > 0
 
 
 def _points_of(box: Element) -> list[tuple[float, float]]:

@@ -98,7 +98,7 @@ def attribute(degrees):
     [
         (rotated(30, 40, 0), False),
         (rotated(40, 30, math.pi / 2), False),
-        (rotated(50, 0, math.atan2(4, 3)), True),
+        (rotated(4290 / 119, 2080 / 119, math.atan2(12, 5)), True),  # 5w + 12h = 13 * 30, 12w + 5h = 13 * 40
         (
             "<robndbox><x0>25</x0><y0>20</y0><x1>40</x1><y1>40</y1><x2>25</x2><y2>60</y2><x3>10</x3><y3>40</y3></robndbox>",
             True,
@@ -110,6 +110,12 @@ def attribute(degrees):
 def test_turned_objects(shape, warned, tmp_path):
     result = perfect(annotate(tmp_path / "a.xml", shape), {key: values[:1] for key, values in SCORED.items()})
     assert ("turned-boxes" in codes(result)) == warned
+
+
+def test_a_crowd_among_cvats_attributes(tmp_path):
+    annotate(tmp_path / "a.xml")
+    annotate(tmp_path / "b.xml", attribute("True").replace("rotation", "is_crowd"))
+    perfect(tmp_path, {key: values[:1] for key, values in SCORED.items()})  # a crowd cannot be missed
 
 
 def results(folder, prefix):
