@@ -283,7 +283,10 @@ CASES_REPEATED = _declare(
     "cases-repeated", "rows", "A patient or id recurs in `classify`, so the intervals are too narrow", "`--group`"
 )
 ROWS_MISSING = _declare(
-    "rows-missing", "rows", "Rows without a label or score were left out", "Fill them in, or report it"
+    "rows-missing",
+    "rows",
+    "Rows without a label, a score or, under `--split`, a split were left out",
+    "Fill them in, or report it",
 )
 SHAPES_SKIPPED = _declare("shapes-skipped", "rows", "Points, lines and the like are not objects", "Convert them")
 COLUMNS_AMBIGUOUS = _declare(
@@ -319,14 +322,14 @@ POSITIVE_ABSENT = _declare(
 AUC_BELOW_CHANCE = _declare(
     "auc-below-chance",
     "result",
-    "An AUC is under 0.5. A class that is simply never found does not count",
+    "An AUC is under 0.5 by more than chance, on at least five positives and five negatives",
     "Check labels and direction",
 )
 SCORE_COLUMNS_EXCHANGED = _declare(
     "score-columns-exchanged",
     "result",
     "In `classify`, columns fit other classes far better than those that they are named for",
-    "Mend the header",
+    "Mend the header; for an array, `classes`",
 )
 SCORE_OF_CALLED_CLASS = _declare(
     "score-of-called-class",
@@ -335,7 +338,10 @@ SCORE_OF_CALLED_CLASS = _declare(
     "Give the positive class's score",
 )
 THRESHOLD_CHOSEN_HERE = _declare(
-    "threshold-chosen-here", "result", "`--at` chose on the data it is judged on", "`--thresholds-from`"
+    "threshold-chosen-here",
+    "result",
+    "`--at`, or the result in `--thresholds-from`, chose on the data that it is judged on",
+    "`--thresholds-from`",
 )
 TARGET_UNREACHABLE = _declare(
     "target-unreachable", "result", "No threshold reaches the aim; the best value is given", "Keep low scores"
@@ -370,6 +376,8 @@ SCORES_ARE_DECISIONS = _declare(
     "scores-are-decisions", "note", "A score has only two values, so its ROC curve has one point"
 )
 FEW_NEGATIVES = _declare(
-    "few-negatives", "note", "Nearly every image holds the class, so its specificity and AUC say little"
+    "few-negatives",
+    "note",
+    "Nine in ten images hold the class and under ten lack it, so its AUC says little; see `--unit object`",
 )
 ODD_LABELS = _declare("odd-labels", "note", "In `check`: true boxes without area, or drawn twice")

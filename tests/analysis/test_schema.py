@@ -91,6 +91,7 @@ def check_results():
         yield detecteval.check(TRUTH, **options)
         yield detecteval.check(TRUTH, PREDICTIONS, **options)
     yield detecteval.check(TRUTH, [])
+    yield detecteval.check(TRUTH, [row | {"bbox": [2 * side for side in row["bbox"]]} for row in PREDICTIONS])
 
 
 RESULTS = {

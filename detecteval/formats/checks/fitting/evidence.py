@@ -24,7 +24,7 @@ class Guess(NamedTuple):
     """Another reading of the boxes, or of the images that they are on."""
 
     code: Code
-    claim: str  # follows "The predictions of FILE"
+    claim: str  # follows "The boxes of FILE"
     apply: Callable[[Sample], Sample]
     options: Mapping[str, object]  # those that read it so
     remedy: str  # for a caller who has no such options

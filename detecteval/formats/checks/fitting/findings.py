@@ -68,14 +68,14 @@ def _no_better_than_chance(sample: Sample, landed: int) -> CodedWarning | None:
     if landed and (count < _FEWEST_FOR_CHANCE or landed > 1.5 * (by_chance(sample) >= LANDS).sum()):
         return None
     return warning_codes.NOTHING_OVERLAPS.saying(
-        f"Of {count:,} confident predictions of {sample.predictions.origin}, {landed:,} land on an object, which is "
+        f"Of {count:,} confident boxes of {sample.predictions.origin}, {landed:,} land on an object, which is "
         "no better than chance. Check the image ids, and that the boxes are in the truth's coordinates."
     )
 
 
 def _warning_of_reading(fitted: Fitted, sample: Sample) -> CodedWarning:
     guess = fitted.guess
-    subject = f"The predictions of {sample.predictions.origin}"
+    subject = f"The boxes of {sample.predictions.origin}"
     if guess.is_about_truth:
         subject = f"The true boxes of {sample.truth.origin}"
     # Where the mistake is slight, boxes land either way, and the gain is in how tightly.

@@ -41,7 +41,7 @@ def failing_part(sample: Sample, lands: Flags) -> CodedWarning | None:
     if odds < _ODDS:
         return None
     return warning_codes.PART_UNMATCHED.saying(
-        f"Of the {part.probes.sum():,} confident predictions of {sample.predictions.origin} {part.name}, "
+        f"Of the {part.probes.sum():,} confident boxes of {sample.predictions.origin} {part.name}, "
         f"{lands[part.probes].sum():,} land on an object, against {lands[~part.probes].mean():.0%} of the others. "
         f"{part.remedy}"
     )

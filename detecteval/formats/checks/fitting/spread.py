@@ -29,7 +29,7 @@ def echoes(sample: Sample) -> CodedWarning | None:
     if count < max(_FEWEST_ECHOES, _MOST_ECHOES * probes.image.size):
         return None
     return warning_codes.PREDICTIONS_REPEATED.saying(
-        f"{count:,} of {probes.image.size:,} confident predictions of {sample.predictions.origin} repeat another with "
+        f"{count:,} of {probes.image.size:,} confident boxes of {sample.predictions.origin} repeat another with "
         "nearly the same box, class and score, and each duplicate is a false alarm. Run non-maximum suppression (NMS), "
         "also across tiles and augmentations."
     )
@@ -46,7 +46,7 @@ def one_corner(sample: Sample) -> CodedWarning | None:
     if beyond.sum() < max(_OUT_OF_REACH * len(box), _FEWEST_PROBES / 2):
         return None
     return warning_codes.BOXES_IN_ONE_CORNER.saying(
-        f"The confident predictions of {sample.predictions.origin} all lie in the top left {reach[0]:.4g} x "
+        f"The confident boxes of {sample.predictions.origin} all lie in the top left {reach[0]:.4g} x "
         f"{reach[1]:.4g} of their images, and {beyond.mean():.0%} of the objects lie beyond. If the detector saw "
         "tiles or crops, add each one's offset to its boxes."
     )
