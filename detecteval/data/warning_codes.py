@@ -102,7 +102,10 @@ RENAME_UNUSED = _declare(
 
 # Images
 IMAGES_ASSUMED_EMPTY = _declare(
-    "images-assumed-empty", "truth", "The truth cannot list its images, and another input has more", "`--images`"
+    "images-assumed-empty",
+    "truth",
+    "The truth cannot list its images, and another input has more; or a list names images without files",
+    "`--images`",
 )
 IMAGES_NOT_EVALUATED = _declare(
     "images-not-evaluated",

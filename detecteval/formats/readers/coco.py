@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from detecteval.data.problems import InputError
+from detecteval.data.problems import CodedWarning, InputError
 from detecteval.formats.readers.coco_lists import lists_beside, with_lists
 from detecteval.formats.readers.coco_records import RecordColumns, read_records, scan_records, shape_in_place_of_box
 from detecteval.formats.readers.json_keys import may_have_unused_keys, with_unused_keys
@@ -26,7 +26,7 @@ def read_by_scanner(given: Path | bytes, origin: str, side: Side) -> Source | No
     list_name = "annotations" if isinstance(document, Mapping) else None
     if list_name and side.scored and not columns.image.size:
         return None  # the results may be under another key
-    return _source_of(document, list_name, columns, origin, geometry, scored=side.scored)
+    return _source_of(document, list_name, columns, origin, geometry, side)
 
 
 def read_parsed(document: Any, origin: str, side: Side) -> Source | None:
@@ -43,7 +43,7 @@ def read_parsed(document: Any, origin: str, side: Side) -> Source | None:
     if geometry.is_plain_box:
         geometry = shape_in_place_of_box(records) or geometry
     columns = read_records(records, scored=side.scored, shape=geometry.record_key)
-    source = _source_of(document, list_name, columns, origin, geometry, scored=side.scored)
+    source = _source_of(document, list_name, columns, origin, geometry, side)
     return with_unused_keys(source, records) if geometry.is_plain_box else source
 
 
@@ -80,9 +80,10 @@ def _are_rows(box: Any) -> bool:
 
 
 def _source_of(
-    document: Any, list_name: str | None, records: RecordColumns, origin: str, geometry: Geometry, *, scored: bool
+    document: Any, list_name: str | None, records: RecordColumns, origin: str, geometry: Geometry, side: Side
 ) -> Source:
     """Without a `list_name`, the document is the list."""
+    scored = side.scored
     if list_name is None and not scored:
         raise InputError(
             f"{origin}: this is a list, as results are, but the truth must be a document with images, categories "
@@ -97,6 +98,15 @@ def _source_of(
     )
     if list_name is not None:
         source = with_lists(source, document, scored=scored)
+        source = source.with_warnings(*_warnings_of_splits(document.get("images") or [], origin, side))
     if geometry.is_plain_box:
         return source
     return with_shapes(source, records.shapes, geometry.name)
+
+
+def _warnings_of_splits(images: Sequence[Any], origin: str, side: Side) -> list[CodedWarning]:
+    if not images or images[0].keys().isdisjoint(("split", "subset")):  # spares the usual file the import
+        return []
+    from detecteval.formats.source.splits import warnings_of_pooled_records
+
+    return warnings_of_pooled_records(images, origin, side)

@@ -24,7 +24,7 @@ from detecteval.formats.source.image_files import images_among, with_images_besi
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.shapes import with_shapes
 from detecteval.formats.source.source import Source
-from detecteval.formats.source.splits import files_of_split
+from detecteval.formats.source.splits import files_of_split, warnings_of_pooled_records
 from detecteval.geometry.registry import geometry_named
 
 _REMEDY = "Give a COCO document with images, categories and annotations, or a list of results."
@@ -172,8 +172,10 @@ class _Rows:
             layout=self._layout or "xywh",
             place=self._places.__getitem__,
         )
+        records = [*self._walk.outer_records, *self._given]
+        source = source.with_warnings(*warnings_of_pooled_records(records, origin, self._side))
         if not geometry.is_plain_box:
             return with_shapes(source, columns.shapes, geometry.name)
         source = source.with_warnings(*warnings_of_turned(self._turned, origin))
         read = ("rbox",) if self._outlines else ()
-        return with_unused_keys(source, [*self._walk.outer_records, *self._given], read)
+        return with_unused_keys(source, records, read)

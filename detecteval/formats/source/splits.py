@@ -1,7 +1,7 @@
 """Train, validation and test, as tools spell them."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -84,13 +84,20 @@ def warnings_of_pooling(
     if len(set(map(purpose_of, splits))) < 2 or side.options["only_images"] is not None:
         return []
     held_out = [name for name in splits if purpose_of(name) != "train"]
-    fix = {"split": held_out[0]} if len(held_out) == 1 and choosable else None
-    if fix:
+    if len(held_out) == 1 and choosable:
         remedy = f"Leave out the training images with {spell('split', held_out[0])}."
     else:
         remedy = f"Choose one with {spell('split' if choosable else 'only_images')}."
     message = f"{origin} holds several splits ({examples(splits)}), which were evaluated together. {remedy}"
-    return [warning_codes.SPLITS_POOLED.saying(message, fix)]
+    # It is no `fix`, since the predictions may cover the other splits too, and would then be refused.
+    return [warning_codes.SPLITS_POOLED.saying(message)]
+
+
+def warnings_of_pooled_records(records: Iterable[object], origin: str, side: Side) -> list[CodedWarning]:
+    """For JSON whose images or objects each say their split."""
+    mappings = [record for record in records if isinstance(record, Mapping)]
+    names = (str(record[key]) for key in SPLIT_COLUMNS for record in mappings if key in record)
+    return [] if side.scored else warnings_of_pooling(names, origin, side, choosable=False)
 
 
 def files_of_split(folder: Path, suffix: str, side: Side) -> tuple[dict[str, str], list[CodedWarning]]:

@@ -136,3 +136,10 @@ def test_broken_rows_are_refused_or_skipped(tmp_path, broken):
 def test_broken_files_are_refused_with_their_place(tmp_path, name, text, words):
     with pytest.raises(detecteval.InputError, match=f"{name}.*{words}"):
         detecteval.check(write(tmp_path / name, text))
+
+
+def test_json_whose_images_say_their_split():
+    images = [image | {"split": ["train", "test"][place % 2]} for place, image in enumerate(TRUTH["images"])]
+    assert codes(detecteval.check(TRUTH | {"images": images})) == ["splits-pooled"]
+    records = [{"image": name, "split": name, "labels": ["a"], "boxes": [[0, 0, 9, 9]]} for name in ("train", "val")]
+    assert codes(detecteval.check(records)) == ["splits-pooled"]

@@ -70,19 +70,19 @@ def test_a_root_inside_the_kits_folder(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("lists", "fixes"),
+    ("lists", "advice"),
     [
-        ({"train": "a", "val": "b\nc", "trainval": "a\nb\nc", "test": ""}, [["--split", "val"]]),
-        ({"trainval": "a\nb", "test": "c"}, [["--split", "test"]]),
-        ({"train": "a", "val": "b", "test": "c"}, [None]),
+        ({"train": "a", "val": "b\nc", "trainval": "a\nb\nc", "test": ""}, ["split='val'."]),
+        ({"trainval": "a\nb", "test": "c"}, ["split='test'."]),
+        ({"train": "a", "val": "b", "test": "c"}, ["`split`."]),
         ({"train": "x", "val": "y", "test": "a\nb\nc"}, []),
         ({"train": "a\nb\nc", "val": "a\nb\nc"}, []),
         ({"default": "a\nb\nc"}, []),
     ],
 )
-def test_pooled_lists(lists, fixes, tmp_path):
+def test_pooled_lists(lists, advice, tmp_path):
     warnings = detecteval.check(root_with(tmp_path, "abc", **lists)).to_dict()["warnings"]
-    assert [warning.get("fix") for warning in warnings if warning["code"] == "splits-pooled"] == fixes
+    assert [warning["message"].split()[-1] for warning in warnings if warning["code"] == "splits-pooled"] == advice
 
 
 def rotated(width, height, angle):

@@ -148,7 +148,7 @@ def test_darknet_never_falls_back_on_the_training_images(second):
 
 def test_lists_of_splits_without_settings():
     two_lists()
-    assert warnings_of(detecteval.check("set"), "splits-pooled")[0]["fix"] == ["--split", "test"]
+    assert "split='test'" in warnings_of(detecteval.check("set"), "splits-pooled")[0]["message"]
     assert counts("set", split="test") == (1, 1)
 
 
