@@ -50,7 +50,8 @@ def per_image(table: Table, columns: Sequence[int]) -> ImageTable:
     images = image_of_row.tolist()
     if Key(None) in keys:
         first_blank = images.index(keys.index(Key(None)))
-        raise InputError(f"{table.place(first_blank)}: the image is blank. Name it in every row.")
+        remedy = table.remedy(first_blank, "Name it in every row.")
+        raise InputError(f"{table.place(first_blank)}: the image is blank. {remedy}")
     for column in columns:
         table.find(table.header[column].strip())  # refuses a title that two columns have
     values = {table.header[column].strip(): _value_of_each(table, column, keys, images) for column in columns}

@@ -12,23 +12,45 @@ from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import number_of
 from detecteval.formats.readers.box_columns import BOX_ROLES, NUMBERS, ONLY_CLASS, fields_in_title, find_box, role_of
 from detecteval.formats.readers.box_fields import SIDES, SPECK, usual_fields
+from detecteval.formats.readers.box_lists import with_lists_spread, with_singular_titles
 from detecteval.formats.readers.box_records import Content, Record, content_of
 from detecteval.formats.source.request import Side
-from detecteval.formats.tables.literals import is_literal, parse_literal
+from detecteval.formats.tables.scanned import scan_cells
 from detecteval.formats.tables.table import Coded, Table, header_key
 
 ONE_BOX = ("bbox", "box")  # as in COCO, these are x, y, w and h
-_PLURALS = {"labels": "label", "classes": "class", "categories": "category", "scores": "score", "confidences": "conf"}
 
 
 def unpacked(table: Table, column: int, side: Side, named: Sequence[str] = ()) -> Table:
     """The fields take the column's place, under any `named` titles. A cell without boxes leaves a blank row."""
     cells = table.text(column)
     one_box = header_key(table.header[column]) in ONE_BOX
+    if one_box and len(named) in (0, len(SIDES)) and (numbers := _plain_boxes(cells)) is not None:
+        return _with_fields(table, column, list(named or SIDES), numbers, are_named=bool(named))
+    return _cell_by_cell(table, column, side, named, one_box=one_box)
+
+
+def _plain_boxes(cells: Coded) -> list[Coded | Floats] | None:
+    """By the scanner, if each cell is blank or such as [10, 20, 30, 40], as most are."""
+    is_filled = np.array([cell not in ("", "[]") for cell in cells.values], bool)
+    filled = list(itertools.compress(cells.values, is_filled))
+    if not all(cell[0] + cell[-1] in ("[]", "()") for cell in filled):
+        return None
+    lines = "\n".join(cell[1:-1] for cell in filled).replace(",", " ")
+    scan = scan_cells(lines.encode(), " ", "nnnn")
+    if scan is None or not scan[0].size == len(filled) == lines.count("\n") + 1:
+        return None
+    boxes = np.full((len(SIDES), is_filled.size), np.nan)
+    boxes[:, is_filled] = scan[1]
+    return list(boxes[:, cells.codes])
+
+
+def _cell_by_cell(table: Table, column: int, side: Side, named: Sequence[str], *, one_box: bool) -> Table:
+    cells = table.text(column)
     contents = [content_of(cell, one_box=one_box) for cell in cells.values]
     holds_several = not one_box or any(content.is_list and content.records for content in contents)
     if holds_several and not named:
-        table = _with_singular_titles(table)
+        table = with_singular_titles(table)
     fields = list(named) or _fields(table, column, contents, side)
     records, causes = _records(contents, fields, cells.values, side, by_key=not named)
 
@@ -39,7 +61,7 @@ def unpacked(table: Table, column: int, side: Side, named: Sequence[str] = ()) -
     faults = {row: causes[int(cells.codes[row])] for row in faulty} | dict(table.faults)
     table = dataclasses.replace(table, faults=faults).take(rows)
     if holds_several:
-        table = _with_lists_spread(table, column, rows)
+        table = with_lists_spread(table, column, rows)
 
     flat = list(itertools.chain.from_iterable(records))
     columns = [_column([record[index] for record in flat], field).take(picks) for index, field in enumerate(fields)]
@@ -50,13 +72,6 @@ def unpacked(table: Table, column: int, side: Side, named: Sequence[str] = ()) -
     return table if may_have_class or one_box else _with_one_class(table, [record[0] for record in flat], picks)
 
 
-def _with_singular_titles(table: Table) -> Table:
-    """Unless the table has a column for the role already."""
-    roles = set(map(role_of, table.header))
-    singulars = {plural: title for plural, title in _PLURALS.items() if role_of(title) not in roles}
-    return dataclasses.replace(table, header=[singulars.get(header_key(title), title) for title in table.header])
-
-
 def _fields(table: Table, column: int, contents: list[Content], side: Side) -> list[str]:
     dictionaries = (record for content in contents for record in content.records if isinstance(record, dict))
     keys = dict.fromkeys(key for record in dictionaries for key in record)
@@ -65,9 +80,7 @@ def _fields(table: Table, column: int, contents: list[Content], side: Side) -> l
     title = table.header[column].strip()
     if header_key(title) in ONE_BOX:
         return list(SIDES)
-    needs_score = side.scored and "score" not in map(role_of, table.header)
-    place = f"{table.origin}: the column {title!r}"
-    return fields_in_title(title) or usual_fields(contents, place, side, needs_score=needs_score)
+    return fields_in_title(title) or usual_fields(contents, table, column, side)
 
 
 def _records(
@@ -103,40 +116,6 @@ def _column(cells: list[str], field: str) -> Coded | Floats:
         return Coded.of(cells)
 
 
-def _with_lists_spread(table: Table, packed: int, rows: Integers) -> Table:
-    """A list beside the boxes, such as their classes, gives an item to each. `rows` are where they came from."""
-    positions = (np.arange(rows.size) - np.searchsorted(rows, rows)).tolist()
-    counts = np.bincount(rows)[rows].tolist()
-    columns = dict(table.columns)
-    faults = dict(table.faults)
-    for column, cells in table.columns.items():
-        if column == packed or not isinstance(cells, Coded):
-            continue
-        lists = list(map(_list_in, cells.values))
-        if all(items is None for items in lists) or role_of(table.header[column]) == "image":
-            continue
-        spread = []
-        for row, code in enumerate(cells.codes.tolist()):
-            items = lists[code]
-            fits = items is not None and len(items) == counts[row]
-            spread.append(items[positions[row]] if items and fits else cells.values[code])
-            if items is not None and not fits and role_of(table.header[column]):
-                faults.setdefault(row, f"{table.header[column]} has {len(items)} items. Give one for each box.")
-        columns[column] = Coded.of(spread)
-    return dataclasses.replace(table, columns=columns, faults=faults)
-
-
-def _list_in(cell: str) -> list[str] | None:
-    """An empty list has one blank item, as a cell without boxes has one blank row."""
-    try:
-        items = parse_literal(cell) if is_literal(cell) and ("[" in cell or "," in cell) else None
-    except ValueError:
-        return None
-    if not isinstance(items, list):
-        return None
-    return list(map(str, items)) or [""]
-
-
 def _without_specks(columns: list[Coded | Floats], fields: list[str], side: Side) -> list[Coded | Floats]:
     """A class whose only box is 0 0 1 1, as in VinBigData's "14 1 0 0 1 1", says that the image is empty."""
     roles = [role_of(field) or "" for field in fields]
@@ -164,7 +143,7 @@ def _with_fields(
     table: Table, packed: int, fields: list[str], columns: list[Coded | Floats], *, are_named: bool
 ) -> Table:
     """A field comes before a column that has its role, except that `width` and `height` are then the image's."""
-    taken = set() if are_named else {role_of(field) or header_key(field) for field in fields}
+    taken = set() if are_named else {*BOX_ROLES, *(role_of(field) or header_key(field) for field in fields)}
 
     def kept(title: str) -> str:
         is_taken = (role_of(title) or header_key(title)) in taken

@@ -8,8 +8,10 @@ from detecteval.data.arrays import Floats
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import number_of
+from detecteval.formats.readers.box_columns import role_of
 from detecteval.formats.readers.box_records import Content
 from detecteval.formats.source.request import Side
+from detecteval.formats.tables.table import Table
 
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
 SIDES = ("x", "y", "w", "h")
@@ -32,8 +34,10 @@ _STRAY_SHARE = 0.1  # of the cells or boxes may be broken
 _FEWEST_CORNERS = 10  # fewer boxes may all be wider than their x and taller than their y by chance
 
 
-def usual_fields(contents: Sequence[Content], place: str, side: Side, *, needs_score: bool) -> list[str]:
-    """`place` names the file and the column."""
+def usual_fields(contents: Sequence[Content], table: Table, column: int, side: Side) -> list[str]:
+    """`contents` are those of the table's `column`."""
+    roles = [role_of(title) or "_" for title in table.header]
+    needs_score = side.scored and "score" not in roles
     filled = [content for content in contents if content.records or content.words]
     sample = filled[:: len(filled) // _CELLS_SAMPLED + 1]
     readings: list[list[str]] = []
@@ -42,11 +46,12 @@ def usual_fields(contents: Sequence[Content], place: str, side: Side, *, needs_s
             readings += [[*before, *box, *after] for box in _possible_boxes(sample, before, after, side)]
     if len(readings) == 1 or not filled:
         return readings[0]
-    examples = readings[:2] or [["class", *["score"] * needs_score, *CORNERS], [*["score"] * needs_score, *SIDES]]
+    score = ["score"] if needs_score else []
+    guesses = readings[:2] or [["class", *score, *CORNERS], [*score, *SIDES]]
+    examples = " or ".join(",".join([*roles[:column], *fields, *roles[column + 1 :]]) for fields in guesses)
     raise InputError(
-        f"{place} does not show what the numbers of each box are. Name the columns with "
-        f"{spell(side.columns_option)}, with those numbers in place of that column, as in "
-        f"{' or '.join(','.join(['image', *fields]) for fields in examples)}; append n to those that are fractions."
+        f"{table.origin}: the column {table.header[column]!r} does not show what the numbers of each box are. Name "
+        f"them in its place with {spell(side.columns_option)}, as in {examples}; append n to those that are fractions."
     )
 
 

@@ -21,6 +21,7 @@ from detecteval.formats.readers.other_columns import Rows, other_column_warnings
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import rows_of_split
+from detecteval.formats.tables.doubts import without_totals
 from detecteval.formats.tables.image_columns import distinct_images, image_keys
 from detecteval.formats.tables.read import read_table
 from detecteval.formats.tables.table import Table
@@ -46,7 +47,7 @@ def as_label_rows(source: Source) -> Source:
 
 
 def source_of_table(table: Table, side: Side) -> Source:
-    table = with_usual_header(table, side)
+    table = with_usual_header(without_totals(table), side)  # label files do not come through read_table
     source = rows_of_split(_all_rows(table, side), table, side)
     if np.isnan(source.box[:, 0]).any():
         source = without_markers(source, classless="class" not in map(role_of, table.header))

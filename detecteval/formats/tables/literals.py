@@ -12,7 +12,6 @@ _WORD = r"""[^\s,;:'"()\[\]{}]+"""
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _TOKEN = re.compile(rf"""{_QUOTED}|\w+=(?:{_QUOTED}|{_WORD})|{_WORD}\(?|['"()\[\]{{}}]""")
 _STARTS_LITERAL = re.compile(r"[\[({]|[A-Za-z_][\w.]*\(")
-_FLAT_NUMBERS = re.compile(r"\[[-+.,\d ]*\]")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))")
 
 
@@ -22,8 +21,6 @@ def is_literal(cell: str) -> bool:
 
 def parse_literal(cell: str) -> Literal:
     """A call such as np.float32(2.0) or array([1, 2], dtype=int8) stands for its argument. Raises ValueError."""
-    if _FLAT_NUMBERS.fullmatch(cell):  # the usual box, several times faster
-        return list(cell[1:-1].replace(",", " ").split())
     (value,) = _items(iter([*_TOKEN.findall(cell), ""]), closer="", depth=0)
     return value
 

@@ -41,9 +41,10 @@ def read_table(
     """
     if isinstance(given, str | os.PathLike):
         text_reader = text_reader or functools.partial(read_text_table, wanted=wanted, numeric=numeric)
-        table = without_totals(_read_file(Path(given), str(given), wanted, encoding, text_reader))
+        table = _read_file(Path(given), str(given), wanted, encoding, text_reader)
     else:
         table = table_of_columns(_columns_of(given, origin), origin, nested=nested)
+    table = without_totals(table)
     naming = sorted(set(columns_among(table.header, wanted)) - set(columns_among(table.header, numeric)))
     return table.with_warnings(*name_warnings(table, naming))
 

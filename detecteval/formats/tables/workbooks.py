@@ -124,7 +124,9 @@ def read_parquet(data: bytes, origin: str) -> dict[str, object]:
     except ImportError:
         raise InputError(f"{origin}: reading Parquet needs pyarrow. Install it with: pip install pyarrow") from None
     with _refusing_damage(origin, "not readable as Parquet, perhaps truncated", "Write it again."):
-        table = pyarrow.parquet.read_table(pyarrow.BufferReader(data), use_threads=False)
+        table = pyarrow.parquet.read_table(
+            pyarrow.BufferReader(data), use_threads=False, page_checksum_verification=True
+        )
         table.validate(full=True)
         columns = {}
         for name, column in zip(table.column_names, table.columns, strict=True):

@@ -59,6 +59,10 @@ def test_a_cell_that_is_no_box(cell):
         detecteval.check(ROWS | {"bbox": ["[1, 2, 3, 4]", cell]})
 
 
+def test_a_centre_beside_a_box_is_no_part_of_it():
+    perfect(ROWS | {"cx": [25, 60], "cy": [40, 25], "width": [100, 100], "height": [100, 100]}, SCORED)
+
+
 def test_fields_of_a_cell_may_be_named():
     corners = SCORED | {"bbox": [[10, 20, 40, 60], [50, 10, 70, 40]]}
     perfect(TRUTH, corners, pred_columns="image,class,xmin,ymin,xmax,ymax,score")

@@ -68,13 +68,19 @@ def test_a_last_row_of_totals_is_left_out(totals, tmp_path):
     assert {warning["code"] for warning in result["warnings"]} == {"rows-skipped"}
 
 
+def test_totals_in_memory():
+    table = read_table({"patient": ["a", "b", "Total"], "label": [1, 1, 2]}, WANTED)
+    assert table.text(0).values == ["a", "b"]
+
+
 def test_a_class_may_be_called_total(tmp_path):
     assert table_of(tmp_path, "label,score\ndate,.9\nshop,.8\ntotal,.3\n").row_count == 3
 
 
-def test_a_row_of_units_is_named(tmp_path):
+@pytest.mark.parametrize("units", [",,px,px,px,px", "file,,-,-,[mm],[mm]"])
+def test_a_row_of_units_is_named(units, tmp_path):
     with pytest.raises(InputError, match=r"line 2.*row of units"):
-        detecteval.check(write(tmp_path / "t.csv", CSV.replace("\n", "\n,,px,px,px,px\n", 1)))
+        detecteval.check(write(tmp_path / "t.csv", CSV.replace("\n", f"\n{units}\n", 1)))
 
 
 def test_slices_spelt_alike(tmp_path):
