@@ -15,6 +15,8 @@ from detecteval.binary.schema import Verdict as Verdict
 
 Settings = dict[str, Any]  # whatever shapes the numbers; each option may add a key
 Numbers = dict[str, float | None]
+Named = str | list[str] | None  # paths as they were given; None for what was in memory
+Inputs = dict[str, Named | dict[str, Named]]  # by argument; `compare` may have paths for each model
 
 
 # Every command
@@ -46,6 +48,7 @@ class Header(TypedDict):
 
 
 class BaseDocument(Header):
+    inputs: NotRequired[Inputs]  # absent where all was in memory, and in released results
     requirements: NotRequired[list[RequirementOutcome]]
 
 

@@ -12,6 +12,7 @@ from detecteval.api.keywords import checked, taking
 from detecteval.api.models import match_models
 from detecteval.api.odd_labels import odd_label_notes
 from detecteval.api.pipeline import protocol_of, reading_of
+from detecteval.api.provenance import with_provenance
 from detecteval.api.results import Result, announced
 from detecteval.data.arrays import Flags
 from detecteval.formats.join.classes import class_names
@@ -23,6 +24,7 @@ from detecteval.options.inputs import PredictionsInput, TruthInput
 
 
 @taking(CheckOptions)
+@with_provenance
 def check(truth: TruthInput, predictions: PredictionsInput | None = None, **options: Unpack[CheckOptions]) -> Result:
     """Say what was read and what looks wrong, without scoring.
 

@@ -11,6 +11,7 @@ from detecteval.analysis.results.classification import describe_classes, describ
 from detecteval.analysis.schema import ClassifyDocument, Settings
 from detecteval.analysis.units import RowUnits
 from detecteval.api.keywords import checked, taking
+from detecteval.api.provenance import with_provenance
 from detecteval.api.results import Result, announced
 from detecteval.data.arrays import as_array
 from detecteval.data.keys import to_id
@@ -28,6 +29,7 @@ _LABELS, _GROUPS = "(labels)", "(groups)"
 
 
 @taking(ClassifyOptions)
+@with_provenance
 def classify(
     labels: Column | TableInput, scores: Column | TableInput | None = None, **options: Unpack[ClassifyOptions]
 ) -> Result:

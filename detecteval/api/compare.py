@@ -1,7 +1,7 @@
 """`compare`."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -15,6 +15,7 @@ from detecteval.api.job import Job
 from detecteval.api.keywords import checked, taking
 from detecteval.api.models import match_models
 from detecteval.api.pipeline import plan_of, protocol_of, reading_of
+from detecteval.api.provenance import with_provenance
 from detecteval.api.results import announced
 from detecteval.api.workers import connected
 from detecteval.data.problems import InputError
@@ -31,6 +32,7 @@ _AUC_NAMES = dict.fromkeys(("AUC", "macro_auc", "macro-auc", "macro/auc", "one_v
 
 
 @taking(CompareOptions)
+@with_provenance
 def compare(truth: TruthInput, predictions: ModelsInput, **options: Unpack[CompareOptions]) -> Comparison:
     """Rank checkpoints, and test their differences from the baseline, overall and per class.
 
@@ -72,8 +74,6 @@ def compare(truth: TruthInput, predictions: ModelsInput, **options: Unpack[Compa
     metric = _AUC_NAMES.get(options["metric"], options["metric"])
     metric = choice("metric", metric, [*protocol.measures(), MACRO_AUC])
     other_inputs = [truth, options["groups"], options["thresholds_from"], options["images"]]
-    if isinstance(predictions, Iterator):
-        predictions = list(predictions)
     # A Windows shell leaves runs/*.json as it is. Only the files' images tell several models from the shards of one.
     patterns = patterns_in(predictions)
     expanded = _patterns_holding(options["baseline"], predictions, other_inputs)

@@ -5,12 +5,14 @@ from typing import Unpack
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.results.counts import describe_counts
 from detecteval.api.keywords import checked, taking
+from detecteval.api.provenance import with_provenance
 from detecteval.api.results import Result, announced
 from detecteval.binary.confusion import Confusion
 from detecteval.options.commands import CountsOptions
 
 
 @taking(CountsOptions)
+@with_provenance
 def counts(**options: Unpack[CountsOptions]) -> Result:
     """Compute the statistics of one confusion matrix, with their intervals.
 

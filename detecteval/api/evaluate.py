@@ -6,6 +6,7 @@ from detecteval.api.job import Job
 from detecteval.api.keywords import checked, taking
 from detecteval.api.models import match_models
 from detecteval.api.pipeline import plan_of, protocol_of, reading_of, result_of
+from detecteval.api.provenance import with_provenance
 from detecteval.api.results import Result, announced
 from detecteval.api.workers import connected
 from detecteval.formats.loader import Loader
@@ -16,6 +17,7 @@ from detecteval.options.inputs import PredictionsInput, TruthInput
 
 
 @taking(EvaluateOptions)
+@with_provenance
 def evaluate(truth: TruthInput, predictions: PredictionsInput, **options: Unpack[EvaluateOptions]) -> Result:
     """Evaluate a detector: each class's AP, curves and statistics against the rest, and the mean AP.
 

@@ -8,6 +8,7 @@ import numpy as np
 from detecteval.analysis.curves import RankedCurves
 from detecteval.analysis.results.ranked import describe_ranked
 from detecteval.api.keywords import checked, taking
+from detecteval.api.provenance import with_provenance
 from detecteval.api.results import Result, announced
 from detecteval.data.keys import to_name
 from detecteval.data.problems import InputError, examples
@@ -23,6 +24,7 @@ _ONLY_CLASS = "all"
 
 
 @taking(RankedOptions)
+@with_provenance
 def ranked(scores: Column | TableInput, correct: Column | None = None, **options: Unpack[RankedOptions]) -> Result:
     """Compute the precision/recall curve and AP of predictions that were already judged right or wrong.
 

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import os
+import sys
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from detecteval.api.frames import Frames
 from detecteval.api.plotting import Plotting
 from detecteval.api.result_base import view_of
 from detecteval.data.frozen import FrozenDict
-from detecteval.data.problems import InputWarning
+from detecteval.data.problems import InputWarning, printable
 from detecteval.options.values import choice
 
 _FIGURE_FORMATS = ("svg", "png", "pdf")
@@ -41,6 +42,7 @@ class Result(Frames, Plotting):
 
     _document: Document
     _curves: Curves = field(default_factory=Curves)
+    _read: frozenset[int] = frozenset()  # marks of the files that it was made from; released pickles have none
 
     @property
     def summary(self) -> Mapping[str, float | None]:
@@ -233,7 +235,8 @@ class Result(Frames, Plotting):
         Raises
         ------
         InputError
-            If the folder cannot be written, or a file of the report would replace one that is not from a report.
+            If the folder cannot be written, or a file of the report would replace one that is not from a report
+            or that this result was made from.
 
         Examples
         --------
@@ -245,7 +248,7 @@ class Result(Frames, Plotting):
 
         formats = figure_formats(figures)
         view = view_of(self._curves.for_report(self._document))
-        return write_report(view, self._curves, Path(folder), formats)
+        return write_report(view, self._curves, Path(folder), formats, self._read)
 
     def __str__(self) -> str:
         from detecteval.report.blocks import warning_lines
@@ -254,7 +257,7 @@ class Result(Frames, Plotting):
         return as_text([*self._view().blocks(), *warning_lines(self._document)]).rstrip()
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self.signature}>"
+        return f"<{type(self).__name__}: {printable(self.signature)}>"
 
     def _repr_html_(self) -> str:
         from detecteval.report.blocks import warning_lines
@@ -269,8 +272,16 @@ _R = TypeVar("_R", bound=Result)
 def announced(result: _R) -> _R:
     """Pass the result's warnings on to Python's, as coming from the caller of the public function."""
     for warning in result._document["warnings"]:
-        warnings.warn(f"{warning['code']}: {warning['message']}", InputWarning, stacklevel=3)
+        warnings.warn(f"{warning['code']}: {warning['message']}", InputWarning, stacklevel=_level_of_caller())
     return result
+
+
+def _level_of_caller() -> int:
+    """How many frames up from `announced` the first one outside this package is."""
+    level, frame = 1, sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    return level
 
 
 def figure_formats(given: str | Iterable[str]) -> list[str]:

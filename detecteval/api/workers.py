@@ -4,12 +4,16 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
+from detecteval.data.files_read import note_marks, note_read, recording
 from detecteval.data.problems import InputError
-from detecteval.data.spelling import names_flags, naming_flags, spell
+from detecteval.data.spelling import names_flags, naming_flags
 from detecteval.kernels import using_threads
 from detecteval.options.inputs import Executor
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 
 class Shared(Protocol):
@@ -29,29 +33,23 @@ def connected(executor: Executor | None, scheduler: str | None) -> Iterator[Exec
     """A `concurrent.futures` executor, or None to work here."""
     if executor is not None and scheduler is not None:
         raise InputError("Give an executor or a scheduler's address, not both.")
-    if scheduler is not None:
-        with _dask_client(scheduler) as client:
-            yield _as_executor(client)
+    if executor is None and scheduler is None:
+        yield None
+    elif scheduler is None:
+        yield _as_executor(executor)
     else:
-        yield None if executor is None else _as_executor(executor)
+        from detecteval.api.cluster import connect
+
+        with connect(scheduler) as client:
+            yield _as_executor(client)
 
 
 def _as_executor(given: Any) -> Any:
+    from detecteval.api.cluster import Cluster
+
     if not hasattr(given, "submit"):
         raise InputError("executor must be a concurrent.futures executor or a Dask client.")
-    # Not pure: a file may have changed since Dask last read it.
-    return given.get_executor(pure=False) if hasattr(given, "get_executor") else given
-
-
-def _dask_client(address: str) -> Any:
-    try:
-        from distributed import Client
-
-        return Client(address, set_as_default=False)
-    except ImportError:
-        raise InputError(f"{spell('scheduler')} needs Dask. Install it with: pip install 'dask[distributed]'") from None
-    except (OSError, ValueError) as error:
-        raise InputError(f"{spell('scheduler', address)}: cannot connect ({error}). Check the address.") from None
+    return Cluster(given) if hasattr(given, "get_executor") else given
 
 
 def run_tasks(
@@ -61,6 +59,9 @@ def run_tasks(
 
     A task starts with its input, which may be a path.
     """
+    for given, *_ in tasks:
+        if isinstance(given, str | os.PathLike):
+            note_read(given)  # the scanners open files by themselves
     if executor is None or not tasks:
         yield from (function(shared, *task) for task in tasks)
         return
@@ -74,10 +75,18 @@ def run_tasks(
     pending.reverse()
     try:
         while pending:
-            yield pending.pop().result()  # and forgotten, since an outcome is large
+            yield _outcome_of(pending.pop(), executor)  # and forgotten, since an outcome is large
     finally:
         for future in pending:
             future.cancel()
+
+
+def _outcome_of(future: "Future[tuple[_Outcome, set[int]]]", executor: Executor) -> _Outcome:
+    from detecteval.api.cluster import Cluster
+
+    outcome, marks = executor.outcome_of(future) if isinstance(executor, Cluster) else future.result()
+    note_marks(marks)
+    return outcome
 
 
 def _with_absolute_path(task: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -86,10 +95,12 @@ def _with_absolute_path(task: tuple[Any, ...]) -> tuple[Any, ...]:
     return (Path(given).absolute(), *rest) if isinstance(given, str | os.PathLike) else task
 
 
-def _on_worker(function: Callable[..., _Outcome], packed: bytes, task: bytes, as_flags: bool) -> _Outcome:
+def _on_worker(
+    function: Callable[..., _Outcome], packed: bytes, task: bytes, as_flags: bool
+) -> tuple[_Outcome, set[int]]:
     """The arguments are bytes that this program pickled, so that Dask does not search them for tasks."""
     import pickle
 
     shared: Shared = pickle.loads(packed)
-    with using_threads(shared.threads), naming_flags(as_flags):
-        return function(shared, *pickle.loads(task))
+    with using_threads(shared.threads), naming_flags(as_flags), recording() as marks:
+        return function(shared, *pickle.loads(task)), marks

@@ -1,14 +1,16 @@
 """The command line: parse, call, render, exit."""
 
+import contextlib
 import gc
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
 
 from detecteval.cli.parser import build_parser
-from detecteval.cli.streams import write
-from detecteval.data.problems import InputError, InputWarning
+from detecteval.cli.streams import fill_closed_descriptors, write
+from detecteval.data.problems import InputError, InputWarning, printable
 from detecteval.data.spelling import naming_flags
 from detecteval.formats.prefetch import reading_ahead
 from detecteval.kernels import using_threads
@@ -23,23 +25,34 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with naming_flags():
             return _run(sys.argv[1:] if arguments is None else arguments)
-    except InputError as error:
-        write(sys.stderr, f"detecteval: error: {error}\n")
-        return BAD_INPUT
-    except OSError as error:
-        if error.filename is None:
-            return _internal_error()
-        write(
-            sys.stderr, f"detecteval: error: {error.filename}: {error.strerror}. Check the path and its permissions.\n"
-        )
-        return BAD_INPUT
-    except MemoryError:
-        print("detecteval: error: out of memory. Free some, or split the input by image.", file=sys.stderr)
-        return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
-    except Exception:
-        return _internal_error()
+    except Exception as error:
+        cause = _outside_cause(error)
+        if cause is None:
+            return _internal_error()
+        _complain(f"detecteval: error: {printable(cause)}\n")
+        return BAD_INPUT
+
+
+def _outside_cause(error: Exception) -> str | None:
+    """What the user can mend. None for a fault of this program."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory. Free some, or split the input by image."
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.filename}: {error.strerror}. Check the path and its permissions."
+    if isinstance(error, OSError) and error.errno is not None:
+        return f"the system refused: {error.strerror}. Check the disk and the limits of this process."
+    if isinstance(error, RuntimeError) and str(error).startswith("Symlink loop"):  # pathlib's, before Python 3.13
+        return f"{error}. Mend the links."
+    return None
+
+
+def _complain(text: str) -> None:
+    with contextlib.suppress(InputError):  # there is nowhere left to say so
+        write(sys.stderr, text)
 
 
 def _run(arguments: Sequence[str]) -> int:
@@ -62,14 +75,30 @@ def _run(arguments: Sequence[str]) -> int:
 def _internal_error() -> int:
     import traceback
 
-    traceback.print_exc()
-    print("detecteval: internal error. Please report it with the text above.", file=sys.stderr)
+    _complain(printable(traceback.format_exc(), keep="\n"))
+    _complain("detecteval: internal error. Please report it with the text above.\n")
     return INTERNAL_ERROR
+
+
+class _Terminated(BaseException):
+    """Lets drafts and scratch folders be removed before SIGTERM takes its course."""
+
+
+def _unwind(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    raise _Terminated
 
 
 def console_main() -> int:
     """For the installed command, whose process ends here."""
-    status = main()
+    fill_closed_descriptors()
+    if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, _unwind)
+    try:
+        status = main()
+    except _Terminated:
+        signal.raise_signal(signal.SIGTERM)
+        raise
     if status == INTERRUPTED:
         os._exit(status)  # drafts are already removed; do not wait for a thread that is still reading
     gc.freeze()  # spares the interpreter a search for garbage on its way out

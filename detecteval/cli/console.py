@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from detecteval.analysis.document import Document
-from detecteval.cli.streams import write
+from detecteval.cli.streams import is_terminal, write
+from detecteval.data.problems import printable
 from detecteval.data.progress import listening
-from detecteval.report.blocks import Block, printable, warning_lines
+from detecteval.report.blocks import Block, warning_lines
 from detecteval.report.writers.files import json_bytes
 
 _PATIENCE = 0.5  # seconds before progress shows
@@ -25,17 +26,6 @@ def _width() -> int:
     return max(_NARROWEST, min(columns, _WIDEST))
 
 
-@contextmanager
-def _reader_may_leave() -> Iterator[None]:
-    """`| head` closes the pipe early, which is no error and must not change the exit status."""
-    try:
-        yield
-        sys.stdout.flush()
-    except BrokenPipeError:
-        nowhere = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(nowhere, sys.stdout.fileno())
-
-
 def show(blocks: Iterable[Block]) -> None:
     from detecteval.report.writers.terminal import as_text
 
@@ -45,25 +35,25 @@ def show(blocks: Iterable[Block]) -> None:
 def _shows_styles() -> bool:
     if os.environ.get("NO_COLOR") or os.name == "nt":
         return False
-    return sys.stdout.isatty()
+    return is_terminal(sys.stdout)
 
 
 def show_text(text: str) -> None:
-    with _reader_may_leave():
-        write(sys.stdout, text)
+    write(sys.stdout, text)
 
 
 def show_json(document: Document) -> None:
     text = json_bytes(document).decode()
-    encoding = (sys.stdout.encoding or "").lower()
-    if not text.isascii() and encoding not in ("utf-8", "utf8"):
-        text = json.dumps(document, indent=2) + "\n"  # escapes survive any console
+    encoding = (getattr(sys.stdout, "encoding", None) or "").lower()
+    is_unfit = not text.isascii() and encoding not in ("utf-8", "utf8")
+    if is_unfit or not text.replace("\n", "").isprintable():
+        text = json.dumps(document, indent=2) + "\n"  # escapes survive any console, and none obeys them
     show_text(text)
 
 
 def show_warnings(document: Document) -> None:
-    for line in map(printable, warning_lines(document)):
-        if sys.stderr.isatty():
+    for line in warning_lines(document):
+        if is_terminal(sys.stderr):
             from detecteval.report.writers.terminal import wrapped
 
             line = wrapped(line, _width(), indent="  ")
@@ -73,7 +63,7 @@ def show_warnings(document: Document) -> None:
 @contextmanager
 def progress() -> Iterator[None]:
     """A spinner with the present step, on terminals and for long runs only."""
-    if not sys.stderr.isatty():
+    if not is_terminal(sys.stderr):
         yield
         return
     steps = ["Working"]
@@ -81,7 +71,7 @@ def progress() -> Iterator[None]:
     spinner = threading.Thread(target=_spin, args=(steps, finished), daemon=True)
     spinner.start()
     try:
-        with listening(steps.append):
+        with listening(lambda step: steps.append(printable(step))):
             yield
     finally:
         finished.set()

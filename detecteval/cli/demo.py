@@ -8,6 +8,7 @@ import detecteval
 from detecteval.analysis.document import new_document
 from detecteval.api.results import Result
 from detecteval.cli.parser import build_parser
+from detecteval.data.files_read import recording
 from detecteval.data.problems import InputError
 from detecteval.report.writers.files import write_whole
 
@@ -34,14 +35,15 @@ EXAMPLES = {
 def demo(folder: Path) -> Result:
     _write_examples(folder)
     examples = {}
-    with contextlib.chdir(folder):
+    with contextlib.chdir(folder), recording() as marks:
         for name, (title, line) in EXAMPLES.items():
             examples[name] = {
                 "title": title,
                 "command_line": f"detecteval {line}",
                 "result": _result_of(line).to_dict(),
             }
-    return Result(new_document("demo", {}, [], folder=str(folder), examples=examples))
+    document = new_document("demo", {}, [], folder=str(folder), examples=examples, inputs={})
+    return Result(document, _read=frozenset(marks))
 
 
 def _result_of(line: str) -> Result:
@@ -59,4 +61,5 @@ def _write_examples(folder: Path) -> None:
         if path.is_file() and path.read_bytes() != content:
             raise InputError(f"{path}: exists and differs from the example. Move it, or give the demo another folder.")
     for path, content in files.items():
-        write_whole(path, content)
+        if not path.is_file():
+            write_whole(path, content)

@@ -2,9 +2,11 @@
 
 import argparse
 import re
+import sys
 from typing import Any, NoReturn
 
 from detecteval.cli.commands import COMMANDS, SECTIONS, Command, section_of
+from detecteval.cli.streams import write
 from detecteval.data import VERSION
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import flag_of
@@ -19,6 +21,9 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See '{self.prog} --help'.")
 
+    def print_help(self, file: Any = None) -> None:
+        write(file or sys.stdout, self.format_help())
+
     def format_help(self) -> str:
         """The help is worded only now, since the registries that it lists would load NumPy before a scan can start."""
         for action, declared in self.declared.items():
@@ -30,7 +35,7 @@ class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
         from detecteval.kernels import native
 
-        print(f"detecteval {VERSION} (kernels: {'native' if native() else 'numpy'})")
+        write(sys.stdout, f"detecteval {VERSION} (kernels: {'native' if native() else 'numpy'})\n")
         parser.exit()
 
 

@@ -1,7 +1,5 @@
 """From parsed flags to a result and its outputs."""
 
-import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +8,11 @@ from detecteval.analysis.document import Document
 from detecteval.analysis.requirements import Requirement
 from detecteval.api.results import Result, figure_formats
 from detecteval.cli import console
-from detecteval.cli.commands import COMMANDS
+from detecteval.cli.places import STANDARD_OUTPUT, check_outputs, expand_patterns, refuse_files_read
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.report.blocks import warning_lines
 from detecteval.report.writers.files import json_bytes, write_whole
-
-_STANDARD_OUTPUT = "-"
 
 
 def run(options: dict[str, Any]) -> bool:
@@ -26,12 +22,14 @@ def run(options: dict[str, Any]) -> bool:
     requirements = options.pop("require", [])
     for expression in requirements:
         Requirement.parse(expression)
-    _check_outputs(options, list(outputs.values()))
     report, figures = _take_report_options(options)
+    expand_patterns(options)
+    check_outputs(options, list(outputs.values()), report)
 
     page = None
     with console.progress():
         result = call(options)
+        refuse_files_read(outputs.values(), result._read)
         if report is None:
             result = result.require(*requirements)
         else:
@@ -66,7 +64,7 @@ def _take_report_options(options: dict[str, Any]) -> tuple[str | None, list[str]
 
 def _write_files(document: Document, outputs: dict[str, str], details: bool) -> None:
     for kind, name in outputs.items():
-        if name == _STANDARD_OUTPUT:
+        if name == STANDARD_OUTPUT:
             continue
         if kind == "json":
             write_whole(Path(name), json_bytes(document))
@@ -75,9 +73,9 @@ def _write_files(document: Document, outputs: dict[str, str], details: bool) -> 
 
 
 def _print(document: Document, outputs: dict[str, str], details: bool, page: Path | None) -> None:
-    if outputs.get("json") == _STANDARD_OUTPUT:
+    if outputs.get("json") == STANDARD_OUTPUT:
         console.show_json(document)
-    elif outputs.get("markdown") == _STANDARD_OUTPUT:
+    elif outputs.get("markdown") == STANDARD_OUTPUT:
         console.show_text(_markdown(document, details))
     else:
         from detecteval.report.views.registry import view_of
@@ -94,35 +92,3 @@ def _markdown(document: Document, details: bool) -> str:
 
     blocks = view_of(document).blocks(details=details, gates_first=True)
     return as_markdown([*blocks, *warning_lines(document), document["signature"]])
-
-
-def _check_outputs(options: dict[str, Any], outputs: list[str]) -> None:
-    places = {os.path.realpath(name) for name in outputs}
-    if len(places) < len(outputs):
-        raise InputError(f"Two outputs would go to {outputs[0]!r}. Give each its own place.")
-    for name in outputs:
-        if name == _STANDARD_OUTPUT:
-            continue
-        output = Path(name)
-        if output.is_dir():
-            raise InputError(f"{output}: this is a folder. Give the name of a file to write.")
-        if output.is_file() and any(_holds(path, output) for path in _input_paths(options)):
-            raise InputError(f"{output}: this is among the inputs, and would be overwritten. Choose another place.")
-
-
-def _input_paths(options: dict[str, Any]) -> Iterator[Path]:
-    for name in COMMANDS[options["command"]].input_names():
-        given = options.get(name, [])
-        values = given if isinstance(given, list) else [given]
-        for value in values:
-            if isinstance(value, str):
-                yield Path(value)
-
-
-def _holds(path: Path, file: Path) -> bool:
-    """Whether `path` is the file, or a folder that it is in."""
-    if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a name that is too long)
-        return False
-    if path.is_dir():
-        return path.resolve() in file.resolve().parents
-    return path.samefile(file)

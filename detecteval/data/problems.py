@@ -1,13 +1,19 @@
 """Errors that stop a run, and warnings that go with its result."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 _MOST_MESSAGES = 3  # of one code
+# What a terminal or a viewer would obey: controls, line breaks, and the overrides of the direction of writing.
+_CONTROLS = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 
 
 class InputError(ValueError):
     """Bad usage or input. The message gives the file, the place, the cause and the remedy."""
+
+    def __init__(self, *parts: object) -> None:
+        super().__init__(*(printable(part) if isinstance(part, str) else part for part in parts))
 
 
 class InputWarning(UserWarning):
@@ -32,7 +38,7 @@ def one_per_code(warnings: Iterable[CodedWarning]) -> list[CodedWarning]:
         by_code.setdefault(warning.code, []).append(warning)
     joined = []
     for code, alike in by_code.items():
-        messages = list(dict.fromkeys(warning.message for warning in alike))
+        messages = list(dict.fromkeys(printable(warning.message) for warning in alike))
         unshown = len(messages) - _MOST_MESSAGES
         more = f" ({unshown:,} more like these.)" if unshown > 0 else ""
         fix = next((warning.fix for warning in alike if warning.fix), ())
@@ -56,6 +62,13 @@ def examples(values: Sequence[object], most: int = 4) -> str:
     """The first few values, and how many more there are."""
     shown = ", ".join(map(quoted, values[:most]))
     return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def printable(text: str, *, keep: str = "") -> str:
+    """Control characters in users' names are shown, not obeyed. Those in `keep` stay."""
+    if text.isprintable():
+        return text
+    return re.sub(_CONTROLS, lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], valid_unicode(text))
 
 
 def valid_unicode(text: str) -> str:

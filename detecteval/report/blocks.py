@@ -1,10 +1,10 @@
 """Results as paragraphs and tables of plain text, which the terminal, notebooks and files all render."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from detecteval.analysis.schema import Change
+from detecteval.data.problems import printable
 
 ABSENT = "-"
 _SCORE_DIGITS = 6
@@ -84,14 +84,5 @@ def p_text(p: float | None) -> str:
     return figure(p)
 
 
-def printable(text: str) -> str:
-    """Control characters in users' names are shown, not obeyed."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", _escaped, text)
-
-
-def _escaped(match: re.Match[str]) -> str:
-    return ascii(match[0]).strip("'")
-
-
 def warning_lines(document: Mapping[str, Any]) -> list[str]:
-    return [f"warning [{warning['code']}]: {warning['message']}" for warning in document["warnings"]]
+    return [f"warning [{warning['code']}]: {printable(warning['message'])}" for warning in document["warnings"]]

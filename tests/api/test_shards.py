@@ -27,8 +27,8 @@ def write_shards(folder, predictions, seed=0, parts=4, suffix="json"):
 
 
 def numbers(result):
-    """Warnings name the files, which differ."""
-    return {key: value for key, value in result.to_dict().items() if key != "warnings"}
+    """Warnings and inputs name the files, which differ."""
+    return {key: value for key, value in result.to_dict().items() if key not in ("warnings", "inputs")}
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -7,6 +7,7 @@ import zlib
 from pathlib import Path
 
 from detecteval.data import limits, warning_codes
+from detecteval.data.files_read import note_read
 from detecteval.data.problems import CodedWarning, InputError
 from detecteval.data.spelling import spell
 
@@ -36,6 +37,7 @@ def read_bytes(path: Path | str) -> bytes:
     """The file's content, unpacked if it is gzip."""
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123  (pathlib doubles the cost of small files)
+            note_read(file.fileno())
             data = file.read()
     except OSError as error:
         raise unreadable(path, error) from None
@@ -68,6 +70,7 @@ def first_text(path: Path) -> str:
     """Enough of a file's start to tell its format. Whatever is wrong with the file is left for its reader to say."""
     try:
         with path.open("rb") as file:
+            note_read(file.fileno())
             start = file.read(_START_BYTES)
         if start.startswith(_GZIP_MAGIC):
             import gzip

@@ -1,25 +1,35 @@
 """The report: one self-contained page, with every figure and table as a file beside it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
 
 from detecteval.analysis.curves import Curves
+from detecteval.data.problems import printable
 from detecteval.report import plots
 from detecteval.report.blocks import Block
-from detecteval.report.page.content import FigureFiles, card_texts, class_sections, data_address, left_out_note
+from detecteval.report.page.content import (
+    FigureFiles,
+    card_texts,
+    class_sections,
+    data_address,
+    input_texts,
+    left_out_note,
+)
 from detecteval.report.page.exports import table_files
 from detecteval.report.views.base import View, finding
-from detecteval.report.writers.files import json_bytes, write_folder
+from detecteval.report.writers.files import json_bytes
+from detecteval.report.writers.folders import write_folder
 from detecteval.report.writers.markup import as_html
 
 _PAGE = "index.html"
 
 
-def write_report(view: View, curves: Curves, folder: Path, formats: Sequence[str]) -> Path:
-    write_folder(folder, _files(view, curves, formats), last=_PAGE)
+def write_report(view: View, curves: Curves, folder: Path, formats: Sequence[str], read: Collection[int] = ()) -> Path:
+    """`read` marks the files that the result was made from."""
+    write_folder(folder, dict(_files(view, curves, formats)), last=_PAGE, read=read)
     return folder / _PAGE
 
 
@@ -40,6 +50,7 @@ def _files(view: View, curves: Curves, formats: Sequence[str]) -> Iterator[tuple
     overall = FigureFiles(formats)
     page = _template().render(
         view=view,
+        inputs=input_texts(view),
         cards=card_texts(view),
         lead=view.lead(),
         class_table=view.class_table(),
@@ -50,7 +61,7 @@ def _files(view: View, curves: Curves, formats: Sequence[str]) -> Iterator[tuple
         left_out=left_out_note(view, shown=len(sections)),
     )
     yield from overall.files.items()
-    yield _PAGE, page.encode()
+    yield _PAGE, printable(page, keep="\n").encode()
 
 
 def _template() -> jinja2.Template:

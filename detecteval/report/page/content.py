@@ -1,10 +1,11 @@
 """What the page's template is filled with: the cards, the figures, and a section for each class."""
 
 import base64
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from detecteval.analysis.curves import Curves
+from detecteval.analysis.schema import Named
 from detecteval.data.progress import announce
 from detecteval.report import plots
 from detecteval.report.blocks import Block, Table, figure, percent, span
@@ -14,6 +15,7 @@ from detecteval.report.page.thumbnails import Thumbnail, thumbnail
 from detecteval.report.views.base import View
 from detecteval.report.views.binary_tables import FEW_CLASSES, circumstances, statistics_table
 
+_MOST_PATHS = 12
 _MOST_SECTIONS = 80
 _MOST_WITH_THRESHOLD_FIGURES = 40
 _THUMBNAILS_OF_FEW = 4  # of a class's false alarms, and as many of its misses
@@ -66,6 +68,23 @@ def card_texts(view: View) -> list[dict[str, str]]:
             interval_text = f"{percent(view.settings['ci_level'])} interval {span(interval)}"
         texts.append({"name": name, "value": figure(value), "interval": interval_text, "meaning": meaning})
     return texts
+
+
+def input_texts(view: View) -> dict[str, str]:
+    """The files and folders that were evaluated, by what each served as."""
+    texts = {
+        name.replace("_", " ").capitalize(): _named(given) for name, given in view.document.get("inputs", {}).items()
+    }
+    return {role: text for role, text in texts.items() if text}
+
+
+def _named(given: Named | Mapping[str, Named]) -> str:
+    if isinstance(given, Mapping):
+        given = [f"{model} = {_named(paths)}" for model, paths in given.items() if paths]
+    if not isinstance(given, list):
+        return given or ""
+    unshown = len(given) - _MOST_PATHS
+    return ", ".join(given[:_MOST_PATHS]) + (f" and {unshown:,} more" if unshown > 0 else "")
 
 
 def class_sections(view: View, curves: Curves, figures: FigureFiles) -> list[Section]:

@@ -1,14 +1,22 @@
-"""Writing files whole or not at all."""
+"""Writing a file whole or not at all. Streams, pipes and devices are written to, and never replaced."""
 
+import contextlib
+import errno
 import os
+import re
 import shutil
-from collections.abc import Collection, Iterable
+import stat
 from pathlib import Path
 
 from detecteval.data.problems import InputError
 
-# Lists the files that `write_folder` wrote, which are the only ones that it may replace or remove.
-_INVENTORY = ".detecteval-files"
+_DESCRIPTOR = r"(?:/dev|/proc/{process}(?:/task/\d+)?)/fd/(\d+)"
+_STANDARD_STREAMS = (1, 2)
+_REMEDIES = {
+    errno.ENOSPC: "Free some space, or choose another place.",
+    errno.ELOOP: "Mend the links, or choose another place.",
+    errno.ENAMETOOLONG: "Choose a shorter name.",
+}
 
 
 def json_bytes(document: object) -> bytes:
@@ -17,22 +25,67 @@ def json_bytes(document: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
 
 
-def cannot_write(path: Path, error: OSError) -> InputError:
-    return InputError(f"{path}: cannot be written ({error.strerror}). Choose another place.")
+def cannot_write(place: object, error: OSError) -> InputError:
+    remedy = _REMEDIES.get(error.errno or 0, "Choose another place.")
+    return InputError(f"{place}: cannot be written ({error.strerror}). {remedy}")
+
+
+def status_of(path: Path) -> os.stat_result | None:
+    """None if nothing is there yet. Refuses a path at which nothing can be, such as a loop of links."""
+    try:
+        return path.stat()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+def is_stream(path: Path) -> bool:
+    """Whether writing to it adds to what is there."""
+    status = status_of(path)
+    return status is not None and (not stat.S_ISREG(status.st_mode) or _descriptor_of(path, status) is not None)
 
 
 def write_whole(path: Path, content: bytes) -> None:
     """Write beside the file, then swap, so that a failure leaves what was there."""
     try:
-        if path.exists() and not path.is_file():  # a pipe or a device cannot be swapped
-            path.write_bytes(content)
+        if is_stream(path):
+            _add_to(path, content)
         else:
-            _swap_in(path.resolve(), content)
+            _swap_in(Path(os.path.realpath(path)), content)
     except OSError as error:
         raise cannot_write(path, error) from None
 
 
+def _descriptor_of(path: Path, status: os.stat_result) -> int | None:
+    """Ours that `path` means: by name, as /dev/stdout and /dev/fd/3 do, or as the file that a stream is sent to."""
+    while True:  # the links end, since the path has a status
+        path = Path(os.path.realpath(path.parent), path.name)
+        if named := re.fullmatch(_DESCRIPTOR.format(process=os.getpid()), path.as_posix()):
+            return int(named[1])
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    for descriptor in _STANDARD_STREAMS:
+        with contextlib.suppress(OSError):  # it is closed
+            if status.st_ino and os.path.samestat(status, os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def _add_to(path: Path, content: bytes) -> None:
+    """Through the descriptor, since opening its file anew would write at another position than the shell does."""
+    descriptor = _descriptor_of(path, path.stat())
+    with (
+        contextlib.suppress(BrokenPipeError),  # the reader has seen enough
+        path.open("wb") if descriptor is None else open(descriptor, "wb", closefd=False) as stream,
+    ):
+        stream.write(content)
+
+
 def _swap_in(target: Path, content: bytes) -> None:
+    if target.exists() and not os.access(target, os.W_OK):  # a swap would not ask the file
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{os.urandom(6).hex()}.part")
     try:
@@ -42,59 +95,3 @@ def _swap_in(target: Path, content: bytes) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def write_folder(folder: Path, files: Iterable[tuple[str, bytes]], *, last: str) -> None:
-    """Replaces what an earlier call wrote there, and touches nothing else. Nothing moves until all is written."""
-    import tempfile
-
-    try:
-        folder = folder.resolve()
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        earlier = _inventory_of(folder)
-        same_disk = folder if folder.is_dir() else folder.parent
-        with tempfile.TemporaryDirectory(dir=same_disk, prefix=".part") as scratch:
-            draft = Path(scratch) / "new"
-            names = _write_draft(draft, files, folder, earlier)
-            _move_in(draft, folder, names, last)
-        _remove(folder, earlier.difference(names))
-    except OSError as error:
-        raise cannot_write(folder, error) from None
-
-
-def _inventory_of(folder: Path) -> set[str]:
-    inventory = folder / _INVENTORY
-    if not inventory.is_file():
-        return set()
-    return set(inventory.read_text("utf-8").splitlines())
-
-
-def _write_draft(draft: Path, files: Iterable[tuple[str, bytes]], folder: Path, earlier: Collection[str]) -> list[str]:
-    """Returns the files' names. Refuses one that would replace a file of the user's in `folder`."""
-    names = []
-    for name, content in files:
-        if (folder / name).exists() and name not in earlier:
-            raise InputError(f"{folder / name}: exists, and is not from an earlier report. Choose another folder.")
-        path = draft / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-        names.append(name)
-    (draft / _INVENTORY).write_text("\n".join(names), "utf-8")
-    return names
-
-
-def _move_in(draft: Path, folder: Path, names: list[str], last: str) -> None:
-    if not folder.exists():
-        draft.rename(folder)
-        return
-    for name in sorted([_INVENTORY, *names], key=lambda name: name == last):
-        target = folder / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        (draft / name).replace(target)
-
-
-def _remove(folder: Path, names: Iterable[str]) -> None:
-    for name in names:
-        stale = folder / name
-        if folder in stale.resolve().parents:  # an edited inventory must not reach outside the folder
-            stale.unlink(missing_ok=True)

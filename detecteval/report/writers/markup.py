@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from detecteval.data.problems import printable
 from detecteval.report.blocks import Block, Table
 
 _WORD_JOINER = "&#8288;"
@@ -21,7 +22,8 @@ _LATEX_ESCAPES = str.maketrans(
 
 
 def as_html(blocks: Iterable[Block]) -> str:
-    return "\n".join(_html_table(block) if isinstance(block, Table) else _html_paragraph(block) for block in blocks)
+    parts = (_html_table(block) if isinstance(block, Table) else _html_paragraph(block) for block in blocks)
+    return "\n".join(map(printable, parts))
 
 
 def _html_paragraph(text: str) -> str:
@@ -109,4 +111,4 @@ def _latex_text(text: str) -> str:
 
 
 def _on_one_line(text: str) -> str:
-    return " ".join(text.split())
+    return printable(" ".join(text.split()))

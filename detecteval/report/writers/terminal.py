@@ -3,7 +3,8 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from detecteval.report.blocks import Block, Table, printable
+from detecteval.data.problems import printable
+from detecteval.report.blocks import Block, Table
 
 _NARROWEST_LABEL = 12
 _ROOMY_LABEL = 14  # columns move closer together before a label gets less than this

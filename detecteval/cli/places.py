@@ -1,0 +1,90 @@
+"""The paths on the command line: inputs that are patterns, and outputs that would destroy something."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from detecteval.cli.commands import COMMANDS
+from detecteval.data.files_read import was_read
+from detecteval.data.keys import stem_of
+from detecteval.data.problems import InputError, counted, examples
+from detecteval.report.writers.files import is_stream, status_of
+
+STANDARD_OUTPUT = "-"
+# Predictions may be several files, and a class may have a star in its name.
+_NOT_ONE_PATH = ("predictions", "only_classes")
+
+
+def expand_patterns(options: dict[str, Any]) -> None:
+    """Where one path is wanted, does what a Unix shell has done already and Windows' shells leave undone."""
+    for name in [*COMMANDS[options["command"]].input_names(), "images"]:
+        given = options.get(name)
+        if name in _NOT_ONE_PATH or not isinstance(given, str):
+            continue
+        fitting = list(map(str, _matching(given)))
+        if len(fitting) > 1:
+            raise InputError(
+                f"{given}: this pattern fits {counted(len(fitting), 'file')} ({examples(fitting)}), "
+                "where one file or folder is wanted. Name it."
+            )
+        options[name] = fitting[0] if fitting else given
+
+
+def _matching(given: str) -> list[Path]:
+    if "*" not in given and "?" not in given:
+        return []  # spares the usual case the import
+    from detecteval.formats.files.patterns import matching
+
+    return matching(given)
+
+
+def check_outputs(options: dict[str, Any], outputs: list[str], report: str | None) -> None:
+    """All that can be told before the run."""
+    if report is not None and status_of(Path(report)) and not Path(report).is_dir():
+        raise InputError(f"{report}: this is a file. Give the report a folder.")
+    paths = [Path(name) for name in outputs if name != STANDARD_OUTPUT]
+    files = [os.path.realpath(path) for path in paths if not is_stream(path)]
+    if len(set(files)) < len(files) or outputs.count(STANDARD_OUTPUT) > 1:
+        raise InputError(f"Two outputs would go to {outputs[0]!r}. Give each its own place.")
+    for output in paths:
+        if output.is_dir():
+            raise InputError(f"{output}: this is a folder. Give the name of a file to write.")
+        if output.is_file() and any(_holds(path, output) for path in _input_paths(options)):
+            raise _among_inputs(output)
+        if output.is_file() and _is_image(output):
+            raise InputError(f"{output}: this is an image, and would be overwritten. Choose another place.")
+
+
+def refuse_files_read(outputs: Iterable[str], marks: Collection[int]) -> None:
+    """Only the run shows which files a data.yaml or a list leads to."""
+    for name in outputs:
+        if name != STANDARD_OUTPUT and was_read(name, marks):
+            raise _among_inputs(name)
+
+
+def _among_inputs(output: object) -> InputError:
+    return InputError(f"{output}: this is among the inputs, and would be overwritten. Choose another place.")
+
+
+def _is_image(path: Path) -> bool:
+    """A data set's images are inputs, whether or not this run has to open them."""
+    return stem_of(path.name) != path.name
+
+
+def _input_paths(options: dict[str, Any]) -> Iterator[Path]:
+    for name in COMMANDS[options["command"]].input_names():
+        given = options.get(name, [])
+        values = given if isinstance(given, list) else [given]
+        for value in values:
+            if isinstance(value, str):
+                yield from _matching(value) or [Path(value)]
+
+
+def _holds(path: Path, file: Path) -> bool:
+    """Whether `path` is the file, or a folder that it is in and would be replaced in."""
+    if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a name that is too long)
+        return False
+    if path.is_dir():
+        return path.resolve() in file.resolve().parents and not is_stream(file)
+    return path.samefile(file)
