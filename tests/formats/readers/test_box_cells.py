@@ -60,7 +60,7 @@ def test_a_cell_that_is_no_box(cell):
 
 
 def test_a_centre_beside_a_box_is_no_part_of_it():
-    perfect(ROWS | {"cx": [25, 60], "cy": [40, 25], "width": [100, 100], "height": [100, 100]}, SCORED)
+    perfect(ROWS | {"cx": [25, 60], "cy": [40, 25]}, SCORED)
 
 
 def test_fields_of_a_cell_may_be_named():
