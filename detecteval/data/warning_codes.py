@@ -308,7 +308,10 @@ DATA_UNUSED = _declare(
     "Apply it first",
 )
 ROWS_QUOTED = _declare(
-    "rows-quoted", "rows", "A quoted cell spans lines that look like rows", "Remove the stray quotes"
+    "rows-quoted",
+    "rows",
+    "A quoted cell spans lines that look like rows, or a ditto mark stands for a name",
+    "Remove the stray quotes",
 )
 IDS_ROUNDED = _declare(
     "ids-rounded",

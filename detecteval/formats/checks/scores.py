@@ -26,7 +26,7 @@ def score_warnings(origin: str, score: Floats) -> Iterator[CodedWarning]:
     elif lowest < 0 or highest > _HIGHEST_PROBABILITY:
         yield warning_codes.SCORES_OUT_OF_RANGE.saying(
             f"The {counted(score.size, 'score')} of {origin} run from {lowest:g} to {highest:g}, not within 0 to 1. "
-            f"If another column was taken for the score, give the order with {spell('pred_columns')}; otherwise "
+            f"If a text file's other column was taken for it, give the order with {spell('pred_columns')}; otherwise "
             f"give a fitting {spell('threshold')}."
         )
     elif _look_cut(lowest, score.size):

@@ -28,6 +28,7 @@ _PICKLE_SUFFIXES = (".pkl", ".pickle", ".pt", ".pth", ".npy", ".npz", ".joblib")
 _HEADER_OF_BOXES = r"(?im)^.*\b(image|file|img)\w*\b.*\b(x_?min|x[01]?|c?xn?|left|bbox|x_center)\b"
 _KEY_OF_BOXES = r"box|xyxy|^(x_?min|x1?|cx|left|poly|objects|annotations|predictions|detections)$"
 _WRAPPERS = ("predictions", "detections", "results")
+_HEADER_OF_STRINGS = r"(?i)\A.*\b(prediction|boxes)[ _]?string\b"  # Kaggle's, with all of an image's boxes in a cell
 
 Syntax = Literal["json", "xml", "text", "settings", "binary table"]
 # What a reader may honour besides plain boxes: two options, and two ranges of shapes.
@@ -94,6 +95,8 @@ def _is_table(sample: Sample) -> bool:
     """Text is a table if it has a column of images. Without one, it is the label file of one image."""
     if sample.syntax != "text":
         return sample.syntax == "binary table"
+    if re.search(_HEADER_OF_STRINGS, sample.start):
+        return True
     if sample.has_image_column is not None:
         return sample.has_image_column
     return sample.suffix in TABLE_SUFFIXES or bool(re.search(_HEADER_OF_BOXES, sample.start))
