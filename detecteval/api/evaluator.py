@@ -17,6 +17,7 @@ from detecteval.api.repeats import one_of_each
 from detecteval.api.results import Result, announced
 from detecteval.data.arrays import Indices
 from detecteval.data.columns import Images, Predictions, Truth, narrowed
+from detecteval.data.files_read import recording
 from detecteval.data.frozen import FrozenDict
 from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning, InputError, examples
@@ -68,6 +69,7 @@ class Evaluator:
     # Released pickles lack these.
     _mending: Mapping[str, Any] = FrozenDict(truth_box_format=None, pred_frame=None, class_positions=False)
     _kept: tuple[KeptImage, ...] = ()
+    _read: frozenset[int] = frozenset()
 
     @taking(EvaluatorOptions)
     def __init__(self, **options: Unpack[EvaluatorOptions]) -> None:
@@ -84,16 +86,18 @@ class Evaluator:
         """
         options = checked(EvaluatorOptions, options, "Evaluator")
         self._protocol = protocol_of(options)
-        self._plan = plan_of(options)
+        with recording() as marks:  # so that a report spares these files
+            self._plan = plan_of(options)
+            self._names = None if options["names"] is None else read_names(options["names"], None).of_index
+            self._groups = None if options["groups"] is None else read_groups(options["groups"], None)
+        self._read = frozenset(marks)
         if self._protocol.federated:
             raise InputError(
                 "Batches do not say which classes were checked, as lvis needs. Use evaluate on the LVIS file."
             )
-        self._names = None if options["names"] is None else read_names(options["names"], None).of_index
         self._box_format = options["box_format"]
         self._mending = {name: value for name, value in options.items() if name in Evaluator._mending}
         self._reading()  # refuses options that cannot apply
-        self._groups = None if options["groups"] is None else read_groups(options["groups"], None)
         self._errors = options["errors"]
         self._threads = options["threads"]
         self._parts: list[_Part] = []
@@ -231,7 +235,7 @@ class Evaluator:
         with using_threads(self._threads):
             matched = self._named(self._merged())
             result = result_of(matched, self._plan, errors=self._errors)
-        return announced(result)
+        return announced(dataclasses.replace(result, _read=self._read))
 
     def __copy__(self) -> "Evaluator":
         twin = object.__new__(Evaluator)

@@ -95,7 +95,12 @@ LVIS_TRUTH = _declare(
     "LVIS truth under another protocol, which counts unchecked classes as false",
     "`--protocol lvis`",
 )
-NAMES_UNUSED = _declare("names-unused", "rows", "`--names` cannot apply to ids", "`--class-offset`, `--rename`")
+NAMES_UNUSED = _declare(
+    "names-unused",
+    "rows",
+    "`--names` cannot apply to ids, or to classes that have names",
+    "`--class-offset`, `--rename`",
+)
 RENAME_UNUSED = _declare(
     "rename-unused", "rows", "`--rename` names a class that the predictions lack", "Check the spelling"
 )

@@ -39,8 +39,8 @@ def read_predictions(given: object, name: str, truth: Source, reading: Reading) 
         source = _shifted(source, truth, side.offset)
     if options["class_positions"]:
         source = _by_position(source, truth)
-    elif options["names"] is not None and not source.has_class_names:
-        source = _named_unless_ids(source, truth, side)
+    elif options["names"] is not None:
+        source = _named_if_unnamed(source, truth, side)
     if options["rename"]:
         source = _renamed(source, truth, options["rename"])
     if options["pred_frame"]:  # any sizes that the file states are the copies'
@@ -185,16 +185,18 @@ def _by_position(source: Source, truth: Source) -> Source:
     return dataclasses.replace(source, classes=classes, indexed=truth.indexed)
 
 
-def _named_unless_ids(source: Source, truth: Source, side: Side) -> Source:
+def _named_if_unnamed(source: Source, truth: Source, side: Side) -> Source:
     """An id is not an index. It is named only where it has no id to meet."""
-    if source.indexed or all(key.id is None for key in truth.classes):
+    if not source.has_class_names and (source.indexed or all(key.id is None for key in truth.classes)):
         return _named(source, side)
-    if truth.indexed:
+    if truth.indexed or source.indexed:  # the names have served there
         return source
-    message = (
-        f"{spell('names')} was not used: the class numbers of {source.origin} are ids, which join the truth's ids. "
-        f"{spell('class_offset')} and {spell('rename')} change them."
-    )
+    cause = f"the class numbers of {source.origin} are ids, which join the truth's ids"
+    remedy = f"{spell('class_offset')} and {spell('rename')} change them"
+    if source.has_class_names:
+        cause = f"the classes of {source.origin} have names already"
+        remedy = f"{spell('rename')} changes them"
+    message = f"{spell('names')} was not used: {cause}. {remedy}."
     return source.with_warnings(warning_codes.NAMES_UNUSED.saying(message))
 
 

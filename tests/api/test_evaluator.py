@@ -164,3 +164,14 @@ def test_labels_that_are_off_by_one():
         ["a"],
         True,
     )
+
+
+def test_a_report_spares_the_thresholds_that_the_evaluator_read(tmp_path):
+    pairs = as_batches(*scene(0))
+    feed(Evaluator(at="f1", errors=True), pairs).compute().report(tmp_path)
+    thresholds = tmp_path / "thresholds.json"
+    before = thresholds.read_bytes()
+    result = feed(Evaluator(thresholds_from=thresholds), pairs[:5]).compute()
+    with pytest.raises(detecteval.InputError, match=r"thresholds\.json"):
+        result.report(tmp_path)
+    assert thresholds.read_bytes() == before

@@ -8,6 +8,8 @@ from matplotlib import font_manager
 from matplotlib.ft2font import LoadFlags
 from matplotlib.text import Text
 
+from detecteval.data.problems import printable
+
 FONT = "DejaVu Sans"  # comes with matplotlib
 POINTS = 8.0
 NAME_WIDTH = 1.3  # inches that a user's name may take, as a rule
@@ -27,6 +29,7 @@ def width_of(text: str, points: float = POINTS) -> float:
 def shortened(name: str, inches: float, points: float = POINTS) -> str:
     """On one line, with the middle cut out: names tend to differ at their ends."""
     name = "".join(" " if unicodedata.category(char) in _UNPRINTABLE else char for char in name)
+    name = printable(name)  # what is left of the controls would reorder the text
     text = name
     kept = min(len(name) - 1, _MOST_CHARACTERS)
     while kept > 1 and width_of(text, points) > inches:

@@ -143,3 +143,7 @@ def test_json_whose_images_say_their_split():
     assert codes(detecteval.check(TRUTH | {"images": images})) == ["splits-pooled"]
     records = [{"image": name, "split": name, "labels": ["a"], "boxes": [[0, 0, 9, 9]]} for name in ("train", "val")]
     assert codes(detecteval.check(records)) == ["splits-pooled"]
+
+
+def test_names_that_neither_side_needs():
+    assert codes(detecteval.check(TRUTH, coco_document(DATA, True), names=NAMES)) == ["names-unused"]
