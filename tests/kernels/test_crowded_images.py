@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from pycocotools import mask
-from scenes import reference, summary_as_stats, tiny_scene
+from scenes import tiny_scene
 
 import detecteval
 from detecteval.kernels import loops, using_threads
@@ -47,21 +47,21 @@ def search_one_image(box, object_box, least_iou):
 def test_pairs_are_those_of_pycocotools(layout, pixel, least_iou):
     rng = np.random.default_rng(LAYOUTS.index(layout))
     # A sparse image, and then a crowded one with two crowded classes and a sparse one.
-    object_image = np.repeat([0, 1], [20, 1230]).astype(np.int32)
-    object_label = np.repeat([0, 0, 1, 2], [20, 600, 30, 600]).astype(np.int32)
-    object_box = (4 * crowd_of(layout, 1250, rng)).round() / 4  # so that adding a pixel is exact
-    crowd = rng.random(1250) < 0.05
-    aim = rng.integers(1250, size=700)
-    box = np.abs(object_box[aim] + rng.choice([-8, -1, 0, 0, 0, 0.25, 8], (700, 4)))
+    object_image = np.repeat([0, 1], [20, 1630]).astype(np.int32)
+    object_label = np.repeat([0, 0, 1, 2], [20, 800, 30, 800]).astype(np.int32)
+    object_box = (4 * crowd_of(layout, 1650, rng)).round() / 4  # so that adding a pixel is exact
+    crowd = rng.random(1650) < 0.05
+    aim = rng.integers(1650, size=2200)
+    box = np.abs(object_box[aim] + rng.choice([-8, -1, 0, 0, 0, 0.25, 8], (2200, 4)))
     image = object_image[aim]
-    label = np.where(rng.random(700) < 0.4, ANY_LABEL, object_label[aim]).astype(np.int32)
-    source = rng.permutation(700)[50:].astype(np.int32)
+    label = np.where(rng.random(2200) < 0.4, ANY_LABEL, object_label[aim]).astype(np.int32)
+    source = rng.permutation(2200)[50:].astype(np.int32)
 
     grown = np.array([0, 0, pixel, pixel])
     iou = mask.iou(box[source] + grown, object_box + grown, crowd)
     may_meet = (label[source, None] == object_label) | (label[source, None] == ANY_LABEL)
     wanted = may_meet & (image[source, None] == object_image) & (iou >= least_iou)
-    truth = np.array([0, 20, 1250]), object_label, object_box, crowd
+    truth = np.array([0, 20, 1650]), object_label, object_box, crowd
     for threads in (1, 3):
         with using_threads(threads):
             found = loops.overlaps(image, label, source, box, *truth, pixel, least_iou)
@@ -85,9 +85,9 @@ def test_twins_agree_on_unrounded_and_broken_boxes(layout, monkeypatch):
 
 @pytest.mark.usefixtures("either_kernel")
 def test_an_iou_of_zero_pairs_all_with_all():
-    box = crowd_of("scattered", 600, np.random.default_rng(0))
-    row, _, _ = search_one_image(box[:50], box, 0.0)
-    assert row.size == 50 * 600
+    box = crowd_of("scattered", 800, np.random.default_rng(0))
+    row, _, _ = search_one_image(box[:600], box, 0.0)
+    assert row.size == 600 * 800
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -125,10 +125,16 @@ def test_a_heap_of_equal_boxes_is_refused_before_it_fills_the_memory(monkeypatch
 
 
 @pytest.mark.usefixtures("either_kernel")
-def test_a_crowded_image_scores_as_in_pycocotools():
-    rng = np.random.default_rng(0)
-    true_box = crowd_of("scattered", 600, rng)
-    box = np.abs(true_box[:100] + rng.normal(0, 1.5, (100, 4)))
-    objects = [(1, "cell", one, {"id": n, "area": one[2] * one[3], "iscrowd": 0}) for n, one in enumerate(true_box, 1)]
-    scene = tiny_scene(objects, [(1, "cell", one, rng.random()) for one in box])
-    assert summary_as_stats(detecteval.evaluate(*scene).summary) == pytest.approx(reference(*scene).stats, abs=1e-12)
+def test_every_kind_of_box_in_a_crowded_image_is_judged():
+    # Of each four cells on a grid, one is hit, one is called debris, one has a loose box and one is missed.
+    corners = [(20 * (cell % 100), 20 * (cell // 100)) for cell in range(4000)]
+    objects = [(1, "cell", (x, y, 10, 10)) for x, y in corners]
+    predictions = [(1, "cell", (x, y, 10, 10), 0.9) for x, y in corners[0::4]]
+    predictions += [(1, "debris", (x, y, 10, 10), 0.8) for x, y in corners[1::4]]
+    predictions += [(1, "cell", (x, y, 10, 3), 0.7) for x, y in corners[2::4]]
+    result = detecteval.evaluate(*tiny_scene(objects, predictions), protocol="voc12", errors=True)
+    assert result.summary["AP"] == pytest.approx(1 / 4)
+    counts = result.to_dict()["errors"]["counts"]
+    assert {kind: count for kind, count in counts.items() if count} == dict.fromkeys(
+        ["classification", "localization", "missed"], 1000
+    )

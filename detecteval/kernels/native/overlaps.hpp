@@ -84,26 +84,28 @@ struct OverlapSearch {
     return {first, last};
   }
 
-  // Up to this many objects, it is faster to compare them all than to ask a tree. An IoU of 0 needs them all.
-  static constexpr int64_t kFewObjects = 512;
+  // Comparing all pairs is faster than asking a tree of few objects, and than making one for few rows.
+  static constexpr int64_t kFewObjects = 768, kFewRows = 512;
+  // An IoU of 0 is met by every pair, so no tree helps.
   bool is_crowded(int64_t objects) const { return objects > kFewObjects && least_iou > 0; }
 
-  // A tree for each crowded range that some row meets.
+  // A tree for each crowded range that many rows meet.
   using Trees = std::map<Range, std::optional<BoxTree>>;
   Trees trees_of(size_t threads) const {
     Trees trees;
     bool any_crowded = false;
     for (size_t i = 0; i < images; ++i) any_crowded |= is_crowded(image_starts[i + 1] - image_starts[i]);
     if (!any_crowded) return trees;
-    std::vector<Trees::iterator> wanted;
+    std::map<Range, int64_t> rows_meeting;
     for (size_t row = 0; row < rows; ++row) {
       const size_t at = static_cast<size_t>(source[row]);
       if (!is_crowded(image_starts[image[at] + 1] - image_starts[image[at]])) continue;
       const Range range = objects_to_meet(at);
-      if (!is_crowded(range.second - range.first)) continue;
-      const auto [place, is_new] = trees.try_emplace(range);
-      if (is_new) wanted.push_back(place);
+      if (is_crowded(range.second - range.first)) ++rows_meeting[range];
     }
+    std::vector<Trees::iterator> wanted;
+    for (const auto& [range, count] : rows_meeting)
+      if (count > kFewRows) wanted.push_back(trees.try_emplace(range).first);
     parallel_for(wanted.size(), threads, [&](size_t index, size_t) {
       auto& [range, tree] = *wanted[index];
       tree.emplace(object_box, range.first, range.second, pixel);
@@ -124,7 +126,10 @@ struct OverlapSearch {
 
   DETECTEVAL_INLINE void search(size_t at, int32_t row, const Edges& edges, const Trees& trees, Pairs& out) const {
     auto [first, last] = objects_to_meet(at);
-    if (is_crowded(last - first)) return search_tree(*trees.at({first, last}), at, row, out);
+    if (is_crowded(last - first)) {
+      const auto tree = trees.find({first, last});
+      if (tree != trees.end()) return search_tree(*tree->second, at, row, out);
+    }
     const double* const a = box + 4 * at;
     const double left = a[0], top = a[1], right = a[0] + a[2], bottom = a[1] + a[3];
     const double needed = needed_of(a), extra = pixel;
