@@ -1,11 +1,15 @@
 """Real results against the types in `analysis.schema`."""
 
 import functools
+import tempfile
 import types
 import typing
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from conftest import ROOT
 from scenes import federated, random_scene, tiny_scene, with_keypoints, with_masks
 
 import detecteval
@@ -154,12 +158,30 @@ class Validator:
         return faults
 
 
+def from_files(kind):
+    """Only these have `inputs`."""
+    examples = ROOT / "detecteval/examples"
+    truth, checkpoints = examples / "waste/truth.json", examples / "waste/checkpoints"
+    with tempfile.TemporaryDirectory() as folder:
+        table = Path(folder, "classes.csv")
+        pd.DataFrame(SCORES).assign(label=LABELS).to_csv(table, index=False)
+        runs = {
+            schema.EvaluateDocument: lambda: detecteval.evaluate(truth, checkpoints / "epoch2.json"),
+            schema.CompareDocument: lambda: detecteval.compare(truth, checkpoints, bootstrap=20),
+            schema.ClassifyScoresDocument: lambda: detecteval.classify(examples / "tuberculosis.csv", label="tb"),
+            schema.ClassifyClassesDocument: lambda: detecteval.classify(table),
+            schema.RankedDocument: lambda: detecteval.ranked(examples / "plastic.csv", objects=10),
+            schema.CheckDocument: lambda: detecteval.check(truth),
+        }
+        return [runs[kind]()] if kind in runs else []
+
+
 @functools.cache
 def documents_of(kind):
     results = list(RESULTS[kind]())
     path = "models/*/summary/AP" if kind is schema.CompareDocument else "summary/*"
     with_requirements = results[0].require(f"{path}>=0")
-    return [result.to_dict() for result in [*results, with_requirements]]
+    return [result.to_dict() for result in [*results, with_requirements, *from_files(kind)]]
 
 
 @pytest.mark.parametrize("kind", RESULTS, ids=lambda kind: kind.__name__)

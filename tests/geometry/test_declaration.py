@@ -58,7 +58,10 @@ def asks_which_shape(node, classes):
 
 
 def lines_that_ask(tree, classes):
-    return sorted({node.lineno for node in ast.walk(tree) if asks_which_shape(node, classes)})
+    """A message may name a shape as its advice."""
+    calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call) and ast.unparse(node.func) == "spell")
+    advised = {argument for call in calls for argument in call.args}
+    return sorted({node.lineno for node in ast.walk(tree) if node not in advised and asks_which_shape(node, classes)})
 
 
 def test_nothing_else_asks_which_shape_it_holds():

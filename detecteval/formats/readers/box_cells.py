@@ -10,15 +10,21 @@ from detecteval.data.arrays import Flags, Floats, Integers, expand_ranges
 from detecteval.data.problems import quoted
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import number_of
-from detecteval.formats.readers.box_columns import BOX_ROLES, NUMBERS, ONLY_CLASS, fields_in_title, find_box, role_of
+from detecteval.formats.readers.box_columns import (
+    BOX_ROLES,
+    NUMBERS,
+    ONE_BOX,
+    ONLY_CLASS,
+    fields_in_title,
+    find_box,
+    role_of,
+)
 from detecteval.formats.readers.box_fields import SIDES, SPECK, usual_fields
 from detecteval.formats.readers.box_lists import with_lists_spread, with_singular_titles
 from detecteval.formats.readers.box_records import Content, Record, content_of
 from detecteval.formats.source.request import Side
 from detecteval.formats.tables.scanned import scan_cells
 from detecteval.formats.tables.table import Coded, Table, header_key
-
-ONE_BOX = ("bbox", "box")  # as in COCO, these are x, y, w and h
 
 
 def unpacked(table: Table, column: int, side: Side, named: Sequence[str] = ()) -> Table:

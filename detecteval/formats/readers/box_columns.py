@@ -34,7 +34,9 @@ _SIDES_AS_FRACTIONS = {
     f"{role}n": tuple(name + ending for name in names for ending in ("n", "_norm")) for role, names in _SIDES.items()
 }
 COORDINATES = _SIDES | _SIDES_AS_FRACTIONS
-BOX_ROLES = frozenset((*COORDINATES, "bbox"))
+WHOLE_BOX = "bbox"  # the role of a column whose cells hold whole boxes
+ONE_BOX = ("bbox", "box")  # titles under which four numbers are x, y, w and h, as in COCO
+BOX_ROLES = frozenset((*COORDINATES, WHOLE_BOX))
 NUMBERS = COORDINATES | {
     "score": ("score", "confidence", "conf", "probability", "prob", "confidence_score"),
     "area": ("area",),
@@ -46,7 +48,7 @@ TEXTS = {
     "class": CLASS_NAME + CLASS_ID,
     "crowd": ("iscrowd", "crowd", "is_group_of"),
     "difficult": ("difficult", "ignore", TRAILING_DIFFICULT),
-    "bbox": (  # whole boxes in a cell
+    WHOLE_BOX: (
         *("bbox", "box", "prediction_string", "pred_string", "boxes_string", "boxes", "bboxes", "bounding_box"),
         *("bounding_boxes", "annotations", "objects", "detections", "predictions"),
     ),
@@ -67,7 +69,7 @@ _YOLO_ROLES = ("class", "cxn", "cyn", "wn", "hn")
 
 
 def role_of(title: str) -> str | None:
-    return _ROLE_OF.get(header_key(title)) or ("bbox" if fields_in_title(title) else None)
+    return _ROLE_OF.get(header_key(title)) or (WHOLE_BOX if fields_in_title(title) else None)
 
 
 def fields_in_title(title: str) -> list[str]:
@@ -149,7 +151,7 @@ def looks_numeric(cell: str) -> bool:
 
 def may_be_box(cell: str, role: str | None) -> bool:
     """For the cell of a coordinate, or of whole boxes."""
-    return looks_numeric(cell) or (role == "bbox" and bool(re.search(r"\d[\s,;)]", cell)))
+    return looks_numeric(cell) or (role == WHOLE_BOX and bool(re.search(r"\d[\s,;)]", cell)))
 
 
 def is_header(cells: Sequence[str]) -> bool:

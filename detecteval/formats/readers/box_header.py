@@ -8,11 +8,13 @@ import numpy as np
 
 from detecteval.data.problems import InputError, counted, examples
 from detecteval.data.spelling import spell
-from detecteval.formats.readers.box_cells import ONE_BOX, unpacked
+from detecteval.formats.readers.box_cells import unpacked
 from detecteval.formats.readers.box_columns import (
     BOX_ROLES,
+    ONE_BOX,
     ROLES,
     TRAILING_DIFFICULT,
+    WHOLE_BOX,
     Order,
     are_positions,
     chosen_order,
@@ -65,10 +67,10 @@ def _with_usual_corners(table: Table) -> Table:
 def _packed_column(table: Table) -> int | None:
     """The one with whole boxes in its cells, unless four others make a box."""
     roles = list(map(role_of, table.header))
-    if find_box(roles) is not None or "bbox" not in roles:
+    if find_box(roles) is not None or WHOLE_BOX not in roles:
         return None
-    column = table.find(*ROLES["bbox"])
-    return roles.index("bbox") if column is None else column
+    column = table.find(*ROLES[WHOLE_BOX])
+    return roles.index(WHOLE_BOX) if column is None else column
 
 
 def _with_named_fields(table: Table, side: Side) -> Table:
@@ -100,7 +102,7 @@ def _refuse_unfit_header(header: list[str], order: Order, origin: str, side: Sid
         raise InputError(
             f"{origin}: has {counted(len(header), 'column')} ({examples(header, most=12)}), but "
             f"{spell(side.columns_option)} names {len(order.roles)}. Name each in order, with _ for one to pass over."
-            + (" In place of a column of whole boxes, name their fields." if "bbox" in map(role_of, header) else "")
+            + (" In place of a column of whole boxes, name their fields." if WHOLE_BOX in map(role_of, header) else "")
         )
     if any(looks_numeric(header[column]) for column in order.box) and not are_positions(header):
         raise InputError(f"{origin}: its first row ({examples(header)}) is not a header. Add one.")
@@ -155,7 +157,7 @@ def _can_serve(table: Table, predicted: dict[str, int]) -> bool:
     if "score" in predicted:
         _, faults = table.numbers_and_faults(predicted["score"])
         return not faults
-    return "class" in predicted or "bbox" in predicted or find_box(predicted) is not None
+    return "class" in predicted or WHOLE_BOX in predicted or find_box(predicted) is not None
 
 
 def _companion(table: Table, column: int, predicted_column: int) -> str:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from detecteval.formats.files.numbers import is_missing
-from detecteval.formats.readers.box_columns import role_of
+from detecteval.formats.readers.box_columns import ONE_BOX, WHOLE_BOX, role_of
 from detecteval.formats.tables.literals import Literal, is_literal, parse_literal
 from detecteval.formats.tables.table import header_key
 
@@ -56,7 +56,7 @@ def _content_of_literal(value: Literal) -> Content:
 
 
 def _has_lists_of_boxes(value: dict[str, Literal]) -> bool:
-    boxes = (item for key, item in value.items() if role_of(key) == "bbox")
+    boxes = (item for key, item in value.items() if role_of(key) == WHOLE_BOX)
     return any(isinstance(item, list) and all(isinstance(box, list) for box in item) for item in boxes)
 
 
@@ -80,8 +80,8 @@ def _fields(value: dict[str, Literal]) -> dict[str, str]:
     for key, item in value.items():
         if isinstance(item, str):
             fields[_SHORT_KEYS.get(key.lower(), key)] = item
-        elif role_of(key) == "bbox" and isinstance(item, dict):
+        elif role_of(key) == WHOLE_BOX and isinstance(item, dict):
             fields |= _fields(item)
-        elif header_key(key) in ("bbox", "box"):
+        elif header_key(key) in ONE_BOX:
             fields |= zip("xywh", _record(item), strict=True)
     return fields

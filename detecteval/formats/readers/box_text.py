@@ -11,6 +11,7 @@ from detecteval.formats.readers.box_columns import (
     NUMBERS,
     ROLES,
     TRAILING_DIFFICULT,
+    WHOLE_BOX,
     Roles,
     are_positions,
     chosen_order,
@@ -58,7 +59,7 @@ def _layout_of_named_columns(text: str, roles: Roles, own: TextLayout) -> TextLa
     has_known_header = own.header.fit.wanted >= _FEWEST_KNOWN_TITLES
     if has_known_header and len(own.header.titles) == len(roles):
         return own
-    names_fields = "bbox" in map(role_of, own.header.titles) and len(own.header.titles) < len(roles)
+    names_fields = WHOLE_BOX in map(role_of, own.header.titles) and len(own.header.titles) < len(roles)
     if names_fields and own.header.fit.wanted > 1:  # with less, it may be a title such as "Boxes"
         return own
     rows_by_separator = early_rows(text)
@@ -80,7 +81,7 @@ class _RowRules:
         self._separator = separator
         self._roles = roles
         self._width = len(roles)
-        box_roles = BOX_ROLES - {"bbox"} if find_box(roles) else BOX_ROLES
+        box_roles = BOX_ROLES - {WHOLE_BOX} if find_box(roles) else BOX_ROLES
         self._box_columns = [column for column, role in enumerate(roles) if role in box_roles]
 
     def _box_cells(self, cells: list[str]) -> list[str]:

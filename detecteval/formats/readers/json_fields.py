@@ -10,6 +10,7 @@ from detecteval.formats.readers.box_columns import CLASS_ID, CLASS_NAME, COORDIN
 from detecteval.formats.source.builder import corners_of
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME
 from detecteval.formats.tables.table import header_key
+from detecteval.geometry.registry import SHAPE_KEYS
 
 Fields = dict[str, Any]  # a record by its keys' plain names
 
@@ -44,8 +45,8 @@ _DETAILS = {
     "area": ("area",),
     "iscrowd": plain_names(*ROLES["crowd"]),
     "difficult": plain_names(*ROLES["difficult"]),
+    **{key: (key,) for key in SHAPE_KEYS.values() if key},
     "segmentation": ("segmentation", "masks"),
-    "keypoints": ("keypoints",),
 }
 _SINGULARS = {name + ending: name for name in (*CLASS_KEYS, *_SCORES, "area", "angle") for ending in ("s", "es")}
 _KNOWN = frozenset((*BOX_KEYS, *CLASS_KEYS, *_SCORES, *_SINGULARS, "masks"))
