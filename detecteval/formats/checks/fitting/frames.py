@@ -27,7 +27,8 @@ _IN_WORDS = {
     "scale": "a copy of each image that was scaled by {width:g}",
 }
 _FITTED = ("letterbox", "resize", "long-side", "short-side", "scale")
-_MOST_PAIRS = 800
+_ENOUGH_PAIRS = 800
+_MOST_PAIRS = 30_000  # crowded images may take more, for the sake of a few probes
 _LARGEST_MISFIT = 0.2  # of a box's corner and sides under the pair's own value, as a share of its size
 _AGREEMENT = 0.03  # values agree if their logarithms differ by less
 _ROUNDING = 0.012  # how far a round number may be from the fitted one
@@ -83,8 +84,9 @@ def _pairs(sample: Sample) -> tuple[Integers, Integers]:
     """Each of the first probes with every object of its image."""
     starts = sample.objects.starts
     image = sample.probes.image
-    count = int(np.searchsorted(np.diff(starts)[image].cumsum(), _MOST_PAIRS))
-    image = image[: max(count, 4 * _FEWEST_PAIRS)]
+    pairs_so_far = np.diff(starts)[image].cumsum()
+    enough, most = np.searchsorted(pairs_so_far, [_ENOUGH_PAIRS, _MOST_PAIRS]).tolist()
+    image = image[: min(max(enough, 4 * _FEWEST_PAIRS), most)]
     return expand_ranges(starts[image], starts[image + 1])
 
 
