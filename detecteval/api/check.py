@@ -6,7 +6,7 @@ from typing import Unpack
 import numpy as np
 
 from detecteval.analysis.results.check import Inventory, describe_inventory
-from detecteval.analysis.results.evaluation import cap_warnings
+from detecteval.analysis.results.evaluation import matching_warnings
 from detecteval.api.job import Job
 from detecteval.api.keywords import checked, taking
 from detecteval.api.models import match_models
@@ -70,7 +70,7 @@ def check(truth: TruthInput, predictions: PredictionsInput | None = None, **opti
     document = describe_inventory(
         inventory,
         protocol.settings() | matched.settings,
-        [*matched.warnings, *cap_warnings(matched.matches)],
+        [*matched.warnings, *matching_warnings(matched)],
         notes,
         with_predictions=predictions is not None,
     )

@@ -26,7 +26,14 @@ from detecteval.detection.matching import match
 from detecteval.formats.batches import BatchReading, Entry, read_batch, refuse_unfit
 from detecteval.formats.checks.batches import box_warnings, label_warnings, padding_warnings
 from detecteval.formats.checks.fitting.findings import with_findings
-from detecteval.formats.checks.fitting.kept import KeptImage, bounded, kept_of_batch, sample_of_kept, with_totals
+from detecteval.formats.checks.fitting.kept import (
+    KeptImage,
+    bounded,
+    kept_of_batch,
+    sample_of_kept,
+    shared_layout_warnings,
+    with_totals,
+)
 from detecteval.formats.checks.scores import score_warnings
 from detecteval.formats.join.classes import class_names
 from detecteval.formats.join.image_attributes import groups_of, read_groups
@@ -356,7 +363,7 @@ class Evaluator:
         layouts = ("xywh", "xywh") if has_shapes else (reading.truth_layout, reading.layout)
         sample = sample_of_kept(self._kept, classes, layouts, options)
         sample = with_totals(sample, matches.objects(), matches.predictions())
-        return with_findings(warnings, sample._replace(has_shapes=has_shapes))
+        return with_findings(warnings + shared_layout_warnings(sample), sample._replace(has_shapes=has_shapes))
 
 
 def _is_empty(side: Batch) -> bool:

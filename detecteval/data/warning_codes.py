@@ -142,7 +142,7 @@ IMAGES_SHIFTED = _declare(
 IMAGES_TURNED = _declare(
     "images-turned",
     "fitted",
-    "The boxes fit the images, or the portrait ones, turned or mirrored",
+    "The boxes fit some or all images once those are turned or mirrored",
     "Apply the EXIF orientation",
 )
 IMAGES_UNLABELLED = _declare(
@@ -198,7 +198,9 @@ BOX_FORMAT = _declare(
     "`--box-format`, `--truth-box-format`",
 )
 SCORE_COLUMN = _declare("score-column", "fitted", "Likewise, with the score in another column", "`--pred-columns`")
-AXES_SWAPPED = _declare("axes-swapped", "fitted", "Likewise, with x and y swapped", "`--box-format yxyx` and the like")
+AXES_SWAPPED = _declare(
+    "axes-swapped", "fitted", "Likewise, with x and y, or width and height, swapped", "`--box-format yxyx` and the like"
+)
 BOXES_RESIZED = _declare(
     "boxes-resized", "fitted", "Likewise, in the pixels of a letterboxed, resized or scaled copy", "`--pred-frame`"
 )
@@ -214,22 +216,28 @@ BOXES_OUTSIDE_IMAGE = _declare(
     "Many boxes reach far outside, as corners given as sizes do",
     "`--box-format`; check sizes",
 )
+BOXES_DISPLACED = _declare(
+    "boxes-displaced",
+    "fitted",
+    "Boxes lie at one offset from their objects; or they miss alike, and no known frame explains it",
+    "Check resizing, padding and cropping",
+)
 NOTHING_OVERLAPS = _declare(
     "nothing-overlaps",
     "fitted",
-    "Confident predictions land on objects no more than by chance",
+    "Confident boxes land on objects hardly more than by chance; or under a quarter of masks or keypoints do",
     "Check coordinates and ids",
 )
 PART_UNMATCHED = _declare(
     "part-unmatched",
     "fitted",
-    "In one shard, orientation, class or stretch of images they hardly land, though the rest do",
+    "In one shard, orientation, class or stretch of images, boxes miss or have wrong classes; the rest are sound",
     "Check that part",
 )
 BOXES_IN_ONE_CORNER = _declare(
     "boxes-in-one-corner",
     "fitted",
-    "All confident boxes lie in the top left, and many objects beyond",
+    "All confident boxes keep to the left or the top, and many objects lie beyond",
     "Add the tiles' offsets",
 )
 PREDICTIONS_REPEATED = _declare(

@@ -27,25 +27,26 @@ class Placement(NamedTuple):
 
 def placement(frame: Frame, sizes: Floats) -> Placement:
     """`sizes` are the images' own widths and heights."""
-    asked = np.broadcast_to([frame.width, frame.height], sizes.shape)
-    gain = _gain(frame.kind, asked, sizes)
+    asked = np.broadcast_to(np.array([frame.width, frame.height], float), sizes.shape)
+    gain = _gain(frame, asked, sizes)
     resized = sizes * gain
     if frame.kind == "letterbox":
         return Placement(gain, (asked - resized) / 2, asked)
-    if frame.kind == "rect":
-        canvas = np.ceil(resized.round() / STRIDE) * STRIDE
-        return Placement(gain, (canvas - resized) / 2, canvas)
+    if frame.kind in ("yolo", "rect"):  # whole pixels, with an odd one at the right and the bottom
+        canvas = asked if frame.kind == "yolo" else np.ceil(resized.round() / STRIDE) * STRIDE
+        return Placement(gain, (canvas - resized.round()) // 2, canvas)
     return Placement(gain, np.zeros(sizes.shape), resized)
 
 
-def _gain(kind: str, asked: Floats, sizes: Floats) -> Floats:
-    if kind == "scale":
+def _gain(frame: Frame, asked: Floats, sizes: Floats) -> Floats:
+    if frame.kind == "scale":
         return asked
+    if frame.kind == "short-side":
+        gain = frame.width / np.minimum(sizes, sizes[:, ::-1])
+        has_cap = frame.height != frame.width
+        return np.minimum(gain, frame.height / np.maximum(sizes, sizes[:, ::-1])) if has_cap else gain
     to_fill = asked / sizes
-    if kind == "resize":
-        return to_fill
-    choose = np.maximum if kind == "short-side" else np.minimum
-    return np.asarray(choose(to_fill, to_fill[:, ::-1]))
+    return to_fill if frame.kind == "resize" else np.minimum(to_fill, to_fill[:, ::-1])
 
 
 def out_of_frame(box: Floats, layout: str, frame: Frame, sizes: Floats) -> Floats:

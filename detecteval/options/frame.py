@@ -5,16 +5,19 @@ from typing import Any, NamedTuple
 
 from detecteval.options.values import refusal
 
-_TAKE_TWO_SIDES = ("letterbox", "resize")
-_KINDS = (*_TAKE_TWO_SIDES, "rect", "long-side", "short-side", "scale")
+_TAKE_TWO_SIDES = ("letterbox", "yolo", "resize", "short-side")
+_KINDS = (*_TAKE_TWO_SIDES, "rect", "long-side", "scale")
 _LARGEST = 1e7
 _WANTED = (
-    "letterbox:640, letterbox:640x384, rect:640, resize:512, resize:640x480, long-side:640, short-side:800 or scale:0.5"
+    "letterbox:640, yolo:640x384, rect:640, resize:512, resize:640x480, long-side:640, short-side:800 or scale:0.5"
 )
 
 
 class Frame(NamedTuple):
-    """Where one number is given, such as a side or a factor, it is both the width and the height."""
+    """Where one number is given, such as a side or a factor, it is both the width and the height.
+
+    For "short-side", a second number is the most that the long side may have.
+    """
 
     kind: str
     width: float

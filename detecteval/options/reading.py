@@ -59,8 +59,8 @@ class MendingOptions(TypedDict, total=False):
         Option(
             None,
             checked_frame,
-            "The copy of the image in whose pixels the predicted boxes are: letterbox:640, rect:640, resize:512x384, "
-            "long-side:640, short-side:800 or scale:0.5.",
+            "The copy of the image in whose pixels the predicted boxes are: letterbox:640, yolo:640, rect:640, "
+            "resize:512x384, long-side:640, short-side:800 or scale:0.5.",
             "KIND:SIZE",
             recorded=True,
         ),

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
+import numpy as np
+
 from detecteval.analysis.averages import averages
 from detecteval.analysis.boxes import at_threshold
 from detecteval.analysis.document import Document, as_messages, header
@@ -32,12 +34,17 @@ from detecteval.data.progress import announce
 from detecteval.data.spelling import spell
 from detecteval.detection.matches import Matches
 from detecteval.detection.scoring import score_classes
+from detecteval.geometry.registry import geometry_named
 
 _EVALUATION_KEYS = ("data", "summary", "ci", "classes", "one_vs_rest", "froc")
 _OBJECTS_ONLY = warning_codes.OBJECT_UNIT.saying(
     "The units are the true objects, so false alarms on background do not enter the one-vs-rest statistics. "
     "They do enter AP, box precision and FROC.",
 )
+
+_FEWEST_SHAPES = 30
+_FEW_FOUND = 0.25
+_USUAL_IOU = 0.5
 
 
 def describe_evaluation(matched: Matched, units: DetectionUnits, plan: Plan) -> Document:
@@ -75,7 +82,7 @@ def describe_estimates(matched: Matched, units: DetectionUnits, plan: Plan) -> E
 
     warnings = [
         *matched.warnings,
-        *cap_warnings(matches),
+        *matching_warnings(matched),
         *one_vs_rest_warnings(results, plan, expects_positives=False),
     ]
     notes = [_OBJECTS_ONLY] if plan.unit == "object" else []
@@ -129,7 +136,28 @@ def _describe_classes(
     return classes
 
 
-def cap_warnings(matches: Matches) -> list[CodedWarning]:
+def matching_warnings(matched: Matched) -> list[CodedWarning]:
+    is_explained = any(warning_codes.scope_of(warning) == "fitted" for warning in matched.warnings)
+    return _cap_warnings(matched.matches) + ([] if is_explained else _missing_shape_warnings(matched.matches))
+
+
+def _missing_shape_warnings(matches: Matches) -> list[CodedWarning]:
+    """Mistakes are fitted to boxes, which may be right beside masks or keypoints that are not."""
+    geometry = geometry_named(matches.protocol.geometry)
+    if geometry.is_plain_box:
+        return []
+    findable = int(np.minimum(matches.objects(), matches.predictions()).sum())
+    found = int((matches.found() & matches.counted()).sum())
+    if findable < _FEWEST_SHAPES or found >= _FEW_FOUND * findable or matches.protocol.iou[0] > _USUAL_IOU:
+        return []
+    message = (
+        f"The predicted {geometry.plural} find only {found:,} of {findable:,} objects, at any score. Check that they "
+        "are in the pixels of the truth's images, without padding, and that their axes and parts are in its order."
+    )
+    return [warning_codes.NOTHING_OVERLAPS.saying(message)]
+
+
+def _cap_warnings(matches: Matches) -> list[CodedWarning]:
     image_of_lost = matches.object_image[matches.lost_to_cap].tolist()
     if not image_of_lost:
         return []

@@ -67,12 +67,23 @@ def _wrong_unit(boxes: PlacedBoxes) -> CodedWarning | None:
     return None
 
 
+def corner_warnings(boxes: PlacedBoxes) -> Iterator[CodedWarning]:
+    """For a batch, whose boxes may rightly be in other pixels than its `orig_size`."""
+    if boxes.image.size and _look_like_corners(boxes) and (warning := _outside_image(boxes)):
+        yield warning
+
+
+def _look_like_corners(boxes: PlacedBoxes) -> bool:
+    corner, sides = np.hsplit(boxes.box[:: boxes.step], 2)
+    return boxes.side.layout.startswith("xywh") and bool((sides > corner).mean() > 0.98)
+
+
 def _outside_image(boxes: PlacedBoxes) -> CodedWarning | None:
     side = boxes.side
     corner, sides = np.hsplit(boxes.box[:: boxes.step], 2)
     image_size = boxes.sizes[boxes.image[:: boxes.step]]
     outside = (corner + sides > image_size + 0.25 * sides + 2).any(axis=1)
-    like_corners = side.layout.startswith("xywh") and (sides > corner).mean() > 0.98
+    like_corners = _look_like_corners(boxes)
     if outside.sum() < 2 or outside.mean() <= (0.1 if like_corners else 0.3):
         return None
     cause = "Check the image sizes and the box format."

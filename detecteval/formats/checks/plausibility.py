@@ -84,8 +84,8 @@ def _unanswered_images(linked: Linked, images: Flags, classes: Flags) -> Iterato
         return
     names = [str(linked.truth.images[index]) for index in np.flatnonzero(with_objects & ~with_predictions).tolist()]
     yield warning_codes.IMAGES_WITHOUT_PREDICTIONS.saying(
-        f"{len(names):,} of {counted(int(with_objects.sum()), 'image')} with objects have no prediction in "
-        f"{linked.predictions.origin} ({examples(names)}); all their objects count as missed. "
+        f"There is no prediction in {linked.predictions.origin} for {len(names):,} of "
+        f"{counted(int(with_objects.sum()), 'image')} with objects ({examples(names)}); those objects count as missed. "
         f"If the detector saw only a subset, name it with {spell('only_images')}."
     )
 

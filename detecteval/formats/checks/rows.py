@@ -115,6 +115,7 @@ def _possible_breaches(source: Source, scored: bool) -> Iterator[_Breach]:
         return
     sides = to_xywh(box, source.layout)
     negative = (sides[:, 2] < 0) | (sides[:, 3] < 0)
-    yield _Breach(negative, "the true box {box}, read as {layout}, has a negative width or height. Mend its corners.")
+    remedy = f"Mend its corners, or give {spell('truth_box_format')}."
+    yield _Breach(negative, "the true box {box}, read as {layout}, has a negative width or height. " + remedy)
     if source.area is not None:
         yield _Breach((source.area < 0) | np.isinf(source.area), "the area, {area}, is negative or infinite. Mend it.")

@@ -171,7 +171,7 @@ def unknown_classes(truth: Source, predictions: Source, indices: list[int]) -> l
     else:
         remedy = f"{spell('rename')} can map them."
     message = (
-        f"{counted(int(uses.sum()), 'prediction')} of {predictions.origin} left out, in "
+        f"{counted(int(uses.sum()), 'box')} of {predictions.origin} left out, in "
         f"{counted(len(unknown), 'class')} that the truth lacks: "
         f"{examples([key.name or key.id for key in unknown], most=12)}. {remedy}"
     )

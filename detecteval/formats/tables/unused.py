@@ -36,7 +36,10 @@ TILE_OFFSET = Bearing(
 )
 WEIGHT = Bearing(
     warning_codes.DATA_UNUSED,
-    ("count", "counts", "n", "freq", "frequency", "weight", "weights", "sample_weight"),
+    (
+        *("count", "counts", "n", "freq", "frequency", "weight", "weights", "wt", "sample_weight", "case_weight"),
+        *(prefix + noun for prefix in ("", "n_", "num_", "number_of_") for noun in ("cases", "patients", "samples")),
+    ),
     "Each row counts once, whatever its count or weight. If a row stands for several cases, repeat it.",
     neutral=1,
 )

@@ -1,12 +1,11 @@
 """Mistakes are made on constructed scenes by plain arithmetic. Each must be named, and its fix must undo it."""
 
 import json
-import math
 import pickle
 
 import numpy as np
 import pytest
-from scenes import codes, reference
+from scenes import codes, reference, with_masks
 
 import detecteval
 from detecteval import Evaluator, InputError
@@ -51,11 +50,20 @@ def with_classes(rows, new):
     return [row | {"category_id": new.get(row["category_id"], row["category_id"])} for row in rows]
 
 
-def letterbox(side, stride=None):
+def letterbox(side):
     def change(x, y, w, h, width, height):
         gain = side / max(width, height)
-        canvas = [math.ceil(round(own * gain) / stride) * stride if stride else side for own in (width, height)]
-        return x * gain + (canvas[0] - width * gain) / 2, y * gain + (canvas[1] - height * gain) / 2, w * gain, h * gain
+        return x * gain + (side - width * gain) / 2, y * gain + (side - height * gain) / 2, w * gain, h * gain
+
+    return change
+
+
+def in_whole_pixels(canvas_width, canvas_height, stride=None):
+    def change(x, y, w, h, width, height):
+        gain = min(canvas_width / width, canvas_height / height)
+        spare = [canvas_width - round(width * gain), canvas_height - round(height * gain)]
+        left, top = ((pixels % stride if stride else pixels) // 2 for pixels in spare)
+        return x * gain + left, y * gain + top, w * gain, h * gain
 
     return change
 
@@ -74,7 +82,8 @@ def y_first(x, y, w, h, width, height, unit=1):
 
 BOXES = {
     "--pred-frame letterbox:416": letterbox(416),
-    "--pred-frame rect:640": letterbox(640, stride=32),
+    "--pred-frame rect:640": in_whole_pixels(640, 640, stride=32),
+    "--pred-frame yolo:640x384": in_whole_pixels(640, 384),
     "--pred-frame resize:512": scaled(lambda w, h: [512 / w, 512 / h]),
     "--pred-frame resize:640x384": scaled(lambda w, h: [640 / w, 384 / h]),
     "--pred-frame long-side:1024": scaled(lambda w, h: [1024 / max(w, h)]),
@@ -167,6 +176,10 @@ def somewhere_else(x, y, w, h, width, height):
     return (x + width / 3) % (0.7 * width), (y + height / 3) % (0.7 * height), w, h
 
 
+def upside_down(x, y, w, h, width, height):
+    return width - x - w, height - y - h, w, h
+
+
 def mistake_in_boxes(change, applies=lambda row: True):
     return lambda truth, found: (truth, [with_boxes(truth, [row], change)[0] if applies(row) else row for row in found])
 
@@ -190,6 +203,25 @@ UNMENDABLE = {
     "part-unmatched: portrait": mistake_in_boxes(on_portraits(somewhere_else)),
     "part-unmatched: from '21' to '35'": mistake_in_boxes(somewhere_else, lambda row: 20 < row["image_id"] <= 35),
     "part-unmatched: 'cup'": mistake_in_boxes(somewhere_else, lambda row: row["category_id"] == 4),
+    "images-turned: on images such as": mistake_in_boxes(upside_down, lambda row: row["image_id"] % 4 == 0),
+    "images-shifted: off by 2": lambda truth, found: (
+        truth,
+        [row | {"image_id": row["image_id"] - 2} for row in found if row["image_id"] > 2],
+    ),
+    "axes-swapped: the width first": mistake_in_boxes(lambda x, y, w, h, *_: (x, y, h, w)),
+    "axes-swapped: Multiply x by the width": mistake_in_boxes(scaled(lambda w, h: [h / w, w / h])),
+    "boxes-displaced: take that offset": mistake_in_boxes(lambda x, y, w, h, *_: (x - 30, y, w, h)),
+    "boxes-resized: The true boxes": lambda truth, found: (
+        truth | {"annotations": with_boxes(truth, truth["annotations"], letterbox(416))},
+        found,
+    ),
+    "part-unmatched: numbered like": lambda truth, found: (
+        truth,
+        [
+            with_classes([row], dict(zip(IDS, IDS[::-1], strict=True)))[0] if row["image_id"] > 45 else row
+            for row in found
+        ],
+    ),
     "nothing-overlaps: chance": mistake_in_boxes(somewhere_else),
     "boxes-in-one-corner: tiles": mistake_in_boxes(lambda x, y, w, h, *_: (x % 100, y % 80, min(w, 150), min(h, 120))),
     "predictions-repeated: NMS": echoed,
@@ -204,6 +236,54 @@ def test_what_no_option_mends_is_named(kind):
     assert warnings.keys() - {"images-without-predictions"} == {code}
     assert words in warnings[code]["message"]
     assert "fix" not in warnings[code]
+
+
+def test_the_short_side_may_have_a_cap(evaluated):
+    truth, found = scene(0)
+    wrong = with_boxes(truth, found, scaled(lambda w, h: [min(800 / min(w, h), 1100 / max(w, h))]))
+    mended = evaluated(truth, wrong, "--pred-frame", "short-side:800x1100")
+    assert mended["summary"]["AP"] == pytest.approx(reference(truth, found).stats[0], abs=1e-9)
+
+
+def test_a_frame_that_is_only_near_is_said_to_be_so():
+    truth, found = scene(1)
+    in_rectangle = with_boxes(truth, found, in_whole_pixels(640, 640, stride=32))
+    padded_more = with_boxes(truth, in_rectangle, lambda x, y, w, h, *_: (x + 16, y + 16, w, h))
+    warning, *_ = detecteval.check(truth, padded_more).warnings
+    assert warning["code"] == "boxes-resized"
+    assert "may differ" in warning["message"] or "may be another" in warning["message"]
+
+
+def test_without_sizes_the_warning_asks_for_them():
+    truth, found = scene(2)
+    wrong = with_boxes(truth, found, letterbox(640))
+    truth["images"] = [{"id": image["id"]} for image in truth["images"]]
+    (warning,) = detecteval.check(truth, wrong).warnings
+    assert "size of every image" in warning["message"]
+    assert "fix" not in warning
+
+
+def test_a_parked_object_is_one_witness():
+    """Its box is a tenth too far out in every frame, as under a scale."""
+    truth, _ = scene(3, images=100)
+    truth["images"] = [image | {"width": 640, "height": 480} for image in truth["images"]]
+    parked = {"category_id": 1, "bbox": [100, 100, 80, 60], "area": 4800, "iscrowd": 0}
+    truth["annotations"] = [parked | {"id": number, "image_id": number} for number in range(1, 101)]
+    found = [row | {"bbox": [110, 110, 88, 66], "score": 0.9} for row in truth["annotations"]]
+    assert not any("fix" in warning for warning in detecteval.check(truth, found).warnings)
+
+
+def test_masks_that_miss_are_named_though_their_boxes_fit():
+    truth, found = scene(4, images=20)
+    to_square = scaled(lambda w, h: [256 / w, 256 / h])
+    found = with_boxes(truth, found, to_square)
+    truth["annotations"] = with_boxes(truth, truth["annotations"], to_square)
+    truth["images"] = [image | {"width": 256, "height": 256} for image in truth["images"]]
+    _, moved = with_masks(truth, with_boxes(truth, found, somewhere_else))
+    truth, right = with_masks(truth, found)
+    wrong = [row | {"bbox": own["bbox"]} for row, own in zip(moved, found, strict=True)]
+    assert "nothing-overlaps" in codes(detecteval.check(truth, wrong, iou_type="segm"))
+    assert codes(detecteval.check(truth, right, iou_type="segm")) == []
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -307,6 +387,13 @@ def test_an_evaluator_names_the_keywords_that_mend(advice, options):
     mended = streamed(batches_of(truth, wrong), **options).compute()
     assert mended.summary["AP"] == pytest.approx(reference(truth, found).stats[0], abs=1e-9)
     assert codes(mended) == []
+
+
+def test_an_evaluator_sees_corners_that_both_sides_give_as_sizes():
+    truth, found = scene(11)
+    found = with_boxes(truth, found, corners)
+    truth["annotations"] = with_boxes(truth, truth["annotations"], corners)
+    assert "boxes-outside-image" in codes(streamed(batches_of(truth, found)).compute())
 
 
 def test_an_evaluators_sample_is_bounded_and_does_not_depend_on_the_order():

@@ -19,8 +19,9 @@ _AS_GOOD = 0.8  # a rule that explains this much of the free map's gain is prefe
 
 
 class Meetings(NamedTuple):
-    """For each probe that lands on an object: its own class, and the object's."""
+    """For each probe that lands on an object: its row, its own class, and the object's."""
 
+    probe: Indices
     code: Indices
     true: Indices
 
@@ -34,7 +35,7 @@ def meetings_of(sample: Sample) -> Meetings:
     closeness = iou + _OWN_CLASS_BONUS * (sample.labels[probe] == true)
     order = np.lexsort((-closeness, probe))
     closest = order[first_of_each(probe[order])]
-    return Meetings(sample.probes.code[probe[closest]], true[closest])
+    return Meetings(probe[closest], sample.probes.code[probe[closest]], true[closest])
 
 
 def best_class_map(sample: Sample, meetings: Meetings) -> ClassMap | None:
@@ -131,7 +132,7 @@ def _chains(moved: list[int], proposed: Indices, literal: Indices) -> Iterator[l
 
 def _is_steady(meetings: Meetings, proposed: Indices, literal: Indices, codes: list[int]) -> bool:
     among = np.isin(meetings.code, codes)
-    theirs = Meetings(meetings.code[among], meetings.true[among])
+    theirs = Meetings._make(column[among] for column in meetings)
     wins = theirs.agree(proposed)
     losses = theirs.agree(literal)
     is_clear = sign_z(wins, losses) >= _LEAST_Z and wins >= _WINS_PER_LOSS * losses

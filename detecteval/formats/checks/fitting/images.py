@@ -1,7 +1,7 @@
 """Guesses that the boxes are right, but for another image, or for the image turned."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -23,18 +23,16 @@ _TURNS = {
 }
 
 
-def shift_guesses(sample: Sample) -> Iterator[Guess]:
+def shift_guesses(sample: Sample, distance: int) -> Iterator[Guess]:
     if not sample.images_are_ordered:
         return
-    for step, neighbour in ((-1, "previous"), (1, "next")):
-        yield Guess(
-            warning_codes.IMAGES_SHIFTED,
-            f"seem to be off by one image, since each fits the {neighbour} image better",
-            functools.partial(_on_neighbours, step=step),
-            {},
-            "Check whether one side counts its images or frames from 0 and the other from 1.",
-            is_slight=True,
-        )
+    for step, neighbour in ((-distance, "previous"), (distance, "next")):
+        claim = f"seem to be off by one image, since they fit the {neighbour} image better"
+        if distance > 1:
+            claim = f"seem to be off by {distance} images, towards the {neighbour} ones"
+        remedy = "Check whether one side counts its images from 0 and the other from 1, or has skipped some."
+        apply = functools.partial(_on_neighbours, step=step)
+        yield Guess(warning_codes.IMAGES_SHIFTED, claim, apply, {}, remedy, is_slight=True)
 
 
 def _on_neighbours(sample: Sample, step: int) -> Sample:
@@ -67,18 +65,11 @@ def _on_images(sample: Sample, new_image: Indices) -> Sample:
 
 
 def turn_guesses(sample: Sample) -> Iterator[Guess]:
-    """A camera stores its portrait photographs sideways, so a turn may concern only images of one orientation."""
-    portrait = is_portrait(sample)
     if np.isnan(sample.probe_sizes).all():
         return
-    parts: dict[str, Callable[[Sample], Flags] | None] = {"images": None}
-    if 0 < portrait.sum() < portrait.size:
-        parts |= {"portrait images": is_portrait, "landscape images": _is_landscape}
     for name, (*_, remedy) in _TURNS.items():
-        for part, concerns in parts.items():
-            apply = functools.partial(_turned, name=name, concerns=concerns)
-            claim = f"seem to be for {part} that were {name}"
-            yield Guess(warning_codes.IMAGES_TURNED, claim, apply, {}, remedy, is_slight=True, concerns=concerns)
+        claim = f"seem to be for copies that were {name}"
+        yield Guess(warning_codes.IMAGES_TURNED, claim, functools.partial(_turned, name=name), {}, remedy)
 
 
 def is_portrait(sample: Sample) -> Flags:
@@ -86,11 +77,7 @@ def is_portrait(sample: Sample) -> Flags:
     return np.asarray(height > width)
 
 
-def _is_landscape(sample: Sample) -> Flags:
-    return ~is_portrait(sample)
-
-
-def _turned(sample: Sample, name: str, concerns: Callable[[Sample], Flags] | None) -> Sample:
+def _turned(sample: Sample, name: str) -> Sample:
     exchanges, *backwards, _ = _TURNS[name]
     literal = sample.probes.box
     sizes = sample.probe_sizes
@@ -98,6 +85,4 @@ def _turned(sample: Sample, name: str, concerns: Callable[[Sample], Flags] | Non
     if exchanges and is_fractional(sample.predictions.layout):  # they were scaled by the sides of the other axis
         box *= np.tile(sizes / sizes[:, ::-1], 2)
     box[:, :2] = np.where(backwards, sizes - box[:, :2] - box[:, 2:], box[:, :2])
-    if concerns is not None:
-        box = np.where(concerns(sample)[:, None], box, literal)
     return sample.with_probes(box=box)

@@ -12,11 +12,14 @@ import numpy as np
 
 from detecteval.data.arrays import Array, Floats, Indices, Integers, starts_of
 from detecteval.data.keys import Key
+from detecteval.data.problems import CodedWarning
+from detecteval.formats.checks.boxes import PlacedBoxes, corner_warnings
 from detecteval.formats.checks.fitting.sample import Sample, sample_of
 from detecteval.formats.join.link import Linked
 from detecteval.formats.source.source import Source
 
 _MOST_IMAGES = 256
+_RARER_IF_EMPTY = 9  # where nearly all images are empty, the few others must still be kept
 _MOST_OBJECTS = 1000  # an image with more is passed over
 _MOST_PREDICTIONS = 100
 _FEWEST_PREDICTIONS = 10
@@ -36,7 +39,11 @@ def kept_of_batch(
 ) -> Iterator[KeptImage]:
     """The batch's images that may join those `kept`. Each of the `entries` is an image's id and its checksums."""
     tickets = [zlib.crc32(repr(tuple(entry)).encode()) for entry in entries]
-    highest = kept[-1].ticket if len(kept) == _MOST_IMAGES else 2**32
+    has_objects = np.bincount(linked.truth.image, minlength=len(entries)) > 0
+    tickets = [
+        ticket if filled else ticket * _RARER_IF_EMPTY for ticket, filled in zip(tickets, has_objects, strict=True)
+    ]
+    highest = kept[-1].ticket if len(kept) == _MOST_IMAGES else np.inf
     wanted = [image for image, ticket in enumerate(tickets) if ticket < highest]
     if not wanted:
         return
@@ -88,7 +95,7 @@ def sample_of_kept(
         label=np.array([label_of[number] for number in objects[:, _LABEL].tolist()], np.int32),
         box=objects[:, _WRITTEN],
         layout=true_layout,
-        place=str,
+        place=lambda row: f"in the image {kept[object_image[row]].name}",
     )
     predicted = dataclasses.replace(
         truth,
@@ -117,3 +124,10 @@ def _stacked(rows: list[Floats]) -> tuple[Floats, Indices]:
     """All rows, and the image of each."""
     counts: Integers = np.array([len(part) for part in rows])
     return np.concatenate(rows), np.repeat(np.arange(len(rows), dtype=np.int32), counts)
+
+
+def shared_layout_warnings(sample: Sample) -> list[CodedWarning]:
+    """Corners that both sides give as sizes still fit one another, so only the images' sizes show them."""
+    objects = sample.objects
+    boxes = PlacedBoxes(sample.truth, objects.box, objects.image, sample.sizes, scored=True)  # one option serves both
+    return list(corner_warnings(boxes))

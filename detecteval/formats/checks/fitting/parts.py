@@ -1,5 +1,6 @@
 """Where is it no better than chance? Parts of the data that fail although the rest is sound."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,11 +11,12 @@ from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.problems import CodedWarning, counted, examples
 from detecteval.data.spelling import spell
+from detecteval.formats.checks.fitting.classes import Meetings
 from detecteval.formats.checks.fitting.images import is_portrait
 from detecteval.formats.checks.fitting.sample import Sample
 
 _SOUND = 0.4  # the share of probes that land, from which the rest counts as sound
-_FAILING = 0.1  # a part fails if its share is under this much of the rest's
+_FAILING = 0.15  # a part fails if its share is under this much of the rest's
 _ODDS = math.log(1e7)  # against a part failing so by accident; many parts are looked at
 _MOST_PER_IMAGE = 3  # probes that count as evidence, since those of one image fail together
 _FEWEST_UNLABELLED = 5
@@ -32,17 +34,29 @@ def failing_part(sample: Sample, lands: Flags) -> CodedWarning | None:
     has_objects = np.diff(sample.objects.starts)[sample.probes.image] > 0
     sample = sample.on_probes(has_objects)
     lands = lands[has_objects]
-    if lands.all() or not lands.any():
+    parts = itertools.chain(_parts_of_images(sample, lands), _classes(sample, lands))
+    return _worst(parts, sample, lands, "land on an object")
+
+
+def misnamed_part(sample: Sample, meetings: Meetings) -> CodedWarning | None:
+    """A part whose boxes land, but on other classes than their own."""
+    sample = sample.on_probes(meetings.probe)
+    agrees = sample.labels == meetings.true
+    remedy = "Check that its classes are numbered like the others'."
+    parts = (part._replace(remedy=remedy) for part in _parts_of_images(sample, agrees))
+    return _worst(parts, sample, agrees, "have the class of the object that they land on")
+
+
+def _worst(parts: Iterator[_Part], sample: Sample, succeeds: Flags, success: str) -> CodedWarning | None:
+    if succeeds.all() or not succeeds.any():
         return None
-    odds, part = max(
-        ((_odds_of_failing(sample.probes.image, lands, part.probes), part) for part in _parts(sample, lands)),
-        key=lambda scored: scored[0],
-    )
+    scored = ((_odds_of_failing(sample.probes.image, succeeds, part.probes), part) for part in parts)
+    odds, part = max(scored, key=lambda pair: pair[0])
     if odds < _ODDS:
         return None
     return warning_codes.PART_UNMATCHED.saying(
-        f"Of the {part.probes.sum():,} confident boxes of {sample.predictions.origin} {part.name}, "
-        f"{lands[part.probes].sum():,} land on an object, against {lands[~part.probes].mean():.0%} of the others. "
+        f"Of {part.probes.sum():,} confident boxes of {sample.predictions.origin} {part.name}, "
+        f"{succeeds[part.probes].sum():,} {success}, against {succeeds[~part.probes].mean():.0%} of the others. "
         f"{part.remedy}"
     )
 
@@ -65,7 +79,7 @@ def _evidence_per_image(image: Indices, lands: Flags, sound_share: float) -> Flo
     return np.asarray(evidence / np.maximum(np.bincount(image) / _MOST_PER_IMAGE, 1))
 
 
-def _parts(sample: Sample, lands: Flags) -> Iterator[_Part]:
+def _parts_of_images(sample: Sample, lands: Flags) -> Iterator[_Part]:
     """Of parts that hold the same probes, the earlier names the likelier cause."""
     for shard in _rarely_landing(sample.probes.shard, lands):
         yield _Part(f"in {sample.shards[shard]}", sample.probes.shard == shard, "Check how that part was written.")
@@ -75,6 +89,9 @@ def _parts(sample: Sample, lands: Flags) -> Iterator[_Part]:
     yield _Part("on landscape images", ~portrait, remedy)
     if sample.images_are_ordered:
         yield _worst_stretch(sample, lands)
+
+
+def _classes(sample: Sample, lands: Flags) -> Iterator[_Part]:
     labels = sample.labels + 1  # those of unknown classes come first
     for place in _rarely_landing(labels, lands):
         if place and sample.is_chosen[place - 1] and sample.objects_of_class[place - 1] >= _FEWEST_UNLABELLED:
@@ -158,6 +175,6 @@ def unpredicted_classes(sample: Sample) -> CodedWarning | None:
     if "only_classes" in sample.options:
         remedy = f"name its own with {spell('only_classes')}"
     return warning_codes.CLASSES_UNPREDICTED.saying(
-        f"{sample.predictions.origin} has no prediction at all for {len(names):,} of {(objects > 0).sum():,} classes "
+        f"In {sample.predictions.origin}, there is no box at all for {len(names):,} of {(objects > 0).sum():,} classes "
         f"with objects ({examples(names)}), which lowers mAP. If the detector does not know them, {remedy}."
     )

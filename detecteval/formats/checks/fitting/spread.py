@@ -13,7 +13,8 @@ _NEARLY_AS_SURE = 0.8  # the weak echoes of a detector that needs no suppression
 _MOST_ECHOES = 0.25
 _FEWEST_ECHOES = 8
 _PROBES_COMPARED = 1000
-_OUT_OF_REACH = 0.3  # the share of the objects
+_OUT_OF_REACH = 0.2  # the share of the objects
+_FEWEST_BEYOND = 10
 _FEWEST_PROBES = 20
 
 
@@ -39,14 +40,19 @@ def one_corner(sample: Sample) -> CodedWarning | None:
     probes = sample.probes
     if probes.image.size < _FEWEST_PROBES:
         return None
-    reach = (probes.box[:, :2] + probes.box[:, 2:]).max(axis=0)
     has_probe = np.bincount(probes.image, minlength=len(sample.sizes)) > 0
-    box = sample.objects.box[has_probe[sample.objects.image]]
-    beyond = (box[:, :2] + box[:, 2:] / 2 > reach).any(axis=1)
-    if beyond.sum() < max(_OUT_OF_REACH * len(box), _FEWEST_PROBES / 2):
+    answered = has_probe[sample.objects.image]
+    true_corners = sample.objects.box[answered, :2]
+    corners = probes.box[:, :2]
+    # Tiles may be of one size, or one share of each image.
+    in_pixels = true_corners > corners.max(axis=0)
+    in_shares = true_corners / sample.sizes[sample.objects.image[answered]] > (corners / sample.probe_sizes).max(axis=0)
+    beyond = max(in_pixels.any(axis=1), in_shares.any(axis=1), key=np.sum)
+    # By chance, each of the four limits leaves about one object in as many as there are probes beyond it.
+    if beyond.sum() < _FEWEST_BEYOND or beyond.mean() < max(_OUT_OF_REACH, _FEWEST_BEYOND / len(corners)):
         return None
     return warning_codes.BOXES_IN_ONE_CORNER.saying(
-        f"The confident boxes of {sample.predictions.origin} all lie in the top left {reach[0]:.4g} x "
-        f"{reach[1]:.4g} of their images, and {beyond.mean():.0%} of the objects lie beyond. If the detector saw "
+        f"The confident boxes of {sample.predictions.origin} keep to the left or the top of their images, and "
+        f"{beyond.mean():.0%} of the objects lie beyond them all. If the detector saw "
         "tiles or crops, add each one's offset to its boxes."
     )
