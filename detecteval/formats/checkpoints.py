@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from detecteval.data.problems import InputError, valid_unicode
-from detecteval.formats.files.decoding import plain_suffix
+from detecteval.formats.files.decoding import plain_stem, plain_suffix
 from detecteval.formats.files.patterns import matching
 from detecteval.formats.readers.registry import BOX_SUFFIXES
 
@@ -86,7 +86,7 @@ def _may_be_checkpoint(path: Path) -> bool:
 def _stem(path: Path) -> str:
     if os.path.isdir(path):  # noqa: PTH112  (unlike Path's method, it accepts a name that is too long)
         return path.absolute().name
-    return Path(path.name.removesuffix(".gz")).stem
+    return plain_stem(path)
 
 
 def _names(paths: list[Path]) -> list[str]:

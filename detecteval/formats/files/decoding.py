@@ -30,7 +30,16 @@ def unreadable(path: object, error: OSError) -> InputError:
 
 def plain_suffix(path: Path) -> str:
     """The suffix in lower case, looking through `.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return _without_gz(path).suffix.lower()
+
+
+def plain_stem(path: Path) -> str:
+    """The name without its `plain_suffix`, and without `.gz`."""
+    return _without_gz(path).stem
+
+
+def _without_gz(path: Path) -> Path:
+    return Path(path.stem) if path.suffix.lower() == ".gz" else path
 
 
 def read_bytes(path: Path | str) -> bytes:

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 from detecteval.data import warning_codes
 from detecteval.data.problems import CodedWarning, InputError, counted
+from detecteval.formats.files.decoding import plain_stem
 from detecteval.formats.files.folders import files_under, with_suffix
 from detecteval.formats.files.markup import read_xml
 from detecteval.formats.readers.voc_boxes import is_rotated, upright_corners
@@ -21,8 +22,7 @@ def read(path: Path, side: Side) -> Source:
     if path.is_dir():
         return _read_folder(_inner_root(path), side)
     refuse_split_of_one_file(path, side)
-    stem = path.name.removesuffix(".gz").rpartition(".")[0]
-    return _read_files({stem: str(path)}, str(path), side)
+    return _read_files({plain_stem(path): str(path)}, str(path), side)
 
 
 def _inner_root(folder: Path) -> Path:

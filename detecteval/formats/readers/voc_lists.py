@@ -10,7 +10,7 @@ from detecteval.data import warning_codes
 from detecteval.data.keys import stem_of, to_name
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.data.spelling import spell
-from detecteval.formats.files.decoding import plain_suffix, read_text
+from detecteval.formats.files.decoding import plain_stem, plain_suffix, read_text
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.splits import purpose_of, wanted_split, warnings_of_pooling
 
@@ -47,12 +47,8 @@ def _lists_in(root: Path) -> dict[str, Path]:
     for folder in _FOLDERS_OF_LISTS:
         for file in sorted((root / folder).glob("*")):
             if plain_suffix(file) == ".txt" and file.is_file():
-                lists.setdefault(_split_of(file), file)
+                lists.setdefault(plain_stem(file), file)
     return lists
-
-
-def _split_of(listing: Path) -> str:
-    return Path(listing.name.removesuffix(".gz")).stem
 
 
 def only_listed(listing: Path, annotations: dict[str, str], images: dict[str, str], side: Side) -> Listed:
@@ -134,7 +130,7 @@ class _Stems:
     def _in_folder_of_split(self) -> list[str]:
         """ImageNet keeps the files of ImageSets/DET/val.txt under DET/val."""
         task = self._listing.parent.name
-        split = _split_of(self._listing)
+        split = plain_stem(self._listing)
         for folder in (f"{task}/{split}/", f"{task}/", f"{split}/"):
             if inside := [name for name in self._exact if name.startswith(folder)]:
                 return inside

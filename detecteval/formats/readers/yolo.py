@@ -6,7 +6,7 @@ from pathlib import Path
 
 from detecteval.data.keys import Key
 from detecteval.data.problems import InputError, examples
-from detecteval.formats.files.decoding import plain_suffix, read_bytes
+from detecteval.formats.files.decoding import plain_stem, plain_suffix, read_bytes
 from detecteval.formats.readers.class_files import read_files_of_classes
 from detecteval.formats.readers.darknet_settings import files_of_darknet
 from detecteval.formats.readers.yolo_folders import files_of_root
@@ -67,8 +67,7 @@ def _files_named_by(path: Path, side: Side) -> DataSetFiles:
     refuse_split_of_one_file(path, side)
     if not side.scored and lists_images(path):
         return files_of_list(path, side)
-    stem = path.name.removesuffix(".gz").rpartition(".")[0]
-    return DataSetFiles(labels={stem: str(path)}, images={})
+    return DataSetFiles(labels={plain_stem(path): str(path)}, images={})
 
 
 def _files_under_root(root: Path, side: Side) -> DataSetFiles:
