@@ -6,9 +6,16 @@ from detecteval.data.keys import stem_of
 from detecteval.data.problems import InputError
 from detecteval.formats.files.folders import files_under, folders_in
 from detecteval.formats.readers.yolo_lists import files_of_list
-from detecteval.formats.readers.yolo_paths import DataSetFiles, image_twins, label_files, label_folders, lists_images
+from detecteval.formats.readers.yolo_paths import (
+    DataSetFiles,
+    files_of_image_tree,
+    image_twins,
+    label_files,
+    label_folders,
+    lists_images,
+)
 from detecteval.formats.source.class_names import Names, read_names
-from detecteval.formats.source.image_files import images_among, images_under
+from detecteval.formats.source.image_files import images_among
 from detecteval.formats.source.image_paths import IMAGE_FOLDERS, LABEL_FOLDER, path_parts, place_of
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.splits import no_such_split, purpose_of, usual_splits, wanted_split, warnings_of_pooling
@@ -74,13 +81,12 @@ def files_of_image_folder(place: Path, origin: Path) -> DataSetFiles:
         place = _subfolder_or_itself(place, *IMAGE_FOLDERS)
     else:
         folders = label_folders(place)
-    images = images_under(place) if place.is_dir() else {}
     for folder in filter(Path.is_dir, folders):
         if labels := label_files(files_under(folder)):
-            return DataSetFiles(labels, images)
+            return files_of_image_tree(place, labels)
     if not folders[0].is_dir():
         raise InputError(f"{origin}: the labels of {place} belong in {folders[0]}, which is missing. Put them there.")
-    return DataSetFiles({}, images)
+    return files_of_image_tree(place, {})
 
 
 def files_in_folder(folder: Path, root: Path, side: Side) -> DataSetFiles:
@@ -90,7 +96,9 @@ def files_in_folder(folder: Path, root: Path, side: Side) -> DataSetFiles:
     names = _names_in(folder, root, labels, side)
     for twin in image_twins(folder.relative_to(root)):
         if (root / twin).is_dir():
-            return DataSetFiles(labels, images_under(root / twin), names)
+            if side.scored:  # what lies beside the images is the truth
+                return DataSetFiles(labels, {}, names)
+            return files_of_image_tree(root / twin, labels)._replace(names=names)
     images = images_among(files)
     if labels.keys() <= set(map(stem_of, images)):
         return DataSetFiles(labels, images, names)

@@ -82,8 +82,6 @@ def _labels_of(images: list[Path], folder: Path) -> dict[Path, str]:
         for suffix in _LABEL_SUFFIXES:
             files = {image: str(place / (image.stem + suffix)) for image in images if image not in labels}
             labels |= {image: file for image, file in files.items() if _is_file(file)}
-        if labels:
-            break
     return labels
 
 

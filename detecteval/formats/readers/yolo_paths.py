@@ -8,8 +8,9 @@ from typing import NamedTuple
 from detecteval.data.keys import stem_of
 from detecteval.data.problems import CodedWarning
 from detecteval.formats.files.decoding import first_text
-from detecteval.formats.files.folders import with_suffix
+from detecteval.formats.files.folders import files_under, with_suffix
 from detecteval.formats.source.class_names import Names
+from detecteval.formats.source.image_files import images_among
 from detecteval.formats.source.image_paths import IMAGE_FOLDERS, LABEL_FOLDER
 
 _STEMS_OF_NOTES = re.compile(r"classes|names|labels|train|val|valid|test|readme.*|license|notes", re.IGNORECASE)
@@ -36,7 +37,7 @@ class DataSetFiles(NamedTuple):
 
 
 def label_folders(images: Path) -> list[Path]:
-    """Where the labels of a folder of images may be; the first that has any is the one."""
+    """Where the labels of a folder of images may be; each image takes the first that has its own."""
     return list(dict.fromkeys([label_twin(images), images]))
 
 
@@ -86,6 +87,20 @@ def _holds_labels(stem: str, path: str) -> bool:
     """Only files with a telling name are opened, since there may be a million others."""
     name = stem.rpartition("/")[2]
     if _STEMS_OF_NOTES.fullmatch(name):
-        lines = first_text(Path(path)).splitlines()[:2]  # the first may be a header
-        return any(map(_ROW_OF_BOX.match, lines))
+        return _starts_with_box(path)
     return not (_STEMS_OF_LISTS.fullmatch(name) and lists_images(Path(path)))
+
+
+def _starts_with_box(path: str) -> bool:
+    lines = first_text(Path(path)).splitlines()[:2]  # the first may be a header
+    return any(map(_ROW_OF_BOX.match, lines))
+
+
+def files_of_image_tree(folder: Path, labels: dict[str, str]) -> DataSetFiles:
+    """The images under `folder`. One that has none of `labels` may have its own beside it, or just a caption."""
+    files = files_under(folder) if folder.is_dir() else {}
+    images = images_among(files)
+    unlabelled = set(map(stem_of, images)) - labels.keys()
+    texts = with_suffix(files, ".txt")
+    beside = {stem: path for stem, path in texts.items() if stem in unlabelled and _starts_with_box(path)}
+    return DataSetFiles(labels | beside, images)
