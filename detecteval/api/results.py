@@ -244,11 +244,14 @@ class Result(Frames, Plotting):
         >>> detecteval.counts(tp=45, fp=10, fn=5, tn=40).report("report").as_posix()
         'report/index.html'
         """
+        return self._report(Path(folder), figures)
+
+    def _report(self, folder: Path, figures: str | Iterable[str], outputs: Iterable[Path] = ()) -> Path:
         from detecteval.report.page import write_report
 
         formats = figure_formats(figures)
         view = view_of(self._curves.for_report(self._document))
-        return write_report(view, self._curves, Path(folder), formats, self._read)
+        return write_report(view, self._curves, folder, formats, self._read, outputs)
 
     def __str__(self) -> str:
         from detecteval.report.blocks import warning_lines

@@ -10,7 +10,7 @@ from detecteval.api.results import Result
 from detecteval.cli.parser import build_parser
 from detecteval.data.files_read import recording
 from detecteval.data.problems import InputError
-from detecteval.report.writers.files import write_whole
+from detecteval.report.writers.files import real_place, write_whole
 
 _ORIGINALS = Path(__file__).parent.parent / "examples"
 # By name: a title, and the command line.
@@ -33,9 +33,10 @@ EXAMPLES = {
 
 
 def demo(folder: Path) -> Result:
-    _write_examples(folder)
+    place = real_place(folder)
+    _write_examples(place)
     examples = {}
-    with contextlib.chdir(folder), recording() as marks:
+    with contextlib.chdir(place), recording() as marks:
         for name, (title, line) in EXAMPLES.items():
             examples[name] = {
                 "title": title,

@@ -9,7 +9,7 @@ from detecteval.cli.commands import COMMANDS
 from detecteval.data.files_read import was_read
 from detecteval.data.keys import stem_of
 from detecteval.data.problems import InputError, counted, examples
-from detecteval.report.writers.files import is_stream, status_of
+from detecteval.report.writers.files import is_stream, real_place, refuse_shared_places, status_of
 
 STANDARD_OUTPUT = "-"
 # Predictions may be several files, and a class may have a star in its name.
@@ -39,28 +39,37 @@ def _matching(given: str) -> list[Path]:
     return matching(given)
 
 
-def check_outputs(options: dict[str, Any], outputs: list[str], report: str | None) -> None:
-    """All that can be told before the run."""
-    if report is not None and status_of(Path(report)) and not Path(report).is_dir():
-        raise InputError(f"{report}: this is a file. Give the report a folder.")
-    paths = [Path(name) for name in outputs if name != STANDARD_OUTPUT]
-    files = [os.path.realpath(path) for path in paths if not is_stream(path)]
-    if len(set(files)) < len(files) or outputs.count(STANDARD_OUTPUT) > 1:
-        raise InputError(f"Two outputs would go to {outputs[0]!r}. Give each its own place.")
-    for output in paths:
-        if output.is_dir():
-            raise InputError(f"{output}: this is a folder. Give the name of a file to write.")
-        if output.is_file() and any(_holds(path, output) for path in _input_paths(options)):
-            raise _among_inputs(output)
-        if output.is_file() and _is_image(output):
-            raise InputError(f"{output}: this is an image, and would be overwritten. Choose another place.")
+def checked_places(options: dict[str, Any], outputs: dict[str, str], report: str | None) -> dict[str, Path]:
+    """Where each of `outputs` goes, unless it is printed. Refuses all that can be told before the run."""
+    if report is not None:
+        folder = real_place(Path(report))
+        if status_of(folder) and not folder.is_dir():
+            raise InputError(f"{report}: this is a file. Give the report a folder.")
+    places = {kind: real_place(Path(name)) for kind, name in outputs.items() if name != STANDARD_OUTPUT}
+    if len(outputs) - len(places) > 1:
+        raise InputError(f"Two outputs would go to {STANDARD_OUTPUT!r}. Give each its own place.")
+    files = [place for place in places.values() if not is_stream(place)]
+    for position, file in enumerate(files):
+        refuse_shared_places([file], files[:position])
+    for place in places.values():
+        _refuse_loss(place, options)
+    return places
 
 
-def refuse_files_read(outputs: Iterable[str], marks: Collection[int]) -> None:
+def _refuse_loss(place: Path, options: dict[str, Any]) -> None:
+    if place.is_dir():
+        raise InputError(f"{place}: this is a folder. Give the name of a file to write.")
+    if place.is_file() and any(_holds(path, place) for path in _input_paths(options)):
+        raise _among_inputs(place)
+    if place.is_file() and _is_image(place):
+        raise InputError(f"{place}: this is an image, and would be overwritten. Choose another place.")
+
+
+def refuse_files_read(places: Iterable[Path], marks: Collection[int]) -> None:
     """Only the run shows which files a data.yaml or a list leads to."""
-    for name in outputs:
-        if name != STANDARD_OUTPUT and was_read(name, marks):
-            raise _among_inputs(name)
+    for place in places:
+        if was_read(place, marks):
+            raise _among_inputs(place)
 
 
 def _among_inputs(output: object) -> InputError:

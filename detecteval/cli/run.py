@@ -8,7 +8,7 @@ from detecteval.analysis.document import Document
 from detecteval.analysis.requirements import Requirement
 from detecteval.api.results import Result, figure_formats
 from detecteval.cli import console
-from detecteval.cli.places import STANDARD_OUTPUT, check_outputs, expand_patterns, refuse_files_read
+from detecteval.cli.places import STANDARD_OUTPUT, checked_places, expand_patterns, refuse_files_read
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.report.blocks import warning_lines
@@ -24,19 +24,19 @@ def run(options: dict[str, Any]) -> bool:
         Requirement.parse(expression)
     report, figures = _take_report_options(options)
     expand_patterns(options)
-    check_outputs(options, list(outputs.values()), report)
+    places = checked_places(options, outputs, report)
 
     page = None
     with console.progress():
         result = call(options)
-        refuse_files_read(outputs.values(), result._read)
+        refuse_files_read(places.values(), result._read)
         if report is None:
             result = result.require(*requirements)
         else:
             result = result.with_errors().require(*requirements)
-            page = result.report(report, figures=figures)
+            page = result._report(Path(report), figures, places.values())
 
-    _write_files(result._document, outputs, details)
+    _write_files(result._document, places, details)
     _print(result._document, outputs, details, page)
     console.show_warnings(result._document)
     return result.passed
@@ -62,14 +62,9 @@ def _take_report_options(options: dict[str, Any]) -> tuple[str | None, list[str]
     return folder, figure_formats(options.pop("figures", "svg"))
 
 
-def _write_files(document: Document, outputs: dict[str, str], details: bool) -> None:
-    for kind, name in outputs.items():
-        if name == STANDARD_OUTPUT:
-            continue
-        if kind == "json":
-            write_whole(Path(name), json_bytes(document))
-        else:
-            write_whole(Path(name), _markdown(document, details).encode())
+def _write_files(document: Document, places: dict[str, Path], details: bool) -> None:
+    for kind, place in places.items():
+        write_whole(place, json_bytes(document) if kind == "json" else _markdown(document, details).encode())
 
 
 def _print(document: Document, outputs: dict[str, str], details: bool, page: Path | None) -> None:

@@ -134,3 +134,37 @@ def test_a_read_only_file_stays(cli):
 def test_a_pattern_may_stand_for_one_file(cli):
     assert cli("check", "tr*.csv", "parts/*", "--json", "-").json["summary"]["predictions"] == 2
     assert "fits 2 files" in cli("classify", "parts/*.csv").err
+
+
+@pytest.mark.parametrize("output", ["nope/../truth.csv", "nope/../parts/0.csv", "r/../truth.csv", "nope/../a.jpg"])
+def test_a_missing_folder_hides_no_input(cli, output):
+    kept = Path(os.path.normpath(output))
+    write(Path("a.jpg"), "no picture")
+    before = kept.read_bytes()
+    assert (cli(*EVALUATE, "--json", output, "--report", "r").status, kept.read_bytes()) == (2, before)
+
+
+@pytest.mark.parametrize(("arguments", "name"), [((*EVALUATE, "--report"), "index.html"), (("demo",), "plastic.csv")])
+def test_a_missing_folder_hides_no_file_of_the_user(cli, arguments, name):
+    own = write(Path("mine", name), "my own")
+    assert (cli(*arguments, "nope/../mine").status, own.read_text()) == (2, "my own")
+
+
+def test_a_report_through_a_missing_folder_is_found_and_replaced():
+    result = detecteval.counts(tp=1, fp=1, fn=1, tn=1)
+    assert result.report("nope/../r").samefile(result.report("nope/../r"))
+
+
+@pytest.mark.parametrize(
+    "output", ["r/index.html", "nope/../r/result.json", "r/.detecteval-files", "r/figures", "r/index.html/x", "r"]
+)
+def test_an_output_is_none_of_the_reports_files(cli, output):
+    run = cli(*EVALUATE, "--json", output, "--report", "r")
+    assert (run.status, Path("r").exists()) == (2, False)
+    assert "its own place" in run.err
+
+
+def test_another_output_may_lie_in_the_reports_folder(cli):
+    for _ in range(2):
+        assert cli(*EVALUATE, "--json", "r/mine.json", "--markdown", "r/figures/mine.md", "--report", "r").status == 0
+    assert Path("r/mine.json").read_text().startswith("{")

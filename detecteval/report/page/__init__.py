@@ -20,17 +20,24 @@ from detecteval.report.page.content import (
 )
 from detecteval.report.page.exports import table_files
 from detecteval.report.views.base import View, finding
-from detecteval.report.writers.files import json_bytes
+from detecteval.report.writers.files import json_bytes, real_place
 from detecteval.report.writers.folders import write_folder
 from detecteval.report.writers.markup import as_html
 
 _PAGE = "index.html"
 
 
-def write_report(view: View, curves: Curves, folder: Path, formats: Sequence[str], read: Collection[int] = ()) -> Path:
-    """`read` marks the files that the result was made from."""
-    write_folder(folder, dict(_files(view, curves, formats)), last=_PAGE, read=read)
-    return folder / _PAGE
+def write_report(
+    view: View,
+    curves: Curves,
+    folder: Path,
+    formats: Sequence[str],
+    read: Collection[int] = (),
+    outputs: Iterable[Path] = (),
+) -> Path:
+    """`read` marks the files that the result was made from. `outputs` are those that the run will write besides."""
+    write_folder(folder, dict(_files(view, curves, formats)), last=_PAGE, read=read, outputs=outputs)
+    return real_place(folder) / _PAGE
 
 
 def _files(view: View, curves: Curves, formats: Sequence[str]) -> Iterator[tuple[str, bytes]]:

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import stat
+from collections.abc import Iterable
 from pathlib import Path
 
 from detecteval.data.problems import InputError
@@ -38,6 +39,21 @@ def status_of(path: Path) -> os.stat_result | None:
         return None
     except OSError as error:
         raise cannot_write(path, error) from None
+
+
+def real_place(path: Path) -> Path:
+    """Where an output goes, for checks and writing alike. The system finds nothing at nope/../a, though a may exist."""
+    return path if status_of(path) else Path(os.path.realpath(path))
+
+
+def refuse_shared_places(outputs: Iterable[Path], others: Iterable[Path]) -> None:
+    """All are files to be written. So no output may be one of `others`, or hold one, or lie under one."""
+    taken = {Path(os.path.realpath(other)): other for other in others}
+    for output in outputs:
+        place = Path(os.path.realpath(output))
+        for other_place, other in taken.items():
+            if place.is_relative_to(other_place) or other_place.is_relative_to(place):
+                raise InputError(f"Two outputs would go to {min(output, other)}. Give each its own place.")
 
 
 def is_stream(path: Path) -> bool:

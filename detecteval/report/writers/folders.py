@@ -11,7 +11,7 @@ from pathlib import Path
 
 from detecteval.data.files_read import was_read
 from detecteval.data.problems import InputError, examples
-from detecteval.report.writers.files import cannot_write, status_of
+from detecteval.report.writers.files import cannot_write, real_place, refuse_shared_places
 
 # Lists the files that `write_folder` wrote, which are the only ones that it may replace or remove.
 _INVENTORY = ".detecteval-files"
@@ -19,9 +19,12 @@ _SCRATCH = ".detecteval-part-"
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes], *, last: str, read: Collection[int] = ()) -> None:
-    """Nothing moves until all is written. `read` marks the run's inputs, which stay as they are."""
-    status_of(folder)
+def write_folder(
+    folder: Path, files: Mapping[str, bytes], *, last: str, read: Collection[int] = (), outputs: Iterable[Path] = ()
+) -> None:
+    """Nothing moves until all is written. `read` marks the run's inputs, and `outputs` are its other files."""
+    folder = real_place(folder)
+    refuse_shared_places(outputs, [folder / name for name in (*files, _INVENTORY)])
     try:
         earlier = _inventory_of(folder)
         inputs = {name for name in earlier if was_read(folder / name, read)}
