@@ -31,9 +31,13 @@ def read_truth(given: object, reading: Reading) -> Source:
     return _checked(source, side)
 
 
+def predicting_side(truth: Source, reading: Reading) -> Side:
+    return reading.side(scored=True)._replace(truth=truth, pose=truth.pose, offset=reading.options["class_offset"])
+
+
 def read_predictions(given: object, name: str, truth: Source, reading: Reading) -> Source:
     options = reading.options
-    side = reading.side(scored=True)._replace(name=name, pose=truth.pose, offset=options["class_offset"])
+    side = predicting_side(truth, reading)._replace(name=name)
     source = _with_ids_to_join(_read_side(given, side), truth, reading)
     if source.offset != side.offset:  # a reader that names the classes has shifted them already
         source = _shifted(source, truth, side.offset)

@@ -50,7 +50,7 @@ def source_of_table(table: Table, side: Side) -> Source:
     table = with_usual_header(without_totals(table), side)  # label files do not come through read_table
     source = rows_of_split(_all_rows(table, side), table, side)
     if np.isnan(source.box[:, 0]).any():
-        source = without_markers(source, classless="class" not in map(role_of, table.header))
+        source = without_markers(source, table, side)
     # Only now, since the class of a marker may be blank.
     return dataclasses.replace(
         source, faults=_blank_faults(source.classes, source.label, "class") | dict(source.faults)

@@ -1,10 +1,13 @@
 """What the readers are asked for."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple, Unpack, cast
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, cast
 
 from detecteval.options.option import declarations
 from detecteval.options.reading import ReadingOptions
+
+if TYPE_CHECKING:
+    from detecteval.formats.source.source import Source
 
 
 class Reading(NamedTuple):
@@ -47,6 +50,16 @@ class Side(NamedTuple):
     name: str  # for messages, where there is no path
     offset: int = 0  # to add to class numbers before they are named
     pose: int = 0  # how many numbers of keypoints follow a box in the truth's text files
+    truth: "Source | None" = None  # for predictions whose files can be read in two ways
+
+    def true_classes_among(self, names: Iterable[str]) -> set[str]:
+        """Those that are, in any case, the name or id of a class with objects, or that are renamed to one."""
+        if self.truth is None:
+            return set()
+        classes = [self.truth.classes[code] for code in set(self.truth.label.tolist())]
+        spellings = [*(self.options["rename"] or ()), *(part for key in classes for part in key if part is not None)]
+        known = {str(spelling).casefold() for spelling in spellings}
+        return {name for name in names if name.casefold() in known}
 
     @property
     def options(self) -> ReadingOptions:

@@ -265,13 +265,27 @@ def test_two_class_columns_that_cut_across_each_other():
 @pytest.mark.parametrize(
     ("text", "columns"),
     [
-        ("a cat .9 nan nan nan nan", "image,class,score,x,y,w,h"),
+        ("a normal .9 nan nan nan nan", "image,class,score,x,y,w,h"),
         ("image,x,y,w,h,score\na,1,1,5,5,.9\na,NaN,NaN,NaN,NaN,NaN", None),
     ],
 )
 def test_a_row_of_nan_is_no_marker(text, columns, tmp_path):
     with pytest.raises(InputError, match=r"(?i)nan"):
         detecteval.evaluate(TRUTH, write(tmp_path / "p.csv", text + "\n"), pred_columns=columns)
+
+
+@pytest.mark.parametrize("real_in", ["the truth", "the predictions"])
+def test_a_scored_row_of_a_real_class_is_no_marker(real_in):
+    truth = SCORED | {"class": ["normal" if real_in == "the truth" else "cat", "dog"]}
+    found = {"image": ["a.jpg", "b.jpg"], "class": ["dog" if real_in == "the truth" else "normal", "normal"]}
+    with pytest.raises(InputError, match=r"(?i)nan"):
+        detecteval.evaluate(truth, found | {"score": [0.9, 0.8]} | {side: [10, float("nan")] for side in "xywh"})
+
+
+@pytest.mark.parametrize("marker", ["No finding,,,,,0.99", "normal,,,,,", ",,,,,0"])
+def test_a_marker_among_predictions_may_have_a_score(marker, tmp_path):
+    rows = f"image,class,x,y,w,h,score\na.jpg,cat,10,20,30,40,0.9\nb.jpg,{marker}\n"
+    assert detecteval.evaluate(TRUTH, write(tmp_path / "p.csv", rows)).summary["AP"] == pytest.approx(1 / 2)
 
 
 def test_a_named_marker_among_class_numbers(tmp_path):
