@@ -10,46 +10,68 @@ import numpy as np
 
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Array
-from detecteval.data.keys import Key, to_id, to_name
+from detecteval.data.keys import Key, stem_of, to_id, to_name
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
-from detecteval.formats.files.decoding import read_text
-from detecteval.formats.readers.box_columns import named_roles
+from detecteval.formats.files.decoding import first_text, read_text
+from detecteval.formats.files.numbers import number_of
+from detecteval.formats.readers.box_columns import ONLY_CLASS, named_roles
 from detecteval.formats.readers.yolo_labels import read_text_boxes
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
+from detecteval.formats.tables.delimited import split_line
 
 _KIT_COLUMNS = "image,score,xmin,ymin,xmax,ymax"
+_ROWS_SEEN = 5  # of each file, to tell what it is
+_LARGEST_FRACTION = 2  # a box may reach out of its image
 # As in comp4_det_test_cat, comp4_SALT_det_val_cat, det_test_cat and DOTA's Task2_plane.
 _KIT_NAME = re.compile(
     r"(?P<run>(.*/)?(comp\d[^/]*?_det_[^/_]+_|(det_(train|val|test)[^/_]*|Task[12])_(?=[^\W\d])))(?P<label>[^/]+)"
 )
 
 
-def read_files_of_classes(files: Mapping[str, str], origin: str, side: Side) -> Source | None:
-    """None unless the names of `files`, which are without suffix, say their classes."""
-    if not _may_hold_classes(side):
-        return None
-    matches = [match for match in map(_KIT_NAME.fullmatch, files) if match]
-    if matches:
-        _refuse_unreadable_runs(matches, origin, side)
-        of_class = {match["label"]: files[match.string] for match in matches}
-        source = _joined(_read_each(of_class, side._replace(columns=side.columns or _KIT_COLUMNS)), origin)
-        others = sorted(files.keys() - {match.string for match in matches})
-        return source.with_warnings(*_warnings_of_others(others, origin))
-    is_numbered = len({re.sub(r"\d+", "", name) for name in files}) < 2
-    if side.columns is None or is_numbered or any("/" in name for name in files):
-        return None
-    # Files such as cat.txt and dog.txt could be parts of one set too, but those would share no image.
-    parts = _read_each(files, side)
-    images = [image for part in parts.values() for image in set(part.images)]
-    return _joined(parts, origin) if len(set(images)) < len(images) else None
-
-
-def _may_hold_classes(side: Side) -> bool:
+def are_files_of_classes(files: Mapping[str, str], side: Side) -> bool:
+    """`files` are by their names without suffix. A name alone proves nothing: an image or a part may have any."""
+    if side.truth is None:
+        return False
+    matches = _kit_matches(files)
     if side.columns is None:
-        return side.scored
+        return bool(matches) and _hold_kit_rows(matches, files, side.truth, side)
     roles = named_roles(side)
-    return "image" in roles and "class" not in roles
+    # Plain numbers are more often those of parts than of classes.
+    labels = [match["label"] for match in matches] or [name for name in files if not name.isdigit()]
+    return "image" in roles and "class" not in roles and bool(side.true_classes_among(labels) - {ONLY_CLASS})
+
+
+def _kit_matches(files: Mapping[str, str]) -> list[re.Match[str]]:
+    return [match for match in map(_KIT_NAME.fullmatch, files) if match]
+
+
+def _hold_kit_rows(matches: Sequence[re.Match[str]], files: Mapping[str, str], truth: Source, side: Side) -> bool:
+    """Rather than YOLO's. The first field cannot tell, since an image may be a number, and a class a name."""
+    images = {stem_of(str(key)).rpartition("/")[2] for key in truth.images}
+    if any(match.string.rpartition("/")[2] in images for match in matches):
+        return False
+    rows = [row for match in matches for row in first_text(Path(files[match.string])).splitlines()[:_ROWS_SEEN]]
+    if rows:
+        return any(map(_has_corner_in_pixels, rows))
+    return bool(side.true_classes_among(match["label"] for match in matches))
+
+
+def _has_corner_in_pixels(row: str) -> bool:
+    """Where the kit has xmax and ymax, YOLO has fractions or a score."""
+    corner = split_line(row)[4:6]
+    return len(corner) == 2 and all(number_of(cell) > _LARGEST_FRACTION for cell in corner)
+
+
+def read_files_of_classes(files: Mapping[str, str], origin: str, side: Side) -> Source:
+    matches = _kit_matches(files)
+    if not matches:
+        return _joined(_read_each(files, side), origin)
+    _refuse_unreadable_runs(matches, origin, side)
+    of_class = {match["label"]: files[match.string] for match in matches}
+    source = _joined(_read_each(of_class, side._replace(columns=side.columns or _KIT_COLUMNS)), origin)
+    others = sorted(files.keys() - {match.string for match in matches})
+    return source.with_warnings(*_warnings_of_others(others, origin))
 
 
 def _refuse_unreadable_runs(matches: Sequence[re.Match[str]], origin: str, side: Side) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from detecteval.data.keys import Key
 from detecteval.data.problems import InputError, examples
 from detecteval.formats.files.decoding import plain_stem, plain_suffix, read_bytes
-from detecteval.formats.readers.class_files import read_files_of_classes
+from detecteval.formats.readers.class_files import are_files_of_classes, read_files_of_classes
 from detecteval.formats.readers.darknet_settings import files_of_darknet
 from detecteval.formats.readers.yolo_folders import files_of_root
 from detecteval.formats.readers.yolo_labels import read_text_boxes
@@ -30,8 +30,9 @@ def read(path: Path, side: Side) -> Source:
     if not files.labels and not files.images and not side.scored:
         raise InputError(f"{path}: holds no label files (.txt, .xml or .json). Give the folder of the labels.")
     pose = files.pose or side.pose or pose_in(side.options["names"], side)
-    source = read_files_of_classes(files.labels, str(path), side)
-    if source is None:
+    if are_files_of_classes(files.labels, side):
+        source = read_files_of_classes(files.labels, str(path), side)
+    else:
         source = read_text_boxes(files.labels, str(path), side, pose)
     source = source.with_warnings(*files.warnings)
     source = _with_declared_classes(source, files, side)

@@ -217,3 +217,25 @@ def test_settings_without_any_split():
     tree({"data.yaml": "names: [cat]"})
     with pytest.raises(InputError, match="val: images/val"):
         detecteval.check("data.yaml")
+
+
+@pytest.mark.parametrize("truth", ["set/val.txt", "set/list.yaml", "set/folder.yaml", "root"])
+def test_each_image_finds_its_own_labels(truth):
+    root = Path(truth).parts[0]
+    tree({f"{root}/images/val/{name}.jpg": None for name in "abc"})
+    tree({f"{root}/labels/val/a.txt": LEFT, f"{root}/images/val/b.txt": RIGHT})
+    tree({f"{root}/images/val/a.txt": f"{LEFT}\n{RIGHT}", f"{root}/images/val/c.txt": "a photo of nothing"})
+    tree({"set/list.yaml": "val: val.txt", "set/folder.yaml": "val: images/val"})
+    tree({"set/val.txt": "images/val/a.jpg\nimages/val/b.jpg"})
+    assert counts(truth)[1] == 2
+
+
+@pytest.mark.parametrize("name", ["Task1_frame0", "Task2_cat", "det_test_image", "comp4_det_test_cat"])
+@pytest.mark.parametrize("is_annotated", [True, False])
+def test_an_image_may_be_named_like_a_file_of_one_class(name, is_annotated):
+    tree({"truth/a.txt": LEFT, "found/a.txt": f"{LEFT} .5", f"found/{name}.txt": f"{RIGHT} .9"})
+    if is_annotated:
+        tree({f"truth/{name}.txt": RIGHT})
+    assert detecteval.evaluate("truth", "found", names=["cat"]).summary["AP"] == pytest.approx(
+        1 if is_annotated else 0.5
+    )
