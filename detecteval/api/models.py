@@ -3,11 +3,12 @@
 import contextlib
 import os
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from detecteval.analysis.matched import Matched
 from detecteval.api.job import Job
 from detecteval.api.workers import run_tasks
+from detecteval.formats.read_side import predicting_side
 from detecteval.options.inputs import Executor, PredictionsInput
 
 if TYPE_CHECKING:
@@ -19,7 +20,9 @@ def match_models(
     job: Job, models: Mapping[str, PredictionsInput], executor: Executor | None = None
 ) -> Iterator[tuple[str, Matched]]:
     """One model at a time. Only one that was read whole, and here, keeps its boxes."""
-    shards = {name: _shards_of(given) for name, given in models.items()}
+    found = {name: _input_and_shards(job, name, given) for name, given in models.items()}
+    models = {name: given for name, (given, _) in found.items()}
+    shards = {name: parts for name, (_, parts) in found.items()}
     if executor is None and len(models) == 1 and not any(shards.values()):
         ((name, given),) = models.items()
         yield name, job.match(job.loader.load(given, name))
@@ -55,12 +58,17 @@ def _match_surveyed(
             yield name, match_shards(job, surveys[name], shares[name], executor) if shards[name] else next(unsharded)
 
 
-def _shards_of(given: PredictionsInput) -> "Shards | None":
+def _input_and_shards(job: Job, name: str, given: PredictionsInput) -> tuple[Any, "Shards | None"]:
+    """What to read, and its parts if it is to be read in parts."""
     if isinstance(given, str | os.PathLike) and os.path.isfile(given):  # noqa: PTH113
-        return None  # spares the usual case the import
-    from detecteval.formats.shards import find_shards
+        return given, None  # spares the usual case the import
+    from detecteval.formats.shards import find_shards, picked_by_class
 
-    return find_shards(given)
+    shards = find_shards(given)
+    side = predicting_side(job.loader.truth, job.loader.reading)
+    origin = str(given) if isinstance(given, str | os.PathLike) else name
+    picked = picked_by_class(shards, origin, side) if shards else None
+    return (picked, None) if picked else (given, shards)
 
 
 def _match_whole(job: Job, given: PredictionsInput, name: str, ticket: "Ticket | None", stays_here: bool) -> Matched:

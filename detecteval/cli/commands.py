@@ -61,7 +61,7 @@ class Command(NamedTuple):
 
 
 _TRUTH = Positional("truth", "TRUTH", "The true objects.")
-_PREDICTIONS = Positional("predictions", "PREDICTIONS", "The detector's results.")
+_PREDICTIONS = Positional("predictions", "PREDICTIONS", "The detector's results: a file, a folder, or its parts.", "+")
 _MODELS = Positional("predictions", "PREDICTIONS", "Each checkpoint's results, or one folder of them.", "+")
 
 COMMANDS = {
@@ -85,7 +85,7 @@ COMMANDS = {
     "check": Command(
         "What was read, and what looks wrong, without scoring.",
         commands.CheckOptions,
-        (_TRUTH, _PREDICTIONS._replace(nargs="?")),
+        (_TRUTH, _PREDICTIONS._replace(nargs="*")),
     ),
     "demo": Command(
         "Write the built-in, constructed examples to a folder and evaluate them.",

@@ -24,6 +24,8 @@ def run(options: dict[str, Any]) -> bool:
         Requirement.parse(expression)
     report, figures = _take_report_options(options)
     expand_patterns(options)
+    if len(options.get("predictions", ())) == 1 and options["command"] != "compare":
+        options["predictions"] = options["predictions"][0]  # it may be a folder, which a list of parts cannot hold
     places = checked_places(options, outputs, report)
 
     page = None

@@ -14,9 +14,11 @@ from detecteval.data.arrays import Floats, Indices, first_of_each
 from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.formats.files.decoding import plain_suffix
+from detecteval.formats.files.folders import PickedFiles, files_under
 from detecteval.formats.files.patterns import matching
 from detecteval.formats.join.classes import find_classes
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
+from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".csv", ".tsv")
@@ -54,6 +56,17 @@ def find_shards(given: Any) -> Shards | None:
     return Shards(paths) if paths else None
 
 
+def picked_by_class(shards: Shards, origin: str, side: Side) -> PickedFiles | None:
+    """Files that are split by class, and not by image, are no shards. They are read together."""
+    if not all(plain_suffix(path) == ".txt" and path.is_file() for path in shards.paths):
+        return None
+    from detecteval.formats.readers.class_files import are_files_of_classes
+    from detecteval.formats.readers.yolo_paths import label_files
+
+    picked = PickedFiles(origin, shards.paths)
+    return picked if are_files_of_classes(label_files(picked.files), side) else None
+
+
 def _is_path(given: Any) -> bool:
     return isinstance(given, str | os.PathLike)
 
@@ -63,7 +76,6 @@ def _files_meant(pattern: str | os.PathLike[str]) -> list[Path]:
 
 
 def _shards_in_folder(folder: Path) -> Shards | None:
-    from detecteval.formats.files.folders import files_under
     from detecteval.formats.readers.registry import detect_format
 
     names = files_under(folder).values()

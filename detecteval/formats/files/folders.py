@@ -1,11 +1,22 @@
 """Listing the files of a folder."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from detecteval.formats.files.decoding import unreadable
 
 _HIDDEN_PREFIXES = (".", "__MACOSX")
+
+
+class PickedFiles:
+    """Files that a pattern or a list picks, to be read as if they were alone in their folder."""
+
+    def __init__(self, origin: str, paths: Iterable[Path]) -> None:
+        self.origin = origin
+        absolute = sorted(map(os.path.abspath, paths))  # a worker may have another working directory
+        folder = os.path.commonpath([Path(path).parent for path in absolute])
+        self.files = {Path(path).relative_to(folder).as_posix(): path for path in absolute}
 
 
 def files_under(folder: Path) -> dict[str, str]:

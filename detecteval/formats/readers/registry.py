@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from detecteval.data.problems import InputError
 from detecteval.formats.files.decoding import first_text, plain_suffix
-from detecteval.formats.files.folders import files_under, with_suffix
+from detecteval.formats.files.folders import PickedFiles, files_under, with_suffix
 from detecteval.formats.files.json_text import JSON_SUFFIXES
 from detecteval.formats.readers.roots import is_voc_root, is_yolo_root
 
@@ -154,6 +154,7 @@ FORMATS: tuple[Format, ...] = (
         suffixes=(".txt",),
         in_folder="*",
         recognises_root=is_yolo_root,
+        recognises_object=lambda given: isinstance(given, PickedFiles),
         positional_rows=True,
     ),
     Format(

@@ -7,12 +7,13 @@ from pathlib import Path
 from detecteval.data.keys import Key
 from detecteval.data.problems import InputError, examples
 from detecteval.formats.files.decoding import plain_stem, plain_suffix, read_bytes
+from detecteval.formats.files.folders import PickedFiles
 from detecteval.formats.readers.class_files import are_files_of_classes, read_files_of_classes
 from detecteval.formats.readers.darknet_settings import files_of_darknet
 from detecteval.formats.readers.yolo_folders import files_of_root
 from detecteval.formats.readers.yolo_labels import read_text_boxes
 from detecteval.formats.readers.yolo_lists import files_of_list
-from detecteval.formats.readers.yolo_paths import DataSetFiles, lists_images
+from detecteval.formats.readers.yolo_paths import DataSetFiles, label_files, lists_images
 from detecteval.formats.readers.yolo_settings import YAML_SUFFIXES, files_of_yaml, pose_in
 from detecteval.formats.source.class_names import read_names, with_names
 from detecteval.formats.source.image_files import with_image_files, with_images_beside
@@ -24,8 +25,10 @@ _NAMES_ENTRY = rb"(?m)^\W*names\s*:"
 _SPLIT_ENTRY = rb"(?mi)^(val|valid|validation|train|test)\s*:"
 
 
-def read(path: Path, side: Side) -> Source:
+def read(path: Path | PickedFiles, side: Side) -> Source:
     """`path` is a label file, a folder of them, a list of images, a data set's root, or its data.yaml or .data file."""
+    if isinstance(path, PickedFiles):
+        return read_files_of_classes(label_files(path.files), path.origin, side)
     files = _files_under_root(path, side) if path.is_dir() else _files_named_by(path, side)
     if not files.labels and not files.images and not side.scored:
         raise InputError(f"{path}: holds no label files (.txt, .xml or .json). Give the folder of the labels.")
