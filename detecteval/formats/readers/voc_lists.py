@@ -11,11 +11,11 @@ from detecteval.data.keys import stem_of, to_name
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import plain_stem, plain_suffix, read_text
+from detecteval.formats.readers.voc_lines import names_in_lines
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.splits import purpose_of, wanted_split, warnings_of_pooling
 
 _FOLDERS_OF_LISTS = ("ImageSets/Main", "ImageSets", "ImageSets/DET", "ImageSets/CLS-LOC")
-_WITH_NUMBER = re.compile(r"(.*\S)\s+-?\d+")  # ImageNet's index, or VOC's flag in the list of one class
 
 
 class Listed(NamedTuple):
@@ -56,25 +56,32 @@ def only_listed(listing: Path, annotations: dict[str, str], images: dict[str, st
     name_of_stem = {stem_of(name): name for name in images}
     annotated = _Stems(annotations, listing)
     pictured = _Stems(name_of_stem, listing)
-    are_numbered = all(map(_WITH_NUMBER.fullmatch, lines))
-    listed = Listed({}, {}, warnings)
-    unknown = []
-    for line in lines:
-        annotation, image = _files_of_line(line, annotated, pictured)
+    names = names_in_lines(lines, [*annotations, *images], lambda name: annotated.has(name) or pictured.has(name))
+    listed = Listed({}, {}, [*warnings, *_warnings_of_uneven_lines(names.cut_unevenly, listing)])
+    for name in names.known:
+        image = pictured.find(name)
+        image_name = None if image is None else name_of_stem[image]
+        annotation = annotated.find(name) or annotated.find(image_name or name)
         if annotation is not None:
             listed.annotations[annotation] = annotations[annotation]
-        if image is not None:
-            listed.images[name_of_stem[image]] = images[name_of_stem[image]]
-        elif annotation is not None:
-            listed.images[annotation] = ""
-        elif not line.startswith("#"):
-            unknown.append(line.rsplit(maxsplit=1)[0] if are_numbered else line)
+        listed.images[image_name or annotation or name] = images.get(image_name or "", "")
+    unknown = names.unknown
     if unknown and not listed.images:
         raise InputError(f"{listing}: none of its lines, such as {unknown[0]!r}, names an XML file. Check the names.")
     listed.images.update(dict.fromkeys(unknown, ""))
     if unknown and (images or any(re.search(r"[\s,;]", name) for name in unknown)):
         listed.warnings.append(_warning_of_unknown(unknown, listing))
     return listed
+
+
+def _warnings_of_uneven_lines(lines: list[str], listing: Path) -> list[CodedWarning]:
+    if not lines:
+        return []
+    message = (
+        f"In {counted(len(lines), 'line')} of {listing} ({examples(lines)}), only the start names a file, and the "
+        "rest was passed over. If the whole line is the name, add its XML file; otherwise write all lines alike."
+    )
+    return [warning_codes.DATA_UNUSED.saying(message)]
 
 
 def _warning_of_unknown(names: list[str], listing: Path) -> CodedWarning:
@@ -91,7 +98,7 @@ def warnings_of_whole(root: Path, annotations: dict[str, str], side: Side) -> li
     for name, listing in lists.items():
         stems = _Stems(annotations, listing)
         lines, _ = _lines_of(listing, side)
-        held = {stem for line in lines for stem in next(filter(None, map(stems.fitting, _readings(line))), [])}
+        held = {stem for known in names_in_lines(lines, annotations, stems.has).known for stem in stems.fitting(known)}
         if len(held) == len(annotations) and purpose_of(name) != "train":
             return []
         if held:
@@ -104,17 +111,6 @@ def warnings_of_whole(root: Path, annotations: dict[str, str], side: Side) -> li
 def _lines_of(listing: Path, side: Side) -> tuple[list[str], list[CodedWarning]]:
     text, warnings = read_text(listing, side.options["encoding"])
     return [line for line in map(to_name, text.replace("\\", "/").splitlines()) if line], warnings
-
-
-def _readings(line: str) -> list[str]:
-    """The stems that a line may mean. A name may hold spaces, and a number or a second path may follow it."""
-    names = [line]
-    if numbered := _WITH_NUMBER.fullmatch(line):
-        names.append(numbered[1])
-    first, *rest = line.split()
-    if all(re.fullmatch(r"-?[\d.]+|.*\.xml", word) for word in rest):
-        names.append(first)
-    return list(dict.fromkeys(stem_of(name.strip('",;').removesuffix(".xml")) for name in names))
 
 
 class _Stems:
@@ -136,7 +132,16 @@ class _Stems:
                 return inside
         return list(self._exact)
 
+    def has(self, name: str) -> bool:
+        return bool(self.fitting(name))
+
     def fitting(self, name: str) -> list[str]:
+        """As it stands first, since the annotation of a.jpg may be a.jpg.xml."""
+        bare = name.strip('",;').removesuffix(".xml")
+        spellings = dict.fromkeys((name, bare, stem_of(bare)))
+        return next(filter(None, map(self._fitting_as_spelt, spellings)), [])
+
+    def _fitting_as_spelt(self, name: str) -> list[str]:
         if name in self._exact:
             return [self._exact[name]]
         namesakes = self._by_last_part.get(name.rpartition("/")[2], [])
@@ -147,12 +152,3 @@ class _Stems:
         if len(fits) > 1:
             raise InputError(f"{self._listing}: {name!r} could be any of {examples(fits)}. Name it with its folder.")
         return fits[0] if fits else None
-
-
-def _files_of_line(line: str, annotated: _Stems, pictured: _Stems) -> tuple[str | None, str | None]:
-    """The stems of its annotation and of its image, by the first reading that finds either."""
-    for name in _readings(line):
-        found = annotated.find(name), pictured.find(name)
-        if found != (None, None):
-            return found
-    return None, None

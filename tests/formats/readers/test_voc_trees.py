@@ -1,7 +1,9 @@
 """VOC's and ImageNet's lists of images, turned objects, and results in one file per class."""
 
 import gzip
+import json
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from scenes import codes
@@ -165,3 +167,75 @@ def test_faults_among_the_files_of_classes(name, text, message, tmp_path):
 def test_oriented_results_are_refused_by_name(tmp_path):
     with pytest.raises(InputError, match="DOTA"):
         detecteval.evaluate(TRUTH, results(tmp_path, "Task1_"))
+
+
+@pytest.mark.parametrize("names", [("left", "right"), ("det_test_left", "det_test_right"), ("Task1_a", "Task1_b")])
+def test_parts_that_share_an_image_stay_one_class(names, tmp_path):
+    for name, box in zip(names, ("10 20 40 60", "50 10 70 40"), strict=True):
+        write(tmp_path / f"truth/{name}.txt", f"a {box}\n")
+        write(tmp_path / f"found/{name}.txt", f"a 0.9 {box}\n")
+    columns = {"truth_columns": "image,xmin,ymin,xmax,ymax", "pred_columns": KIT_COLUMNS}
+    assert list(perfect(tmp_path / "truth", tmp_path / "found", **columns).to_dict()["classes"]) == ["object"]
+
+
+def test_files_of_classes_need_share_no_image(tmp_path):
+    write(tmp_path / "cat.txt", "a 0.9 10 20 40 60\n")
+    write(tmp_path / "dog.txt", "b 0.8 50 10 70 40\n")
+    perfect(TRUTH, tmp_path, pred_columns=KIT_COLUMNS)
+
+
+def test_the_kits_images_may_be_numbers(tmp_path):
+    write(tmp_path / "comp4_det_test_cat.txt", "1 0.9 10 20 40 60\n")
+    write(tmp_path / "comp4_det_test_dog.txt", "2 0.8 50 10 70 40\n")
+    perfect(TRUTH, tmp_path)
+
+
+@pytest.mark.parametrize(("prefix", "flags"), [("comp4_det_test_", []), ("", ["--pred-columns", KIT_COLUMNS])])
+@pytest.mark.parametrize("is_expanded", [True, False])
+def test_files_of_classes_as_a_pattern(cli, prefix, flags, is_expanded, tmp_path):
+    truth = write(tmp_path / "truth.json", json.dumps(TRUTH))
+    folder = results(tmp_path / "results", prefix)
+    write(folder / "comp4_det_val_cat.log", "")
+    given = sorted(folder.glob(f"{prefix}*.txt")) if is_expanded else [folder / f"{prefix}*.txt"]
+    assert cli("evaluate", truth, *given, *flags, "--json", "-").json["summary"]["AP"] == pytest.approx(1)
+    assert cli("check", truth, *given, *flags, "--json", "-").json["summary"]["predictions"] == 3
+
+
+def test_a_pattern_picks_one_run_of_a_folder(tmp_path):
+    results(tmp_path, "comp4_det_test_")
+    write(tmp_path / "comp3_det_test_cat.txt", "a 0.9 10 20 40 60\n")
+    patterns = {run: tmp_path / f"{run}_*.txt" for run in ("comp3", "comp4")}
+    with ThreadPoolExecutor(1) as pool:
+        models = detecteval.compare(TRUTH, patterns, bootstrap=20, executor=pool).to_dict()["models"]
+    assert [models[run]["summary"]["AP"] for run in patterns] == pytest.approx([1 / 2, 1])
+
+
+@pytest.mark.parametrize("line", ["a.jpg", "a.jpg 1", "a.jpg.xml"])
+@pytest.mark.parametrize("has_images", [True, False])
+def test_annotations_that_keep_the_suffix_of_their_image(line, has_images, tmp_path):
+    root = root_with(tmp_path, ["a.jpg", "b.jpg"], val=line)
+    if has_images:
+        write(root / "JPEGImages/a.jpg", "")
+    assert counts(root, split="val") == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("listed", "objects", "warning"),
+    [
+        ("a day\nshot night", 2, None),
+        ("a day\nb c night", 2, None),
+        ("a\nshot night", 2, "data-unused"),
+        ("a\nshot 99", 1, "images-assumed-empty"),
+        ("b c\nshot (2)", 1, "images-assumed-empty"),
+        ("shot 1\nshot 99", 1, "images-assumed-empty"),
+        ("a 1\nshot 99 1", 1, "images-assumed-empty"),
+    ],
+)
+def test_what_follows_a_name_is_judged_by_the_whole_list(listed, objects, warning, tmp_path):
+    result = detecteval.check(root_with(tmp_path, ["a", "b c", "shot", "shot 1"], val=listed), split="val")
+    assert (result.summary["images"], result.summary["objects"]) == (2, objects)
+    assert codes(result) == ([warning] if warning else [])
+
+
+def test_any_count_of_numbers_may_follow_where_no_name_has_spaces(tmp_path):
+    assert counts(root_with(tmp_path, "abcd", val="a 1\nb 1 7\nc 2"), split="val") == (3, 3)
