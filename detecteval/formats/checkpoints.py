@@ -70,8 +70,11 @@ def _with_patterns_expanded(paths: list[Path], expanded: Collection[str], taken:
 
 
 def _in_folder(folder: Path, taken: set[str]) -> list[Path]:
+    from detecteval.formats.readers.logs import logs_among
+
     paths = [path for path in folder.iterdir() if _may_be_checkpoint(path) and os.path.realpath(path) not in taken]
-    return sorted(paths, key=lambda path: natural_order(_stem(path)))
+    logs = logs_among(paths)
+    return sorted((path for path in paths if path not in logs), key=lambda path: natural_order(_stem(path)))
 
 
 def _may_be_checkpoint(path: Path) -> bool:

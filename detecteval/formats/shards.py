@@ -76,9 +76,9 @@ def _files_meant(pattern: str | os.PathLike[str]) -> list[Path]:
 
 
 def _shards_in_folder(folder: Path) -> Shards | None:
-    from detecteval.formats.readers.registry import detect_format
+    from detecteval.formats.readers.registry import detect_format, without_logs
 
-    names = files_under(folder).values()
+    names = without_logs(files_under(folder)).values()
     of_one_image = sum(name.endswith(_SUFFIXES_OF_ONE_IMAGE) for name in names)
     if 2 * of_one_image >= len(names):  # spares a large folder of labels the rest
         return None

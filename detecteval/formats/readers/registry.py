@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from detecteval.data.problems import InputError
 from detecteval.formats.files.decoding import first_text, plain_suffix
 from detecteval.formats.files.folders import PickedFiles, files_under, with_suffix
-from detecteval.formats.files.json_text import JSON_SUFFIXES
+from detecteval.formats.files.json_text import JSON_LINES_SUFFIXES, JSON_SUFFIXES
 from detecteval.formats.readers.roots import is_voc_root, is_yolo_root
 
 if TYPE_CHECKING:
@@ -245,7 +245,7 @@ def _format_of_folder(folder: Path) -> str:
     files = files_under(folder)
     if not files:
         return "yolo"  # what a detector leaves when it finds nothing
-    first = _first_of_commonest_kind(folder, files)
+    first = _first_of_commonest_kind(folder, without_logs(files))
     suffix = plain_suffix(first)
     form = format_named(detect_format(first))
     if suffix in form.suffixes and fnmatchcase(first.relative_to(folder).as_posix(), form.in_folder):
@@ -256,6 +256,17 @@ def _format_of_folder(folder: Path) -> str:
         f"{folder}: holds whole files of boxes, such as {first}. Give one file at a time; only the predictions of "
         "evaluate and compare may be in parts."
     )
+
+
+def without_logs(files: dict[str, str]) -> dict[str, str]:
+    """`files` are paths by name, as `files_under` gives them."""
+    if not any(with_suffix(files, suffix) for suffix in JSON_LINES_SUFFIXES):
+        return files  # spares the usual case the import
+    from detecteval.formats.readers.logs import logs_among
+
+    of_boxes = [Path(path) for suffix in BOX_SUFFIXES for path in with_suffix(files, suffix).values()]
+    logs = logs_among(of_boxes)
+    return {name: path for name, path in files.items() if Path(path) not in logs}
 
 
 def _first_of_commonest_kind(folder: Path, files: dict[str, str]) -> Path:
