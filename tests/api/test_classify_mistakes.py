@@ -127,6 +127,41 @@ def test_pooled_splits_are_mended(cli, title, held_out):
     assert (mended["warnings"], mended["settings"]["split"]) == ([], held_out.lower())
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Usage": ["Training", "PublicTest", "Training", "PrivateTest"]},
+        {"part": ["train_set", "train_set", "val_set", "test_set"]},
+        {"is_train": [1, 1, 1, 0]},
+        {"is_valid": [False, False, False, True]},
+        {"isTest": ["no", "no", "no", "yes"], "subset": list("abab")},
+        {"is_train": [1, 1, 0, 0], "is_val": [0, 0, 1, 0], "is_test": [0, 0, 0, 1]},
+        {"is_train": [1, 1, 1, 0], "is_valid": [1, 0, 1, 1]},
+    ],
+)
+def test_splits_under_other_names_and_as_flags(cli, columns):
+    table = two_classes().assign(**{title: cells * 50 for title, cells in columns.items()})
+    table.to_csv("rows.csv", index=False)
+    assert codes(detecteval.classify(table)) == ["splits-pooled"]
+    (warning,) = cli("classify", "rows.csv", "--json", "-").json["warnings"]
+    mended = cli("classify", "rows.csv", *warning["fix"], "--json", "-").json
+    assert mended["summary"]["auc"] == pytest.approx(metrics.roc_auc_score(table.label[3::4], table.score[3::4]))
+    assert mended["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"is_valid": 1},
+        {"is_test": range(20)},
+        {"visit": ["pretest", "training"] * 10},
+        {"split": "val", "is_valid": [0, 1] * 10},
+    ],
+)
+def test_columns_that_only_resemble_splits(columns):
+    assert codes(detecteval.classify(two_classes(20).assign(**columns))) == []
+
+
 def test_only_the_chosen_split_is_judged():
     table = two_classes(20).assign(split=["train", "valid"] * 10, patient=np.repeat(range(10), 2))
     table.loc[0, "score"] = np.nan
