@@ -9,7 +9,7 @@ import numpy as np
 
 from detecteval.data.keys import Key, stem_of, to_name
 from detecteval.data.problems import InputError, examples, quoted
-from detecteval.formats.files.decoding import plain_suffix, read_text
+from detecteval.formats.files.decoding import plain_stem, plain_suffix, read_text
 from detecteval.formats.files.folders import with_suffix
 from detecteval.formats.files.json_text import JSON_SUFFIXES, Parsed, parse_json_or_lines
 from detecteval.formats.files.numbers import number_of
@@ -19,6 +19,7 @@ from detecteval.formats.readers.json_fields import Box, Fields, box_of, class_of
 from detecteval.formats.readers.json_foreign import refuse_foreign
 from detecteval.formats.readers.json_keys import with_unused_keys
 from detecteval.formats.readers.json_tree import Around, Entry, Walk
+from detecteval.formats.readers.registry import without_logs
 from detecteval.formats.source.builder import is_turned, warnings_of_turned
 from detecteval.formats.source.image_files import images_among, with_images_beside
 from detecteval.formats.source.request import Side
@@ -35,13 +36,14 @@ def read_object(given: Any, side: Side) -> Source:
 
 
 def read_file(parsed: Parsed, path: Path, side: Side) -> Source:
-    stem = Path(path.name.removesuffix(".gz")).stem
-    return _read_document(parsed, str(path), Key(None, to_name(stem)), side)
+    return _read_document(parsed, str(path), Key(None, to_name(plain_stem(path))), side)
 
 
 def read_folder(folder: Path, side: Side) -> Source:
     """A file per image, named after it unless its records name one."""
     files, warnings = files_of_split(folder, ".json", side)
+    if side.scored:  # in the truth, a file without boxes lists its image
+        files = without_logs(files)
     named = [item for suffix in JSON_SUFFIXES for item in with_suffix(files, suffix).items()]
     if not named:
         raise InputError(f"{folder}: this is a folder without JSON files. Give a file, or a folder with one per image.")
