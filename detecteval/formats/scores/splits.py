@@ -80,7 +80,7 @@ def pooled_split_warnings(
     best = min(sorted(kinds), key=kinds.__getitem__)
     remedy = f"Choose one, as with {spell('split', best)}" if can_choose else "Keep only the rows of one"
     message = (
-        f"{table.origin} holds several splits ({examples(present)}, by {examples(titles)}), which were evaluated "
+        f"{table.origin} holds several splits ({examples(present)}) under {examples(titles)}, which were evaluated "
         f"together, though a model does better on rows that it was trained or tuned on. {remedy}."
     )
     return [warning_codes.SPLITS_POOLED.saying(message, fix={"split": best} if can_choose else None)]
