@@ -12,7 +12,7 @@ from detecteval.cli.places import STANDARD_OUTPUT, checked_places, expand_patter
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.report.blocks import warning_lines
-from detecteval.report.writers.files import json_bytes, write_whole
+from detecteval.report.writers.files import json_bytes, real_place, write_whole
 
 
 def run(options: dict[str, Any]) -> bool:
@@ -36,7 +36,7 @@ def run(options: dict[str, Any]) -> bool:
             result = result.require(*requirements)
         else:
             result = result.with_errors().require(*requirements)
-            page = result._report(Path(report), figures, places.values())
+            page = result._report(Path(report), figures, _beside_report(places, Path(report)))
 
     _write_files(result._document, places, details)
     _print(result._document, outputs, details, page)
@@ -62,6 +62,14 @@ def _take_report_options(options: dict[str, Any]) -> tuple[str | None, list[str]
     if folder is not None and options["command"] == "evaluate":
         options["errors"] = True
     return folder, figure_formats(options.pop("figures", "svg"))
+
+
+def _beside_report(places: dict[str, Path], folder: Path) -> list[Path]:
+    """The outputs that must be none of the report's files. The JSON may stand for the report's own copy of it."""
+    from detecteval.report.page import RESULT_FILE
+
+    own_copy = ("json", real_place(folder / RESULT_FILE))
+    return [place for kind, place in places.items() if (kind, place) != own_copy]
 
 
 def _write_files(document: Document, places: dict[str, Path], details: bool) -> None:

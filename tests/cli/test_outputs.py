@@ -156,12 +156,18 @@ def test_a_report_through_a_missing_folder_is_found_and_replaced():
 
 
 @pytest.mark.parametrize(
-    "output", ["r/index.html", "nope/../r/result.json", "r/.detecteval-files", "r/figures", "r/index.html/x", "r"]
+    "output", ["r/index.html", "nope/../r/thresholds.json", "r/.detecteval-files", "r/figures", "r/index.html/x", "r"]
 )
 def test_an_output_is_none_of_the_reports_files(cli, output):
     run = cli(*EVALUATE, "--json", output, "--report", "r")
     assert (run.status, Path("r").exists()) == (2, False)
     assert "its own place" in run.err
+
+
+def test_the_json_may_be_the_reports_own(cli):
+    assert cli(*EVALUATE, "--markdown", "r/result.json", "--report", "r").status == 2
+    for _ in range(2):
+        assert cli(*EVALUATE, "--json", "r/result.json", "--report", "r").status == 0
 
 
 def test_another_output_may_lie_in_the_reports_folder(cli):

@@ -32,12 +32,6 @@ def _sort_key(key: Key) -> tuple[int, int, str]:
     return 2, 0, stem_of(key.name or "")
 
 
-def _id_is_own_stem(key: Key) -> bool:
-    """Then it only repeats the name. Ultralytics writes the id 7 beside 0007.jpg, whatever ids the truth has."""
-    stem = stem_of(str(key)).replace("\\", "/").rpartition("/")[2]
-    return key.id in (stem, to_id(stem.lstrip("0") or "0"))
-
-
 class ImageIndex:
     """Finds the images of one side among those of another."""
 
@@ -190,7 +184,7 @@ class ImageIndex:
         odd = [
             key.name
             for key, index in zip(keys, indices, strict=True)
-            if index != ABSENT and self._id_points_elsewhere(key, index) and not _id_is_own_stem(key)
+            if index != ABSENT and self._id_points_elsewhere(key, index)
         ]
         if not odd:
             return []

@@ -24,6 +24,7 @@ from detecteval.report.writers.files import json_bytes, real_place
 from detecteval.report.writers.folders import write_folder
 from detecteval.report.writers.markup import as_html
 
+RESULT_FILE = "result.json"
 _PAGE = "index.html"
 
 
@@ -42,7 +43,7 @@ def write_report(
 
 def _files(view: View, curves: Curves, formats: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     """By their paths in the report's folder."""
-    yield "result.json", json_bytes(view.document)
+    yield RESULT_FILE, json_bytes(view.document)
     thresholds = view.thresholds()
     if thresholds:
         yield "thresholds.json", json_bytes(thresholds)

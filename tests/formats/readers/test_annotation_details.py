@@ -66,14 +66,14 @@ def test_one_file_under_two_ids(other, is_repeated):
     assert ("image-files-repeated" in codes(truth)) == is_repeated
 
 
-def test_an_id_that_repeats_the_stem_is_no_disagreement():
+def test_an_id_that_repeats_the_stem_may_be_that_of_another_image():
     truth = TRUTH | {"images": [image | {"file_name": f"00{3 - image['id']}.jpg"} for image in TRUTH["images"]]}
     found = [
         record | {"image_id": 3 - record["image_id"], "file_name": f"00{3 - record['image_id']}.jpg"}
         for record in FOUND
     ]
     perfect(truth, found)
-    assert "image-name-and-id-disagree" not in codes(truth, found)
+    assert "image-name-and-id-disagree" in codes(truth, found)
 
 
 def cvat(tmp_path, shape):
