@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -19,21 +19,25 @@ from detecteval.formats.readers.box_columns import (
     find_box,
     role_of,
 )
-from detecteval.formats.readers.box_fields import SIDES, SPECK, usual_fields
+from detecteval.formats.readers.box_fields import SIDES, SPECK, stated_layout, usual_fields
 from detecteval.formats.readers.box_lists import with_lists_spread, with_singular_titles
-from detecteval.formats.readers.box_records import Content, Record, content_of
+from detecteval.formats.readers.box_records import CellReader, Content, Record
+from detecteval.formats.readers.box_sides import kind_of
 from detecteval.formats.source.request import Side
 from detecteval.formats.tables.scanned import scan_cells
 from detecteval.formats.tables.table import Coded, Table, header_key
 
 
-def unpacked(table: Table, column: int, side: Side, named: Sequence[str] = ()) -> Table:
-    """The fields take the column's place, under any `named` titles. A cell without boxes leaves a blank row."""
+def unpacked(table: Table, column: int, side: Side, named: Sequence[str] = (), settled: Collection[str] = ()) -> Table:
+    """The fields take the column's place, under any `named` titles. A cell without boxes leaves a blank row.
+
+    Other columns give the `settled` kinds of field, whatever the cells say.
+    """
     cells = table.text(column)
     one_box = header_key(table.header[column]) in ONE_BOX
     if one_box and len(named) in (0, len(SIDES)) and (numbers := _plain_boxes(cells)) is not None:
         return _with_fields(table, column, list(named or SIDES), numbers, are_named=bool(named))
-    return _cell_by_cell(table, column, side, named, one_box=one_box)
+    return _cell_by_cell(table, column, side, named, settled)
 
 
 def _plain_boxes(cells: Coded) -> list[Coded | Floats] | None:
@@ -51,14 +55,16 @@ def _plain_boxes(cells: Coded) -> list[Coded | Floats] | None:
     return list(boxes[:, cells.codes])
 
 
-def _cell_by_cell(table: Table, column: int, side: Side, named: Sequence[str], *, one_box: bool) -> Table:
+def _cell_by_cell(table: Table, column: int, side: Side, named: Sequence[str], settled: Collection[str]) -> Table:
     cells = table.text(column)
-    contents = [content_of(cell, one_box=one_box) for cell in cells.values]
+    title = header_key(table.header[column])
+    one_box = title in ONE_BOX
+    contents = list(map(CellReader(title, side.scored, by_key=not named).content, cells.values))
     holds_several = not one_box or any(content.is_list and content.records for content in contents)
     if holds_several and not named:
         table = with_singular_titles(table)
-    fields = list(named) or _fields(table, column, contents, side)
-    records, causes = _records(contents, fields, cells.values, side, by_key=not named)
+    fields = list(named) or [field for field in _fields(table, column, contents, side) if kind_of(field) not in settled]
+    records, causes = _records(contents, fields, cells.values, side)
 
     counts = np.array(list(map(len, records)), np.int64)
     ends = counts.cumsum()[cells.codes]
@@ -90,7 +96,7 @@ def _fields(table: Table, column: int, contents: list[Content], side: Side) -> l
 
 
 def _records(
-    contents: list[Content], fields: list[str], cells: list[str], side: Side, *, by_key: bool
+    contents: list[Content], fields: list[str], cells: list[str], side: Side
 ) -> tuple[list[list[list[str]]], dict[int, str]]:
     """The boxes of each distinct cell, with a blank one for none; and the faults of those that cannot be read."""
     width = len(fields)
@@ -99,8 +105,6 @@ def _records(
     def values(record: Record) -> list[str]:
         if isinstance(record, list):
             return record
-        if not by_key:
-            return list(record.values())
         return [record.get(field, "") for field in fields] if box_fields <= record.keys() else []
 
     records = [list(map(values, content.cut(width))) for content in contents]
@@ -126,7 +130,7 @@ def _without_specks(columns: list[Coded | Floats], fields: list[str], side: Side
     """A class whose only box is 0 0 1 1, as in VinBigData's "14 1 0 0 1 1", says that the image is empty."""
     roles = [role_of(field) or "" for field in fields]
     layout, box_roles = find_box(roles) or ("", [])
-    layout = (side.scored and side.options["box_format"]) or layout
+    layout = stated_layout(side) or layout
     if "class" not in roles or not box_roles or layout.endswith("n"):
         return columns
     box = [columns[roles.index(role)] for role in box_roles]

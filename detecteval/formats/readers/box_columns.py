@@ -36,6 +36,10 @@ _SIDES_AS_FRACTIONS = {
 COORDINATES = _SIDES | _SIDES_AS_FRACTIONS
 WHOLE_BOX = "bbox"  # the role of a column whose cells hold whole boxes
 ONE_BOX = ("bbox", "box")  # titles under which four numbers are x, y, w and h, as in COCO
+BOX_MODE = "bbox_mode"
+PREDICTED_BOXES = ("prediction_string", "pred_string", "predictions", "detections")
+ANY_BOXES = ("boxes_string", "boxes", "bboxes", "bounding_box", "bounding_boxes", "annotations", "objects")
+RARE_BOXES = ("bndbox", "rect", "relative_coordinates", "coordinates", "poly")
 BOX_ROLES = frozenset((*COORDINATES, WHOLE_BOX))
 NUMBERS = COORDINATES | {
     "score": ("score", "confidence", "conf", "probability", "prob", "confidence_score"),
@@ -47,14 +51,17 @@ TEXTS = {
     "image": IMAGE_NAME + IMAGE_ID,
     "class": CLASS_NAME + CLASS_ID,
     "crowd": ("iscrowd", "crowd", "is_group_of"),
-    "difficult": ("difficult", "ignore", TRAILING_DIFFICULT),
-    WHOLE_BOX: (
-        *("bbox", "box", "prediction_string", "pred_string", "boxes_string", "boxes", "bboxes", "bounding_box"),
-        *("bounding_boxes", "annotations", "objects", "detections", "predictions"),
-    ),
+    "difficult": ("difficult", "is_difficult", "ignore", TRAILING_DIFFICULT),
+    WHOLE_BOX: (*ONE_BOX, *PREDICTED_BOXES, *ANY_BOXES, *RARE_BOXES),
+    BOX_MODE: (BOX_MODE,),
 }
 ROLES = NUMBERS | TEXTS
 _ROLE_OF = {header_key(name): role for role, names in ROLES.items() for name in names}
+_SINGULARS = {
+    header_key(name) + ending: header_key(name)
+    for name in (*ROLES["class"], *ROLES["score"], *ROLES["crowd"], *ROLES["difficult"], "area", "angle")
+    for ending in ("s", "es")
+} | {"categories": "category", "probabilities": "probability", "difficulties": "difficult"}
 _BOXES = (
     ("xyxy", ("xmin", "ymin", "xmax", "ymax")),
     ("xyxy", ("x", "y", "xmax", "ymax")),
@@ -70,6 +77,11 @@ _YOLO_ROLES = ("class", "cxn", "cyn", "wn", "hn")
 
 def role_of(title: str) -> str | None:
     return _ROLE_OF.get(header_key(title)) or (WHOLE_BOX if fields_in_title(title) else None)
+
+
+def singular(name: str) -> str:
+    """What each item is, in a list of that name."""
+    return _SINGULARS.get(name, name)
 
 
 def fields_in_title(title: str) -> list[str]:

@@ -1,28 +1,30 @@
-"""Boxes that a table gives by all four corners, as oriented detectors write them."""
+"""Giving the columns of a table's box the roles that their titles have together, which may not be each one's own."""
 
 import dataclasses
 
 import numpy as np
 
 from detecteval.data.arrays import Flags, Floats
-from detecteval.formats.tables.table import Table
+from detecteval.formats.readers.box_columns import role_of
+from detecteval.formats.readers.box_keys import OUTLINE, box_keys
+from detecteval.formats.tables.table import Table, header_key
 from detecteval.formats.tables.unused import ANGLE
 
-_NUMBERINGS = ("1234", "0123")
 
-
-def with_upright_boxes(table: Table) -> Table:
-    """Two of the corners would pass for those of an upright box, which is rather the one around all four."""
-    for numbering in _NUMBERINGS:
-        corners = [table.columns_called(axis + number) for axis in "xy" for number in numbering]
-        if all(corners) and not table.columns_called("xmin"):
-            return _around_corners(table, [columns[0] for columns in corners])
-    return table
+def with_usual_corners(table: Table) -> Table:
+    names = tuple(map(header_key, table.header))
+    box = box_keys(names)
+    if box is None:
+        return table
+    if box.layout == OUTLINE:
+        return _around_corners(table, list(map(names.index, box.keys)))
+    new_roles = {key: role for key, role in zip(box.keys, box.roles, strict=True) if role_of(key) != role}
+    return dataclasses.replace(table, header=list(map(new_roles.get, names, table.header)))
 
 
 def _around_corners(table: Table, corners: list[int]) -> Table:
     numbers, faults = zip(*map(table.numbers_and_faults, corners), strict=True)
-    x, y = np.array(numbers[:4]), np.array(numbers[4:])
+    x, y = np.array(numbers[::2]), np.array(numbers[1::2])
     sides = {"xmin": x.min(axis=0), "ymin": y.min(axis=0), "xmax": x.max(axis=0), "ymax": y.max(axis=0)}
     header = ["" if column in corners else title for column, title in enumerate(table.header)]
     table = dataclasses.replace(

@@ -8,7 +8,7 @@ from detecteval.data.arrays import Floats
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import number_of
-from detecteval.formats.readers.box_columns import role_of
+from detecteval.formats.readers.box_columns import BOX_MODE, role_of
 from detecteval.formats.readers.box_records import Content
 from detecteval.formats.source.request import Side
 from detecteval.formats.tables.table import Table
@@ -31,21 +31,30 @@ _USUAL_ORDERS: tuple[tuple[tuple[str, ...], tuple[str, ...]], ...] = (
 _CELLS_SAMPLED = 300
 _BOXES_SAMPLED = 3000
 _STRAY_SHARE = 0.1  # of the cells or boxes may be broken
-_FEWEST_CORNERS = 10  # fewer boxes may all be wider than their x and taller than their y by chance
 
 
 def usual_fields(contents: Sequence[Content], table: Table, column: int, side: Side) -> list[str]:
     """`contents` are those of the table's `column`."""
     roles = [role_of(title) or "_" for title in table.header]
     needs_score = side.scored and "score" not in roles
+    has_layout = bool(stated_layout(side)) or BOX_MODE in roles
     filled = [content for content in contents if content.records or content.words]
     sample = filled[:: len(filled) // _CELLS_SAMPLED + 1]
-    readings: list[list[str]] = []
-    for before, after in _USUAL_ORDERS:
-        if "score" in before + after or not needs_score:
-            readings += [[*before, *box, *after] for box in _possible_boxes(sample, before, after, side)]
+    orders = {
+        (before, after): boxes
+        for before, after in _USUAL_ORDERS
+        if ("score" in before + after or not needs_score)
+        and (boxes := _possible_boxes(sample, before, after, has_layout))
+    }
+    readings = [[*before, *box, *after] for (before, after), boxes in orders.items() for box in boxes]
     if len(readings) == 1 or not filled:
         return readings[0]
+    if len(orders) == 1:
+        option = _layout_option(side)
+        raise InputError(
+            f"{table.origin}: the boxes in the column {table.header[column]!r} could be corners, or x, y, width and "
+            f"height. Give {spell(option, 'xyxy')} or {spell(option, 'xywh')}."
+        )
     score = ["score"] if needs_score else []
     guesses = readings[:2] or [["class", *score, *CORNERS], [*score, *SIDES]]
     examples = " or ".join(",".join([*roles[:column], *fields, *roles[column + 1 :]]) for fields in guesses)
@@ -55,8 +64,16 @@ def usual_fields(contents: Sequence[Content], table: Table, column: int, side: S
     )
 
 
+def _layout_option(side: Side) -> str:
+    return "box_format" if side.scored else "truth_box_format"
+
+
+def stated_layout(side: Side) -> str | None:
+    return side.options["box_format"] if side.scored else side.options["truth_box_format"]
+
+
 def _possible_boxes(
-    sample: Sequence[Content], before: Sequence[str], after: Sequence[str], side: Side
+    sample: Sequence[Content], before: Sequence[str], after: Sequence[str], has_layout: bool
 ) -> list[tuple[str, ...]]:
     """The layouts with which the cells can be read in this order."""
     roles = [*before, *CORNERS, *after]
@@ -70,7 +87,7 @@ def _possible_boxes(
         return []
     boxes = np.unique(numbers[:, len(before) :][:, :4], axis=0)
     boxes = boxes[(boxes != SPECK).any(axis=1)]
-    if not len(boxes) or (side.scored and side.options["box_format"]):  # which then overrides the layout
+    if not len(boxes) or has_layout:  # which then overrides this one
         return [CORNERS]
     return _layouts(boxes)
 
@@ -89,6 +106,5 @@ def _layouts(boxes: Floats) -> list[tuple[str, ...]]:
     if ((largest > 0) & (largest <= 1)).any():  # fractions, or a score taken for a coordinate
         return []
     inverted_share = (boxes[:, 2:] < boxes[:, :2]).any(axis=1).mean()
-    if inverted_share > _STRAY_SHARE:
-        return [SIDES]
-    return [CORNERS] if not inverted_share and len(boxes) >= _FEWEST_CORNERS else [CORNERS, SIDES]
+    # Values can rule out corners, but never sides: a large object is wider than its x and taller than its y.
+    return [SIDES] if inverted_share > _STRAY_SHARE else [CORNERS, SIDES]

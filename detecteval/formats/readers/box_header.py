@@ -2,7 +2,6 @@
 
 import dataclasses
 import re
-from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -10,22 +9,27 @@ from detecteval.data.problems import InputError, counted, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.readers.box_cells import unpacked
 from detecteval.formats.readers.box_columns import (
-    BOX_ROLES,
+    ANY_BOXES,
+    BOX_MODE,
     ONE_BOX,
-    ROLES,
+    PREDICTED_BOXES,
+    RARE_BOXES,
     TRAILING_DIFFICULT,
     WHOLE_BOX,
     Order,
     are_positions,
     chosen_order,
     fault_of_class,
+    fields_in_title,
     find_box,
     looks_numeric,
     role_of,
+    singular,
     with_fields_as_titles,
 )
-from detecteval.formats.readers.box_corners import with_upright_boxes
+from detecteval.formats.readers.box_corners import with_usual_corners
 from detecteval.formats.readers.box_fields import SIDES
+from detecteval.formats.readers.box_sides import displaced, own_fields
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.splits import SPLIT_COLUMNS
 from detecteval.formats.tables.identifiers import are_whole_numbers, identifiers, with_plain_numbers
@@ -37,16 +41,17 @@ def with_usual_header(table: Table, side: Side) -> Table:
     """And with the boxes in four columns, where the table has them in one."""
     if side.columns is not None:
         return _with_named_columns(_with_named_fields(table, side), side)
-    table = _with_usual_corners(dataclasses.replace(table, header=with_fields_as_titles(table.header)))
-    if side.scored:
-        table = dataclasses.replace(table, header=_with_predicted_first(table, list(table.header)))
-    packed = _packed_column(table)
+    table = dataclasses.replace(table, header=with_fields_as_titles(table.header))
+    own = {kind: names for kind, names in own_fields(table.header, scored=side.scored).items() if _serve(table, names)}
+    table = with_usual_corners(_with_own_first(table, own))
+    packed = _packed_column(table, side)
     if packed is None:
-        return with_image_column(table)
-    # Beside one box, a bare id may be the box's own.
-    stand_ins = () if header_key(table.header[packed]) in ONE_BOX else ("id",)
-    table = with_image_column(_with_first_words_as_classes(table), *stand_ins)
-    return _with_usual_corners(unpacked(table, packed, side))
+        titles = ["" if role_of(title) == BOX_MODE else title for title in table.header]  # a mode is that of a list
+        return with_image_column(dataclasses.replace(table, header=titles))
+    # Beside one box, the other columns describe that box: a bare id may be its own, and so is a predicted class.
+    one_box = header_key(table.header[packed]) in ONE_BOX
+    table = with_image_column(_with_first_words_as_classes(table), *(() if one_box else ("id",)))
+    return with_usual_corners(unpacked(table, packed, side, settled=own.keys() - {WHOLE_BOX} if one_box else ()))
 
 
 def _with_first_words_as_classes(table: Table) -> Table:
@@ -59,24 +64,18 @@ def _with_first_words_as_classes(table: Table) -> Table:
     return table
 
 
-def _with_usual_corners(table: Table) -> Table:
-    table = with_upright_boxes(table)
-    return dataclasses.replace(table, header=_with_far_corner(table.header))
-
-
-def _packed_column(table: Table) -> int | None:
+def _packed_column(table: Table, side: Side) -> int | None:
     """The one with whole boxes in its cells, unless four others make a box."""
-    roles = list(map(role_of, table.header))
-    if find_box(roles) is not None or WHOLE_BOX not in roles:
+    if find_box(list(map(role_of, table.header))) is not None:
         return None
-    column = table.find(*ROLES[WHOLE_BOX])
-    return roles.index(WHOLE_BOX) if column is None else column
+    usual = (*PREDICTED_BOXES, *ANY_BOXES) if side.scored else (*ANY_BOXES, *PREDICTED_BOXES)
+    return table.find(*ONE_BOX, *usual, *filter(fields_in_title, table.header), *RARE_BOXES)
 
 
 def _with_named_fields(table: Table, side: Side) -> Table:
     """Names beyond the number of columns are those of the fields in a column of whole boxes."""
     roles = chosen_order(side).roles
-    packed = _packed_column(table)
+    packed = _packed_column(table, side)
     spare = len(roles) - len(table.header)
     if packed is None or spare < len(SIDES) - 1:
         return table
@@ -122,67 +121,29 @@ def _faults_of_classes(table: Table, column: int, side: Side) -> dict[int, str]:
     return {row: causes[names.codes[row]] or "" for row in np.flatnonzero(is_faulty[names.codes]).tolist()}
 
 
-def _with_predicted_first(table: Table, header: list[str]) -> list[str]:
-    """Beside pred_label, label is the true one; and likewise for the score, and for the box as a whole."""
-    bare_titles = _with_far_corner([_without_pred(title) for title in header])
-    header = list(header)
-    for kind in ({"class"}, {"score"}, BOX_ROLES):
-        predicted = _first_columns(bare_titles, kind)
-        if not _can_serve(table, predicted):
-            continue
-        for column, title in enumerate(header):
-            if column in predicted.values():
-                header[column] = bare_titles[column]
-            elif role_of(title) in kind:
-                header[column] = _companion(table, column, predicted["class"]) if "class" in kind else ""
-    return header
+def _with_own_first(table: Table, own: dict[str, dict[int, str]]) -> Table:
+    """Beside pred_label, label is the true one, and beside gt_label the predicted one. So it is for every kind."""
+    header = list(table.header)
+    for kind, names in own.items():
+        for column in displaced(table.header, kind, names):
+            header[column] = _companion(table, column, min(names)) if kind == "class" else ""
+        for column, name in names.items():
+            header[column] = singular(name)
+    return dataclasses.replace(table, header=header)
 
 
-def _without_pred(title: str) -> str:
-    """What follows pred, predicted or prediction; blank for any other title."""
-    match = re.fullmatch(r"pred(?:icted|iction)?(?!name|string|s$)(.+)", header_key(title))
-    return match[1] if match else ""
+def _serve(table: Table, names: dict[int, str]) -> bool:
+    """A score in words, such as "high", does not."""
+    return not any(table.numbers_and_faults(column)[1] for column, name in names.items() if role_of(name) == "score")
 
 
-def _first_columns(titles: Sequence[str], roles: Collection[str]) -> dict[str, int]:
-    """The first column of each of the roles that the titles have."""
-    columns: dict[str, int] = {}
-    for column, role in enumerate(map(role_of, titles)):
-        if role is not None and role in roles:
-            columns.setdefault(role, column)
-    return columns
-
-
-def _can_serve(table: Table, predicted: dict[str, int]) -> bool:
-    if "score" in predicted:
-        _, faults = table.numbers_and_faults(predicted["score"])
-        return not faults
-    return "class" in predicted or WHOLE_BOX in predicted or find_box(predicted) is not None
-
-
-def _companion(table: Table, column: int, predicted_column: int) -> str:
-    """A title for a column that gives the predicted numbers their names, or the reverse; otherwise none."""
+def _companion(table: Table, column: int, own_column: int) -> str:
+    """A title for a column that gives this side's class numbers their names, or the reverse; otherwise none."""
     cells = table.text(column)
-    predicted = table.text(predicted_column)
+    own = table.text(own_column)
     is_numbered = are_whole_numbers(cells)
-    if is_numbered == are_whole_numbers(predicted):
+    if is_numbered == are_whole_numbers(own):
         return ""
-    if not (cells.decides(predicted) and predicted.decides(cells)):
+    if not (cells.decides(own) and own.decides(cells)):
         return ""
     return "class_id" if is_numbered else "class_name"
-
-
-def _with_far_corner(header: Sequence[str]) -> list[str]:
-    """Beside x0 and y0, or x and y, x1 and y1 are the far corner."""
-    keys = [header_key(title) for title in header]
-    if "xmax" in map(role_of, keys):
-        return list(header)
-    near_corners = [("x0", "y0")]
-    has_sides = any(role_of(key) == "w" and key != "width" for key in keys)
-    if not has_sides:  # with them, x and y may be the centre
-        near_corners.append(("x", "y"))
-    for x, y in near_corners:
-        corners = {x: "xmin", y: "ymin", "x1": "xmax", "y1": "ymax"}
-        if corners.keys() <= set(keys):
-            return list(map(corners.get, keys, header))
-    return list(header)

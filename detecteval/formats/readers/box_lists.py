@@ -5,18 +5,20 @@ import dataclasses
 import numpy as np
 
 from detecteval.data.arrays import Integers
-from detecteval.formats.readers.box_columns import role_of
+from detecteval.formats.readers.box_columns import role_of, singular
 from detecteval.formats.tables.literals import is_literal, parse_literal
 from detecteval.formats.tables.table import Coded, Table, header_key
-
-_PLURALS = {"labels": "label", "classes": "class", "categories": "category", "scores": "score", "confidences": "conf"}
 
 
 def with_singular_titles(table: Table) -> Table:
     """Unless the table has a column for the role already."""
     roles = set(map(role_of, table.header))
-    singulars = {plural: title for plural, title in _PLURALS.items() if role_of(title) not in roles}
-    return dataclasses.replace(table, header=[singulars.get(header_key(title), title) for title in table.header])
+    singulars = [singular(header_key(title)) for title in table.header]
+    titles = [
+        name if role_of(name) not in (None, *roles) else title
+        for name, title in zip(singulars, table.header, strict=True)
+    ]
+    return dataclasses.replace(table, header=titles)
 
 
 def with_lists_spread(table: Table, packed: int, rows: Integers) -> Table:

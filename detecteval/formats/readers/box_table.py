@@ -13,8 +13,9 @@ from detecteval.data.problems import CodedWarning, InputError, examples, quoted
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import is_missing, to_flag
 from detecteval.formats.readers.box_classes import read_classes
-from detecteval.formats.readers.box_columns import ROLES, find_box, role_of
+from detecteval.formats.readers.box_columns import BOX_MODE, ROLES, find_box, role_of
 from detecteval.formats.readers.box_header import with_usual_header
+from detecteval.formats.readers.box_modes import with_box_modes
 from detecteval.formats.readers.box_text import NUMERIC, WANTED, read_box_text
 from detecteval.formats.readers.empty_rows import without_markers
 from detecteval.formats.readers.other_columns import Rows, other_column_warnings
@@ -48,13 +49,21 @@ def as_label_rows(source: Source) -> Source:
 
 def source_of_table(table: Table, side: Side) -> Source:
     table = with_usual_header(without_totals(table), side)  # label files do not come through read_table
-    source = rows_of_split(_all_rows(table, side), table, side)
+    source = rows_of_split(_with_modes(_all_rows(table, side), table), table, side)
     if np.isnan(source.box[:, 0]).any():
         source = without_markers(source, table, side)
     # Only now, since the class of a marker may be blank.
     return dataclasses.replace(
         source, faults=_blank_faults(source.classes, source.label, "class") | dict(source.faults)
     )
+
+
+def _with_modes(source: Source, table: Table) -> Source:
+    column = table.find(BOX_MODE)
+    if column is None:
+        return source
+    values, codes = table.text(column)
+    return with_box_modes(source, ["" if is_missing(values[code]) else values[code] for code in codes.tolist()])
 
 
 def _all_rows(table: Table, side: Side) -> Source:

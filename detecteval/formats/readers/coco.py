@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from detecteval.data.problems import CodedWarning, InputError
+from detecteval.formats.readers.coco_keys import may_have_telling_keys, other_keys
 from detecteval.formats.readers.coco_lists import lists_beside, with_lists
 from detecteval.formats.readers.coco_records import RecordColumns, read_records, scan_records, shape_in_place_of_box
-from detecteval.formats.readers.json_keys import may_have_unused_keys, with_unused_keys
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.shapes import with_shapes
 from detecteval.formats.source.source import Source
@@ -18,7 +18,7 @@ from detecteval.geometry.registry import SHAPE_KEYS, geometry_named
 def read_by_scanner(given: Path | bytes, origin: str, side: Side) -> Source | None:
     """None where the text must be parsed."""
     geometry = geometry_named(side.reading.geometry)
-    needs_parsing = geometry.is_plain_box and may_have_unused_keys(given)
+    needs_parsing = may_have_telling_keys(given, scored=side.scored, of_boxes=geometry.is_plain_box)
     scanned = None if needs_parsing else scan_records(given, scored=side.scored, shape=geometry.record_key)
     if scanned is None:
         return None
@@ -44,7 +44,26 @@ def read_parsed(document: Any, origin: str, side: Side) -> Source | None:
         geometry = shape_in_place_of_box(records) or geometry
     columns = read_records(records, scored=side.scored, shape=geometry.record_key)
     source = _source_of(document, list_name, columns, origin, geometry, side)
-    return with_unused_keys(source, records) if geometry.is_plain_box else source
+    keys = other_keys(records)
+    return _with_other_keys(source, records, keys, geometry, side) if keys else source
+
+
+def _with_other_keys(source: Source, records: Sequence[Any], keys: set[Any], geometry: Geometry, side: Side) -> Source:
+    from detecteval.formats.readers import json_keys
+    from detecteval.formats.readers.box_modes import with_box_modes
+
+    records = [record if isinstance(record, dict | Mapping) else {} for record in records]
+    if "bbox_mode" in keys:
+        source = with_box_modes(source, [record.get("bbox_mode") if "bbox" in record else None for record in records])
+    may_merge = not source.lists_images and json_keys.placing_keys(keys)
+    of_images = (
+        [(source.images[code], record) for code, record in zip(source.image, records, strict=True)] if may_merge else []
+    )
+    return source.with_warnings(
+        *json_keys.unused_key_warnings(source, records, of_boxes=geometry.is_plain_box),
+        *json_keys.warnings_of_rival_keys(keys, source.origin, scored=side.scored),
+        *json_keys.warnings_of_merged_images(of_images, source.origin),
+    )
 
 
 def _list_name(document: Mapping[str, Any], *, scored: bool) -> str | None:

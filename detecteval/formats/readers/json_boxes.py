@@ -13,11 +13,12 @@ from detecteval.formats.files.decoding import plain_stem, plain_suffix, read_tex
 from detecteval.formats.files.folders import with_suffix
 from detecteval.formats.files.json_text import JSON_SUFFIXES, Parsed, parse_json_or_lines
 from detecteval.formats.files.numbers import number_of
+from detecteval.formats.readers.box_modes import with_box_modes
 from detecteval.formats.readers.coco_lists import lists_beside, with_lists
 from detecteval.formats.readers.coco_records import read_records
-from detecteval.formats.readers.json_fields import Box, Fields, box_of, class_of, details_of, score_of
+from detecteval.formats.readers.json_fields import MODE_KEY, Box, Fields, box_of, class_of, details_of, score_of
 from detecteval.formats.readers.json_foreign import refuse_foreign
-from detecteval.formats.readers.json_keys import with_unused_keys
+from detecteval.formats.readers.json_keys import unused_key_warnings, warnings_of_merged_images
 from detecteval.formats.readers.json_tree import Around, Entry, Walk
 from detecteval.formats.readers.registry import without_logs
 from detecteval.formats.source.builder import is_turned, warnings_of_turned
@@ -53,7 +54,7 @@ def read_folder(folder: Path, side: Side) -> Source:
         text, of_encoding = read_text(Path(file), side.options["encoding"])
         warnings += of_encoding
         parsed = parse_json_or_lines(text, file, plain_suffix(Path(file)))
-        for entry in rows.entries(parsed, Around(file, file=Key(None, to_name(name)))):
+        for entry in rows.entries(parsed, Around(file, file=Key(None, to_name(name)), in_folder=True)):
             image = entry.around.image or entry.around.file
             if image is not None and file_of_image.setdefault(image, file) != file:
                 raise InputError(
@@ -97,10 +98,12 @@ class _Rows:
         self._outlines = 0
         self._turned = 0
         self._unknown = 0
+        self._whereabouts: list[tuple[Key, Mapping[str, Any]]] = []  # of every entry
         # Per object:
         self._given: list[Any] = []
         self._records: list[dict[str, Any]] = []
         self._places: list[str] = []
+        self._modes: list[object] = []
         self._faults: dict[int, str] = {}
 
     def entries(self, parsed: Parsed, around: Around) -> Iterable[Entry]:
@@ -116,9 +119,11 @@ class _Rows:
     def add(self, entry: Entry, image: Key | None) -> None:
         if image is not None and self._sizes.get(image) is None:
             self._sizes[image] = entry.around.size
+        if image is not None and entry.around.inherited:
+            self._whereabouts.append((image, entry.around.inherited))
         if entry.fields is None:
             return
-        box = box_of(entry.fields)
+        box = box_of(entry.fields, scored=self._side.scored)
         label = class_of(entry.fields)
         if box is not None:
             self._note(box, entry.fields)
@@ -132,6 +137,7 @@ class _Rows:
         self._records.append(record)
         self._given.append(entry.record)
         self._places.append(entry.around.place)
+        self._modes.append(entry.around.inherited.get(MODE_KEY) if box and box.is_list else None)
 
     def _note(self, box: Box, fields: Fields) -> None:
         self._layout = self._layout or box.layout
@@ -174,10 +180,13 @@ class _Rows:
             layout=self._layout or "xywh",
             place=self._places.__getitem__,
         )
-        records = [*self._walk.outer_records, *self._given]
-        source = source.with_warnings(*warnings_of_pooled_records(records, origin, self._side))
-        if not geometry.is_plain_box:
-            return with_shapes(source, columns.shapes, geometry.name)
-        source = source.with_warnings(*warnings_of_turned(self._turned, origin))
-        read = ("rbox",) if self._outlines else ()
-        return with_unused_keys(source, records, read)
+        outer = self._walk.outer_records
+        source = with_box_modes(source, self._modes).with_warnings(
+            *warnings_of_pooled_records([*outer, *self._given], origin, self._side),
+            *warnings_of_merged_images(self._whereabouts, origin),
+            *warnings_of_turned(self._turned if geometry.is_plain_box else 0, origin),
+            *unused_key_warnings(
+                source, self._given, outer, of_boxes=geometry.is_plain_box, read=("rbox",) if self._outlines else ()
+            ),
+        )
+        return source if geometry.is_plain_box else with_shapes(source, columns.shapes, geometry.name)

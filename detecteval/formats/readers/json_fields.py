@@ -1,12 +1,16 @@
 """What one JSON record says of its image, class, score and box, under the names that tables have for them."""
 
+import contextlib
 import functools
 import itertools
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from detecteval.data.keys import Key, to_id, to_name
-from detecteval.formats.readers.box_columns import CLASS_ID, CLASS_NAME, COORDINATES, ROLES, find_box, role_of
+from detecteval.formats.files.numbers import to_flag
+from detecteval.formats.readers.box_columns import BOX_MODE, CLASS_ID, CLASS_NAME, RARE_BOXES, ROLES, singular
+from detecteval.formats.readers.box_keys import OUTLINE, POLYGON, box_keys
+from detecteval.formats.readers.box_sides import displaced, own_fields, unmarked
 from detecteval.formats.source.builder import corners_of
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME
 from detecteval.formats.tables.table import header_key
@@ -21,14 +25,14 @@ def plain_names(*titles: str) -> tuple[str, ...]:
 
 # The layout of a list of four numbers. The plural is torchvision's and MMDetection's, which give corners.
 _LAYOUTS = {"bbox": "xywh", "box": "xywh", "boundingbox": "xywh", "bboxes": "xyxy", "boxes": "xyxy"}
-_LAYOUTS |= dict.fromkeys(plain_names("xyxy", "bbox_xyxy", "box_xyxy", "boxes_xyxy"), "xyxy")
-_LAYOUTS |= dict.fromkeys(plain_names("bbox_xywh", "box_xywh"), "xywh")
-_DARKNET = "relativecoordinates"
-_CREATE_ML = "coordinates"
-_ROBOFLOW = "detectionid"
-_POLYGON = "poly"
-BOX_KEYS = (*_LAYOUTS, "bndbox", "rect", _DARKNET, _CREATE_ML, _POLYGON)
-_CORNER_KEYS = tuple(f"{axis}{corner}" for corner in "1234" for axis in "xy")
+_LAYOUTS |= {
+    start + layout: layout
+    for start in ("", "bbox", "box", "boxes", "bboxes")
+    for layout in ("xyxy", "xywh", "cxcywh", "xyxyn", "xywhn", "cxcywhn")
+    if start or not layout.startswith("xywh")  # under a bare xywh, Ultralytics gives the centre
+}
+BOX_KEYS = (*_LAYOUTS, *plain_names(*RARE_BOXES))
+MODE_KEY = header_key(BOX_MODE)
 
 _NUMBERING = plain_names("frame", "image_index")
 _IMAGE_IDS = plain_names(*IMAGE_ID)
@@ -43,46 +47,37 @@ _SIZES = tuple(zip(plain_names(*ROLES["image_width"]), plain_names(*ROLES["image
 IMAGE_KEYS = frozenset(("id", "width", "height", *_IMAGE_IDS, *_IMAGE_NAMES, *itertools.chain(*_SIZES)))
 _DETAILS = {
     "area": ("area",),
-    "iscrowd": plain_names(*ROLES["crowd"]),
-    "difficult": plain_names(*ROLES["difficult"]),
     **{key: (key,) for key in SHAPE_KEYS.values() if key},
     "segmentation": ("segmentation", "masks"),
 }
-_SINGULARS = {name + ending: name for name in (*CLASS_KEYS, *_SCORES, "area", "angle") for ending in ("s", "es")}
-_KNOWN = frozenset((*BOX_KEYS, *CLASS_KEYS, *_SCORES, *_SINGULARS, "masks"))
+_FLAGS = {"iscrowd": plain_names(*ROLES["crowd"]), "difficult": plain_names(*ROLES["difficult"])}
+_ATTRIBUTES = ("attributes", "flags")
 
 
 class Box(NamedTuple):
     numbers: Any  # as the record has them, so perhaps not four, or not numbers
     layout: str
     outline: list[Any] | None = None  # the points that it is the upright box around
+    is_list: bool = False  # then no keys say what its numbers are
 
 
 def fields_of(record: Mapping[Any, Any], *, scored: bool) -> Fields:
-    """Where both sides share a record, as pred_boxes and gt_boxes, this side's keys take the plain names."""
-    fields = {}
-    own = {}
-    for key, value in record.items():
-        name, is_predicted = _plain_name(str(key))
-        if is_predicted is None:
-            fields[name] = value
-        elif is_predicted == scored:
-            own[name] = value
-    return fields | own if own else fields
+    """Where both sides share a record, only this side's fields."""
+    names = names_of(tuple(map(str, record)), scored=scored)
+    fields = {name: value for name, value in zip(names, record.values(), strict=True) if name is not None}
+    if "name" in record and "name" not in fields and class_column(fields):  # beside lists, it is the image's
+        fields["name"] = record["name"]
+    return fields
 
 
-@functools.lru_cache(maxsize=1024)
-def _plain_name(key: str) -> tuple[str, bool | None]:
-    """And whether a prefix marked it as predicted, as true, or as neither."""
-    name = header_key(key)
-    for prefix, is_predicted in (("predicted", True), ("pred", True), ("gt", False), ("true", False)):
-        if name.startswith(prefix) and name.removeprefix(prefix) in _KNOWN:
-            return name.removeprefix(prefix), is_predicted
-    return name, None
-
-
-def singular(name: str) -> str:
-    return "category" if name == "categories" else _SINGULARS.get(name, name)
+@functools.lru_cache(maxsize=256)
+def names_of(keys: tuple[str, ...], *, scored: bool) -> tuple[str | None, ...]:
+    """The plain name of each key; None for the other side's."""
+    names = [name if is_predicted is None else None for name, is_predicted in map(unmarked, keys)]
+    for kind, own in own_fields(keys, scored=scored).items():
+        for position, name in (dict.fromkeys(displaced(keys, kind, own)) | own).items():
+            names[position] = name
+    return tuple(names)
 
 
 def is_nested(value: Any) -> bool:
@@ -149,56 +144,71 @@ def class_of(fields: Fields) -> Key:
     return Key(number, name)
 
 
+def class_column(fields: Fields) -> str | None:
+    """Only the likeliest counts: beside labels, "classes" or "names" may be the model's list of them."""
+    columns = {singular(name): name for name, value in fields.items() if is_column(value)}
+    return next((columns[name] for name in CLASS_KEYS if name in columns), None) if columns else None
+
+
+def is_column(value: Any) -> bool:
+    return is_nested(value) and not isinstance(value, Mapping)
+
+
 def score_of(fields: Fields) -> Any:
     return _first(fields, _SCORES)
 
 
 def details_of(fields: Fields) -> dict[str, Any]:
     """Under COCO's keys."""
-    return {key: fields[name] for key, names in _DETAILS.items() for name in reversed(names) if name in fields}
+    details = {key: fields[name] for key, names in _DETAILS.items() for name in reversed(names) if name in fields}
+    return details | flags_of(fields)
 
 
-def box_of(fields: Fields) -> Box | None:
-    """From the record's own keys, from a list, or from a dictionary."""
+def flags_of(fields: Fields) -> dict[str, Any]:
+    """Under COCO's keys. One synonym that is set is enough, in the record or among its attributes."""
+    attributes = [
+        fields_of(fields[name], scored=False) for name in _ATTRIBUTES if isinstance(fields.get(name), Mapping)
+    ]
+    flags = {}
+    for key, names in _FLAGS.items():
+        for value in (plain_value(fields[name]) for name in names if name in fields):
+            if as_flag(value) is not False:  # what is no flag at all is kept, to be refused
+                flags[key] = value
+        if any(as_flag(inner.get(name)) for inner in attributes for name in names):
+            flags[key] = True
+    return flags
+
+
+def as_flag(value: Any) -> bool | None:
+    with contextlib.suppress(ValueError):
+        return to_flag(value)
+    return None
+
+
+def box_of(fields: Fields, *, scored: bool, under: str = "") -> Box | None:
+    """From a list, from a dictionary, or from the record's own keys. The record may stand `under` a key itself."""
     for name in BOX_KEYS:
-        if name in fields and (box := _box_under(name, plain_value(fields[name]))):
+        if name in fields and (box := _box_under(name, plain_value(fields[name]), scored=scored)):
             return box
-    return _box_of_coordinates(fields, from_centre=_ROBOFLOW in fields)
+    return _box_of_coordinates(fields, under)
 
 
-def _box_under(name: str, value: Any) -> Box | None:
+def _box_under(name: str, value: Any, *, scored: bool) -> Box | None:
     if isinstance(value, Mapping):
-        box = _box_of_coordinates(fields_of(value, scored=False), from_centre=name == _CREATE_ML)
-        return box._replace(layout=box.layout.removesuffix("n") + "n") if box and name == _DARKNET else box
+        return _box_of_coordinates(fields_of(value, scored=scored), name)
     if not isinstance(value, list | tuple) or not value or isinstance(value[0], Mapping):
         return None
-    if name == _POLYGON:
+    if name == POLYGON:
         return _box_around(list(value))
-    return Box(value, _LAYOUTS[name]) if name in _LAYOUTS else None
+    return Box(value, _LAYOUTS[name], is_list=True) if name in _LAYOUTS else None
 
 
-def _box_of_coordinates(fields: Fields, *, from_centre: bool) -> Box | None:
-    if "x3" in fields:  # then x2 and y2 are not the far corner
-        return _box_around([fields.get(name) for name in _CORNER_KEYS])
-    found = _coordinate_keys(tuple(fields))
-    if found is None:
-        return None
-    layout, names = found
-    if from_centre and names[0] == "x" and layout == "xywh":
-        layout = "cxcywh"
-    return Box([fields[name] for name in names], layout)
-
-
-@functools.lru_cache(maxsize=256)
-def _coordinate_keys(names: tuple[str, ...]) -> tuple[str, list[str]] | None:
-    """The layout that these keys give, and its four keys."""
-    if {"x0", "y0", "x1", "y1"} <= set(names):
-        return "xyxy", ["x0", "y0", "x1", "y1"]
-    box = find_box(set(map(role_of, names)))
+def _box_of_coordinates(fields: Fields, under: str) -> Box | None:
+    box = box_keys(tuple(fields), under)
     if box is None:
         return None
-    layout, roles = box
-    return layout, [next(name for name in plain_names(*COORDINATES[role]) if name in names) for role in roles]
+    numbers = [fields[key] for key in box.keys]
+    return _box_around(numbers) if box.layout == OUTLINE else Box(numbers, box.layout)
 
 
 def _box_around(numbers: list[Any]) -> Box:

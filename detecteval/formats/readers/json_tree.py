@@ -5,29 +5,35 @@ from typing import Any, NamedTuple
 
 from detecteval.data.keys import Key, to_id, to_name
 from detecteval.data.problems import InputError, examples
+from detecteval.formats.readers.box_columns import singular
+from detecteval.formats.readers.box_sides import kind_of
 from detecteval.formats.readers.json_fields import (
     BOX_KEYS,
     CLASS_KEYS,
     IMAGE_KEYS,
+    MODE_KEY,
     Fields,
     box_of,
+    class_column,
     class_of,
     fields_of,
     image_of,
+    is_column,
     is_nested,
+    names_of,
     plain_names,
     plain_value,
     score_of,
-    singular,
     size_of,
     unsure_image_of,
 )
-from detecteval.formats.tables.table import header_key
+from detecteval.formats.readers.other_columns import WHEREABOUTS
 
 _PREDICTED = plain_names("predictions", "prediction", "preds", "pred", "pred_instances")
 _FOUND = (*_PREDICTED, "detections", "dets", "results", "outputs")
 _TRUE = plain_names("annotations", "annotation", "ground_truth", "gt", "gt_instances", "targets")
 _USUAL = frozenset((*_FOUND, *_TRUE, *BOX_KEYS, "objects", "instances"))
+_INHERITED = frozenset((MODE_KEY, *plain_names(*WHEREABOUTS)))
 
 
 class Around(NamedTuple):
@@ -37,15 +43,23 @@ class Around(NamedTuple):
     image: Key | None = None
     file: Key | None = None  # the image that the file is named after; it serves if nothing in the file names one
     size: tuple[Any, Any] | None = None
+    inherited: Mapping[str, Any] = {}  # the fields that hold for all that is inside, such as a video's name
+    in_folder: bool = False  # only then is the file's name surer than a bare id
 
     def at(self, step: str) -> "Around":
-        return Around(self.place + step, self.image, self.file, self.size)
+        return Around(self.place + step, *self[1:])
 
     def inside(self, fields: Fields, *, is_object: bool) -> "Around":
         image = image_of(fields) or self.image
-        if image is None and not is_object and self.file is None:
-            image = unsure_image_of(fields)
-        return Around(self.place, image, self.file, size_of(fields, is_object=is_object) or self.size)
+        file = self.file
+        if image is None and not is_object:
+            if file is None:
+                image = unsure_image_of(fields)
+            elif not self.in_folder:
+                file = unsure_image_of(fields) or file
+        size = size_of(fields, is_object=is_object) or self.size
+        inherited = {**self.inherited, **{name: fields[name] for name in _INHERITED.intersection(fields)}}
+        return Around(self.place, image, file, size, inherited, self.in_folder)
 
 
 class Entry(NamedTuple):
@@ -83,25 +97,28 @@ class Walk:
     def _fields(self, record: Mapping[Any, Any]) -> Fields:
         return fields_of(record, scored=self._scored)
 
+    def _has_box(self, fields: Fields) -> bool:
+        return box_of(fields, scored=self._scored) is not None
+
     def _is_object(self, node: Any) -> bool:
         if not isinstance(node, dict | Mapping):
             return not is_nested(node)
         fields = self._fields(node)
-        return score_of(fields) is not None or (box_of(fields) is not None and _class_column(fields) is None)
+        return score_of(fields) is not None or (self._has_box(fields) and class_column(fields) is None)
 
     def _holds_boxes(self, node: Any) -> bool:
         if isinstance(node, list | tuple):
             return any(map(self._holds_boxes, node))
         if not isinstance(node, Mapping):
             return False
-        return box_of(self._fields(node)) is not None or any(map(self._holds_boxes, node.values()))
+        return self._has_box(self._fields(node)) or any(map(self._holds_boxes, node.values()))
 
     def _of_record(self, record: Mapping[Any, Any], around: Around) -> Iterator[Entry]:
         fields = self._fields(record)
-        if _class_column(fields) is not None and _box_columns(fields):
+        if class_column(fields) is not None and _box_columns(fields, scored=self._scored):
             self.outer_records.append(record)
             return _side_by_side(fields, around)
-        if box_of(fields) is not None:
+        if self._has_box(fields):
             return iter([Entry(around.inside(fields, is_object=True), fields, record)])
         if _is_keyed(fields, around):
             return self._of_keyed(record, around)
@@ -115,9 +132,8 @@ class Walk:
 
     def _key_of_objects(self, record: Mapping[Any, Any], around: Around) -> Any:
         """This side's usual key, or else the only one with boxes under it."""
-        names = {
-            key: header_key(str(key)) for key, value in record.items() if isinstance(value, list | tuple | Mapping)
-        }
+        all_names = zip(record, names_of(tuple(map(str, record)), scored=self._scored), strict=True)
+        names = {key: name for key, name in all_names if name and isinstance(record[key], list | tuple | Mapping)}
         own = [key for key, name in names.items() if name in (_FOUND if self._scored else _TRUE)]
         if len(own) == 1:
             return own[0]
@@ -169,40 +185,30 @@ def _is_empty(value: Any) -> bool:
     return all(map(_is_empty, map(plain_value, value.values()))) if isinstance(value, Mapping) else not value
 
 
-def _class_column(fields: Fields) -> str | None:
-    """Only the likeliest counts: beside labels, "classes" or "names" may be the model's list of them."""
-    columns = {singular(name): name for name, value in fields.items() if _is_column(value)}
-    return next((columns[name] for name in CLASS_KEYS if name in columns), None) if columns else None
-
-
-def _is_column(value: Any) -> bool:
-    return is_nested(value) and not isinstance(value, Mapping)
-
-
-def _box_columns(fields: Fields) -> bool:
+def _box_columns(fields: Fields, *, scored: bool) -> bool:
     """Whether it has a list of boxes, or a list for each coordinate."""
-    box = box_of(fields)
+    box = box_of(fields, scored=scored)
     if box is not None:
         return box.outline is not None or is_nested(box.numbers[0])
-    columns = [fields[name] for name in BOX_KEYS if _is_column(fields.get(name))]
-    return any(not len(column) or not _has_own_class(column[0]) for column in columns)
+    columns = [fields[name] for name in BOX_KEYS if is_column(fields.get(name))]
+    return any(not len(column) or not _has_own_class(column[0], scored=scored) for column in columns)
 
 
-def _has_own_class(box: Any) -> bool:
-    return isinstance(box, Mapping) and class_of(fields_of(box, scored=False)) != Key(None)
+def _has_own_class(box: Any, *, scored: bool) -> bool:
+    return isinstance(box, Mapping) and class_of(fields_of(box, scored=scored)) != Key(None)
 
 
 def _side_by_side(fields: Fields, around: Around) -> Iterator[Entry]:
-    classes = _class_column(fields)
+    classes = class_column(fields)
     assert classes is not None
     count = len(fields[classes])
     columns = {}
     for name, value in fields.items():
-        if not _is_column(value) or (singular(name) in CLASS_KEYS and name != classes):
+        if not is_column(value) or (singular(name) in CLASS_KEYS and name != classes):
             continue
         if len(value) == count:
             columns[singular(name)] = plain_value(value)
-        elif name in BOX_KEYS or score_of({singular(name): 0}) is not None:
+        elif name in BOX_KEYS or kind_of(name) in ("score", "crowd", "difficult"):
             raise InputError(
                 f"{around.place}: {classes} has {count:,} entries, but {name} has {len(value):,}. "
                 "Give one for each box in every list."

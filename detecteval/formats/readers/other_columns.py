@@ -19,20 +19,21 @@ from detecteval.formats.tables.table import Coded, Table, header_key
 from detecteval.formats.tables.unused import ANGLE, DEPTH, TILE_OFFSET, WEIGHT, Bearing, unused_warnings
 
 # These have one value per image, unless the image's name is not the whole of it.
-_WHEREABOUTS = (
+WHEREABOUTS = (
     *("path", "file_path", "image_path", "folder", "directory", "z", "view", "view_position", "instance_number"),
     *(name + ending for name in ("frame", "slice", "page") for ending in ("", "_id", "_number", "_index", "_idx")),
     *with_ids("camera", "video", "sequence", "scene", "study", "series", "patient"),
+    *("video_name", "video_path", "sequence_name", "clip_id"),
 )
 _READER = with_ids("rad", "radiologist", "reader", "rater", "annotator", "labeler", "labeller", "observer")
-_ALONG_DEPTH = tuple(title for title in _WHEREABOUTS if title == "z" or title.startswith(("slice", "instance")))
+_ALONG_DEPTH = tuple(title for title in WHEREABOUTS if title == "z" or title.startswith(("slice", "instance")))
 _EXTENT_IN_DEPTH = ("d", "depth")  # without a z, it may be that of the water, or the number of channels
 _SMALLEST_TILE = 32  # pixels; smaller offsets are the tiles' numbers
 # No class hides under these titles.
 KNOWN_TITLES = frozenset(
     header_key(title)
     for titles in (
-        _WHEREABOUTS,
+        WHEREABOUTS,
         _READER,
         _EXTENT_IN_DEPTH,
         *(bearing.titles for bearing in (ANGLE, DEPTH, TILE_OFFSET, WEIGHT)),
@@ -53,7 +54,7 @@ class Rows(NamedTuple):
 def other_column_warnings(table: Table, rows: Rows, *, scored: bool) -> list[CodedWarning]:
     unused = _unused_warnings(table, rows, scored=scored)
     is_solid = any(warning.code == DEPTH.code.name for warning in unused)
-    whereabouts = [title for title in _WHEREABOUTS if not (is_solid and title in _ALONG_DEPTH)]
+    whereabouts = [title for title in WHEREABOUTS if not (is_solid and title in _ALONG_DEPTH)]
     return unused + _varying_within_images(table, rows, whereabouts, scored=scored)
 
 
@@ -126,11 +127,7 @@ def _varying_within_images(table: Table, rows: Rows, whereabouts: Sequence[str],
 
     warnings = []
     if title := first_varying(whereabouts):
-        message = (
-            f"In {table.origin}, rows with one image name or id differ in {title!r}, and were taken for one image all "
-            "the same. If they are several, give each a name of its own, on both sides."
-        )
-        warnings.append(warning_codes.IMAGES_MERGED.saying(message))
+        warnings.append(warning_of_merged_images(table.origin, title))
     if not scored and (title := first_varying(_READER)):
         message = (
             f"In {table.origin}, the boxes of one image come from several of {title!r}, and each counts as an object. "
@@ -138,6 +135,14 @@ def _varying_within_images(table: Table, rows: Rows, whereabouts: Sequence[str],
         )
         warnings.append(warning_codes.SEVERAL_READERS.saying(message))
     return warnings
+
+
+def warning_of_merged_images(origin: str, title: str) -> CodedWarning:
+    message = (
+        f"In {origin}, rows with one image name or id differ in {title!r}, and were taken for one image all "
+        "the same. If they are several, give each a name of its own, on both sides."
+    )
+    return warning_codes.IMAGES_MERGED.saying(message)
 
 
 def _varies(cells: Coded, image_count: int, image: Indices) -> bool:

@@ -118,7 +118,8 @@ def test_prediction_strings(spelling, columns, named, tmp_path, either_kernel):
     text = as_csv(["image_id", "PredictionString"], ["a", " ".join([*words, nothing])], ["b", ""], ["c", nothing])
     path = tmp_path / "p.csv.gz"
     path.write_bytes(gzip.compress(text.encode()))
-    result = perfect(pd.DataFrame(objects), path, pred_columns="image," + columns if named else None)
+    options = {"pred_columns": "image," + columns} if named else {"box_format": "xyxy" if "xmax" in columns else None}
+    result = perfect(pd.DataFrame(objects), path, **options)
     assert result.to_dict()["data"]["predictions"] == 12
     assert result.to_dict()["data"]["images"] == 3
     assert "unknown-classes" not in codes(result)
@@ -126,9 +127,22 @@ def test_prediction_strings(spelling, columns, named, tmp_path, either_kernel):
 
 def test_a_string_that_could_be_corners_or_sides():
     found = {"image": ["a.jpg"], "PredictionString": ["cat 0.9 10 20 30 40"]}
-    with pytest.raises(InputError, match=r"pred_columns.*image,class,score,x,y,w,h"):
+    with pytest.raises(InputError, match=r"could be corners.*box_format='xyxy' or box_format='xywh'"):
         detecteval.evaluate(TRUTH, found)
     assert detecteval.evaluate(TRUTH, found, box_format="xywh").summary["AP"] == pytest.approx(0.5)
+
+
+def test_large_objects_do_not_pass_for_corners():
+    boxes = [f"{100 + n} {90 + n} {300 + n} {400 + n}" for n in range(30)]
+    images = {"patientId": [f"p{n}" for n in range(30)]}
+    truth = images | {"BoxesString": boxes}
+    found = images | {"PredictionString": [f"0.9 {box}" for box in boxes]}
+    with pytest.raises(InputError, match="truth_box_format='xywh'"):
+        detecteval.evaluate(truth, found)
+    with pytest.raises(InputError, match=" box_format='xywh'"):
+        detecteval.evaluate(truth, found, truth_box_format="xywh")
+    perfect(truth, found, truth_box_format="xywh", box_format="xywh")
+    perfect(images | {"bbox": boxes}, found, box_format="xywh")
 
 
 def test_a_string_that_is_cut_short(tmp_path):

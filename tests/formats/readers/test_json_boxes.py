@@ -207,3 +207,33 @@ def test_each_side_takes_its_own_list():
     both.append({"image": "c.jpg", "annotations": [], "predictions": [OBJECTS["a.jpg"]]})
     summary = detecteval.check(both, both).summary
     assert (summary["objects"], summary["predictions"]) == (2, 3)
+
+
+@pytest.mark.parametrize("name", ["p.json", "p.jsonl"])
+def test_a_single_record_of_an_image(name, tmp_path):
+    record = {"id": 1, "detections": [OBJECTS["a.jpg"]]}
+    truth = TRUTH | {"annotations": TRUTH["annotations"][:1]}
+    perfect(truth, saved(tmp_path / name, record if name.endswith("l") else [record]))
+
+
+def test_in_a_folder_the_name_of_a_file_comes_before_a_bare_id(tmp_path):
+    for image, found in OBJECTS.items():
+        saved(tmp_path / image.replace("jpg", "json"), [{"id": 0, "detections": [found]}])
+    perfect(TRUTH, tmp_path)
+
+
+@pytest.mark.parametrize(("videos", "are_merged"), [("uv", True), ("uu", False)])
+@pytest.mark.parametrize(
+    "record_of",
+    [
+        lambda video: {"video": video, "frame": 1, "detections": [OBJECTS["a.jpg"]]},
+        lambda video: {"video_id": video, "frames": [{"frame": 1, "detections": [OBJECTS["a.jpg"]]}]},
+        lambda video: {"videoName": video, "image": "a.jpg", **LISTS["a"]},
+        lambda video: FLAT[0] | {"video": video},
+        lambda video: FOUND[0] | {"video_id": video},
+    ],
+)
+def test_frames_of_several_videos(record_of, videos, are_merged, tmp_path):
+    truth = {"image_id": [1], "file_name": ["a.jpg"], "class": ["cat"], "class_id": [1], "bbox": [[10, 20, 30, 40]]}
+    result = detecteval.evaluate(truth, saved(tmp_path / "p.json", list(map(record_of, videos))))
+    assert ("images-merged" in codes(result)) == are_merged
