@@ -42,7 +42,11 @@ def with_usual_header(table: Table, side: Side) -> Table:
     if side.columns is not None:
         return _with_named_columns(_with_named_fields(table, side), side)
     table = dataclasses.replace(table, header=with_fields_as_titles(table.header))
-    own = {kind: names for kind, names in own_fields(table.header, scored=side.scored).items() if _serve(table, names)}
+    own = {
+        kind: names
+        for kind, names in own_fields(table.header, scored=side.scored).items()
+        if all(_can_serve(table, column, name) for column, name in names.items())
+    }
     table = with_usual_corners(_with_own_first(table, own))
     packed = _packed_column(table, side)
     if packed is None:
@@ -132,9 +136,13 @@ def _with_own_first(table: Table, own: dict[str, dict[int, str]]) -> Table:
     return dataclasses.replace(table, header=header)
 
 
-def _serve(table: Table, names: dict[int, str]) -> bool:
-    """A score in words, such as "high", does not."""
-    return not any(table.numbers_and_faults(column)[1] for column, name in names.items() if role_of(name) == "score")
+def _can_serve(table: Table, column: int, name: str) -> bool:
+    """Not a score in words, such as "high"; nor a count, under a title such as gt_boxes."""
+    role = role_of(name)
+    if role == "score":
+        _, faults = table.numbers_and_faults(column)
+        return not faults
+    return role != WHOLE_BOX or not any(cell.isdigit() for cell in table.text(column).values)
 
 
 def _companion(table: Table, column: int, own_column: int) -> str:

@@ -107,6 +107,11 @@ def test_a_predicted_score_comes_first(holding):
     assert detecteval.evaluate(ONE_CAT, holding(hit, miss)).summary["AP"] == pytest.approx(1 / 2)
 
 
+def test_a_count_of_boxes_is_no_box():
+    row = {"image": "a.jpg", "class": "cat", "gt_boxes": 1, "pred_boxes": 1} | keyed("x y w h", CAT)
+    perfect(pd.DataFrame([row]), pd.DataFrame([row | {"score": 0.9}]))
+
+
 def test_a_predicted_column_comes_before_a_key_of_its_box():
     box = keyed("x y w h label", [*CAT, "dog"])
     perfect(ONE_CAT, {"image": ["a.jpg"], "bbox": [box], "pred_class": ["cat"], "score": [0.9]})
