@@ -31,6 +31,7 @@ _USUAL_ORDERS: tuple[tuple[tuple[str, ...], tuple[str, ...]], ...] = (
 _CELLS_SAMPLED = 300
 _BOXES_SAMPLED = 3000
 _STRAY_SHARE = 0.1  # of the cells or boxes may be broken
+_FEWEST_CORNERS = 10  # fewer boxes may all be wider than their x and taller than their y by chance
 
 
 def usual_fields(contents: Sequence[Content], table: Table, column: int, side: Side) -> list[str]:
@@ -89,7 +90,7 @@ def _possible_boxes(
     boxes = boxes[(boxes != SPECK).any(axis=1)]
     if not len(boxes) or has_layout:  # which then overrides this one
         return [CORNERS]
-    return _layouts(boxes)
+    return _layouts(boxes, usually_corners=tuple(before) == ("class", "score"))
 
 
 def _may_be(role: str, numbers: Floats) -> bool:
@@ -101,10 +102,13 @@ def _may_be(role: str, numbers: Floats) -> bool:
     return bool(np.isnan(numbers).sum() <= _STRAY_SHARE * numbers.size)
 
 
-def _layouts(boxes: Floats) -> list[tuple[str, ...]]:
+def _layouts(boxes: Floats, *, usually_corners: bool) -> list[tuple[str, ...]]:
+    """Competitions that begin a box with its class and score, such as VinBigData's, go on with its corners."""
     largest = np.nan_to_num(boxes).max(axis=0)
     if ((largest > 0) & (largest <= 1)).any():  # fractions, or a score taken for a coordinate
         return []
     inverted_share = (boxes[:, 2:] < boxes[:, :2]).any(axis=1).mean()
+    if usually_corners and not inverted_share and len(boxes) >= _FEWEST_CORNERS:
+        return [CORNERS]
     # Values can rule out corners, but never sides: a large object is wider than its x and taller than its y.
     return [SIDES] if inverted_share > _STRAY_SHARE else [CORNERS, SIDES]

@@ -32,6 +32,12 @@ def _sort_key(key: Key) -> tuple[int, int, str]:
     return 2, 0, stem_of(key.name or "")
 
 
+def _id_is_own_stem(key: Key) -> bool:
+    """Ultralytics writes the id 7 beside 0007.jpg, whatever ids the truth has."""
+    stem = stem_of(str(key)).replace("\\", "/").rpartition("/")[2]
+    return key.id == to_id(stem.lstrip("0") or "0")
+
+
 class ImageIndex:
     """Finds the images of one side among those of another."""
 
@@ -175,6 +181,8 @@ class ImageIndex:
         return self._only(fits, Key(key.id), origin)
 
     def _id_points_elsewhere(self, key: Key, index: int) -> bool:
+        if key.id not in self._by_id and _id_is_own_stem(key):  # it only repeats the name
+            return False
         if not isinstance(key.id, str):
             return key.id is not None and self._keys[index].id not in (None, key.id)
         fits = [self._by_id[key.id]] if key.id in self._by_id else self._paths.fitting(key.id)

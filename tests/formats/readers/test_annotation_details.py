@@ -66,14 +66,15 @@ def test_one_file_under_two_ids(other, is_repeated):
     assert ("image-files-repeated" in codes(truth)) == is_repeated
 
 
-def test_an_id_that_repeats_the_stem_may_be_that_of_another_image():
-    truth = TRUTH | {"images": [image | {"file_name": f"00{3 - image['id']}.jpg"} for image in TRUTH["images"]]}
+@pytest.mark.parametrize(("total", "is_anothers_id"), [(3, True), (9, False)])
+def test_an_id_that_repeats_the_stem_disagrees_only_if_another_image_has_it(total, is_anothers_id):
+    truth = TRUTH | {"images": [image | {"file_name": f"00{total - image['id']}.jpg"} for image in TRUTH["images"]]}
     found = [
-        record | {"image_id": 3 - record["image_id"], "file_name": f"00{3 - record['image_id']}.jpg"}
+        record | {"image_id": total - record["image_id"], "file_name": f"00{total - record['image_id']}.jpg"}
         for record in FOUND
     ]
     perfect(truth, found)
-    assert "image-name-and-id-disagree" in codes(truth, found)
+    assert ("image-name-and-id-disagree" in codes(truth, found)) == is_anothers_id
 
 
 def cvat(tmp_path, shape):

@@ -118,7 +118,8 @@ def test_prediction_strings(spelling, columns, named, tmp_path, either_kernel):
     text = as_csv(["image_id", "PredictionString"], ["a", " ".join([*words, nothing])], ["b", ""], ["c", nothing])
     path = tmp_path / "p.csv.gz"
     path.write_bytes(gzip.compress(text.encode()))
-    options = {"pred_columns": "image," + columns} if named else {"box_format": "xyxy" if "xmax" in columns else None}
+    needs_layout = "xmax" in columns and not columns.startswith("class,score")
+    options = {"pred_columns": "image," + columns} if named else {"box_format": "xyxy" if needs_layout else None}
     result = perfect(pd.DataFrame(objects), path, **options)
     assert result.to_dict()["data"]["predictions"] == 12
     assert result.to_dict()["data"]["images"] == 3
