@@ -12,7 +12,8 @@ _PREDICTED = ("pred", "predicted", "prediction")
 _TRUE = ("gt", "true", "truth", "groundtruth", "actual")
 _NOT_FIELDS = ("predictionname",)  # which is rather that of a model
 _KINDS = ("class", "score", "area", "crowd", "difficult", BOX_MODE)
-_SHAPES = {key: key for key in SHAPE_KEYS.values() if key} | {"masks": "segmentation"}
+# The names under which a record may hold a shape, each with COCO's key for it.
+SHAPE_FIELDS = {key: key for key in SHAPE_KEYS.values() if key} | {"masks": "segmentation"}
 _IMAGE_SIDES = ("width", "height")
 
 
@@ -22,7 +23,7 @@ def kind_of(name: str) -> str | None:
     role = role_of(singular(name))
     if role == WHOLE_BOX or is_coordinate(name):
         return WHOLE_BOX
-    return role if role in _KINDS else _SHAPES.get(name)
+    return role if role in _KINDS else SHAPE_FIELDS.get(name)
 
 
 @functools.lru_cache(maxsize=1024)

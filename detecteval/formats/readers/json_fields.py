@@ -10,7 +10,7 @@ from detecteval.data.keys import Key, to_id, to_name
 from detecteval.formats.files.numbers import to_flag
 from detecteval.formats.readers.box_columns import BOX_MODE, CLASS_ID, CLASS_NAME, RARE_BOXES, ROLES, singular
 from detecteval.formats.readers.box_keys import OUTLINE, POLYGON, box_keys
-from detecteval.formats.readers.box_sides import displaced, own_fields, unmarked
+from detecteval.formats.readers.box_sides import SHAPE_FIELDS, displaced, own_fields, unmarked
 from detecteval.formats.source.builder import corners_of
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME
 from detecteval.formats.tables.table import header_key
@@ -47,8 +47,7 @@ _SIZES = tuple(zip(plain_names(*ROLES["image_width"]), plain_names(*ROLES["image
 IMAGE_KEYS = frozenset(("id", "width", "height", *_IMAGE_IDS, *_IMAGE_NAMES, *itertools.chain(*_SIZES)))
 _DETAILS = {
     "area": ("area",),
-    **{key: (key,) for key in SHAPE_KEYS.values() if key},
-    "segmentation": ("segmentation", "masks"),
+    **{key: tuple(name for name in SHAPE_FIELDS if SHAPE_FIELDS[name] == key) for key in SHAPE_KEYS.values() if key},
 }
 _FLAGS = {"iscrowd": plain_names(*ROLES["crowd"]), "difficult": plain_names(*ROLES["difficult"])}
 _ATTRIBUTES = ("attributes", "flags")

@@ -8,11 +8,12 @@ from typing import Any
 from detecteval.formats.files.decoding import first_text, plain_suffix, read_text
 from detecteval.formats.files.json_text import JSON_LINES_SUFFIXES
 from detecteval.formats.readers.box_columns import WHOLE_BOX, find_box, role_of
+from detecteval.formats.readers.box_sides import SHAPE_FIELDS
 from detecteval.formats.readers.json_fields import BOX_KEYS, plain_names
 from detecteval.formats.readers.yolo_paths import is_image
 from detecteval.formats.tables.table import header_key
 
-_SHAPE_KEYS = (*BOX_KEYS, *plain_names("segmentation", "keypoints", "masks"))
+_SHAPE_KEYS = (*BOX_KEYS, *plain_names(*SHAPE_FIELDS))
 
 
 def logs_among(paths: Collection[Path]) -> set[Path]:

@@ -9,6 +9,7 @@ from writers import write
 
 import detecteval
 from detecteval import InputError
+from detecteval.formats.readers.logs import logs_among
 
 CAT, DOG = map(json.dumps, FOUND)
 PREDICTIONS = {
@@ -71,6 +72,12 @@ def test_boxes_are_read_under_any_name(tmp_path):
 def test_a_damaged_part_is_refused(text, tmp_path):
     with pytest.raises(InputError, match=r"rest\.jsonl"):
         detecteval.evaluate(TRUTH, folder_with(tmp_path, PREDICTIONS["json"] | {"rest.jsonl": text}))
+
+
+@pytest.mark.parametrize("key", ["keypoints", "segmentation", "masks"])
+def test_lines_with_a_shape_are_no_log(key, tmp_path):
+    folder = folder_with(tmp_path, {"part.jsonl": json.dumps({key: [1, 2, 2]}), "log.jsonl": LOGS[0]})
+    assert logs_among(list(folder.iterdir())) == {folder / "log.jsonl"}
 
 
 def test_empty_parts_alone_are_no_predictions(tmp_path):
