@@ -14,7 +14,6 @@ from detecteval.formats.readers.box_sides import SHAPE_FIELDS, displaced, own_fi
 from detecteval.formats.source.builder import corners_of
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME
 from detecteval.formats.tables.table import header_key
-from detecteval.geometry.registry import SHAPE_KEYS
 
 Fields = dict[str, Any]  # a record by its keys' plain names
 
@@ -45,10 +44,7 @@ CLASS_KEYS = plain_names(*CLASS_ID, "label", "class", *CLASS_NAME)
 _SCORES = plain_names(*ROLES["score"])
 _SIZES = tuple(zip(plain_names(*ROLES["image_width"]), plain_names(*ROLES["image_height"]), strict=False))
 IMAGE_KEYS = frozenset(("id", "width", "height", *_IMAGE_IDS, *_IMAGE_NAMES, *itertools.chain(*_SIZES)))
-_DETAILS = {
-    "area": ("area",),
-    **{key: tuple(name for name in SHAPE_FIELDS if SHAPE_FIELDS[name] == key) for key in SHAPE_KEYS.values() if key},
-}
+_DETAILS = {"area": "area", **SHAPE_FIELDS}  # of two names for one key, the earlier wins
 _FLAGS = {"iscrowd": plain_names(*ROLES["crowd"]), "difficult": plain_names(*ROLES["difficult"])}
 _ATTRIBUTES = ("attributes", "flags")
 
@@ -159,7 +155,7 @@ def score_of(fields: Fields) -> Any:
 
 def details_of(fields: Fields) -> dict[str, Any]:
     """Under COCO's keys."""
-    details = {key: fields[name] for key, names in _DETAILS.items() for name in reversed(names) if name in fields}
+    details = {key: fields[name] for name, key in reversed(_DETAILS.items()) if name in fields}
     return details | flags_of(fields)
 
 
