@@ -12,12 +12,16 @@ from detecteval.data.arrays import Flags, Floats
 
 # Ratios are left out: one infinite class would vanish from the mean and make it look worse than the rest.
 _NOT_AVERAGED = ("prevalence", "lr_positive", "lr_negative", "odds_ratio")
-_RATES = tuple(name for name in FRACTIONS if name not in _NOT_AVERAGED)
-AVERAGED = ("auc", "average_precision", *_RATES)
+RATES = tuple(name for name in FRACTIONS if name not in _NOT_AVERAGED)
+AVERAGED = ("auc", "average_precision", *RATES)
 
 
 def averages(records: Collection[BinaryRecord], unit: str) -> Averages:
-    """The plain mean and the mean weighted by positives. Both skip nulls."""
+    """The plain mean and the mean weighted by positives. Both skip nulls.
+
+    A class without positives is left out: merely listing it would add a specificity of 1.
+    """
+    records = [record for record in records if record["positives"]]
     return {
         "unit": unit,
         "macro": {name: _macro_mean(records, name) for name in AVERAGED},
@@ -47,7 +51,7 @@ def micro_average(records: Collection[BinaryRecord], units: Units) -> Numbers:
 
     sweep = Sweep.of_parts(of_each_class)
     counts = _summed_counts(records)
-    rates = {name: statistic(name, counts) if counts else None for name in _RATES}
+    rates = {name: statistic(name, counts) if counts else None for name in RATES}
     return {"auc": sweep.auc, "average_precision": sweep.average_precision, **rates}
 
 

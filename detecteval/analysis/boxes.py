@@ -1,9 +1,8 @@
-"""A class's boxes at the lowest IoU threshold: its curve, and its counts at a confidence threshold."""
+"""A class's boxes at the lowest IoU threshold: its sweep and its curve."""
 
 import numpy as np
 
-from detecteval.analysis.schema import AtThreshold
-from detecteval.binary.confusion import Confusion, statistic, statistic_column
+from detecteval.binary.confusion import Confusion, statistic_column
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array, Flags, Floats
 from detecteval.detection.matches import Matches
@@ -29,21 +28,6 @@ def box_sweep(hit: Flags, score: Floats, objects: int) -> Sweep:
     """Missed objects are positives without a score. The false alarms are not negatives: `tn` means nothing here."""
     false_alarms = hit.size - int(np.count_nonzero(hit))
     return Sweep.of_ranked(hit, score, objects, false_alarms)
-
-
-def at_threshold(sweep: Sweep, threshold: float | None) -> AtThreshold:
-    if threshold is None:
-        return {"threshold": None, "tp": None, "fp": None, "fn": None, "precision": None, "recall": None, "f1": None}
-    counts = sweep.at(threshold)
-    return {
-        "threshold": threshold,
-        "tp": counts.tp,
-        "fp": counts.fp,
-        "fn": counts.fn,
-        "precision": statistic(BOX_STATISTICS["precision"], counts),
-        "recall": statistic(BOX_STATISTICS["recall"], counts),
-        "f1": statistic(BOX_STATISTICS["f1"], counts),
-    }
 
 
 def cumulative_steps(hit: Flags, score: Floats, objects: int) -> dict[str, Array]:

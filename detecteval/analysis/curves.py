@@ -12,13 +12,14 @@ from detecteval.analysis.schema import RankedClass
 from detecteval.analysis.units import Units
 from detecteval.binary.confusion import FRACTIONS
 from detecteval.binary.sweep import Sweep
-from detecteval.data.arrays import Array
+from detecteval.data.arrays import Array, Floats
 from detecteval.data.problems import InputError
 
 if TYPE_CHECKING:
     from detecteval.analysis.diagnosis import Diagnosis
 
 Columns = dict[str, Array]
+NO_CURVES = "Predictions without scores have one operating point, and no curves. Their counts are in per_class."
 
 _MAIN_STATISTICS = ("sensitivity", "specificity", "ppv", "npv", "f1")
 # The prevalence is left out, since it is the same at every threshold.
@@ -34,12 +35,17 @@ class Curves:
     def precision_recall(self, name: str) -> Columns:
         raise InputError("This result has no scores, so it has no curves. Use evaluate, classify or ranked.")
 
-    def froc(self, name: str) -> Columns:
+    def froc(self, name: str | None) -> Columns:
+        """Here and below, a name of None stands for all classes pooled."""
         raise InputError("This result has no images, so it has no FROC curve. Use evaluate.")
 
-    def box_sweep(self, name: str) -> Sweep | None:
-        """The sweep of a class's boxes, for a result that has boxes."""
+    def box_sweep(self, name: str | None) -> Sweep | None:
+        """For a result that has one model's scored boxes."""
         return None
+
+    def confidence_table(self, name: str | None, thresholds: Floats | None = None) -> Columns:
+        """At these thresholds, or at every score."""
+        raise InputError("This table needs one model's boxes. Use evaluate.")
 
     def explained(self, document: Document) -> Document:
         """The document with all the error analysis that its result allows."""

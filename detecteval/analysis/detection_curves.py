@@ -6,15 +6,19 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from detecteval.analysis.boxes import cumulative_steps, judged_boxes
-from detecteval.analysis.curves import Columns, UnitCurves
+from detecteval.analysis.boxes import BOX_STATISTICS, cumulative_steps, judged_boxes
+from detecteval.analysis.curves import NO_CURVES, Columns, UnitCurves
 from detecteval.analysis.document import Document, signature
+from detecteval.analysis.froc import pooled_sweep
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import DEFAULT_RESAMPLES, Plan
 from detecteval.analysis.results.evaluation import describe_detector
 from detecteval.analysis.schema import EvaluateDocument
 from detecteval.analysis.units import DetectionUnits
+from detecteval.binary.confusion import statistic_column
 from detecteval.binary.sweep import Sweep
+from detecteval.data.arrays import Floats
+from detecteval.data.problems import InputError
 from detecteval.detection.matches import Matches
 
 if TYPE_CHECKING:  # most runs need no error analysis, and so do not load it
@@ -31,21 +35,51 @@ class DetectionCurves(UnitCurves):
     def matches(self) -> Matches:
         return self.matched.matches
 
-    def box_sweep(self, name: str) -> Sweep:
-        return self.units.finest_sweep(self.units.names.index(name))
+    def sweep(self, name: str) -> Sweep:
+        self._require_scores()
+        return super().sweep(name)
+
+    def box_sweep(self, name: str | None) -> Sweep | None:
+        return None if self.plan.unscored else self._boxes(name)
 
     def precision_recall(self, name: str) -> Columns:
+        self._require_scores()
         label = self.units.names.index(name)
         hit, score = judged_boxes(self.matches, label)
         return cumulative_steps(hit, score, self.units.objects(label))
 
-    def froc(self, name: str) -> Columns:
-        sweep = self.box_sweep(name)
+    def froc(self, name: str | None, most_alarms: float = np.inf) -> Columns:
+        """The pooled curve may end once it has `most_alarms`."""
+        sweep = self._boxes(name, most_alarms)
+        rates = {f"fp_per_{place}": sweep.fp / count for place, count in self._places().items()}
+        return {"threshold": sweep.thresholds, **rates, "sensitivity": sweep.column("sensitivity")}
+
+    def confidence_table(self, name: str | None, thresholds: Floats | None = None) -> Columns:
+        sweep = self._boxes(name)
+        thresholds = sweep.thresholds if thresholds is None else thresholds
+        counts = sweep.at_each(thresholds)
         return {
-            "threshold": sweep.thresholds,
-            "fp_per_image": sweep.fp / len(self.matches.images),
-            "sensitivity": sweep.column("sensitivity"),
+            "threshold": thresholds,
+            "box_tp": counts.tp,
+            "box_fp": counts.fp,
+            "box_fn": counts.fn,
+            **{f"box_{key}": statistic_column(statistic, counts) for key, statistic in BOX_STATISTICS.items()},
+            **{f"false_alarms_per_{place}": counts.fp / count for place, count in self._places().items()},
         }
+
+    def _boxes(self, name: str | None, most_alarms: float = np.inf) -> Sweep:
+        self._require_scores()
+        if name is None:
+            return pooled_sweep(self.matches, most_alarms)
+        return self.units.finest_sweep(self.units.names.index(name))
+
+    def _places(self) -> dict[str, int]:
+        names = ["image"] if self.matches.images.groups is None else ["image", "group"]
+        return {name: self.units.places(name) for name in names}
+
+    def _require_scores(self) -> None:
+        if self.plan.unscored:
+            raise InputError(NO_CURVES)
 
     def diagnosis(self, document: Document) -> "Diagnosis":
         from detecteval.analysis.diagnosis import Diagnosis
@@ -65,14 +99,14 @@ class DetectionCurves(UnitCurves):
     def for_report(self, document: Document) -> Document:
         """A reader should not get AP without its interval, whether or not the caller asked."""
         if not self.plan.bootstrap:
-            document = self._with_ap_intervals(document)
+            document = self._with_intervals(document)
         return self.explained(document) if self.matched.can_cross else document
 
-    def _with_ap_intervals(self, document: Document) -> Document:
+    def _with_intervals(self, document: Document) -> Document:
         """The classes are described anew, so the error analysis, which they carry a part of, is dropped."""
         plan = dataclasses.replace(self.plan, bootstrap=DEFAULT_RESAMPLES, target=None)
-        resampled = describe_detector(self.matched, self.units, plan, only_ap=True)
-        resampled["settings"] |= {"target": self.plan.target, "bootstrap_of": "AP"}
+        resampled = describe_detector(self.matched, self.units, plan)
+        resampled["settings"] |= {"target": self.plan.target}
         resampled["signature"] = signature("evaluate", resampled["settings"])
         unexplained = {key: value for key, value in document.items() if key != "errors"}
         return {**unexplained, **resampled}

@@ -6,17 +6,26 @@ from functools import cached_property
 
 import numpy as np
 
+from detecteval.analysis.calls import Calls, applied_thresholds
 from detecteval.analysis.class_confusion import confusion_matrix
 from detecteval.analysis.document import Document
 from detecteval.analysis.errors import KINDS, MISSED, NO_OBJECT, ap_lost, find_errors
+from detecteval.analysis.froc import pooled_sweep
 from detecteval.analysis.matched import Matched
-from detecteval.analysis.schema import ConfusionMatrix, DetectionClass, ErrorBreakdown, EvaluateDocument, WorstImage
+from detecteval.analysis.schema import (
+    Calibration,
+    ConfusionMatrix,
+    DetectionClass,
+    ErrorBreakdown,
+    EvaluateDocument,
+    WorstImage,
+)
 from detecteval.analysis.units import DetectionUnits
 from detecteval.binary.calibration import calibration
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, defined, mean_of_defined, positions_among
 from detecteval.data.progress import announce
-from detecteval.kernels.loops import FALSE, HIT, IGNORED
+from detecteval.kernels.loops import FALSE, HIT
 
 _WORST_IMAGES = 20
 _NO_ROW = -1
@@ -32,30 +41,31 @@ class Diagnosis:
         self._errors = find_errors(matches, self._overlaps)
 
         # Per class: whether it has a threshold. One without has no calls, and no misses either.
-        thresholds = np.array([record["at_threshold"]["threshold"] for record in document["classes"].values()], float)
-        self._set = ~np.isnan(thresholds)
+        calls = Calls(matches, applied_thresholds(record["at_threshold"] for record in document["classes"].values()))
+        self._set = calls.has_threshold
 
         # Per row: its class, whether it passes the threshold, and whether it is then a false alarm.
         self._label = matches.ranking.label
-        self._called = matches.ranking.score >= thresholds[self._label]
+        self._called = calls.called
         self._false = self._called & (matches.verdict == FALSE)
 
         # Per object, at the threshold.
-        counted = matches.counted()
-        self._found = counted & matches.found(np.flatnonzero(self._called))
-        self._missed = counted & ~self._found & self._set[matches.object_label]
+        self._found = calls.found
+        self._missed = calls.missed & self._set[matches.object_label]
 
     # The JSON
 
     def added_to(self, document: EvaluateDocument, units: DetectionUnits) -> EvaluateDocument:
         """A copy with the errors and the calibration, overall and per class."""
         ap, lost = ap_lost(self._matches, self._errors)
+        if self._matches.protocol.unscored:
+            ap, lost = np.full_like(ap, np.nan), np.full_like(lost, np.nan)
         counts = self._error_counts()
         classes: dict[str, DetectionClass] = {}
         for label, (name, record) in enumerate(document["classes"].items()):
             classes[name] = record.copy()
             classes[name]["errors"] = _breakdown(ap[label], lost[:, label], counts[:, label])
-            classes[name]["calibration"] = calibration(units.finest_sweep(label))
+            classes[name]["calibration"] = self._calibration(units.finest_sweep(label))
 
         explained = document.copy()
         explained["classes"] = classes
@@ -65,8 +75,11 @@ class Diagnosis:
             "confusion": self._confusion(),
             "worst_images": self._worst_image_records(),
         }
-        explained["calibration"] = calibration(self._sweep_of_all_boxes())
+        explained["calibration"] = self._calibration(pooled_sweep(self._matches))
         return explained
+
+    def _calibration(self, boxes: Sweep) -> Calibration | None:
+        return None if self._matches.protocol.unscored else calibration(boxes)
 
     def _error_counts(self) -> Integers:
         """By [kind, class]. Misses are counted among the objects, and all else among the predictions."""
@@ -76,11 +89,6 @@ class Diagnosis:
 
     def _per_class(self, labels: Indices) -> Integers:
         return np.bincount(labels, minlength=len(self._matches.classes))
-
-    def _sweep_of_all_boxes(self) -> Sweep:
-        verdict = self._matches.verdict
-        judged = verdict != IGNORED
-        return Sweep.of(verdict[judged] == HIT, self._matches.ranking.score[judged])
 
     def _confusion(self) -> ConfusionMatrix:
         """Rows are the truth. The diagonal is the hits, so rows sum to the objects and columns to the calls."""
@@ -137,7 +145,9 @@ class Diagnosis:
         missed = self._per_image(matches.object_image, self._missed)
         false_alarms = self._per_image(matches.ranking.image, self._false)
         errors = missed + false_alarms
-        order = np.argsort(-errors, kind="stable")[: np.count_nonzero(errors)]
+        # Without scores, nothing may depend on the order of the images.
+        ties = self._titles.astype(str) if matches.protocol.unscored else np.arange(errors.size)
+        order = np.lexsort((ties, -errors))[: np.count_nonzero(errors)]
         return {
             "image": self._titles[order],
             "objects": objects[order],
@@ -153,6 +163,8 @@ class Diagnosis:
         of_predictions = self._prediction_outcomes()
         of_objects = self._object_outcomes()
         table = {key: np.concatenate([of_predictions[key], of_objects[key]]) for key in of_predictions}
+        if self._matches.protocol.unscored:
+            table["score"] = np.full_like(table["score"], np.nan)
         if self._matched.scene is not None:
             truth, predictions = self._matched.scene
             boxes = np.vstack([predictions.box[self._matches.ranking.source], truth.box])
@@ -170,6 +182,7 @@ class Diagnosis:
             "score": matches.ranking.score,
             "at_threshold": self._called,
             "outcome": _words("false alarm", "hit", "ignored")[matches.verdict],
+            "miss": _words(None).repeat(rows),
             "error": _error_names(self._errors.kind),
             "partner": np.where(target == NO_OBJECT, _NO_ROW, target + rows),
             "iou": self._errors.iou,
@@ -190,6 +203,7 @@ class Diagnosis:
             "score": _at_rows(matches.ranking.score, finder),
             "at_threshold": self._found,
             "outcome": _words("ignored", "missed", "found")[outcome],
+            "miss": _words(None, "never found", "under threshold")[np.where(self._missed, outcome, 0)],
             "error": _error_names(self._errors.object_kind),
             "partner": finder,
             "iou": _at_rows(self._errors.iou, finder),
@@ -220,7 +234,7 @@ class Diagnosis:
         rows = ranking.rows_of(label)
         for row in rows.start + np.flatnonzero(self._false[rows])[:most]:
             box = predictions.box[ranking.source[row]]
-            what = f"false alarm, {ranking.score[row]:.2f}"
+            what = "false alarm" if matches.protocol.unscored else f"false alarm, {ranking.score[row]:.2f}"
             examples.append(example(ranking.image[row], box, what, KINDS[self._errors.kind[row]]))
         missed = np.flatnonzero(self._missed & (matches.object_label == label))
         largest_first = missed[np.argsort(-truth.area[missed], kind="stable")]

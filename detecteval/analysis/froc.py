@@ -1,33 +1,73 @@
-"""FROC: the share of objects found at fixed rates of false alarms per image."""
+"""FROC: the share of objects found at fixed rates of false alarms."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from detecteval.analysis.boxes import box_sweep
-from detecteval.analysis.schema import Froc
+from detecteval.analysis.schema import Froc, Settings
 from detecteval.binary.sweep import Sweep
-from detecteval.data.arrays import Array, Integers
+from detecteval.data.arrays import Array, Floats, Integers
 from detecteval.detection.matches import Matches
 from detecteval.kernels.loops import HIT, IGNORED
 
-RATES = np.array([0.125, 0.25, 0.5, 1, 2, 4, 8])
-RATE_NAMES = [f"{rate:g}" for rate in RATES]
+_ROUNDING_ERROR = 1e-14  # 0.29 * 100 is under 29
 _STRIDE = 16  # between the scores that are sampled to find a cut-off
 
 
-def found_at_rates(tp: Array, fp: Array, images: float) -> Array:
-    """From cumulative counts: the most hits at or below each rate. Nothing is interpolated."""
-    allowed_alarms = (RATES * images).astype(np.int64)
-    steps_taken = fp.searchsorted(allowed_alarms, "right")
-    return np.asarray(np.concatenate([[0], tp])[steps_taken])
+class FrocRules(NamedTuple):
+    """Each field is set by the option of its name, after `froc_`."""
+
+    rates: tuple[float, ...] = (0.125, 0.25, 0.5, 1, 2, 4, 8)
+    per: str = "image"
+    interpolation: str = "step"
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "FrocRules":
+        """From a command's options, or from a result's settings."""
+        given: dict[str, Any] = {name: options[f"froc_{name}"] for name in cls._fields if options.get(f"froc_{name}")}
+        rules = cls(**given)
+        return rules._replace(rates=tuple(rules.rates))
+
+    @property
+    def names(self) -> list[str]:
+        return [f"{rate:g}" for rate in self.rates]
+
+    def settings(self) -> Settings:
+        """Those that are not at their defaults."""
+        changed = {name: value for name, value in self._asdict().items() if value != self._field_defaults[name]}
+        return {f"froc_{name}": list(value) if name == "rates" else value for name, value in changed.items()}
+
+    def budgets(self, places: Floats) -> Floats:
+        """The false alarms that each rate allows, by [rate, resample]."""
+        return np.outer(self.rates, places) * (1 + _ROUNDING_ERROR)
+
+    def found(self, tp: Array, fp_above: Array, fp: Array, places: float) -> Floats:
+        """The objects found at each rate, on so many images or groups.
+
+        For each score, the arrays count the hits down to it, and the false alarms above it and down to it.
+        """
+        rates = np.array(self.rates)
+        steps_taken = (fp / places).searchsorted(rates, "right")
+        tp = np.concatenate([[0.0], tp])
+        found: Floats = tp[steps_taken]
+        if self.interpolation == "linear":
+            within = steps_taken < fp.size
+            step = steps_taken[within]
+            spare_alarms = np.maximum(rates[within] * places - fp_above[step], 0)
+            found[within] += (tp[step + 1] - tp[step]) * spare_alarms / np.maximum(fp[step] - fp_above[step], 1)
+        return found
 
 
-def froc(sweep: Sweep, images: int) -> Froc:
+def froc(sweep: Sweep, rules: FrocRules, places: int) -> Froc:
     objects = sweep.positives
     if not objects:
-        return {"sensitivity_at": dict.fromkeys(RATE_NAMES), "mean": None}
-    found = found_at_rates(sweep.tp, sweep.fp, images).tolist()
+        return {"sensitivity_at": dict.fromkeys(rules.names), "mean": None}
+    fp_above = np.concatenate([[0], sweep.fp])[:-1]
+    found = rules.found(sweep.tp, fp_above, sweep.fp, places).tolist()
     return {
-        "sensitivity_at": {name: count / objects for name, count in zip(RATE_NAMES, found, strict=True)},
+        "sensitivity_at": {name: count / objects for name, count in zip(rules.names, found, strict=True)},
         "mean": sum(found) / (len(found) * objects),
     }
 
@@ -37,7 +77,7 @@ def pooled_rows(matches: Matches, most_alarms: float) -> Integers:
     score = matches.ranking.score
     wanted = matches.verdict != IGNORED
     hits_and_ignored = int(np.count_nonzero(matches.verdict))
-    enough_rows = int(most_alarms) + 1 + hits_and_ignored
+    enough_rows = int(min(most_alarms, score.size)) + 1 + hits_and_ignored
     # Each class is sorted, so every sampled score but its first stands for a whole stride of scores as high.
     sample = score[::_STRIDE]
     enough_sampled = enough_rows // _STRIDE + 1 + len(matches.classes)
@@ -48,8 +88,8 @@ def pooled_rows(matches: Matches, most_alarms: float) -> Integers:
     return rows[np.argsort(-score[rows])]
 
 
-def pooled_sweep(matches: Matches) -> Sweep:
-    """All classes under one threshold, as far as FROC looks."""
-    rows = pooled_rows(matches, RATES[-1] * len(matches.images))
+def pooled_sweep(matches: Matches, most_alarms: float = np.inf) -> Sweep:
+    """All classes under one threshold, at least as far as that many false alarms."""
+    rows = pooled_rows(matches, most_alarms)
     objects = int(matches.objects().sum())
     return box_sweep(matches.verdict[rows] == HIT, matches.ranking.score[rows], objects)

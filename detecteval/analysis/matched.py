@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.schema import Settings
 from detecteval.analysis.units import DetectionUnits
-from detecteval.data.arrays import Flags, Indices
+from detecteval.data.arrays import Flags, positions_among
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.problems import CodedWarning, InputError
 from detecteval.data.spelling import spell
 from detecteval.detection.matches import Matches
+from detecteval.detection.matching import match
+from detecteval.detection.protocols import Protocol
 from detecteval.detection.similarity import Overlaps, find_overlaps
 
 
@@ -22,6 +22,14 @@ class Matched(NamedTuple):
     settings: Settings  # how the input was read
     scene: tuple[Truth, Predictions] | None = None  # the boxes, where they were kept
     overlaps: Overlaps | None = None  # across classes, where they were asked for
+
+    @classmethod
+    def of(cls, truth: Truth, predictions: Predictions, protocol: Protocol) -> "Matched":
+        if protocol.unscored:
+            from detecteval.detection.unscored import in_order_of_boxes
+
+            truth, predictions = in_order_of_boxes(truth, predictions)
+        return cls(match(truth, predictions, protocol), [], {}, (truth, predictions))
 
     @property
     def can_cross(self) -> bool:
@@ -59,11 +67,6 @@ class Matched(NamedTuple):
             kept_objects = wanted[self.matches.object_image]
             kept = self.overlaps.where(kept_rows[self.overlaps.row])
             overlaps = Overlaps(
-                _new_positions(kept_rows)[kept.row], _new_positions(kept_objects)[kept.object], kept.iou
+                positions_among(kept_rows)[kept.row], positions_among(kept_objects)[kept.object], kept.iou
             )
         return Matched(self.matches.on_images(wanted), self.warnings, self.settings, overlaps=overlaps)
-
-
-def _new_positions(kept: Flags) -> Indices:
-    """Where each item stands once those that are not kept are gone."""
-    return np.asarray(kept.cumsum(dtype=np.int32) - 1)

@@ -82,6 +82,7 @@ def _merged_matches(
     source = np.concatenate([part.ranking.source for part in parts])
     excused = np.concatenate([part.excused for part in parts])
     paired, outcome, partner = _merged_pairs(parts, numbering, new_row)
+    strata = [part.object_strata for part in parts if part.object_strata is not None]
     return Matches(
         protocol=first.protocol,
         images=images,
@@ -97,6 +98,7 @@ def _merged_matches(
         object_label=numbering.labels(part.object_label for part in parts),
         object_ignored=np.concatenate([part.object_ignored for part in parts]),
         lost_to_cap=np.concatenate([part.lost_to_cap for part in parts]),
+        object_strata=np.concatenate(strata) if strata else None,
         spare_image=numbering.images(part.spare_image for part in parts),
         spare_label=numbering.labels(part.spare_label for part in parts),
     )

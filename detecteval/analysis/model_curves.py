@@ -5,22 +5,36 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from detecteval.analysis.curves import Columns, Curves
+from detecteval.analysis.curves import NO_CURVES, Columns, Curves
 from detecteval.analysis.detection_curves import DetectionCurves
+from detecteval.analysis.document import Document
 from detecteval.binary.sweep import Sweep
 from detecteval.data.problems import InputError
 
 Corners = dict[str, tuple[Columns, Columns]]  # by class: the PR curve and the ROC curve
+FrocCorners = dict[str | None, Columns]  # by class, and pooled
+_BEYOND_LAST_RATE = 2  # as far as a figure shows
 _PRECISION_RECALL = 0
 _ROC = 1
+_ONLY_CORNERS = "A comparison keeps only the corners of its curves. Use evaluate on the one model."
 
 
 def corners_of(curves: DetectionCurves) -> Corners:
     """Each class's PR and ROC curve, cut down to the points at which it turns."""
+    if curves.plan.unscored:
+        return {}
     return {
         name: (_precision_recall_corners(curves.precision_recall(name)), _roc_corners(curves.roc(name)))
         for name in curves.units.names
     }
+
+
+def froc_corners_of(curves: DetectionCurves) -> FrocCorners:
+    if curves.plan.unscored:
+        return {}
+    rules = curves.plan.froc
+    most_alarms = _BEYOND_LAST_RATE * rules.rates[-1] * curves.units.places(rules.per)
+    return {name: _roc_corners(curves.froc(name, most_alarms)) for name in (None, *curves.units.names)}
 
 
 def _precision_recall_corners(steps: Columns) -> Columns:
@@ -39,22 +53,37 @@ def _roc_corners(roc: Columns) -> Columns:
 @dataclass(frozen=True, eq=False)
 class ModelCurves(Curves):
     models: Mapping[str, Corners]
+    frocs: Mapping[str, FrocCorners] | None = None  # released pickles have neither of these
+    changes: Columns | None = None  # the objects that each model gained and lost
+
+    def long_tables(self, document: Document) -> dict[str, Columns]:
+        return {} if self.changes is None else {"changes": self.changes}
 
     def sweep(self, name: str) -> Sweep:
-        raise InputError("A comparison keeps only the corners of its curves. Use evaluate on the one model.")
+        raise InputError(_ONLY_CORNERS)
 
     def precision_recall(self, name: str) -> Columns:
-        return self._stacked(name, _PRECISION_RECALL)
+        return self._of_kind(name, _PRECISION_RECALL)
 
     def roc(self, name: str) -> Columns:
-        return self._stacked(name, _ROC)
+        return self._of_kind(name, _ROC)
 
-    def _stacked(self, name: str, kind: int) -> Columns:
-        """Every model's curve of one class, in one table."""
-        curves = [corners[name][kind] for corners in self.models.values()]
-        keys = list(curves[0])
-        lengths = [curve[keys[0]].size for curve in curves]
-        table = {"model": np.repeat(list(self.models), lengths)}
-        for key in keys:
-            table[key] = np.concatenate([curve[key] for curve in curves])
-        return table
+    def froc(self, name: str | None) -> Columns:
+        if self.frocs is None:
+            raise InputError(_ONLY_CORNERS)
+        return _stacked({model: corners[name] for model, corners in self.frocs.items() if corners})
+
+    def _of_kind(self, name: str, kind: int) -> Columns:
+        return _stacked({model: corners[name][kind] for model, corners in self.models.items() if corners})
+
+
+def _stacked(curves: Mapping[str, Columns]) -> Columns:
+    """Every model's curve in one table."""
+    if not curves:
+        raise InputError(NO_CURVES)
+    keys = list(next(iter(curves.values())))
+    lengths = [curve[keys[0]].size for curve in curves.values()]
+    table = {"model": np.repeat(list(curves), lengths)}
+    for key in keys:
+        table[key] = np.concatenate([curve[key] for curve in curves.values()])
+    return table

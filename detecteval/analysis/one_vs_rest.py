@@ -6,18 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from detecteval.analysis.plan import Plan
-from detecteval.analysis.schema import BinaryRecord, Unreachable
+from detecteval.analysis.schema import BinaryRecord
+from detecteval.analysis.threshold_warnings import threshold_warnings
+from detecteval.analysis.thresholds import Choice, own_threshold
 from detecteval.analysis.units import Units
-from detecteval.binary.operating import Rule
 from detecteval.binary.record import describe
-from detecteval.binary.resampling import clusters_of_rarer_label, effective_sample_share, resampled_auc, variance_of
+from detecteval.binary.resampling import counts_by_cluster, label_bases, resampled_areas, variance_of
 from detecteval.binary.reversal import is_reversed, p_of_reversal
-from detecteval.binary.stored import chance_of_meeting, were_chosen_on
+from detecteval.binary.stored import chance_of_meeting
 from detecteval.binary.sweep import Sweep
 from detecteval.binary.uncertainty import Nesting
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags
-from detecteval.data.problems import CodedWarning, InputError, counted, examples
+from detecteval.data.problems import CodedWarning, examples
 from detecteval.data.spelling import spell
 
 RARE = 0.1  # the prevalence under which ROC curves flatter
@@ -32,19 +33,23 @@ class OneVsRest(NamedTuple):
     p_coincidence: float | None  # of a stored threshold being one of these scores; None unless it is one
 
 
-def one_vs_rest(units: Units, label: int, plan: Plan, called: Flags | None = None) -> OneVsRest:
+def one_vs_rest(
+    units: Units, label: int, plan: Plan, called: Flags | None = None, shared: Choice | None = None
+) -> OneVsRest:
     """One class against the rest. `called` gives the positive calls where no threshold makes them."""
     sweep = units.sweep(label)
     if called is None:
-        threshold, unreachable = _threshold(units, label, sweep, plan)
+        threshold, unreachable = shared or own_threshold(units, label, sweep, plan)
         counts = None if threshold is None else sweep.at(threshold)
     else:
         threshold = unreachable = None
         calls_as_scores = Sweep.of(units.cases(label).positive, called.astype(float))
         counts = calls_as_scores.at(1)
     nesting = _nesting(units, label, plan, threshold, called) if units.nested else None
+    if plan.unscored:
+        return OneVsRest(describe(counts, plan.reporting, nesting=nesting), p_reversed=1.0, p_coincidence=None)
     record = describe(counts, plan.reporting, sweep, threshold, nesting)
-    if unreachable is not None:
+    if unreachable is not None and sweep.positives:
         record["unreachable"] = unreachable
     p_coincidence = None
     if plan.thresholds is not None and threshold is not None:
@@ -52,34 +57,21 @@ def one_vs_rest(units: Units, label: int, plan: Plan, called: Flags | None = Non
     return OneVsRest(record, p_of_reversal(sweep, nesting), p_coincidence)
 
 
-def _threshold(units: Units, label: int, sweep: Sweep, plan: Plan) -> tuple[float | None, Unreachable | None]:
-    if plan.thresholds is not None:
-        return plan.thresholds.get(units.names[label]), None
-    if plan.rule is None:
-        return plan.common_threshold, None
-    measured = units.finest_sweep(label) if plan.rule.measured_on_boxes else sweep
-    threshold = plan.rule.choose(measured)
-    if threshold is None and measured.positives:
-        return None, _unreachable(plan.rule, measured)
-    return threshold, None
-
-
-def _unreachable(rule: Rule, sweep: Sweep) -> Unreachable:
-    lacks_negatives = rule.name == "specificity" and not sweep.negatives
-    best = None if rule.bound is None or lacks_negatives else rule.best_reachable(sweep)
-    return {"rule": str(rule), "best": best}
-
-
 def _nesting(units: Units, label: int, plan: Plan, threshold: float | None, called: Flags | None) -> Nesting:
-    """Resamples the clusters that the units lie in."""
+    """What the clusters that the units lie in do to the intervals."""
+    from detecteval.binary.clustered import effective_shares
+
     cases = units.cases_to_resample(label) if called is None else units.cases(label)
-    draws = plan.draws(units.clusters)
     if called is None:
         called = cases.scores >= (np.inf if threshold is None else threshold)
-    clusters = clusters_of_rarer_label(cases)
-    auc_variance = variance_of(resampled_auc(cases, draws), clusters) if clusters > 1 else 0.0
-    shares = effective_sample_share(cases, called, draws, plan.reporting.ci_level)
-    return Nesting(shares, auc_variance, clusters)
+    shares = effective_shares(counts_by_cluster(cases, called, units.clusters), plan.reporting.ci_level)
+    positives, negatives = label_bases(cases)
+    rarer_label = positives.least(negatives)
+    if plan.unscored or not rarer_label.clusters:
+        return Nesting(shares, 0.0, 0.0, positives, rarer_label)
+    auc, average_precision = resampled_areas(cases, plan.draws(units.clusters))
+    variances = variance_of(auc, rarer_label.clusters), variance_of(average_precision, positives.clusters)
+    return Nesting(shares, *variances, positives, rarer_label)
 
 
 # Warnings and notes
@@ -91,81 +83,15 @@ def one_vs_rest_warnings(
     """With `expects_positives`, a class without any is warned of too. Detectors' class lists often have such."""
     records = {name: result.record for name, result in results.items()}
     return [
-        *_chosen_here_warnings(plan),
-        *_stored_from_here_warnings(results, plan),
-        *_unreachable_warnings(records, plan),
-        *_missing_threshold_warnings(records, plan),
+        *threshold_warnings(records, {name: result.p_coincidence for name, result in results.items()}, plan),
         *_one_label_warnings(records, plan.unit, expects_positives),
         *_below_chance_warnings(results),
     ]
 
 
-def _chosen_here_warnings(plan: Plan) -> list[CodedWarning]:
-    if plan.rule is None:
-        return []
-    message = (
-        f"The threshold ({plan.rule}) was chosen on the same data that it is judged on, so it meets its aim by "
-        "construction, and the statistics and intervals at it are optimistic. Choose on validation data, then "
-        f"apply that result to test data with {spell('thresholds_from')}."
-    )
-    return [warning_codes.THRESHOLD_CHOSEN_HERE.saying(message)]
-
-
-def _stored_from_here_warnings(results: Mapping[str, OneVsRest], plan: Plan) -> list[CodedWarning]:
-    if plan.thresholds is None:
-        return []
-    applied = {name: result for name, result in results.items() if result.record["threshold"] is not None}
-    records = {name: result.record for name, result in applied.items()}
-    if not were_chosen_on(records, plan.thresholds, [result.p_coincidence for result in applied.values()]):
-        return []
-    message = (
-        f"The thresholds of {spell('thresholds_from')} seem to have been chosen on the same data that they are now "
-        "judged on, so the statistics and intervals at them are optimistic. Apply them to data that had no part in "
-        "choosing them."
-    )
-    return [warning_codes.THRESHOLD_CHOSEN_HERE.saying(message)]
-
-
-def _unreachable_warnings(records: Mapping[str, BinaryRecord], plan: Plan) -> list[CodedWarning]:
-    best_of = {name: record["unreachable"]["best"] for name, record in records.items() if "unreachable" in record}
-    if not best_of:
-        return []
-    shown = [name if best is None else f"{name}: at best {best:.3f}" for name, best in best_of.items()]
-    if all(best is None and not records[name]["negatives"] for name, best in best_of.items()):
-        remedy = "The rule needs negatives, and there are none. Evaluate on data that has both labels."
-    else:
-        remedy = "If low scores were cut off, save the predictions with them."
-    message = (
-        f"No threshold reaches {plan.rule} for {len(shown):,} of {len(records):,} ({examples(shown)}); their "
-        f"threshold and all that depends on it are null. {remedy}"
-    )
-    return [warning_codes.TARGET_UNREACHABLE.saying(message)]
-
-
-def _missing_threshold_warnings(records: Mapping[str, BinaryRecord], plan: Plan) -> list[CodedWarning]:
-    """Thresholds that fit no name at all are refused."""
-    if plan.thresholds is None:
-        return []
-    option = spell("thresholds_from")
-    if not any(name in plan.thresholds for name in records):
-        raise InputError(
-            f"{option} has thresholds for {examples(list(plan.thresholds))}, but none for "
-            f"{examples(list(records))}. Give a result with the same class or column names."
-        )
-    lacking = [name for name, record in records.items() if record["threshold"] is None and record["positives"]]
-    if not lacking:
-        return []
-    message = (
-        f"{option} has no threshold for {counted(len(lacking), 'name')} ({examples(lacking)}), so "
-        "all that depends on one is null. Choose thresholds on data that has them."
-    )
-    return [warning_codes.THRESHOLD_MISSING.saying(message)]
-
-
 def _one_label_warnings(records: Mapping[str, BinaryRecord], unit: str, expects_positives: bool) -> list[CodedWarning]:
-    names = [
-        name for name, record in records.items() if record["auc"] is None and (record["positives"] or expects_positives)
-    ]
+    lacking = {name: record for name, record in records.items() if not (record["positives"] and record["negatives"])}
+    names = [name for name, record in lacking.items() if record["positives"] or expects_positives]
     if not names:
         return []
     message = (

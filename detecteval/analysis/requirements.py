@@ -118,10 +118,10 @@ def _as_typed(expression: object) -> str:
 
 
 def _is_passed_over(command: str, child: object, trail: list[str], rest: list[str]) -> bool:
-    """`*` leaves out classes without objects, and the baseline where the path leads to differences from it."""
+    """`*` leaves out classes and strata without objects, and the baseline on the way to differences from it."""
     if not isinstance(child, dict):
         return False
-    if trail[-1:] == ["classes"]:
+    if trail[-1:] == ["classes"] or trail[-2:-1] == ["strata"]:
         size = child.get("one_vs_rest", {}).get("positives") if command == "classify" else child.get("objects")
         return bool(size == 0)
     return rest[:1] == ["versus_baseline"] and "versus_baseline" not in child

@@ -35,6 +35,7 @@ class RequirementOutcome(TypedDict):
     value: float | None  # under `*`, the worst; for a gate, the number of regressions
     met: bool
     failing: NotRequired[list[str]]  # under `*`, the paths that miss; for a gate, the models or model/class
+    untested: NotRequired[list[str]]  # likewise, what a gate could not judge
 
 
 class Header(TypedDict):
@@ -64,6 +65,7 @@ class Averages(TypedDict):
     macro: Numbers
     weighted: Numbers  # by positives
     micro: NotRequired[Numbers]  # only in `classify`
+    ci: NotRequired[dict[str, Intervals]]  # of `macro` and `weighted`; for a detector, with `bootstrap`
 
 
 # evaluate
@@ -76,17 +78,47 @@ class DataCounts(TypedDict):
     predictions: int  # as given, also beyond the cap
 
 
-class AtThreshold(TypedDict):
-    """A class's boxes at its confidence threshold. Without one, all is None."""
+class AtThresholdIntervals(TypedDict):
+    precision: Interval | None
+    recall: Interval | None
+    f1: Interval | None
+    false_alarms: Intervals
+    count_error: Interval | None
+    count_bias: Interval | None
 
-    threshold: float | None
+
+class AtThreshold(TypedDict):
+    """The boxes of a class, or of all pooled, at the confidence threshold. Without one, all is None.
+
+    Released results end at `f1`, and have no pooled record.
+    """
+
+    threshold: float | None  # pooled, the one that all share
     tp: int | None
     fp: int | None
     fn: int | None
     precision: float | None
     recall: float | None
     f1: float | None
-    ci: NotRequired[Intervals]  # with `bootstrap`
+    under_threshold: NotRequired[int | None]  # those of `fn` that a lower threshold would find
+    never_found: NotRequired[int | None]  # the others
+    false_alarms: NotRequired[Numbers]  # per_image, per_group; for a class also per_positive, per_negative
+    count_error: NotRequired[float | None]
+    count_bias: NotRequired[float | None]
+    ci: NotRequired[AtThresholdIntervals]  # with `bootstrap`, in slices and in reports
+
+
+class Recall(TypedDict):
+    """Of some objects, at the threshold."""
+
+    objects: int
+    found: int | None
+    recall: float | None
+    ci: Intervals
+
+
+class Stratum(Recall):
+    classes: dict[str, Recall]  # those that have objects in any stratum
 
 
 class FrocIntervals(TypedDict):
@@ -95,7 +127,7 @@ class FrocIntervals(TypedDict):
 
 
 class Froc(TypedDict):
-    sensitivity_at: Numbers  # by false alarms per image, from "0.125" to "8"
+    sensitivity_at: Numbers  # by the rate of false alarms, such as "0.125"
     mean: float | None
     ci: NotRequired[FrocIntervals]  # with `bootstrap`
 
@@ -142,9 +174,11 @@ class Evaluation(TypedDict):
     data: DataCounts
     summary: Numbers
     ci: NotRequired[Intervals]  # with `bootstrap`
+    at_threshold: NotRequired[AtThreshold]  # released results have none
     classes: dict[str, DetectionClass]
     one_vs_rest: Averages
     froc: Froc
+    strata: NotRequired[dict[str, dict[str, Stratum]]]  # by attribute and value
 
 
 class EvaluateDocument(BaseDocument, Evaluation):
@@ -157,12 +191,32 @@ class EvaluateDocument(BaseDocument, Evaluation):
 # compare
 
 
+class ObjectChanges(TypedDict):
+    """Objects that are found at the threshold by the model and not by the baseline, and the reverse."""
+
+    gained: int
+    lost: int
+
+
 class ModelChange(Change):
-    classes: dict[str, Change]  # those with objects
+    classes: dict[str, Change]  # those with objects and, for a metric of false calls, those with predictions
+    objects: NotRequired[ObjectChanges]  # not for recipes, nor in released results
+    non_inferior: NotRequired[bool]  # with `margin`
 
 
-class ComparedModel(Evaluation):
+class ComparedSlice(Evaluation):
     versus_baseline: NotRequired[ModelChange]  # for all but the baseline
+
+
+class ComparedModel(ComparedSlice):
+    slices: NotRequired[dict[str, dict[str, ComparedSlice]]]  # by attribute and value
+
+
+class Recipe(TypedDict):
+    models: list[str]
+    mean: float
+    ci: Interval | None
+    versus_baseline: NotRequired[ModelChange]  # for all but the baseline's recipe
 
 
 class CompareDocument(BaseDocument):
@@ -172,6 +226,7 @@ class CompareDocument(BaseDocument):
     best: str
     not_shown_worse: list[str]  # the other models that may be as good as the best
     models: dict[str, ComparedModel]
+    recipes: NotRequired[dict[str, Recipe]]
 
 
 # classify

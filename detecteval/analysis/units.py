@@ -43,6 +43,10 @@ class Units(ABC):
     def finest_sweep(self, label: int) -> Sweep:
         """Of the boxes or rows, on which precision, recall and F1 choose a threshold."""
 
+    def places(self, per: str) -> int:
+        """How many images, or groups, there are to divide false alarms by."""
+        return self.clusters
+
 
 class _Scored(NamedTuple):
     state: Signs  # of every unit
@@ -110,6 +114,15 @@ class DetectionUnits(Units):
     def finest_sweep(self, label: int) -> Sweep:
         hit, score = judged_boxes(self._matches, label)
         return box_sweep(hit, score, self.objects(label))
+
+    def places(self, per: str) -> int:
+        return self.clusters if per == "group" else len(self._matches.images)
+
+    def states_by_image(self, label: int) -> Signs:
+        """Of each image or, where the unit is the group, of each image's group."""
+        if self._unit == "group":
+            return self._group_states(label)[self.cluster_of_image]
+        return self._image_states(label)
 
     def objects(self, label: int) -> int:
         _, of_counted = self._holding

@@ -81,4 +81,6 @@ def _chosen_rows(loader: Loader, classes: Collection[str]) -> Flags:
     """The truth's rows on the images and of the classes that are checked."""
     truth = loader.truth
     names, _ = class_names(truth.classes, truth.origin, truth.label)
-    return np.asarray(loader.chosen_images()[truth.image] & np.isin(names, list(classes))[truth.label])
+    return np.asarray(
+        loader.chosen_images()[truth.image] & np.isin(loader.merged_names() or names, list(classes))[truth.label]
+    )

@@ -6,20 +6,25 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from detecteval.analysis.detection_curves import DetectionCurves
+from detecteval.analysis.found_objects import changed_objects
+from detecteval.analysis.gates import gated
 from detecteval.analysis.matched import Matched
-from detecteval.analysis.model_curves import ModelCurves, corners_of
+from detecteval.analysis.metrics import BESIDE_SUMMARY, MACRO_AUC, OF_BOXES, OF_UNITS, Metric
+from detecteval.analysis.model_curves import Corners, FrocCorners, ModelCurves, corners_of, froc_corners_of
 from detecteval.analysis.plan import Plan
-from detecteval.analysis.results.comparison import MACRO_AUC, describe_comparison, gated, score_model
+from detecteval.analysis.results.comparison import Recipes, describe_comparison
+from detecteval.analysis.results.scored_model import ScoredModel, score_model
 from detecteval.api.comparison import Comparison
 from detecteval.api.job import Job
 from detecteval.api.keywords import checked, taking
 from detecteval.api.models import match_models
-from detecteval.api.pipeline import plan_of, protocol_of, reading_of
-from detecteval.api.provenance import with_provenance
+from detecteval.api.pipeline import plan_of, protocol_of, reading_of, slices_of
+from detecteval.api.provenance import FILE_OPTIONS, with_provenance
 from detecteval.api.results import announced
 from detecteval.api.workers import connected
-from detecteval.data.problems import InputError
+from detecteval.data.problems import CodedWarning, InputError
 from detecteval.data.spelling import spell
+from detecteval.detection.protocols import Protocol
 from detecteval.formats.checkpoints import named_checkpoints, patterns_in
 from detecteval.formats.loader import Loader
 from detecteval.formats.shards import NotOneSetError
@@ -28,7 +33,12 @@ from detecteval.options.commands import CompareOptions
 from detecteval.options.inputs import ModelsInput, TruthInput
 from detecteval.options.values import choice
 
-_AUC_NAMES = dict.fromkeys(("AUC", "macro_auc", "macro-auc", "macro/auc", "one_vs_rest/macro/auc"), MACRO_AUC)
+_OTHER_NAMES = {
+    **dict.fromkeys(("AUC", "macro_auc", "macro-auc", "macro/auc", "one_vs_rest/macro/auc"), MACRO_AUC),
+    **{name.replace("_", "-"): name for name in OF_BOXES},
+    "F1": "f1",
+    "FROC": "froc",
+}
 
 
 @taking(CompareOptions)
@@ -71,21 +81,27 @@ def compare(truth: TruthInput, predictions: ModelsInput, **options: Unpack[Compa
     plan = plan_of(options)
     if not plan.bootstrap:
         raise InputError(f"compare needs resamples to test anything. Give {spell('bootstrap', 1000)}, or use evaluate.")
-    metric = _AUC_NAMES.get(options["metric"], options["metric"])
-    metric = choice("metric", metric, [*protocol.measures(), MACRO_AUC])
-    other_inputs = [truth, options["groups"], options["thresholds_from"], options["images"]]
+    metric = _metric_of(options, protocol, plan)
+    if metric.is_share and (options["margin"] or 0) >= 1:
+        raise InputError(
+            f"{spell('margin', options['margin'])} would pass any model, since {metric.name} lies within 0 and 1. "
+            f"For five points, give {spell('margin', 0.05)}."
+        )
+    other_inputs = [truth, *map(options.get, FILE_OPTIONS)]
     # A Windows shell leaves runs/*.json as it is. Only the files' images tell several models from the shards of one.
     patterns = patterns_in(predictions)
     expanded = _patterns_holding(options["baseline"], predictions, other_inputs)
     models = named_checkpoints(predictions, other_inputs, expanded)
-    _baseline_name(options["baseline"], models)  # a typo should not wait for a long run
+    if not patterns or expanded:  # a typo should not wait for a long run
+        _recipes_of(options, models)
+    _baseline_name(options["baseline"], models)
 
     with using_threads(options["threads"]), connected(options["executor"], options["scheduler"]) as workers:
         loader = Loader.of(truth, reading_of(options, protocol))
         job = Job(loader, protocol, plan.unit == "object", options["threads"])
         while True:
             try:
-                scored, curves = _scored(match_models(job, models, workers), plan, metric)
+                kept = _Kept(match_models(job, models, workers), plan, metric, options)
                 break
             except NotOneSetError as error:
                 if error.origin not in patterns or error.origin in expanded:
@@ -93,23 +109,58 @@ def compare(truth: TruthInput, predictions: ModelsInput, **options: Unpack[Compa
                 expanded.append(error.origin)
                 models = named_checkpoints(predictions, other_inputs, expanded)
 
-    baseline = _baseline_name(options["baseline"], models)
-    document = describe_comparison(scored, baseline, metric)
+        baseline = _baseline_name(options["baseline"], models)
+        recipes, warnings = _recipes_of(options, models)
+        document = describe_comparison(kept.scored, baseline, metric, recipes, [*kept.warnings, *warnings])
     document = plan.held_to_target(document, "models/*/classes/*/one_vs_rest")
-    document = gated(document, overall=options["fail_on_regression"], per_class=options["fail_on_class_regression"])
-    return announced(Comparison(dict(document), ModelCurves(curves)))
+    document = gated(
+        document,
+        overall=options["fail_on_regression"],
+        per_class=options["fail_on_class_regression"],
+        margin=options["margin"],
+    )
+    return announced(Comparison(dict(document), kept.curves(baseline)))
 
 
-def _scored(models: Iterable[tuple[str, Matched]], plan: Plan, metric: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    """One model at a time, of which only numbers and the corners of its curves are kept."""
-    scored = {}
-    curves = {}
-    for name, matched in models:
-        units = matched.units(plan)
-        scored[name] = score_model(matched, units, plan, metric)
-        curves[name] = corners_of(DetectionCurves(units, matched, plan))
-        del matched, units
-    return scored, curves
+def _metric_of(options: CompareOptions, protocol: Protocol, plan: Plan) -> Metric:
+    name = _OTHER_NAMES.get(options["metric"], options["metric"])
+    if not plan.unscored:
+        return Metric.named(choice("metric", name, [*protocol.measures(), *BESIDE_SUMMARY]), plan.froc.settings())
+    return Metric.named(choice("metric", "f1" if name == "AP" else name, [*OF_BOXES, *OF_UNITS]), {})
+
+
+def _recipes_of(options: CompareOptions, models: Mapping[str, Any]) -> tuple[Recipes | None, list[CodedWarning]]:
+    if options["recipes"] is None:
+        return None, []
+    from detecteval.formats.scores.recipes import read_recipes
+
+    return read_recipes(options["recipes"], models, lambda entry: _meant_by(entry, models), options["encoding"])
+
+
+class _Kept:
+    """Goes through one model at a time, and keeps only its numbers and the corners of its curves."""
+
+    def __init__(
+        self, models: Iterable[tuple[str, Matched]], plan: Plan, metric: Metric, options: CompareOptions
+    ) -> None:
+        self.scored: dict[str, ScoredModel] = {}
+        self._corners: dict[str, Corners] = {}
+        self._frocs: dict[str, FrocCorners] = {}
+        for name, matched in models:
+            if not self.scored:  # all have the same images
+                self._images = matched.matches.images
+                attributes, self.warnings = slices_of(options["slices"], self._images, options["encoding"])
+            curves = DetectionCurves(matched.units(plan), matched, plan)
+            self.scored[name] = score_model(matched, curves.units, plan, metric, attributes)
+            self._corners[name] = corners_of(curves)
+            self._frocs[name] = froc_corners_of(curves)
+            del matched, curves
+
+    def curves(self, baseline: str) -> ModelCurves:
+        objects = {name: model.objects for name, model in self.scored.items()}
+        images = list(map(self._images.title, range(len(self._images))))
+        classes = list(self.scored[baseline].evaluation["classes"])
+        return ModelCurves(self._corners, self._frocs, changed_objects(objects, baseline, images, classes))
 
 
 def _patterns_holding(baseline: str | None, given: ModelsInput, other_inputs: list[Any]) -> list[str]:
@@ -134,5 +185,7 @@ def _meant_by(baseline: str | None, models: Mapping[str, Any]) -> str:
     in_folder = [name for name in models if name.startswith(f"{baseline}/")]
     if len(in_folder) == 1:
         return in_folder[0]
+    if not os.path.exists(baseline):  # noqa: PTH110 (pathlib and realpath raise on text that can name no file)
+        return baseline
     by_path = {os.path.realpath(path): name for name, path in models.items() if isinstance(path, Path)}
     return by_path.get(os.path.realpath(baseline), baseline)

@@ -5,7 +5,7 @@ import dataclasses
 import itertools
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Self, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack
 
 import numpy as np
 
@@ -22,7 +22,6 @@ from detecteval.data.frozen import FrozenDict
 from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning, InputError, examples
 from detecteval.detection.matches import Matches
-from detecteval.detection.matching import match
 from detecteval.formats.batches import BatchReading, Entry, read_batch, refuse_unfit
 from detecteval.formats.checks.batches import box_warnings, label_warnings, padding_warnings
 from detecteval.formats.checks.fitting.findings import with_findings
@@ -42,6 +41,9 @@ from detecteval.formats.source.image_index import tie_order
 from detecteval.geometry.registry import geometry_named
 from detecteval.kernels import using_threads
 from detecteval.options.commands import EvaluatorOptions
+
+if TYPE_CHECKING:
+    from detecteval.api.batch_classes import MergedLabels
 
 Batch = Sequence[Mapping[str, Any]]  # one dict of arrays per image
 
@@ -77,6 +79,7 @@ class Evaluator:
     _mending: Mapping[str, Any] = FrozenDict(truth_box_format=None, pred_frame=None, class_positions=False)
     _kept: tuple[KeptImage, ...] = ()
     _read: frozenset[int] = frozenset()
+    _merging: "MergedLabels | None" = None
 
     @taking(EvaluatorOptions)
     def __init__(self, **options: Unpack[EvaluatorOptions]) -> None:
@@ -97,6 +100,10 @@ class Evaluator:
             self._plan = plan_of(options)
             self._names = None if options["names"] is None else read_names(options["names"], None).of_index
             self._groups = None if options["groups"] is None else read_groups(options["groups"], None)
+            if options["merge_classes"] is not None:
+                from detecteval.api.batch_classes import MergedLabels
+
+                self._merging = MergedLabels.of(options["merge_classes"], self._names)
         self._read = frozenset(marks)
         if self._protocol.federated:
             raise InputError(
@@ -119,7 +126,8 @@ class Evaluator:
             than boxes, it holds `masks` or `keypoints`.
         targets : sequence of dict
             One dict per image, likewise but without scores. It may hold `iscrowd`, `difficult`, `area`,
-            `image_id`, and `orig_size` as height and width. A row with a negative label and an empty box is padding.
+            `image_id`, `orig_size` as height and width, and the attributes that `strata` names.
+            A row with a negative label and an empty box is padding.
 
         Raises
         ------
@@ -136,7 +144,7 @@ class Evaluator:
         with using_threads(self._threads):
             batch = read_batch(predictions, targets, self._reading())
             truth, named, unknown = self._without_unnamed(batch.joined.truth, batch.joined.predictions)
-            matched = Matched(match(truth, named, self._protocol), [], {}, (truth, named))
+            matched = Matched.of(truth, named, self._protocol)
             matched = matched.without_boxes(keep_overlaps=self._errors or self._plan.unit == "object")
         self._add([_Part(matched, unknown, batch.entries, batch.largest, batch.negative_boxes, batch.zero_boxes)])
         if joining := list(kept_of_batch(batch.linked, batch.sizes, batch.entries, self._kept)):
@@ -251,7 +259,8 @@ class Evaluator:
 
     def _settings(self) -> dict[str, Any]:
         """What must agree for a merge."""
-        plan = {name: value for name, value in vars(self._plan).items() if name != "reporting"}
+        fields = [field.name for field in dataclasses.fields(self._plan) if field.name != "reporting"]
+        plan = {name: getattr(self._plan, name) for name in fields}
         return {
             "sigmas": None,
             "release": None,
@@ -259,6 +268,7 @@ class Evaluator:
             **plan,
             **self._plan.reporting._asdict(),
             "names": self._names,
+            "merge_classes": self._merging and self._merging.setting,
             "box_format": self._box_format,
             **self._mending,
             "errors": self._errors,
@@ -271,21 +281,32 @@ class Evaluator:
             if self._names is None:
                 raise InputError("`class_positions` needs the truth's list of classes. Give `names`, by label.")
             label_at = sorted(self._names)
-        truth_layout = self._mending["truth_box_format"] or self._box_format
         reading = BatchReading(
-            truth_layout, self._box_format, self._protocol.geometry, self._mending["pred_frame"], label_at
+            truth_layout=self._mending["truth_box_format"] or self._box_format,
+            layout=self._box_format,
+            geometry=self._protocol.geometry,
+            frame=self._mending["pred_frame"],
+            label_at=label_at,
+            unscored=self._plan.unscored,
+            strata=self._plan.strata,
+            merged_label=self._merging.label if self._merging else None,
         )
         refuse_unfit(reading)
         return reading
+
+    def _class_names(self) -> Mapping[int, str]:
+        """By label, once classes are merged."""
+        return self._merging.names if self._merging else self._names or {}
 
     def _without_unnamed(self, truth: Truth, predictions: Predictions) -> tuple[Truth, Predictions, frozenset[str]]:
         """Both sides without the predicted labels that have no name, and those labels. A true one is refused."""
         if self._names is None:
             return truth, predictions, frozenset()
+        names = self._class_names()
         true_labels = {int(truth.classes[label]) for label in truth.label.tolist()}
-        if unnamed := sorted(true_labels - self._names.keys()):
+        if unnamed := sorted(true_labels - names.keys()):
             raise InputError(f"targets: the labels {examples(unnamed)} have no name. Add them to `names`.")
-        has_name = np.array([int(label) in self._names for label in truth.classes], bool)
+        has_name = np.array([int(label) in names for label in truth.classes], bool)
         unknown = frozenset(itertools.compress(truth.classes, ~has_name))
         if unknown:
             truth, predictions = narrowed(truth, predictions, np.ones(len(truth.images), bool), has_name)
@@ -303,14 +324,14 @@ class Evaluator:
             part.matched if own.min() >= 0 else part.matched.on_images(own >= 0)
             for part, own in zip(self._parts, positions, strict=True)
         ]
-        labels = {int(name) for part in parts for name in part.matches.classes} | set(self._names or ())
+        labels = {int(name) for part in parts for name in part.matches.classes} | set(self._class_names())
         classes = tuple(map(str, sorted(labels)))
         merged = merge(parts, [own[own >= 0] for own in positions], images, classes)
 
         largest_true, largest_predicted = np.max([part.largest for part in self._parts], axis=0)
         negative_boxes = sum(part.negative_boxes for part in self._parts)
         warnings = [
-            *score_warnings("the predictions", merged.matches.ranking.score),
+            *score_warnings("the predictions", merged.matches.ranking.score, unscored=self._plan.unscored),
             *repeated,
             *box_warnings((largest_true, largest_predicted), negative_boxes),
         ]
@@ -338,7 +359,7 @@ class Evaluator:
     def _named(self, merged: Matched) -> Matched:
         matches = merged.matches
         labels = [int(label) for label in matches.classes]
-        names = self._names or {}
+        names = self._class_names()
         keys = [Key(label, names.get(label)) for label in labels]
         classes, warnings = class_names(keys, "the names")
         unknown = {int(label) for part in self._parts for label in part.unknown_labels}
@@ -347,7 +368,11 @@ class Evaluator:
         warnings += label_warnings(true, predicted | unknown, unknown)
         warnings += padding_warnings(true - names.keys(), sum(part.zero_boxes for part in self._parts))
         warnings = self._with_findings([*merged.warnings, *warnings], keys, matches)
-        settings = {name: value for name, value in self._mending.items() if value}
+        given = {**self._mending, "unscored": self._plan.unscored}
+        if self._merging:
+            given["merge_classes"] = self._merging.setting
+            warnings += self._merging.warnings
+        settings = {name: value for name, value in given.items() if value}
         return merged._replace(
             matches=dataclasses.replace(matches, classes=classes), warnings=warnings, settings=settings
         )
@@ -357,7 +382,7 @@ class Evaluator:
             return warnings
         reading = self._reading()
         options = {"box_format": self._box_format, **self._mending}
-        if self._names is None:  # without the truth's whole list, positions mean nothing
+        if self._names is None or self._merging:  # without the truth's whole list, positions mean nothing
             del options["class_positions"]
         has_shapes = not geometry_named(reading.geometry).is_plain_box
         layouts = ("xywh", "xywh") if has_shapes else (reading.truth_layout, reading.layout)

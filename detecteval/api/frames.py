@@ -1,4 +1,4 @@
-"""The members of a result that are DataFrames. pandas is loaded by the first call."""
+"""The members of a result that are tables, as DataFrames. pandas is loaded by the first call."""
 
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Frames(ResultBase):
-    """The tables and curves of a `Result`."""
+    """The tables of a `Result`."""
 
     @property
     def per_class(self) -> "pd.DataFrame":
@@ -55,10 +55,22 @@ class Frames(ResultBase):
             Average recall on small, medium and large objects. From `evaluate`, where the protocol reports them.
         box_tp, box_fp, box_fn
             The hits, the false alarms and the missed objects, at the threshold and the lowest IoU. From `evaluate`.
-        precision, recall, box_f1
+        box_precision, box_recall, box_f1
             The statistics of those three counts. From `evaluate`.
+        precision, recall
+            The same as `box_precision` and `box_recall`. Unlike them, `f1` counts units.
+        under_threshold, never_found
+            The missed objects that a lower threshold would find, and the others. From `evaluate`.
+        false_alarms_per_image, false_alarms_per_group
+            The false boxes, divided by the images and by the groups. From `evaluate`.
+        false_alarms_per_positive, false_alarms_per_negative
+            The false boxes per image that holds the class, and per image that does not; per group where that is the
+            unit. From `evaluate`.
+        count_error, count_bias
+            The mean over the images of the absolute, and of the signed, difference: boxes at the threshold minus
+            objects. From `evaluate`.
         froc_mean
-            The share of objects found, averaged over 1/8, 1/4, ..., 8 false alarms per image. From `evaluate`.
+            The share of objects found, averaged over FROC's rates of false alarms. From `evaluate`.
         threshold
             The score at or above which a unit or a box is called positive. It is NaN for `counts`, where no threshold
             meets the rule, and where `classify` calls each row its top class.
@@ -82,6 +94,8 @@ class Frames(ResultBase):
             The share of all calls that are right, and the mean of sensitivity and specificity.
         f1, mcc
             The harmonic mean of PPV and sensitivity, and Matthews' correlation coefficient.
+        unit_f1
+            The same as `f1`. From `evaluate`.
         lr_positive, lr_negative, odds_ratio
             The likelihood ratios of a positive and of a negative call, and the first divided by the second.
         youden
@@ -98,6 +112,8 @@ class Frames(ResultBase):
             This column's AUC minus the first column's. From `classify` on several columns of scores.
         p, p_adjusted, verdict
             The p value of that difference, the same after Holm's correction, and "better", "worse" or "unclear".
+        detectable
+            The least difference that these data would show four times in five.
 
         Examples
         --------
@@ -110,7 +126,7 @@ class Frames(ResultBase):
 
     @property
     def per_slice(self) -> "pd.DataFrame":
-        """The numbers of `evaluate` on each slice of the images, at the thresholds of the whole.
+        """The numbers of `evaluate` or `compare` on each slice of the images, at the thresholds of the whole.
 
         Returns
         -------
@@ -121,6 +137,8 @@ class Frames(ResultBase):
 
         Columns
         -------
+        model
+            The model's name. From `compare`, whose rows also have the change from the baseline, as in its `per_model`.
         attribute, value
             The column of the table of slices, and the value in it that the images share.
         class
@@ -129,6 +147,9 @@ class Frames(ResultBase):
             The number of images in the slice, in the rows of "(all)".
         groups
             The number of groups in the slice, in the rows of "(all)". With `groups`.
+        pooled_COLUMN
+            For each column of boxes at the threshold, such as `box_recall`: that of all classes pooled, in the rows
+            of "(all)".
 
         Examples
         --------
@@ -142,166 +163,39 @@ class Frames(ResultBase):
         """
         return frame_of_rows(self._view().slice_rows())
 
-    def pr_curve(self, name: str | int | None = None) -> "pd.DataFrame":
-        """A class's precision/recall curve.
-
-        Parameters
-        ----------
-        name : str or int, optional
-            The class or the column of scores. It may be left out where there is only one.
+    @property
+    def per_stratum(self) -> "pd.DataFrame":
+        """Recall at the threshold, for each value of the objects' attributes that `strata` names.
 
         Returns
         -------
         pandas.DataFrame
-            A row is a prediction, the best score first; `evaluate` judges it at the lowest IoU threshold, and leaves
-            out ignored ones. For `classify`, a row is a distinct score. For `compare`, it is a hit of one model.
+            A row is one class among the objects that share one value of one attribute. Without `strata`, there are
+            none. An undefined number is NaN.
 
         Columns
         -------
         model
             The model's name. From `compare`.
-        rank
-            The prediction's place, from 1. From `evaluate` and `ranked`.
-        confidence
-            The prediction's score. From `evaluate`, `ranked` and `compare`.
-        threshold
-            The score at or above which a row is called positive. From `classify`.
-        correct
-            Whether the prediction is a hit. From `evaluate` and `ranked`.
-        tp, fp
-            The true and the false positives down to this row. Not from `compare`.
-        precision, recall
-            The share of the calls so far that are right, and the share of the objects or positives that they find.
-        envelope
-            The highest precision in this row or a later one. Not from `classify`.
-
-        Raises
-        ------
-        InputError
-            If the result has no scores, or no such class.
+        attribute, value
+            The attribute, and its value or range.
+        class
+            The class, or "(all)" for the stratum as a whole.
+        objects, found
+            The true objects, and those of them that are found at the threshold and the lowest IoU.
+        recall
+            The share that is found. It is followed by the ends of its interval, `recall_low` and `recall_high`.
 
         Examples
         --------
         >>> import detecteval
-        >>> curve = detecteval.ranked([0.9, 0.8], [True, False], objects=2).pr_curve()
-        >>> curve[["precision", "recall"]].to_numpy().tolist()
-        [[1.0, 0.5], [0.5, 0.5]]
-        """
-        return _frame_of_columns(self._curves.precision_recall(self._name(name)))
-
-    def roc_curve(self, name: str | int | None = None) -> "pd.DataFrame":
-        """A class's ROC curve against the rest, from `evaluate`, `classify` or `compare`.
-
-        Parameters
-        ----------
-        name : str or int, optional
-            The class or the column of scores. It may be left out where there is only one.
-
-        Returns
-        -------
-        pandas.DataFrame
-            A row is a point of the curve, from (0, 0) to (1, 1). `compare` keeps only each model's corners.
-
-        Columns
-        -------
-        model
-            The model's name. From `compare`.
-        threshold
-            The score at or above which a unit is called positive. The first is infinite, and the last is minus
-            infinity if some units have no score.
-        fpr, sensitivity
-            The shares of the negatives and of the positives that are called positive.
-
-        Raises
-        ------
-        InputError
-            If the result has no scored negatives, or no such class.
-
-        Examples
-        --------
-        >>> import detecteval
-        >>> result = detecteval.classify([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
-        >>> result.roc_curve()["sensitivity"].tolist()
-        [0.0, 0.5, 0.5, 1.0, 1.0]
-        """
-        return _frame_of_columns(self._curves.roc(self._name(name)))
-
-    def froc_curve(self, name: str | int | None = None) -> "pd.DataFrame":
-        """A class's share of objects found, against its false alarms per image.
-
-        Parameters
-        ----------
-        name : str or int, optional
-            The class or the column of scores. It may be left out where there is only one.
-
-        Returns
-        -------
-        pandas.DataFrame
-            A row is a distinct score of the class's predictions, the highest first.
-
-        Columns
-        -------
-        threshold
-            The score at or above which a prediction counts.
-        fp_per_image
-            The false alarms, divided by the number of images.
-        sensitivity
-            The share of the objects that are found, at the lowest IoU threshold.
-
-        Raises
-        ------
-        InputError
-            If the result is not from `evaluate`, or has no such class.
-
-        Examples
-        --------
-        >>> import detecteval
-        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20], [0, 0, 5, 5]]}
         >>> predictions = {"image": ["a.jpg"], "class": ["can"], "bbox": [[0, 0, 20, 20]], "score": [0.9]}
-        >>> detecteval.evaluate(truth, predictions).froc_curve().to_numpy().tolist()
-        [[0.9, 0.0, 0.5]]
+        >>> table = detecteval.evaluate(truth, predictions, strata="area:100").per_stratum
+        >>> table.loc[table["class"] == "can", ["value", "recall"]].to_numpy().tolist()
+        [['<100', 0.0], ['>=100', 1.0]]
         """
-        return _frame_of_columns(self._curves.froc(self._name(name)))
-
-    def threshold_table(self, name: str | int | None = None) -> "pd.DataFrame":
-        """A class's counts and statistics against the rest, at every threshold.
-
-        Parameters
-        ----------
-        name : str or int, optional
-            The class or the column of scores. It may be left out where there is only one.
-
-        Returns
-        -------
-        pandas.DataFrame
-            A row is a distinct score, the highest first. An undefined number is NaN.
-
-        Columns
-        -------
-        threshold
-            The score at or above which a unit is called positive.
-        tp, fp, fn, tn
-            The true positives, false positives, false negatives and true negatives.
-        sensitivity, specificity
-            The share of the positives that are called positive, and of the negatives that are called negative.
-        ppv, npv
-            The share of the positive calls that are right, and that of the negative calls.
-        f1, accuracy, balanced_accuracy, mcc, fpr, lr_positive, lr_negative, odds_ratio, youden
-            As in `per_class`. A ratio may be infinite.
-
-        Raises
-        ------
-        InputError
-            If the result is not from `evaluate` or `classify`, or has no such class.
-
-        Examples
-        --------
-        >>> import detecteval
-        >>> result = detecteval.classify([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
-        >>> result.threshold_table().query("sensitivity == 1")["threshold"].tolist()
-        [0.35, 0.1]
-        """
-        return _frame_of_columns(self._curves.threshold_table(self._name(name)))
+        return frame_of_rows(self._view().stratum_rows())
 
     @property
     def errors(self) -> "pd.DataFrame":
@@ -321,7 +215,8 @@ class Frames(ResultBase):
         classification, localization, both
             The AP lost to boxes of the wrong class, to loose boxes, and to boxes with both faults.
         duplicate, background, missed
-            The AP lost to second boxes on one object, to boxes on nothing, and to objects not seen at all.
+            The AP lost to second boxes on one object, to boxes on nothing, and to unseen objects: those with no
+            box near them at any score.
         classification_count, localization_count, both_count, duplicate_count, background_count, missed_count
             The errors of each kind, also those under the threshold.
 
@@ -401,7 +296,9 @@ class Frames(ResultBase):
             Whether a prediction reaches its class's threshold, or an object is found by one that does.
         outcome
             At any score: "hit", "false alarm" or "ignored" for a prediction; "found", "missed" or "ignored" for an
-            object.
+            object. So here "missed" is what `miss` calls "never found".
+        miss
+            For an object that is missed at the threshold, "under threshold" or "never found"; otherwise missing.
         error
             The kind of error, as named in `errors`; missing where there is none. For an object, it is the error of
             the prediction whose repair would find it, or "missed".
@@ -425,7 +322,7 @@ class Frames(ResultBase):
         >>> detecteval.evaluate(truth, predictions).outcomes["outcome"].tolist()
         ['hit', 'found', 'missed']
         """
-        return _frame_of_columns(self._curves.diagnosis(self._document).outcomes())
+        return frame_of_columns(self._curves.diagnosis(self._document).outcomes())
 
     @property
     def worst_images(self) -> "pd.DataFrame":
@@ -458,7 +355,7 @@ class Frames(ResultBase):
         >>> detecteval.evaluate(truth, predictions).worst_images.to_dict("records")
         [{'image': 'b.jpg', 'objects': 1, 'missed': 1, 'false_alarms': 0}]
         """
-        return _frame_of_columns(self._curves.diagnosis(self._document).worst_images())
+        return frame_of_columns(self._curves.diagnosis(self._document).worst_images())
 
 
 def frame_of_rows(rows: "Iterable[FlatRow]") -> "pd.DataFrame":
@@ -476,7 +373,7 @@ def _indexed_by_class(rows: "Mapping[str, FlatRow]") -> "pd.DataFrame":
     return frame_of_rows(rows.values()).set_axis(list(rows)).rename_axis("class")
 
 
-def _frame_of_columns(columns: Columns) -> "pd.DataFrame":
+def frame_of_columns(columns: Columns) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(columns)

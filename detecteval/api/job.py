@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from detecteval.analysis.matched import Matched
-from detecteval.detection.matching import match
 from detecteval.detection.protocols import Protocol
 from detecteval.formats.join.link import Joined
 from detecteval.formats.loader import Loader
@@ -20,8 +19,8 @@ class Job(NamedTuple):
     def match(self, joined: Joined) -> Matched:
         if self.watch:
             self.watch(joined)
-        scene = joined.truth, joined.predictions
-        return Matched(match(*scene, self.protocol), joined.warnings, joined.settings, scene)
+        matched = Matched.of(joined.truth, joined.predictions, self.protocol)
+        return matched._replace(warnings=joined.warnings, settings=joined.settings)
 
     def portable(self) -> "Job":
         return self._replace(loader=self.loader.portable())

@@ -9,6 +9,8 @@ from detecteval.analysis.plan import Plan
 from detecteval.analysis.results.evaluation import describe_evaluation
 from detecteval.api.keywords import checked
 from detecteval.api.results import Result
+from detecteval.data.columns import Images
+from detecteval.data.problems import CodedWarning
 from detecteval.detection.protocols import Protocol, choose_protocol
 from detecteval.formats.scores.thresholds import read_thresholds
 from detecteval.formats.source.request import Reading
@@ -32,6 +34,7 @@ def protocol_of(options: Mapping[str, Any]) -> Protocol:
         max_dets=options["max_dets"],
         iou_type=options["iou_type"],
         sigmas=options["sigmas"],
+        unscored=options["unscored"],
     )
 
 
@@ -42,7 +45,18 @@ def reading_of(options: Mapping[str, Any], protocol: Protocol) -> Reading:
         federated=protocol.federated,
         needs_pixels=bool(protocol.pixel),
         uses_sizes=len(protocol.sizes) > 1,
+        strata=options.get("strata") or (),
     )
+
+
+def slices_of(
+    given: TableInput | None, images: Images, encoding: str | None
+) -> tuple[dict[str, list[str]], list[CodedWarning]]:
+    if given is None:
+        return {}, []
+    from detecteval.formats.join.slices import read_slices
+
+    return read_slices(given, images, encoding)
 
 
 def result_of(
@@ -53,15 +67,11 @@ def result_of(
     slices: TableInput | None = None,
     encoding: str | None = None,
 ) -> Result:
-    attributes = None
-    if slices is not None:
-        from detecteval.formats.join.slices import read_slices
-
-        attributes, warnings = read_slices(slices, matched.matches.images, encoding)
-        matched = matched._replace(warnings=[*matched.warnings, *warnings])
+    attributes, warnings = slices_of(slices, matched.matches.images, encoding)
+    matched = matched._replace(warnings=[*matched.warnings, *warnings])
     curves = DetectionCurves(matched.units(plan), matched, plan)
     document = describe_evaluation(matched, curves.units, plan)
-    if attributes is not None:
+    if attributes:
         from detecteval.analysis.results.slices import with_slices
 
         document = with_slices(document, matched, plan, attributes)

@@ -86,7 +86,7 @@ class Plotting(ResultBase):
         return _shown(roc(self._view(), self._curves, self._plotted(name)), ax)
 
     def plot_thresholds(self, name: str | int | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw sensitivity and specificity against the threshold, with the chosen one and any target.
+        """Draw the units' sensitivity and specificity against the threshold, with the chosen one and any target.
 
         Parameters
         ----------
@@ -114,6 +114,37 @@ class Plotting(ResultBase):
         from detecteval.report.plots.scores import thresholds
 
         return _shown(thresholds(self._view(), self._curves, self._plotted(name)), ax)
+
+    def plot_confidence(self, name: str | int | None = None, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the boxes' precision, recall and F1 against the confidence threshold, with the chosen one.
+
+        Parameters
+        ----------
+        name : str or int, optional
+            The class. Without it, all classes together.
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default, those of a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        InputError
+            If the result is not from `evaluate` with scores, or the class is unknown or has no objects.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "can"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> predictions = {"image": ["a.jpg"], "class": ["can"], "bbox": [[0, 0, 20, 20]], "score": [0.9]}
+        >>> detecteval.evaluate(truth, predictions).plot_confidence().figure.savefig("confidence.png")
+        """
+        from detecteval.report.plots.confidence import by_confidence
+
+        return _shown(by_confidence(self._view(), self._curves, self._name_or_pooled(name)), ax)
 
     def plot_scores(self, name: str | int | None = None, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the distributions of the positives' and the negatives' scores.
@@ -207,7 +238,9 @@ class Plotting(ResultBase):
         return _shown(ap_per_class(self._view()), ax)
 
     def plot_froc(self, name: str | int | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the share of objects found against the false alarms per image.
+        """Draw the share of objects found against the false alarms per image or group.
+
+        Of a comparison, the baseline and the best three other models are overlaid.
 
         Parameters
         ----------
@@ -224,7 +257,7 @@ class Plotting(ResultBase):
         Raises
         ------
         InputError
-            If the result is not from `evaluate`, or the class is unknown or has no objects.
+            If the result has no scored boxes, or the class is unknown or has no objects.
 
         Examples
         --------
@@ -233,11 +266,9 @@ class Plotting(ResultBase):
         >>> predictions = {"image": ["a.jpg"], "class": ["can"], "bbox": [[0, 0, 20, 20]], "score": [0.9]}
         >>> detecteval.evaluate(truth, predictions).plot_froc().figure.savefig("froc.png")
         """
-        from detecteval.report.plots.roc import froc
+        from detecteval.report.plots.froc import froc
 
-        view = self._view()
-        is_pooled = name is None and len(view.names()) != 1
-        return _shown(froc(view, self._curves, None if is_pooled else self._plotted(name)), ax)
+        return _shown(froc(self._view(), self._curves, self._name_or_pooled(name)), ax)
 
     def plot_reliability(self, name: str | int | None = None, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the share that is truly positive against the mean score, for each bin of scores.

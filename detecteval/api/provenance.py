@@ -17,7 +17,17 @@ from detecteval.options.inputs import ModelsInput, PredictionsInput
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result", bound=Result)
 # Options that may name a file or a folder, though some take plain text too.
-FILE_OPTIONS = ("images", "names", "groups", "slices", "only_images", "only_classes", "thresholds_from")
+FILE_OPTIONS = (
+    "images",
+    "names",
+    "groups",
+    "slices",
+    "only_images",
+    "only_classes",
+    "thresholds_from",
+    "merge_classes",
+    "recipes",
+)
 
 
 def with_provenance(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:

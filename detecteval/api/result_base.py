@@ -37,6 +37,10 @@ class ResultBase:
             raise InputError(f"This result has no curve called {name!r}. Give one of {suggestions}.")
         return str(name)
 
+    def _name_or_pooled(self, name: str | int | None) -> str | None:
+        """None stands for all of several classes."""
+        return None if name is None and len(self._view().names()) != 1 else self._name(name)
+
 
 def view_of(document: Document) -> "View":
     """Imported late, since a run that only writes JSON needs no view."""

@@ -14,6 +14,7 @@ from detecteval.analysis.curves import Curves
 from detecteval.analysis.document import Document
 from detecteval.analysis.requirements import with_requirements
 from detecteval.analysis.schema import Message
+from detecteval.api.curve_frames import CurveFrames
 from detecteval.api.frames import Frames
 from detecteval.api.plotting import Plotting
 from detecteval.api.result_base import view_of
@@ -25,7 +26,7 @@ _FIGURE_FORMATS = ("svg", "png", "pdf")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Frames, Plotting):
+class Result(Frames, CurveFrames, Plotting):
     """What `evaluate`, `classify`, `counts`, `ranked`, `check` and `Evaluator.compute` return.
 
     A result cannot be changed, and it can be pickled. `print` it for the terminal's tables; notebooks render it by
@@ -188,8 +189,9 @@ class Result(Frames, Plotting):
         Returns
         -------
         dict[str, float]
-            The summary, the macro averages, and a few numbers of each class under keys such as "AP/glass". Undefined
-            numbers are left out, and characters that MLflow refuses become underscores.
+            The summary; the pooled boxes' numbers, such as "box_recall"; the macro averages, which count units; and a
+            few numbers of each class, under keys such as "AP/glass". Undefined numbers are left out, and characters
+            that MLflow refuses become underscores.
 
         Examples
         --------
@@ -266,7 +268,7 @@ class Result(Frames, Plotting):
         from detecteval.report.blocks import warning_lines
         from detecteval.report.writers.markup import as_html
 
-        return as_html([*warning_lines(self._document), *self._view().blocks()])
+        return as_html([*warning_lines(self._document), *self._view().blocks(gates_first=True)])
 
 
 _R = TypeVar("_R", bound=Result)

@@ -72,7 +72,7 @@ def match_shards(job: Job, surveyed: Survey, shares: list[Assignment], executor:
         *surveyed.whole.warnings,
         *_of_scope("whole", job.loader.warnings_of_outline(surveyed.whole)),
         *(warning for part in shards for warning in _of_scope("rows", part.warnings)),
-        *score_warnings(surveyed.whole.origin, merged.matches.ranking.score),
+        *score_warnings(surveyed.whole.origin, merged.matches.ranking.score, unscored=job.protocol.unscored),
     ]
     return merged._replace(warnings=job.loader.with_findings_of_shards(warnings, surveyed.whole, samples))
 

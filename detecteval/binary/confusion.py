@@ -25,6 +25,7 @@ class Confusion(NamedTuple):
         return self.fp + self.tn
 
 
+_TINY_STEP = 1e-30
 _Fraction = Callable[[Any, Any, Any, Any], tuple[Any, Any]]
 
 # Each statistic is one fraction of the counts, so it rounds once and a zero denominator marks it undefined.
@@ -65,6 +66,16 @@ def statistic_column(name: str, counts: Confusion) -> Floats:
     numerator, denominator = FRACTIONS[name](*cells)
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.asarray(numerator / denominator)
+
+
+def gradient(name: str, counts: Confusion) -> list[float]:
+    """How a defined statistic moves with each count. A tiny imaginary step gives that without rounding error."""
+    slopes = []
+    for cell in range(len(counts)):
+        moved = [count + 1j * _TINY_STEP * (index == cell) for index, count in enumerate(counts)]
+        numerator, denominator = FRACTIONS[name](*moved)
+        slopes.append((numerator / denominator).imag / _TINY_STEP)
+    return slopes
 
 
 def why_undefined(name: str, counts: Confusion) -> str:

@@ -3,14 +3,15 @@
 import functools
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from detecteval.binary.schema import Change, Difference, Interval, Verdict
+from detecteval.binary.schema import Interval
 
 _LARGEST_EXPONENT = 600  # `math.exp` overflows a little above 700
 
 
-@functools.cache
-def quantile(level: float, freedom: int | None = None) -> float:
+@functools.lru_cache(maxsize=4096)
+def quantile(level: float, freedom: float | None = None) -> float:
     """The two-sided critical value: normal, or Student's with these degrees of freedom."""
     probability = (1 + level) / 2
     if freedom is None:
@@ -72,14 +73,60 @@ def of_sum(estimates: Sequence[float], intervals: Sequence[Interval]) -> Interva
     return [total - math.dist(estimates, lows), total + math.dist(estimates, highs)]
 
 
-def two_sided_p(difference: float, standard_error: float, units: int, freedom: int | None = None) -> float | None:
-    """No difference gives 1. One without any spread is the same in all the `units`, and gets the sign test's p."""
-    if difference == 0:
-        return 1.0
-    if standard_error == 0 and units > 1:
-        return 0.5 ** (units - 1)
-    if not standard_error > 0:  # it may be NaN
-        return None
+def of_difference(estimates: Sequence[float], intervals: Sequence[Interval], correlation: float) -> Interval:
+    """For the first estimate minus the second, from their own intervals (Zou and Donner's MOVER)."""
+    first, second = estimates
+    (first_low, first_high), (second_low, second_high) = intervals
+
+    def reach(of_first: float, of_second: float) -> float:
+        return math.sqrt(max(0.0, of_first**2 + of_second**2 - 2 * correlation * of_first * of_second))
+
+    difference = first - second
+    return [
+        difference - reach(first - first_low, second_high - second),
+        difference + reach(first_high - first, second - second_low),
+    ]
+
+
+class Term(NamedTuple):
+    """One class in a mean over classes."""
+
+    estimate: float
+    interval: Interval
+    variance: float  # as its own clusters show it
+    clusters: int
+    weight: float = 1.0
+
+
+def of_mean(terms: Sequence[Term], dependence: float, level: float, lowest: float = 0.0) -> Interval:
+    """For a weighted mean of shares, by `of_sum`. Its variance is `dependence` times that of independent terms.
+
+    The interval of a rare class is pulled towards the middle, which a mean of many is not. So each end reaches at least
+    as far as the normal interval.
+    """
+    if len(terms) == 1:
+        return terms[0].interval
+    total = sum(term.weight for term in terms)
+    parts = [(term.weight / total, term) for term in terms]
+    estimates = [part * term.estimate for part, term in parts]
+    mean = sum(estimates)
+    low, high = of_sum(estimates, [[part * end for end in term.interval] for part, term in parts])
+    normal = quantile(level) * math.sqrt(sum(part**2 * _unbiased_variance(term, mean) for part, term in parts))
+    widening = math.sqrt(max(1.0, dependence))
+    return [
+        max(lowest, mean - widening * max(mean - low, normal)),
+        min(1.0, mean + widening * max(high - mean, normal)),
+    ]
+
+
+def _unbiased_variance(term: Term, mean: float) -> float:
+    """One cluster shows no variance, so its distance from the other classes stands in."""
+    if term.clusters < 2:
+        return term.variance + (term.estimate - mean) ** 2
+    return term.variance * term.clusters / (term.clusters - 1)
+
+
+def two_sided_p(difference: float, standard_error: float, freedom: float | None = None) -> float:
     test_statistic = abs(difference) / standard_error
     if freedom is None:
         return math.erfc(test_statistic / math.sqrt(2))
@@ -89,7 +136,7 @@ def two_sided_p(difference: float, standard_error: float, units: int, freedom: i
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Holm's adjustment. A test that could not be made still counts in the family."""
+    """Holm's adjustment. None stands for a test that counts in the family, but was not made."""
     tested = {index: p for index, p in enumerate(p_values) if p is not None}
     adjusted: list[float | None] = [None] * len(p_values)
     highest = 0.0
@@ -98,18 +145,3 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
         highest = max(highest, min(1.0, tested[index] * remaining))
         adjusted[index] = highest
     return adjusted
-
-
-def with_verdicts(family: Sequence[Difference], level: float) -> list[Change]:
-    """One family of differences, each with its adjusted p and what that allows one to say."""
-    adjusted = holm([member["p"] for member in family])
-    return [
-        {**member, "p_adjusted": p, "verdict": _verdict(member["difference"], p, level)}
-        for member, p in zip(family, adjusted, strict=True)
-    ]
-
-
-def _verdict(difference: float | None, p: float | None, level: float) -> Verdict:
-    if difference is not None and p is not None and p < 1 - level:
-        return "better" if difference > 0 else "worse"
-    return "unclear"

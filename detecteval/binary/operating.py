@@ -7,9 +7,10 @@ import numpy as np
 from detecteval.binary.sweep import Sweep
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
-from detecteval.options.values import share
+from detecteval.options.values import number, refusal, share
 
-# The statistic that each rule bounds or, if it takes no bound, maximises.
+FALSE_ALARMS = "false-alarms"  # it bounds a rate, not a share, and from above
+# The statistic that each other rule bounds or, if it takes no bound, maximises.
 _STATISTIC = {
     "sensitivity": "sensitivity",
     "specificity": "specificity",
@@ -36,11 +37,14 @@ class Rule(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Rule":
         name, equals, bound = str(text).lower().partition("=")
-        name = name.strip()
+        name = name.strip().replace("_", "-")
+        if name == FALSE_ALARMS and equals:
+            return cls(name, _rate(bound.strip()))
         takes_bound = name in _MAXIMISED_WITHIN_BOUND
         if name not in _STATISTIC or bool(equals) != takes_bound:
             raise InputError(
-                f"{spell('at')} is {text!r}. Give sensitivity=X, specificity=X, precision=X, recall=X, youden or f1."
+                f"{spell('at')} is {text!r}. Give sensitivity=X, specificity=X, precision=X, recall=X, "
+                f"{FALSE_ALARMS}=X, youden or f1."
             )
         if takes_bound:
             return cls(name, share("at", bound.strip(), may_be_one=True))
@@ -51,12 +55,19 @@ class Rule(NamedTuple):
 
     @property
     def measured_on_boxes(self) -> bool:
-        return self.name in ("precision", "recall", "f1")
+        return self.name in ("precision", "recall", "f1", FALSE_ALARMS)
 
-    def choose(self, sweep: Sweep) -> float | None:
-        """Of equally good thresholds, the highest. None where no threshold meets the rule."""
-        values = sweep.column(_STATISTIC[self.name])
-        allowed = ~np.isnan(values) if self.bound is None else values >= self.bound
+    def choose(self, sweep: Sweep, places: int) -> float | None:
+        """Of equally good thresholds, the highest. None where no threshold meets the rule.
+
+        `places` are the images or groups that false alarms are divided by.
+        """
+        if self.name == FALSE_ALARMS:
+            values = sweep.column("sensitivity")
+            allowed = sweep.fp / places <= (self.bound or 0)
+        else:
+            values = sweep.column(_STATISTIC[self.name])
+            allowed = ~np.isnan(values) if self.bound is None else values >= self.bound
         candidates = np.flatnonzero(allowed)
         if not candidates.size or not sweep.positives:
             return None
@@ -67,7 +78,18 @@ class Rule(NamedTuple):
         best = candidates[values[candidates].argmax()]
         return float(sweep.thresholds[best])
 
-    def best_reachable(self, sweep: Sweep) -> float:
-        """The highest value that the rule's statistic has at any threshold."""
+    def best_reachable(self, sweep: Sweep, places: int) -> float | None:
+        """The nearest that any threshold comes to the bound."""
+        if self.name == FALSE_ALARMS:
+            return int(sweep.fp[0]) / places if sweep.fp.size else None
+        if self.bound is None or (self.name == "specificity" and not sweep.negatives):
+            return None
         values = sweep.column(_STATISTIC[self.name])
         return float(np.nan_to_num(values).max(initial=0))
+
+
+def _rate(text: str) -> float:
+    rate = number("at", text)
+    if rate < 0:
+        raise refusal("at", rate, "a rate of false alarms from 0 up")
+    return rate

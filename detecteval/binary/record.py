@@ -11,6 +11,8 @@ from detecteval.binary.uncertainty import (
     IntervalOrReason,
     Nesting,
     auc_interval,
+    average_precision_interval,
+    mcc_interval,
     proportion_intervals,
     ratio_intervals,
     sum_intervals,
@@ -18,7 +20,7 @@ from detecteval.binary.uncertainty import (
 
 _Statistics = Mapping[str, float | None]
 _AREAS = ("auc", "average_precision")
-_WITH_INTERVALS = ("prevalence", "auc", *(name for name in FRACTIONS if name not in ("prevalence", "mcc")))
+_WITH_INTERVALS = ("prevalence", *_AREAS, *(name for name in FRACTIONS if name != "prevalence"))
 
 
 class Reporting(NamedTuple):
@@ -28,6 +30,7 @@ class Reporting(NamedTuple):
     interval: str = "wilson"
     prevalence: float | None = None
     max_fpr: float | None = None
+    auc_interval: str = "score"
 
 
 def describe(
@@ -44,8 +47,9 @@ def describe(
     undefined = _reasons(statistics, counts, sweep, threshold)
 
     intervals = _intervals(statistics, counts, totals, reporting, nesting)
-    if sweep:
-        intervals["auc"] = auc_interval(sweep, reporting.ci_level, nesting)
+    if sweep and sweep.positives:
+        intervals["auc"] = auc_interval(sweep, reporting.auc_interval, reporting.ci_level, nesting)
+        intervals["average_precision"] = average_precision_interval(sweep, reporting.ci_level, nesting)
     ci, reasons_for_intervals = _split_intervals(statistics, intervals)
     undefined |= reasons_for_intervals
 
@@ -148,6 +152,8 @@ def _intervals(
     if counts:
         intervals |= sum_intervals(statistics, intervals)
         intervals |= ratio_intervals(statistics, counts, reporting.ci_level, shares)
+        if statistics["mcc"] is not None:
+            intervals["mcc"] = mcc_interval(statistics["mcc"], counts, reporting.ci_level, shares)
     return intervals
 
 

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detecteval.binary.confusion import PROPORTIONS, Confusion
-from detecteval.binary.intervals import quantile
-from detecteval.binary.sweep import UNSCORED, area_under
-from detecteval.data.arrays import Array, Bytes, Flags, Floats
+from detecteval.binary.basis import Basis
+from detecteval.binary.confusion import Confusion
+from detecteval.binary.sweep import UNSCORED
+from detecteval.data.arrays import Array, Bytes, Flags, Floats, stable_order, starts_of
+from detecteval.kernels import loops
 
-_CELLS_AT_ONCE = 1_000_000
-ROUNDING_ERROR = 1e-14  # resamples that differ by less are equal
+_SINGLE_TOTALS = 5
+_ROUNDING_ERROR = 1e-14  # resamples that differ by less are equal
 
 
 class Population:
@@ -25,7 +26,7 @@ class Population:
     def by_resample(self, draws: "Draws") -> Floats:
         if draws not in self._by_resample:
             cluster = np.repeat(np.arange(draws.clusters), self.by_cluster)
-            (self._by_resample[draws],) = draws.totals(np.zeros_like(cluster), cluster, rows=1)
+            self._by_resample[draws] = total_under(cluster, draws.weights)
         return self._by_resample[draws]
 
 
@@ -36,6 +37,13 @@ class Cases(NamedTuple):
     scores: Floats
     cluster: Array
     population: Population | None = None  # its units that are not listed here are negatives without a score
+
+    def unlisted(self) -> Array | int:
+        """By cluster."""
+        if self.population is None:
+            return 0
+        by_cluster = self.population.by_cluster
+        return np.asarray(by_cluster - np.bincount(self.cluster, minlength=by_cluster.size))
 
 
 class Draws(NamedTuple):
@@ -55,18 +63,6 @@ class Draws(NamedTuple):
         for start in range(0, self.resamples, size):
             yield slice(start, start + size)
 
-    def totals(self, row: Array, cluster: Array, rows: int, batch: slice = slice(None)) -> Floats:
-        """[row, resample]: how many units each resample has in each row of some tally."""
-        from scipy.sparse import csr_array
-
-        ones = np.ones(row.size, np.int32)
-        # The product widens every weight that it is given, so it gets only those of the clusters that count.
-        is_used = np.bincount(cluster, minlength=self.clusters) > 0
-        weights = self.weights[is_used, batch]
-        place_among_used = is_used.cumsum() - 1
-        tally = csr_array((ones, (row, place_among_used[cluster])), shape=(rows, len(weights)))
-        return np.asarray(tally @ weights, np.float64)
-
 
 @functools.lru_cache(maxsize=1)
 def _weights(draws: Draws) -> Bytes:
@@ -82,96 +78,81 @@ def _weights(draws: Draws) -> Bytes:
     return weights
 
 
-class ResampledSteps(NamedTuple):
-    """The steps of the ROC curves of a few resamples, by [score of a positive, resample], highest first."""
+class SweepTotals(NamedTuple):
+    """By resample, as `loops.resample_sweep` describes them."""
 
-    batch: slice  # which resamples these are
-    tp_gained: Floats  # the positives with that score
-    fp_above: Floats  # the negatives above it
-    fp: Floats  # the negatives down to it
-    negatives: Floats  # all of them, by resample
+    positives: Floats
+    negatives: Floats
+    scored_positives: Floats
+    pairs_lost: Floats
+    precision: Floats
+    found: Floats  # [budget, resample]
 
-
-def resampled_steps(cases: Cases, draws: Draws) -> Iterator[ResampledSteps]:
-    # Scores are negated, so that sorting puts the highest first.
-    steps, step_of_positive = np.unique(-cases.scores[cases.positive], return_inverse=True)
-    slot = _slot_among(steps, -cases.scores[~cases.positive])
-    slots = 2 * steps.size + 1
-    positive_cluster = cases.cluster[cases.positive]
-    negative_cluster = cases.cluster[~cases.positive]
-    batch_size = max(1, _CELLS_AT_ONCE // (steps.size + 1))
-    for batch in draws.batches(batch_size):
-        tp_gained = draws.totals(step_of_positive, positive_cluster, steps.size, batch)
-        fp_gained = draws.totals(slot, negative_cluster, slots, batch)
-        if cases.population is not None:
-            listed = tp_gained.sum(axis=0) + fp_gained.sum(axis=0)
-            fp_gained[_slot_among(steps, -UNSCORED)] += cases.population.by_resample(draws)[batch] - listed
-        fp = fp_gained.cumsum(axis=0)
-        yield ResampledSteps(batch, tp_gained, fp_above=fp[:-1:2], fp=fp[1::2], negatives=fp[-1])
+    @property
+    def auc(self) -> Floats:
+        """NaN for a resample that lacks positives or negatives."""
+        pairs = self.positives * self.negatives
+        return 1 - self.pairs_lost / np.where(pairs, pairs, np.nan)
 
 
-def _slot_among(steps: Floats, values: Floats | float) -> Array:
-    """2i for a value that comes just before step i, and 2i + 1 for one that ties with it."""
-    return np.asarray(np.searchsorted(steps, values, "left") + np.searchsorted(steps, values, "right"))
+def sweep_under(cases: Cases, weights: Bytes, budgets: Floats | None = None, linear: bool = False) -> SweepTotals:
+    """Of the cases that are listed. `budgets` are numbers of false alarms, by [rate, resample]."""
+    falling = -cases.scores  # negated, so that sorting puts the highest first
+    steps = np.unique(falling[cases.positive])
+    # Block 2i holds the negatives just before step i, and block 2i + 1 the cases that have its score.
+    block = np.searchsorted(steps, falling, "left") + np.searchsorted(steps, falling, "right")
+    order = stable_order(block)
+    totals = loops.resample_sweep(
+        starts_of(block, 2 * steps.size + 1),
+        2 * int(np.searchsorted(steps, -UNSCORED)) + 1,  # the blocks before that of the unscored positives
+        cases.positive[order],
+        cases.cluster[order].astype(np.int32),
+        weights,
+        np.empty((0, weights.shape[1])) if budgets is None else budgets,
+        linear,
+    )
+    return SweepTotals._make([*totals[:_SINGLE_TOTALS], totals[_SINGLE_TOTALS:]])
 
 
-def resampled_auc(cases: Cases, draws: Draws) -> Floats:
-    """NaN for a resample that lacks positives or negatives."""
-    areas = []
-    with np.errstate(invalid="ignore"):
-        for steps in resampled_steps(cases, draws):
-            positives = steps.tp_gained.sum(axis=0)
-            areas.append(area_under(steps.tp_gained, steps.fp_above, steps.fp, positives, steps.negatives))
-    return np.concatenate(areas)
+def total_under(cluster: Array, weights: Bytes) -> Floats:
+    """By resample: the weight of items that lie in these clusters."""
+    one_block = np.array([0, cluster.size], np.int64)
+    no_budgets = np.empty((0, weights.shape[1]))
+    are_positive = np.zeros(cluster.size, bool)
+    _, negatives, *_ = loops.resample_sweep(
+        one_block, 1, are_positive, cluster.astype(np.int32), weights, no_budgets, False
+    )
+    return np.asarray(negatives)
+
+
+def resampled_areas(cases: Cases, draws: Draws) -> tuple[Floats, Floats]:
+    """The AUC and the average precision; NaN for a resample that lacks what they need."""
+    totals = sweep_under(cases, draws.weights)
+    if cases.population is not None:  # the units that are not listed tie with the unscored positives
+        unlisted = cases.population.by_resample(draws) - totals.positives - totals.negatives
+        pairs_lost = totals.pairs_lost + unlisted * (totals.positives - totals.scored_positives) / 2
+        totals = totals._replace(negatives=totals.negatives + unlisted, pairs_lost=pairs_lost)
+    return totals.auc, totals.precision / np.where(totals.positives, totals.positives, np.nan)
 
 
 def variance_of(resampled: Floats, clusters: int) -> float:
     """The bootstrap's variance falls short by a factor of (n - 1) / n."""
     known = resampled[~np.isnan(resampled)]
-    if known.size > 1 and np.ptp(known) > ROUNDING_ERROR:
+    if clusters > 1 and known.size > 1 and np.ptp(known) > _ROUNDING_ERROR:
         return float(known.var(ddof=1)) * clusters / (clusters - 1)
     return 0.0
 
 
-def clusters_of_rarer_label(cases: Cases) -> int:
+def label_bases(cases: Cases) -> tuple[Basis, Basis]:
+    """Of the positives, and of the negatives. A cluster is one trial, since its units may be copies of each other."""
     units = np.bincount(cases.cluster) if cases.population is None else cases.population.by_cluster
     positives = np.bincount(cases.cluster[cases.positive], minlength=units.size)
-    return int(min(np.count_nonzero(positives), np.count_nonzero(units - positives)))
+    first, second = Basis.of(positives), Basis.of(units - positives)
+    return first._replace(trials=first.even_clusters), second._replace(trials=second.even_clusters)
 
 
-def effective_sample_share(cases: Cases, called: Flags, draws: Draws, level: float) -> dict[str, float]:
-    """For each proportion, how much of an independent unit one unit is worth; 0 where that cannot be told."""
-    cells = len(Confusion._fields)
+def counts_by_cluster(cases: Cases, called: Flags, clusters: int) -> Confusion:
     cell = np.where(called, 0, 2) + ~cases.positive  # in the order tp, fp, fn, tn
-    by_cluster = [np.bincount(cases.cluster[cell == index], minlength=draws.clusters) for index in range(cells)]
-    by_resample = draws.totals(cell, cases.cluster, cells)
-    if cases.population is not None:  # the units that are not listed are true negatives
-        by_cluster[-1] += cases.population.by_cluster - np.sum(by_cluster, axis=0)
-        by_resample[-1] += cases.population.by_resample(draws) - by_resample.sum(axis=0)
-    shares = {}
-    for name, fraction in PROPORTIONS.items():
-        successes, trials = fraction(*by_cluster)
-        with np.errstate(invalid="ignore"):
-            resampled = np.divide(*fraction(*by_resample))
-        shares[name] = _effective_share(successes, trials, resampled, level)
-    return shares
-
-
-def _effective_share(successes: Array, trials: Array, resampled: Floats, level: float) -> float:
-    """From one proportion's successes and trials in each cluster, and its value in each resample.
-
-    This is Korn and Graubard's effective sample size: the one that would give the resamples' variance,
-    shrunk because few clusters estimate that variance poorly.
-    """
-    clusters = int(np.count_nonzero(trials))
-    if clusters < 2:
-        return 0.0
-    total = int(trials.sum())
-    proportion = successes.sum() / total
-    variance = variance_of(resampled, clusters)
-    if 0 < proportion < 1 and variance:
-        shrinkage = (quantile(level) / quantile(level, clusters - 1)) ** 2
-        effective_size = proportion * (1 - proportion) / variance * shrinkage
-    else:  # nothing varies, so assume the worst: the units of a cluster always agree
-        effective_size = total**2 / float((trials**2).sum())
-    return min(1.0, float(effective_size) / total)
+    counts = [np.bincount(cases.cluster[cell == index], minlength=clusters) for index in range(len(Confusion._fields))]
+    counts[-1] += cases.unlisted()
+    return Confusion(*counts)

@@ -51,6 +51,7 @@ class Change(Difference):
 
     p_adjusted: float | None
     verdict: Verdict
+    detectable: NotRequired[float | None]  # the least difference that would show four times in five; not as released
 
 
 class Estimates(TypedDict):

@@ -22,6 +22,11 @@ class StoredThresholds(dict[str, float | None]):
     """By name. `chosen_on` describes the data that they were chosen on, where that is known."""
 
     chosen_on: Mapping[str, Fingerprint] = FrozenDict()
+    shared: float | None = None  # one that was chosen for all classes, and so serves those not named too
+
+
+def shared_among(thresholds: Mapping[str, float | None] | None) -> float | None:
+    return thresholds.shared if isinstance(thresholds, StoredThresholds) else None
 
 
 def fingerprint(record: Mapping[str, Any]) -> Fingerprint:
@@ -53,9 +58,14 @@ def were_chosen_on(
 
     A chosen threshold is always one of its data's scores. Bare numbers leave only that to go by.
     """
-    if not records or None in chances:
+    # One class is enough to have supplied a threshold that several share.
+    chance_of: dict[float, float | None] = {}
+    for record, chance in zip(records.values(), chances, strict=True):
+        if chance_of.get(record["threshold"]) is None:
+            chance_of[record["threshold"]] = chance
+    if not records or None in chance_of.values():
         return False
     chosen_on = thresholds.chosen_on if isinstance(thresholds, StoredThresholds) else {}
     if all(chosen_on.get(name) == fingerprint(record) for name, record in records.items()):
         return True
-    return math.prod(chance for chance in chances if chance is not None) < _NO_COINCIDENCE
+    return math.prod(chance for chance in chance_of.values() if chance is not None) < _NO_COINCIDENCE

@@ -1,6 +1,6 @@
 """One pass over the scores, from which the confusion matrix, ROC, AUC and PR all follow."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -69,6 +69,25 @@ class Sweep:
             negatives += of_negatives.size
         return cls(rising[::-1], tp[::-1], fp[::-1], of_positives.size, negatives)
 
+    @classmethod
+    def pooled(cls, sweeps: Sequence["Sweep"]) -> "Sweep":
+        """The units of all as one set."""
+        scores = np.concatenate([np.empty(0), *(sweep.thresholds for sweep in sweeps)])
+        order = np.argsort(-scores)
+        ends = _ends_of_ties(scores[order])
+
+        def cumulative(columns: Iterable[Integers]) -> Integers:
+            gains = np.concatenate([np.empty(0, np.int64), *(np.diff(column, prepend=0) for column in columns)])
+            return np.asarray(gains[order].cumsum()[ends])
+
+        return cls(
+            thresholds=scores[order][ends],
+            tp=cumulative(sweep.tp for sweep in sweeps),
+            fp=cumulative(sweep.fp for sweep in sweeps),
+            positives=sum(sweep.positives for sweep in sweeps),
+            negatives=sum(sweep.negatives for sweep in sweeps),
+        )
+
     def at(self, threshold: float) -> Confusion:
         """A score at or above the threshold is positive."""
         below = int(self.thresholds[::-1].searchsorted(threshold))
@@ -76,6 +95,11 @@ class Sweep:
         if last_passed < 0:
             return self._confusion(0, 0)
         return self._confusion(int(self.tp[last_passed]), int(self.fp[last_passed]))
+
+    def at_each(self, thresholds: Floats) -> Confusion:
+        passed = self.thresholds.size - self.thresholds[::-1].searchsorted(thresholds)
+        tp, fp = self._from_none_to_all()
+        return self._confusion(tp[passed], fp[passed])
 
     @property
     def counts(self) -> Confusion:
@@ -90,7 +114,7 @@ class Sweep:
         """Threshold, FPR and sensitivity from (0, 0) to (1, 1). The last threshold is UNSCORED if some units are."""
         thresholds = np.concatenate([[np.inf], self.thresholds, [UNSCORED]])
         tp, fp = self._from_none_to_all()
-        all_are_scored = self._positives_are_scored and self.fp[-1] == self.negatives
+        all_are_scored = self.positives_are_scored and self.fp[-1] == self.negatives
         kept = slice(-1) if all_are_scored else slice(None)
         counts = self._confusion(tp[kept], fp[kept])
         return thresholds[kept], statistic_column("fpr", counts), statistic_column("sensitivity", counts)
@@ -117,9 +141,10 @@ class Sweep:
         if not self.positives or not self.negatives:
             return None
         tp_above, tp, fp_above, fp = self.steps
-        return float(area_under(tp - tp_above, fp_above, fp, self.positives, self.negatives))
+        rightly_ranked_pairs = ((tp - tp_above) * outranked(fp_above, fp, self.negatives)).sum()
+        return float(rightly_ranked_pairs / (self.positives * self.negatives))
 
-    @property
+    @cached_property
     def average_precision(self) -> float | None:
         """Precision at each score, weighted by the recall gained there. Unscored positives gain nothing."""
         if not self.positives:
@@ -127,12 +152,12 @@ class Sweep:
         tp_above, tp, _, fp = self.steps
         precision = statistic_column("ppv", Confusion(tp, fp, 0, 0))
         weighted = (tp - tp_above) * precision
-        if not self._positives_are_scored:
+        if not self.positives_are_scored:
             weighted = weighted[:-1]
         return float(weighted.sum()) / self.positives
 
     @property
-    def _positives_are_scored(self) -> bool:
+    def positives_are_scored(self) -> bool:
         """Whether the lowest threshold calls every positive."""
         return bool(self.tp.size and self.tp[-1] == self.positives)
 
@@ -149,15 +174,6 @@ class Sweep:
 def outranked(above: Array, down_to: Array, total: int | Floats) -> Floats:
     """How many of `total` units a score outranks, given those above it and down to it. Ties count half."""
     return np.asarray(total - (above + down_to) / 2)
-
-
-def area_under(
-    tp_gained: Floats, fp_above: Floats, fp: Floats, positives: int | Floats, negatives: int | Floats
-) -> Floats:
-    """The AUC from the steps of a ROC curve, which lie along the first axis."""
-    rightly_ranked_pairs = (tp_gained * outranked(fp_above, fp, negatives)).sum(axis=0)
-    area: Floats = rightly_ranked_pairs / (positives * negatives)
-    return area
 
 
 def _ends_of_ties(scores: Floats) -> Integers:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from detecteval.binary import intervals
 from detecteval.binary.areas import delong_variance
-from detecteval.binary.confusion import PROPORTIONS, Confusion
+from detecteval.binary.basis import Basis
+from detecteval.binary.confusion import PROPORTIONS, Confusion, gradient, statistic
+from detecteval.binary.influence import of_average_precision
 from detecteval.binary.schema import Interval
 from detecteval.binary.sweep import Sweep
 
@@ -24,7 +26,13 @@ class Nesting(NamedTuple):
 
     effective_share: EffectiveShares
     auc_variance: float
-    clusters: int  # that hold the rarer label
+    average_precision_variance: float
+    positives: Basis
+    rarer_label: Basis
+
+    @property
+    def clusters(self) -> int:
+        return self.rarer_label.clusters
 
 
 def proportion_intervals(
@@ -98,15 +106,49 @@ def _ratio_interval(
     return intervals.on_log_scale(ratio, variance, level)
 
 
-def auc_interval(sweep: Sweep, level: float, nesting: Nesting | None) -> IntervalOrReason:
-    """DeLong's interval or, for nested units, the bootstrap's."""
+def mcc_interval(mcc: float, counts: Confusion, level: float, shares: EffectiveShares | None) -> IntervalOrReason:
+    """The delta method on Fisher's z. Half a case is added to each cell, so that an empty one claims no certainty."""
+    of_positives = shares["sensitivity"] if shares else 1
+    of_negatives = shares["specificity"] if shares else 1
+    if not of_positives or not of_negatives:
+        return _ONE_CLUSTER
+    worths = (of_positives, of_negatives) * 2  # in the order of the cells
+    padded = Confusion._make(count + 0.5 / worth for count, worth in zip(counts, worths, strict=True))
+    terms = zip(padded, gradient("mcc", padded), worths, strict=True)
+    variance = sum(count * slope**2 / worth for count, slope, worth in terms)
+    centre = statistic("mcc", padded) or 0.0
+    half_width = intervals.quantile(level) * math.sqrt(variance) / (1 - centre**2)
+    low, high = (math.tanh(math.atanh(centre) + side * half_width) for side in (-1, 1))
+    return [min(low, mcc), max(high, mcc)]
+
+
+def average_precision_interval(sweep: Sweep, level: float, nesting: Nesting | None) -> IntervalOrReason:
+    """Needs a positive."""
+    if not sweep.negatives:
+        return "no negatives"
+    basis = nesting.positives if nesting else Basis.independent(sweep.positives)
+    variance = nesting.average_precision_variance if nesting else of_average_precision(sweep).variance(sweep)
+    return basis.score_interval(sweep.average_precision or 0.0, variance, level)
+
+
+def auc_interval(sweep: Sweep, method: str, level: float, nesting: Nesting | None) -> IntervalOrReason:
+    """With DeLong's variance or, for nested units, the bootstrap's."""
     auc = sweep.auc
-    of_rarer_label = nesting.clusters if nesting else min(sweep.positives, sweep.negatives)
-    if auc is None or of_rarer_label < 2:
+    basis = nesting.rarer_label if nesting else Basis.independent(min(sweep.positives, sweep.negatives))
+    if auc is None or basis.clusters < 2:
         return "positives or negatives lie in one image or group" if nesting else "only one positive or negative"
+    variance = nesting.auc_variance if nesting else delong_variance(sweep)
+    if method == "score":
+        return basis.for_auc().score_interval(auc, variance, level)
+    return _around_auc(auc, variance, basis.clusters, level, nesting)
+
+
+def _around_auc(
+    auc: float, variance: float, of_rarer_label: int, level: float, nesting: Nesting | None
+) -> IntervalOrReason:
+    """The interval from the standard error alone, as pROC gives it."""
     if auc in (0, 1):
         return "the labels are perfectly separated, which leaves no spread to estimate"
-    variance = nesting.auc_variance if nesting else delong_variance(sweep)
     standard_error = math.sqrt(variance)
     if standard_error < _ROUNDING_ERROR:
         return "the scores leave no spread to estimate"

@@ -98,7 +98,8 @@ COMMANDS = {
 SECTIONS: dict[str, tuple[type, ...]] = {
     "matching": (scoring.MatchingOptions,),
     "each class against the rest": (reading.GroupsOption, scoring.UnitOptions),
-    "threshold (give at most one)": (scoring.ThresholdOptions,),
+    "threshold (set it in at most one way)": (scoring.ThresholdOptions, scoring.SharedThresholdOption),
+    "recall and false alarms": (scoring.RecallOptions,),
     "statistics": (scoring.StatisticsOptions, scoring.BootstrapOption),
     "reading": (reading.ReadingOptions,),
     "output": (OutputOptions,),

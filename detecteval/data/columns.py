@@ -10,6 +10,7 @@ import numpy as np
 from detecteval.data.arrays import Array, Flags, Floats, Indices, ReadOnlyArrays, positions_among, take_rows
 
 Id: TypeAlias = int | str
+CERTAIN = 1.0  # the score of every prediction, where scores are not used
 
 
 class Shapes(Protocol):
@@ -74,6 +75,7 @@ class Truth(ReadOnlyArrays):
     shapes: Shapes | None = None
     frequencies: tuple[str, ...] = ()  # per class: LVIS's r, c or f
     in_pixels: bool = True  # False: some boxes are fractions of an image of unknown size
+    strata: Array | None = None  # [object, attribute]: the name of its value or range
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -106,7 +108,7 @@ def narrowed(truth: Truth, predictions: Predictions, images: Flags, classes: Fla
         images=truth.images.take(np.flatnonzero(images)),
         classes=tuple(itertools.compress(truth.classes, classes)),
         frequencies=tuple(itertools.compress(truth.frequencies, classes)),
-        **rows_of(truth, "box", "area", "crowd", "difficult", "shapes"),
+        **rows_of(truth, "box", "area", "crowd", "difficult", "shapes", "strata"),
     )
     kept_predictions = dataclasses.replace(predictions, **rows_of(predictions, "score", "box", "area", "shapes"))
     return kept_truth, kept_predictions

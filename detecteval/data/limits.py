@@ -13,6 +13,7 @@ IMAGE_SIDE = 10_000_000
 BOXES_PER_IMAGE = 100_000
 MASK_PIXELS = 2**29 - 1  # longer runs overflow in pycocotools
 OUTLINE = 2_000_000  # pixels along the polygons of one mask
+UNSCORED_PAIRS = 25_000_000  # predictions times objects, of those that overlap in one chain
 SHEET_CELLS = 20_000_000
 
 # A detector's confusion matrix grows as the square of the classes. Beyond the first, it has the second.

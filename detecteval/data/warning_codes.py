@@ -104,6 +104,12 @@ NAMES_UNUSED = _declare(
 RENAME_UNUSED = _declare(
     "rename-unused", "rows", "`--rename` names a class that the predictions lack", "Check the spelling"
 )
+MERGE_UNUSED = _declare(
+    "merge-unused",
+    "truth",
+    "`--merge-classes` lists classes that the truth lacks, and leaves others out",
+    "Check the spelling",
+)
 
 # Images
 IMAGES_ASSUMED_EMPTY = _declare(
@@ -173,7 +179,9 @@ GROUP_NAMES_ALIKE = _declare(
     "Groups differ only by case, spacing or a final stop; they count separately",
     "Spell each one way",
 )
-SLICE_NAMES_ALIKE = _declare("slice-names-alike", "truth", "Likewise, the values of a slice", "Spell each one way")
+SLICE_NAMES_ALIKE = _declare(
+    "slice-names-alike", "truth", "Likewise, the values of a slice or of strata", "Spell each one way"
+)
 IMAGE_FILES_REPEATED = _declare(
     "image-files-repeated", "truth", "One file is listed under several ids, and counts once for each", "Keep one"
 )
@@ -270,7 +278,7 @@ SCORES_ALL_EQUAL = _declare(
     "scores-all-equal",
     "scores",
     "The scores rank nothing; AP depends on the order of the rows",
-    "Save real confidences",
+    "Save real confidences; `--unscored`",
 )
 SCORES_CUT = _declare(
     "scores-cut",
@@ -283,6 +291,9 @@ SCORES_OUT_OF_RANGE = _declare(
 )
 CAP_DISCARDS_HITS = _declare(
     "cap-discards-hits", "result", "A prediction beyond the cap would find a missed object", "`--max-dets`"
+)
+CAP_DISCARDS_CALLS = _declare(
+    "cap-discards-calls", "result", "Predictions beyond the cap may pass the threshold, uncounted", "`--max-dets`"
 )
 NO_PREDICTIONS = _declare("no-predictions", "whole", "The predictions are empty", "Check the detector's run")
 TRUTH_HAS_SCORES = _declare(
@@ -368,13 +379,28 @@ TARGET_UNREACHABLE = _declare(
 THRESHOLD_MISSING = _declare(
     "threshold-missing", "result", "`--thresholds-from` has none for a class", "Choose on data that has it"
 )
+SLICE_WORSE = _declare(
+    "slice-worse",
+    "result",
+    "In `compare`, a model passes the gates but is worse in a slice",
+    "`--require` on the slice",
+)
+THRESHOLD_MOVED = _declare(
+    "threshold-moved",
+    "result",
+    "In `compare`, pooled recall or precision moved by 0.05, or a class's recall fell by 0.2, unseen by the metric",
+    "Choose the threshold anew; `--metric f1`",
+)
 FEW_IMAGES = _declare(
-    "few-images", "result", "Under 30 images or groups hold objects, too few for `compare`'s test", "Add images"
+    "few-images", "result", "Under 20 images or groups hold objects, so `compare` can show little", "Add images"
+)
+AP_BIASED = _declare(
+    "ap-biased", "result", "Classes are so rare that mAP is too high, and its interval may miss", "Add rare objects"
 )
 DIFFERENCE_BIASED = _declare(
     "difference-biased",
     "result",
-    "A difference's bias exceeds its standard error, so its interval may miss",
+    "Likewise, a difference may be biased by more than chance moves it",
     "Add rare objects",
 )
 RARE_POSITIVES = _declare(
@@ -387,7 +413,7 @@ RARE_POSITIVES = _declare(
 # Notes
 CLASSES_UNTESTED = _declare("classes-untested", "note", "Classes in too few images or groups got no verdict")
 RARE_CLASSES = _declare(
-    "rare-classes", "note", "Classes in under 5 images or groups have no interval, and widen that of mAP"
+    "rare-classes", "note", "Classes in under 5 images or groups say little, and widen the interval of mAP"
 )
 OBJECT_UNIT = _declare("object-unit", "note", "False alarms on background do not enter the one-vs-rest statistics")
 DEFAULT_THRESHOLD = _declare("default-threshold", "note", "Scores are not within 0 to 1, and no threshold was given")
@@ -398,5 +424,8 @@ FEW_NEGATIVES = _declare(
     "few-negatives",
     "note",
     "Nine in ten images hold the class and under ten lack it, so its AUC says little; see `--unit object`",
+)
+THRESHOLD_FINDS_NOTHING = _declare(
+    "threshold-finds-nothing", "note", "At the threshold that `--at` chose, no object of a class is found"
 )
 ODD_LABELS = _declare("odd-labels", "note", "In `check`: true boxes without area, or drawn twice")

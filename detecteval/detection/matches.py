@@ -33,6 +33,7 @@ class Matches(ReadOnlyArrays):
     object_label: Indices
     object_ignored: Bytes  # bit a: it does not count in size range a
     lost_to_cap: Flags  # missed, though a prediction beyond the cap overlaps it
+    object_strata: Array | None = None  # as in `Truth`
 
     spare_image: Indices  # the predictions that were given but not judged
     spare_label: Indices
@@ -45,9 +46,9 @@ class Matches(ReadOnlyArrays):
         """Which rows are false if they take no object."""
         return np.asarray((self.excused & (1 << size)) == 0)
 
-    def found(self, rows: Array | None = None) -> Flags:
-        """Which objects were taken at the lowest IoU threshold: by any prediction, or by one of `rows`."""
-        partner = self.partner if rows is None else self.partner[np.isin(self.paired, rows)]
+    def found(self, rows: Flags | None = None) -> Flags:
+        """Which objects were taken at the lowest IoU threshold: by any prediction, or by a flagged one."""
+        partner = self.partner if rows is None else self.partner[rows[self.paired]]
         found = np.zeros(self.object_label.size, bool)
         found[partner[partner >= 0]] = True
         return found
@@ -86,7 +87,7 @@ class Matches(ReadOnlyArrays):
             outcome=self.outcome.compress(pairs, axis=1),
             partner=new_object[self.partner[pairs]],
             object_image=new_image[self.object_image[objects]],
-            **take_rows(self, objects, "object_label", "object_ignored", "lost_to_cap"),
+            **take_rows(self, objects, "object_label", "object_ignored", "lost_to_cap", "object_strata"),
             spare_image=new_image[self.spare_image[spare]],
             spare_label=self.spare_label[spare],
         )

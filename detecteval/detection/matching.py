@@ -9,7 +9,7 @@ from detecteval.detection import federated
 from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Protocol
 from detecteval.detection.ranking import Ranking
-from detecteval.detection.similarity import find_overlaps
+from detecteval.detection.similarity import Overlaps, find_overlaps
 from detecteval.geometry.layouts import box_areas
 from detecteval.geometry.registry import geometry_named
 from detecteval.kernels import loops
@@ -31,15 +31,7 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
 
     least = protocol.thresholds[0]
     overlaps = find_overlaps(truth, predictions, ranking, protocol, least=least, among=present)
-    paired, outcome, partner = loops.assign(
-        *overlaps,
-        excused,
-        ignored,
-        reusable,
-        np.array(protocol.thresholds),
-        len(protocol.sizes),
-        protocol.second_choice,
-    )
+    paired, outcome, partner = _assigned(overlaps, excused, ignored, reusable, protocol)
 
     lost_to_cap = np.zeros(truth.label.size, bool)
     if not within_cap.all():
@@ -62,9 +54,21 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
         object_label=truth.label,
         object_ignored=ignored,
         lost_to_cap=lost_to_cap,
+        object_strata=truth.strata,
         spare_image=spare.image,
         spare_label=spare.label,
     )
+
+
+def _assigned(
+    overlaps: Overlaps, excused: Bytes, ignored: Bytes, reusable: Flags, protocol: Protocol
+) -> tuple[Indices, Bytes, Indices]:
+    if protocol.unscored:
+        from detecteval.detection.unscored import largest_matching
+
+        return largest_matching(overlaps, excused, ignored, reusable)
+    thresholds = np.array(protocol.thresholds)
+    return loops.assign(*overlaps, excused, ignored, reusable, thresholds, len(protocol.sizes), protocol.second_choice)
 
 
 def _object_roles(truth: Truth, protocol: Protocol) -> tuple[Flags, Flags, Bytes]:

@@ -66,6 +66,7 @@ class Protocol:
     ignores_difficult: bool = False
     named_ious: tuple[float, ...] = (0.5, 0.75)
     reports_recall: bool = False
+    unscored: bool = False  # the largest matching decides, and nothing is ranked
 
     @property
     def cap(self) -> int | None:
@@ -168,6 +169,7 @@ def choose_protocol(
     max_dets: Iterable[int] | None = None,
     iou_type: str = "bbox",
     sigmas: Iterable[float] | None = None,
+    unscored: bool = False,
 ) -> Protocol:
     """The named protocol, with its grids replaced where others are given."""
     rules = _for_geometry(PROTOCOLS[protocol], geometry_named(iou_type), sigmas)
@@ -176,6 +178,10 @@ def choose_protocol(
     if max_dets is not None:
         rules = dataclasses.replace(rules, max_dets=tuple(sorted(set(max_dets))))
         _check_caps(rules)
+    if unscored:  # a cap would need an order, and only AP looks at other thresholds and at sizes
+        rules = dataclasses.replace(
+            rules, unscored=True, iou=rules.iou[:1], max_dets=(), sizes=rules.sizes[:1], reports_recall=False
+        )
     return rules
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detecteval.data.arrays import Array, Bytes, Flags, Floats, Integers, starts_of
+from detecteval.data.arrays import Array, Flags, Floats, Integers
 from detecteval.detection.interpolation import Interpolation
 from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Measure
@@ -60,7 +60,7 @@ def _scored(
     """From what `loops.accumulate` returns."""
     sampled[objects == 0] = np.nan
     area[objects == 0] = np.nan
-    recall = _recall(found, objects)
+    recall = recall_of(found, objects)
     if rule.steps:
         average_precision = rule.average_precision(sampled.sum(axis=-1), sampled[..., 0], found, called, recall)
     else:
@@ -68,38 +68,9 @@ def _scored(
     return Accumulated(sampled, average_precision, recall)
 
 
-def _recall(found: Array, objects: Array) -> Floats:
+def recall_of(found: Array, objects: Array) -> Floats:
     """NaN for classes without objects. `found` has one more axis, for the IoU threshold, after the class."""
     return np.asarray(found / np.where(objects, objects, np.nan)[:, None])
-
-
-def accumulate_weighted(
-    matches: Matches, weights: Bytes, size: int = 0, cap: int | None = None
-) -> tuple[Floats, Floats]:
-    """AP and recall by [class, IoU threshold, resample], with image i repeated `weights[i, resample]` times."""
-    rule = matches.protocol.interpolation
-    within_cap, counts = judged_rows(matches, size, cap)
-    counted = np.flatnonzero(matches.counted(size))
-    label = matches.object_label[counted]
-    counted_by_class = counted[np.argsort(label, kind="stable")]
-    total, highest, found, called, objects = loops.resample(
-        matches.ranking.starts,
-        within_cap,
-        counts,
-        matches.paired,
-        matches.outcome[size],
-        matches.ranking.image,
-        starts_of(label, len(matches.classes)),
-        matches.object_image[counted_by_class],
-        weights,
-        rule.steps,
-        rule.slack,
-        rule.linear,
-        rule.epsilon,
-    )
-    recall = _recall(found, objects)
-    average_precision = rule.average_precision(total, highest, found, called, recall)
-    return np.where(objects[:, None], average_precision, np.nan), recall
 
 
 def pass_of(matches: Matches, measure: Measure) -> tuple[int, int | None]:
@@ -122,6 +93,8 @@ def per_class(matches: Matches, measure: Measure, average_precision: Floats, rec
 
 def score_classes(matches: Matches) -> dict[str, Floats]:
     """Every summary key, per class. NaN is undefined."""
+    if matches.protocol.unscored:
+        return {name: np.full(len(matches.classes), np.nan) for name in matches.protocol.measures()}
     passes: dict[tuple[int, int | None], tuple[Floats, Floats]] = {}
     scores = {}
     for name, measure in matches.protocol.measures().items():

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from detecteval.formats.readers.batch_side import BatchSide, numbers_of
 from detecteval.formats.source.source import Source
 from detecteval.geometry.layouts import is_fractional, to_xywh
 from detecteval.geometry.registry import geometry_named
+from detecteval.options.strata import StrataColumn, read_from_files
 
 
 class Entry(NamedTuple):
@@ -39,6 +40,9 @@ class BatchReading(NamedTuple):
     geometry: str
     frame: str | None
     label_at: Sequence[int] | None  # if the predicted labels are positions: the true label at each
+    unscored: bool
+    strata: Sequence[StrataColumn]
+    merged_label: Callable[[int], int] | None
 
 
 class Batch(NamedTuple):
@@ -65,14 +69,21 @@ def read_batch(predictions: Any, targets: Any, reading: BatchReading) -> Batch:
     geometry = geometry_named(reading.geometry)
     ids = [_image_id(predictions[index], target, index) for index, target in enumerate(targets)]
     sizes = np.array([_original_size(target) for target in targets]).reshape(-1, 2)
-    truth, true_labels = BatchSide(targets, scored=False).read(reading.truth_layout, geometry)
-    predicted, predicted_labels = BatchSide(predictions, scored=True).read(reading.layout, geometry)
+    true_side = BatchSide(targets, scored=False, attributes=read_from_files(reading.strata))
+    truth, true_labels = true_side.read(reading.truth_layout, geometry)
+    predicted_side = BatchSide(predictions, scored=True, unscored=reading.unscored)
+    predicted, predicted_labels = predicted_side.read(reading.layout, geometry)
     if reading.label_at is not None:
         predicted_labels = _labels_at(predicted_labels, reading.label_at)
+    if reading.merged_label is not None:
+        merged = np.vectorize(reading.merged_label, [np.int64])
+        true_labels, predicted_labels = merged(true_labels), merged(predicted_labels)
 
     distinct = np.union1d(true_labels, predicted_labels)
     truth = checked(_with_classes(truth, true_labels, distinct), scored=False, skip_invalid=False)
-    predicted = checked(_with_classes(predicted, predicted_labels, distinct), scored=True, skip_invalid=False)
+    predicted = checked(
+        _with_classes(predicted, predicted_labels, distinct), scored=True, skip_invalid=False, unscored=reading.unscored
+    )
     linked = Linked(
         truth=truth,
         predictions=predicted,
@@ -85,6 +96,11 @@ def read_batch(predictions: Any, targets: Any, reading: BatchReading) -> Batch:
         warnings=[],
     )
     joined = as_columns(linked)
+    if reading.strata:
+        from detecteval.formats.join.strata import strata_of
+
+        strata, _ = strata_of(truth, joined.truth, reading.strata)
+        joined = joined._replace(truth=dataclasses.replace(joined.truth, strata=strata))
 
     true_sums = _checksums(truth, true_labels, joined.truth.crowd)
     predicted_sums = _checksums(predicted, predicted_labels, joined.predictions.score)

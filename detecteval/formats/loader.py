@@ -12,7 +12,7 @@ import numpy as np
 from detecteval.data.arrays import Flags
 from detecteval.data.columns import Truth, narrowed
 from detecteval.data.keys import Key
-from detecteval.data.problems import CodedWarning
+from detecteval.data.problems import CodedWarning, InputError
 from detecteval.data.spelling import spell
 from detecteval.formats.checks.fitting.findings import with_findings
 from detecteval.formats.checks.fitting.sample import Sample, sample_of
@@ -23,7 +23,7 @@ from detecteval.formats.read_side import read_predictions, read_truth
 from detecteval.formats.source.image_index import ImageIndex
 from detecteval.formats.source.request import Reading
 from detecteval.formats.source.source import Source
-from detecteval.options.inputs import PredictionsInput, TruthInput
+from detecteval.options.inputs import MergingInput, PredictionsInput, TruthInput
 
 if TYPE_CHECKING:
     from detecteval.formats.checks.fitting.shards import ShardSample
@@ -61,8 +61,10 @@ class Loader(NamedTuple):
             only_images = image_keys_of(options["only_images"], options["encoding"])
             truth = _with_listed_images(truth, only_images, spell("only_images"))
             reading = reading.with_options(only_images=())
-        # The options are sent to workers, which need no second copy of these two lists.
-        return cls(reading.with_options(groups=None), truth, groups, only_images)
+        if options["merge_classes"] is not None:
+            truth, reading = _with_merging(truth, reading, options["merge_classes"])
+        # The options are sent to workers, which need no second copy of these lists.
+        return cls(reading.with_options(groups=None, merge_classes=None), truth, groups, only_images)
 
     def read(self, predictions: PredictionsInput, name: str = "the predictions") -> Source:
         """`name` serves in messages where there is no path."""
@@ -128,7 +130,19 @@ class Loader(NamedTuple):
         return self._joined(linked, with_predictions=True), ShardSample.of(self._sample(linked, shards), held)
 
     def _sample(self, linked: Linked, shards: int = 1) -> Sample:
-        return sample_of(linked, *self._chosen(linked), self.reading.options, shards=shards)
+        sample = sample_of(linked, *self._chosen(linked), self.reading.options, shards=shards)
+        if self.reading.merging is None:
+            return sample
+        _, merged_label = np.unique(self.merged_names(), return_inverse=True)
+        return sample._replace(merged_label=merged_label.astype(np.int32))
+
+    def merged_names(self) -> list[str]:
+        """What each class of the truth becomes. Empty unless classes are merged."""
+        if self.reading.merging is None:
+            return []
+        from detecteval.formats.join.merged import merged_names
+
+        return merged_names(self.truth, self.reading.merging)
 
     def _chosen(self, linked: Linked) -> tuple[Flags, Flags]:
         """Which images, and which classes, are evaluated."""
@@ -139,17 +153,31 @@ class Loader(NamedTuple):
         from detecteval.formats.join.subset import chosen_classes
 
         names, _ = class_names(truth.classes, truth.origin, truth.label)
-        return self.chosen_images(), chosen_classes(names, options["only_classes"], options["encoding"])
+        return self.chosen_images(), chosen_classes(
+            names, options["only_classes"], options["encoding"], self.merged_names()
+        )
 
     def _joined(self, linked: Linked, *, with_predictions: bool) -> Joined:
         joined = as_columns(linked)
         images, classes = self._chosen(linked)
         implausible = plausibility_warnings(linked, images, classes, self.reading, with_predictions=with_predictions)
         truth, predictions = joined.truth, joined.predictions
+        warnings = joined.warnings + implausible
+        if self.reading.strata:
+            from detecteval.formats.join.strata import strata_of
+
+            strata, of_strata = strata_of(linked.truth, truth, self.reading.strata)
+            truth = dataclasses.replace(truth, strata=strata)
+            warnings += of_strata
         if not images.all() or not classes.all():
             truth, predictions = narrowed(truth, predictions, images, classes)
         truth = self._with_groups(truth, linked, images)
-        return Joined(truth, predictions, joined.warnings + implausible, joined.formats, self._settings(truth))
+        settings = self._settings(truth)
+        if self.reading.merging is not None:
+            from detecteval.formats.join.merged import relabelled
+
+            truth, predictions = relabelled(truth, predictions, list(itertools.compress(self.merged_names(), classes)))
+        return Joined(truth, predictions, warnings, joined.formats, settings)
 
     def _with_groups(self, truth: Truth, linked: Linked, chosen: Flags) -> Truth:
         if self.groups is None:
@@ -167,6 +195,19 @@ class Loader(NamedTuple):
         if self.reading.options["only_classes"] is not None:
             settings["only_classes"] = list(evaluated.classes)
         return settings
+
+
+def _with_merging(truth: Source, reading: Reading, given: MergingInput) -> tuple[Source, Reading]:
+    from detecteval.formats.join.merged import merging_warnings
+    from detecteval.formats.source.merging import read_merging
+
+    if reading.federated:
+        raise InputError(
+            f"{spell('protocol', 'lvis')} knows for each class which images were checked, but not for merged ones. "
+            f"Leave out {spell('merge_classes')}."
+        )
+    merging = read_merging(given, truth.classes, truth.parents, truth.origin, reading.options["encoding"])
+    return truth.with_warnings(*merging_warnings(merging, truth.classes)), reading._replace(merging=merging)
 
 
 def _with_listed_images(truth: Source, keys: list[Key], origin: str, warnings: Iterable[CodedWarning] = ()) -> Source:

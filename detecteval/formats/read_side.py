@@ -47,6 +47,10 @@ def read_predictions(given: object, name: str, truth: Source, reading: Reading) 
         source = _named_if_unnamed(source, truth, side)
     if options["rename"]:
         source = _renamed(source, truth, options["rename"])
+    if reading.merging and reading.merging.how == "all" and options["only_classes"] is None and truth.classes:
+        from detecteval.formats.join.merged import as_one_class
+
+        source = as_one_class(source, truth)
     if options["pred_frame"]:  # any sizes that the file states are the copies'
         source = dataclasses.replace(source, sizes=None)
     if options["box_format"]:
@@ -115,7 +119,9 @@ def _refuse_unaccepted_options(format_name: str, origin: str, side: Side) -> Non
 
 
 def _checked(source: Source, side: Side) -> Source:
-    source = checked(source, scored=side.scored, skip_invalid=side.options["skip_invalid"])
+    source = checked(
+        source, scored=side.scored, skip_invalid=side.options["skip_invalid"], unscored=side.options["unscored"]
+    )
     if source.image.size:  # a side without rows fits any shape
         _refuse_missing_shapes(source, side.reading.geometry)
     return source

@@ -7,6 +7,7 @@ from detecteval.kernels.twins import masks as _masks
 from detecteval.kernels.twins import overlaps as _overlaps
 from detecteval.kernels.twins import rank as _rank
 from detecteval.kernels.twins import resample as _resample
+from detecteval.kernels.twins import resample_sweep as _resample_sweep
 from detecteval.kernels.twins.assign import FALSE, HIT, IGNORED
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "overlaps",
     "rank",
     "resample",
+    "resample_sweep",
 ]
 
 accumulate = dispatched(_accumulate.accumulate)
@@ -29,3 +31,4 @@ measure_masks = dispatched(_masks.measure_masks)
 overlaps = dispatched(_overlaps.overlaps)
 rank = dispatched(_rank.rank)
 resample = dispatched(_resample.resample)
+resample_sweep = dispatched(_resample_sweep.resample_sweep)

@@ -4,13 +4,24 @@ from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
 from detecteval.options import values
-from detecteval.options.inputs import BoxLayout, Column, ColumnNames, Executor, Label, ObjectCounts, TableInput
+from detecteval.options.inputs import (
+    BoxLayout,
+    Column,
+    ColumnNames,
+    Executor,
+    Label,
+    ObjectCounts,
+    RecipesInput,
+    TableInput,
+)
 from detecteval.options.option import REQUIRED, OneOf, Option
 from detecteval.options.reading import EncodingOption, GroupsOption, MendingOptions, NamesOption, ReadingOptions
 from detecteval.options.scoring import (
     BootstrapOption,
     IntervalOptions,
     MatchingOptions,
+    RecallOptions,
+    SharedThresholdOption,
     StatisticsOptions,
     ThresholdOptions,
     UnitOptions,
@@ -35,11 +46,13 @@ class ErrorsOption(TypedDict, total=False):
     ]
 
 
-class DetectionOptions(MatchingOptions, UnitOptions, ThresholdOptions, StatisticsOptions, total=False):
+class DetectionOptions(
+    MatchingOptions, UnitOptions, ThresholdOptions, SharedThresholdOption, RecallOptions, StatisticsOptions, total=False
+):
     """What every way of scoring a detector takes."""
 
 
-class EvaluateOptions(DetectionOptions, BootstrapOption, ErrorsOption, ReadingOptions, ClusterOptions, total=False):
+class SlicesOption(TypedDict, total=False):
     slices: Annotated[
         TableInput | None,
         Option(
@@ -50,6 +63,12 @@ class EvaluateOptions(DetectionOptions, BootstrapOption, ErrorsOption, ReadingOp
             is_input=True,
         ),
     ]
+
+
+class EvaluateOptions(
+    DetectionOptions, BootstrapOption, ErrorsOption, ReadingOptions, ClusterOptions, SlicesOption, total=False
+):
+    pass
 
 
 class EvaluatorOptions(
@@ -65,7 +84,7 @@ class EvaluatorOptions(
     ]
 
 
-class CompareOptions(DetectionOptions, ReadingOptions, ClusterOptions, total=False):
+class CompareOptions(DetectionOptions, ReadingOptions, ClusterOptions, SlicesOption, total=False):
     baseline: Annotated[
         str | None,
         Option(None, values.text, "The name or path of the model to test against, instead of the first.", "NAME"),
@@ -73,8 +92,26 @@ class CompareOptions(DetectionOptions, ReadingOptions, ClusterOptions, total=Fal
     metric: Annotated[
         str,
         Option(
-            "AP", values.text, "A key of the summary, or auc for the macro AUC of each class against the rest.", "KEY"
+            "AP",
+            values.text,
+            "A key of the summary; of the pooled boxes, precision, recall, f1, false_alarms, count_error or froc; or "
+            "the macro auc, sensitivity or specificity. With `unscored`, f1 takes the place of AP.",
+            "KEY",
         ),
+    ]
+    recipes: Annotated[
+        RecipesInput | None,
+        Option(
+            None,
+            values.as_given,
+            "A table of each model and its recipe, whose runs differ by training seed. The gates then judge recipes.",
+            "FILE",
+            is_input=True,
+        ),
+    ]
+    margin: Annotated[
+        float | None,
+        Option(None, values.positive_number, "Require that every model is shown to be less than this much worse.", "M"),
     ]
     fail_on_regression: Annotated[
         bool,

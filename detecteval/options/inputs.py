@@ -43,6 +43,8 @@ TruthInput: TypeAlias = FilePath | DataFrame | CocoObject | Mapping[str, Any]
 PredictionsInput: TypeAlias = TruthInput | Sequence[Mapping[str, Any]] | Sequence[FilePath]
 ModelsInput: TypeAlias = Mapping[Any, PredictionsInput] | Iterable[FilePath] | FilePath
 GroupsInput: TypeAlias = FilePath | DataFrame | Mapping[Any, Label]
+MergingInput: TypeAlias = FilePath | DataFrame | Mapping[Any, Any]
+RecipesInput: TypeAlias = FilePath | DataFrame | Mapping[Any, Label | Sequence[Label]]
 NamesInput: TypeAlias = FilePath | Iterable[str] | Mapping[int, str]
 SelectionInput: TypeAlias = FilePath | Iterable[str | int] | int
 ThresholdsInput: TypeAlias = FilePath | StoredResult | Mapping[str, Any]
@@ -64,6 +66,8 @@ MEANINGS = {
     "PredictionsInput": "Like `TruthInput`; a list of COCO results; or shards, as a folder, pattern or list of paths",
     "ModelsInput": "A mapping from names to `PredictionsInput`, a list of paths, or one folder of them",
     "GroupsInput": "A table of image and group, or a mapping from the one to the other",
+    "MergingInput": '"all", "supercategory", a table, or a mapping from class to merged class or from that to a list',
+    "RecipesInput": "A table of model and recipe, or a mapping from the one to the other or from a recipe to a list",
     "NamesInput": "A file with one name a line, a data.yaml, a list, or a mapping from number to name",
     "SelectionInput": "A list, text with commas, a .txt file with one item a line, or a folder",
     "ThresholdsInput": "A `Result`, its JSON file, a report's thresholds.json, or a mapping from names to thresholds",

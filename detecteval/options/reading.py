@@ -5,7 +5,15 @@ from typing import Annotated, Any, TypedDict
 
 from detecteval.options import values
 from detecteval.options.frame import checked_frame
-from detecteval.options.inputs import BoxLayout, ColumnNames, FilePath, GroupsInput, NamesInput, SelectionInput
+from detecteval.options.inputs import (
+    BoxLayout,
+    ColumnNames,
+    FilePath,
+    GroupsInput,
+    MergingInput,
+    NamesInput,
+    SelectionInput,
+)
 from detecteval.options.option import OneOf, Option
 
 
@@ -72,6 +80,25 @@ class MendingOptions(TypedDict, total=False):
             values.yes_or_no,
             "Take the predictions' class numbers as positions, from 0, in the truth's list, as COCO's 80 are "
             "among its 91 ids.",
+            recorded=True,
+        ),
+    ]
+    merge_classes: Annotated[
+        MergingInput | None,
+        Option(
+            None,
+            values.as_given,
+            "Merge classes on both sides before matching: all, supercategory, or a table of class and merged class.",
+            "HOW",
+            is_input=True,
+        ),
+    ]
+    unscored: Annotated[
+        bool,
+        Option(
+            False,
+            values.yes_or_no,
+            "The predictions have no scores, or theirs are not to be used. AP, AUC and FROC are then undefined.",
             recorded=True,
         ),
     ]

@@ -3,8 +3,9 @@
 from typing import Annotated, Literal, TypedDict
 
 from detecteval.options import values
-from detecteval.options.inputs import Numbers, ThresholdsInput, WholeNumbers
+from detecteval.options.inputs import ColumnNames, Numbers, ThresholdsInput, WholeNumbers
 from detecteval.options.option import OneOf, Option
+from detecteval.options.strata import checked_strata
 
 
 class MatchingOptions(TypedDict, total=False):
@@ -61,8 +62,8 @@ class ThresholdOptions(TypedDict, total=False):
         Option(
             None,
             values.text,
-            "Choose each class's threshold by a rule: sensitivity=X, specificity=X, youden, precision=X, recall=X "
-            "or f1.",
+            "Choose each class's threshold by a rule: sensitivity=X, specificity=X, youden, precision=X, recall=X, "
+            "f1 or, for a detector, false-alarms=X.",
             "RULE",
         ),
     ]
@@ -75,6 +76,41 @@ class ThresholdOptions(TypedDict, total=False):
             "FILE",
             is_input=True,
         ),
+    ]
+
+
+class SharedThresholdOption(TypedDict, total=False):
+    shared_threshold: Annotated[
+        bool,
+        Option(False, values.yes_or_no, "Let `at` choose one threshold for all classes, on their pooled counts."),
+    ]
+
+
+class RecallOptions(TypedDict, total=False):
+    """Which objects are found, and at what cost in false alarms."""
+
+    strata: Annotated[
+        ColumnNames | None,
+        Option(
+            None,
+            checked_strata,
+            "Add recall by an attribute of the objects, such as occluded, or by ranges of one, as in area:1024,9216. "
+            "Several may be given.",
+            "COLUMN[:EDGES]",
+            flag="repeated",
+        ),
+    ]
+    froc_rates: Annotated[
+        Numbers | None,
+        Option(None, values.rates, "FROC's rates of false alarms, instead of 1/8, 1/4, ..., 8.", "R,..."),
+    ]
+    froc_per: Annotated[
+        Literal["image", "group"],
+        Option("image", OneOf(), "What FROC and the rule false-alarms=X divide false alarms by: {choices}.", "NAME"),
+    ]
+    froc_interpolation: Annotated[
+        Literal["step", "linear"],
+        Option("step", OneOf(), "How FROC is read between two thresholds: {choices}.", "NAME"),
     ]
 
 
@@ -109,6 +145,15 @@ class StatisticsOptions(IntervalOptions, total=False):
         float | None,
         Option(None, values.share_up_to_one, "Add the partial AUC up to this false positive rate.", "F"),
     ]
+    auc_interval: Annotated[
+        Literal["score", "delong"],
+        Option(
+            "score",
+            OneOf(),
+            "The interval for the AUC: {choices}. The latter equals pROC's, but is too narrow for an AUC near 1.",
+            "NAME",
+        ),
+    ]
     seed: Annotated[
         int,
         Option(0, values.whole_number, "The seed of the resamples.", "N"),
@@ -121,8 +166,8 @@ class BootstrapOption(TypedDict, total=False):
         Option(
             None,
             values.resamples,
-            "Resample the images or groups this many times, for intervals on AP. Units that are nested in groups "
-            "take 1000 resamples without it.",
+            "Resample the images or groups this many times, and give intervals for AP, FROC, the boxes' "
+            "numbers and the macro averages. Units that are nested in groups take 1000 resamples without it.",
             "N",
         ),
     ]

@@ -98,6 +98,13 @@ def number(option: str, value: Any) -> float:
     return converted
 
 
+def positive_number(option: str, value: Any) -> float:
+    converted = number(option, value)
+    if converted <= 0:
+        raise refusal(option, converted, "a number above 0")
+    return converted
+
+
 def numbers(option: str, value: Any) -> list[float]:
     items = _items(value)
     if not items:
@@ -110,6 +117,14 @@ def positive_numbers(option: str, value: Any) -> list[float]:
     if min(converted) <= 0:
         raise refusal(option, value, "numbers above 0")
     return converted
+
+
+def rates(option: str, value: Any) -> tuple[float, ...]:
+    """Rising. Results name each by six digits, so those must tell them apart."""
+    converted = sorted({rate + 0.0 for rate in numbers(option, value)})  # the sum makes 0 of -0
+    if converted[0] < 0 or converted[-1] > 1e9 or len({f"{rate:g}" for rate in converted}) < len(converted):
+        raise refusal(option, value, "numbers from 0 to 1e9 that differ in their first six digits, such as 0.5,1,3")
+    return tuple(converted)
 
 
 def overlap_thresholds(option: str, value: Any) -> list[float]:

@@ -5,11 +5,21 @@ from collections.abc import Mapping
 from typing import Any
 
 from detecteval.analysis.document import numbers_of
-from detecteval.analysis.schema import BinaryRecord, Calibration, Change, DetectionClass, ErrorBreakdown, Evaluation
+from detecteval.analysis.schema import (
+    AtThreshold,
+    BinaryRecord,
+    Calibration,
+    Change,
+    DetectionClass,
+    ErrorBreakdown,
+    Evaluation,
+    Stratum,
+)
 
 FlatRow = dict[str, Any]
 ALL_CLASSES = "(all)"
-_SHARED_WITH_UNITS = ("tp", "fp", "fn", "f1")  # so the boxes' columns need a prefix
+_OF_BOXES = ("tp", "fp", "fn", "precision", "recall", "f1")  # units have such numbers too, so these take a prefix
+_LOGGED_POOLED = ("threshold", "box_", "false_alarms_", "count_")
 _LOGGED_PER_CLASS = ("AP", "AP50", "precision", "recall", "sensitivity", "specificity", "auc")
 
 
@@ -34,13 +44,41 @@ def binary_row(record: BinaryRecord) -> FlatRow:
     return row
 
 
-def detection_row(record: DetectionClass) -> FlatRow:
-    row = with_ends(record)
-    for name, value in with_ends(record["at_threshold"]).items():
-        statistic = name.partition("_")[0]
-        prefix = "box_" if statistic in _SHARED_WITH_UNITS else ""
+def box_row(record: AtThreshold) -> FlatRow:
+    row = {}
+    for name, value in with_ends(record).items():
+        prefix = "box_" if name.partition("_")[0] in _OF_BOXES else ""
         row[prefix + name] = value
-    row |= binary_row(record["one_vs_rest"])
+    intervals: Mapping[str, Any] = record.get("ci", {})
+    rates = {**record.get("false_alarms", {}), "ci": intervals.get("false_alarms", {})}
+    return row | {f"false_alarms_{name}": value for name, value in with_ends(rates).items()}
+
+
+def pooled_row(part: Evaluation) -> FlatRow:
+    """Empty for a released result."""
+    return box_row(part["at_threshold"]) if "at_threshold" in part else {}
+
+
+def logged_pooled(part: Evaluation) -> FlatRow:
+    row = pooled_row(part)
+    return {key: row[key] for key in row if key.startswith(_LOGGED_POOLED) and not key.endswith(("_low", "_high"))}
+
+
+def _called(row: FlatRow, name: str, other_name: str) -> FlatRow:
+    """One number of a row, with the ends of its interval, under another name."""
+    return {other_name + end: row[name + end] for end in ("", "_low", "_high") if name + end in row}
+
+
+def detection_row(record: DetectionClass) -> FlatRow:
+    boxes = box_row(record["at_threshold"])
+    units = binary_row(record["one_vs_rest"])
+    row = (
+        with_ends(record)
+        | boxes
+        | _called(boxes, "box_precision", "precision")
+        | _called(boxes, "box_recall", "recall")
+    )
+    row |= units | _called(units, "f1", "unit_f1")
     for name, value in with_ends(record["froc"]).items():
         row[f"froc_{name}"] = value
     return row | calibration_row(record.get("calibration"))
@@ -53,7 +91,9 @@ def calibration_row(calibration: Calibration | None) -> FlatRow:
 def change_row(change: Change | None) -> FlatRow:
     if change is None:
         return {}
-    return with_ends({**change, "ci": {"difference": change["ci"]}})
+    parts: Mapping[str, Any] = change
+    objects = {f"objects_{name}": count for name, count in parts.get("objects", {}).items()}
+    return with_ends({**change, "ci": {"difference": change["ci"]}}) | objects
 
 
 def error_row(errors: ErrorBreakdown) -> FlatRow:
@@ -61,12 +101,28 @@ def error_row(errors: ErrorBreakdown) -> FlatRow:
     return {"AP": errors["AP"], **errors["ap_lost"], **counts}
 
 
+def macro_row(part: Evaluation) -> FlatRow:
+    averages = part["one_vs_rest"]
+    return with_ends({**averages["macro"], "ci": averages.get("ci", {}).get("macro", {})})
+
+
 def rows_of_slice(part: Evaluation) -> dict[str, FlatRow]:
     """The slice as a whole, and then its classes."""
     summary = with_ends({**part["summary"], "ci": part.get("ci", {})})
-    rows = {ALL_CLASSES: {**part["data"], **summary, **part["one_vs_rest"]["macro"]}}
+    pooled = {f"pooled_{name}": value for name, value in pooled_row(part).items()}  # so that columns sum as released
+    rows = {ALL_CLASSES: {**part["data"], **summary, **pooled, **macro_row(part)}}
     for name, record in part["classes"].items():
         rows[name] = detection_row(record)
+    return rows
+
+
+def rows_of_strata(strata: Mapping[str, Mapping[str, Stratum]]) -> list[FlatRow]:
+    """Each stratum as a whole, and then its classes."""
+    rows = []
+    for attribute, of_values in strata.items():
+        for value, stratum in of_values.items():
+            for name, record in [(ALL_CLASSES, stratum), *stratum["classes"].items()]:
+                rows.append({"attribute": attribute, "value": value, "class": name, **with_ends(record)})
     return rows
 
 

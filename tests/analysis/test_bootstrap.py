@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
-from scenes import federated, random_scene, tiny_scene
+from scenes import codes, federated, random_scene, tiny_scene
+from scipy.stats import binomtest
+from simulated_worlds import World, data_set, detect
 
 import detecteval
-from detecteval.analysis.bootstrap import Spread, resample_classes
+from detecteval.analysis.bootstrap import Resampled, Spread, resample_classes
+from detecteval.analysis.froc_intervals import FrocCases
+from detecteval.binary.basis import Basis
 from detecteval.binary.resampling import Draws
 from detecteval.detection.protocols import PROTOCOLS
 
@@ -47,22 +51,25 @@ def test_draws_keep_their_multiplicity():
 
 
 def test_an_interval_stretches_against_the_bias():
-    # The resamples have mean 0.52 and standard deviation 0.03; the missing one is left out.
-    spread = Spread.of(np.array([0.5]), np.array([[0.49, 0.55, np.nan]]))
-    assert spread.intervals(0.95)[0] == pytest.approx([0.5 - 1.959964 * 0.03 - 3 * 0.02, 0.5 + 1.959964 * 0.03])
+    # The resamples have mean 0.52; the missing one is left out.
+    plain = Resampled(np.array([0.5]), np.array([[0.49, 0.55, np.nan]]), [Basis.independent(200)], is_biased=False)
+    low, high = Spread(plain).interval([0], 0.95)
+    assert Spread(plain._replace(is_biased=True)).interval([0], 0.95) == pytest.approx([low - 5 * 0.02, high])
 
 
-def test_froc_intervals_equal_those_from_repeating_the_images():
-    truth, predictions = random_scene(1, images=30, classes=1, ties=False, crowds=False)
-    document = detecteval.evaluate(truth, predictions, bootstrap=20).to_dict()
-    values = [
-        detecteval.evaluate(*repeated(truth, predictions, w)).to_dict()["froc"]["mean"]
-        for w in Draws(30, 20, 0).weights.T
-    ]
-    spread = Spread.of(np.array([document["froc"]["mean"]]), np.array([values]))
-    expected = spread.corrected(len({record["image_id"] for record in truth["annotations"]})).intervals(0.95)[0]
-    assert document["froc"]["ci"]["mean"] == pytest.approx(expected)
-    assert next(iter(document["classes"].values()))["froc"]["ci"]["mean"] == pytest.approx(expected)
+@pytest.mark.usefixtures("either_kernel")
+@pytest.mark.parametrize("interpolation", ["step", "linear"])
+@pytest.mark.parametrize("seed", [1, 3])
+def test_resampled_froc_equals_repeating_the_images(seed, interpolation):
+    truth, predictions = random_scene(seed, images=20, classes=3)
+    options = {"froc_rates": [0, 0.15, 0.35, 2], "froc_interpolation": interpolation}
+    curves = detecteval.evaluate(truth, predictions, bootstrap=20, **options)._curves
+    cases = FrocCases(curves.matches, curves.units, curves.plan)
+    for resample, weights in enumerate(Draws(20, 20, 0).weights.T[:4]):
+        document = detecteval.evaluate(*repeated(truth, predictions, weights), **options).to_dict()
+        for label, record in [(None, document), *enumerate(document["classes"].values())]:
+            expected = np.array(list(record["froc"]["sensitivity_at"].values()), float)
+            np.testing.assert_allclose(cases.resampled(label)[:, resample], expected, atol=1e-9)
 
 
 def test_evaluate_gives_intervals_on_request(waste):
@@ -75,7 +82,18 @@ def test_evaluate_gives_intervals_on_request(waste):
     assert result.to_dict()["ci"] != detecteval.evaluate(*waste, bootstrap=100, seed=1).to_dict()["ci"]
 
 
-def test_a_class_in_few_images_gets_no_interval():
+@pytest.mark.parametrize("images", [2, 30])
+def test_a_perfect_detector_gets_wilsons_interval(images):
     box = (0, 0, 9, 9)
-    scene = tiny_scene([(1, "a", box), (2, "a", box)], [(1, "a", box, 0.9)], images=range(1, 30))
-    assert detecteval.evaluate(*scene, bootstrap=50).to_dict()["classes"]["a"]["ci"]["AP"] is None
+    objects = [(image, "a", box) for image in range(images)]
+    document = detecteval.evaluate(*tiny_scene(objects, [(*row, 0.9) for row in objects]), bootstrap=50).to_dict()
+    expected = list(binomtest(images, images).proportion_ci(method="wilson"))
+    assert [document["ci"]["AP"], document["froc"]["ci"]["mean"]] == [pytest.approx(expected)] * 2
+
+
+def test_the_bias_of_rare_classes_is_named():
+    rng = np.random.default_rng(0)
+    data = data_set(rng, World("", 150, 80, skill=-0.5, objects=3))
+    assert "ap-biased" in codes(detecteval.evaluate(data.truth(), detect(rng, data), bootstrap=100, iou=0.5))
+    data = data_set(rng, World("", 150, 3))
+    assert "ap-biased" not in codes(detecteval.evaluate(data.truth(), detect(rng, data), bootstrap=100, iou=0.5))

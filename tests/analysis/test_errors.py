@@ -134,7 +134,7 @@ def test_calibration_equals_scikit_learn(seed):
 def test_a_slice_equals_evaluating_its_images_alone(seed, unit):
     truth, predictions = random_scene(seed, images=16)
     sites = pd.DataFrame({"image": [image["file_name"] for image in truth["images"][:-2]], "site": ["a", "b"] * 7})
-    result = detecteval.evaluate(truth, predictions, slices=sites, unit=unit)
+    result = detecteval.evaluate(truth, predictions, slices=sites, unit=unit, bootstrap=20)
     slices = result.to_dict()["slices"]["site"]
     assert result.per_slice.query("`class` == '(all)'").images.tolist() == [2, 7, 7]
     assert slices["(not given)"]["data"]["images"] == 2
@@ -142,7 +142,7 @@ def test_a_slice_equals_evaluating_its_images_alone(seed, unit):
     assert summary_as_stats(slices["a"]["summary"]) == pytest.approx(reference(truth, predictions, imgIds=ids).stats)
     assert (
         slices["a"]["classes"]
-        == detecteval.evaluate(truth, predictions, only_images=ids, unit=unit).to_dict()["classes"]
+        == detecteval.evaluate(truth, predictions, only_images=ids, unit=unit, bootstrap=20).to_dict()["classes"]
     )
 
 

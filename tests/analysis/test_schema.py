@@ -38,6 +38,9 @@ DETECTION_OPTIONS = [
     *MATCHING_OPTIONS,
     {"unit": "object"},
     {"localized": True},
+    {"strata": "area"},
+    {"at": "false-alarms=0.5", "shared_threshold": True, "froc_rates": [0, 3], "froc_interpolation": "linear"},
+    {"merge_classes": "all"},
     {"thresholds_from": {CLASS_NAMES[0]: 0.4}},
 ]
 SLICES = {"slices": {"image": FILES, "site": ["a", "b"] * 12}}
@@ -48,6 +51,7 @@ def evaluations():
     extras = [{"bootstrap": 20}, {"errors": True}, SLICES, {"bootstrap": 20, "errors": True, **SLICES}]
     for options in [*DETECTION_OPTIONS, *extras, {"bootstrap": 20, "at": "recall=1"}]:
         yield detecteval.evaluate(TRUTH, PREDICTIONS, **options)
+    yield detecteval.evaluate(TRUTH, PREDICTIONS, unscored=True, bootstrap=20, errors=True, **SLICES)
     yield detecteval.evaluate(federated(TRUTH), PREDICTIONS, protocol="lvis")
     yield detecteval.evaluate(*with_masks(TRUTH, PREDICTIONS), iou_type="segm")
     yield detecteval.evaluate(*with_keypoints(TRUTH, PREDICTIONS), iou_type="keypoints")
@@ -58,6 +62,9 @@ def evaluations():
 def comparisons():
     models = {"all": PREDICTIONS, "half": PREDICTIONS[::2], "same": PREDICTIONS}
     own = [{"metric": "auc"}, {"baseline": "half"}, {"fail_on_regression": True}, {"fail_on_class_regression": True}]
+    own += [{"margin": 0.1, **SLICES}, {"metric": "f1", "unscored": True}, {"metric": "froc"}]
+    runs = models | {"third": PREDICTIONS[::3]}
+    yield detecteval.compare(TRUTH, runs, bootstrap=20, recipes={"a": ["all", "same"], "b": ["half", "third"]})
     for options in [*DETECTION_OPTIONS, *own]:
         yield detecteval.compare(TRUTH, models, bootstrap=20, **options)
 
@@ -199,7 +206,8 @@ def test_every_declared_key_occurs_in_some_result():
             met |= validator.keys_met
     declared = {(record, key) for record, _ in met for key in hints_of(record)}
     only_in_classify = {(schema.ModelChange, "undefined")}  # it is inherited from the change of any command
-    assert declared - met == only_in_classify
+    not_in_slices = {(schema.Evaluation, "strata"), (schema.ComparedSlice, "strata")}
+    assert declared - met == only_in_classify | not_in_slices
 
 
 @pytest.mark.parametrize(

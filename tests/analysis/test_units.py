@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 from scenes import codes, tiny_scene
 from scipy import stats
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
 import detecteval
-from detecteval.binary.resampling import Cases, Draws, resampled_auc
+from detecteval.binary.resampling import Cases, Draws, resampled_areas
 from detecteval.binary.sweep import UNSCORED
 
 HERE, THERE = (0, 0, 50, 50), (200, 200, 50, 50)
@@ -99,13 +99,16 @@ def test_every_image_needs_one_group():
         class_a(groups=GROUPS | {"im1": "Z"})
 
 
-def test_a_resampled_auc_equals_repeating_the_clusters():
+def test_resampled_areas_equal_repeating_the_clusters(either_kernel):
     rng = np.random.default_rng(0)
     cases = Cases(rng.random(90) < 0.4, rng.choice([UNSCORED, 0.1, 0.2, 0.5, 0.7], 90), rng.integers(0, 15, 90))
     draws = Draws(15, 10, 0)
     repeats = [np.repeat(np.arange(90), weights[cases.cluster]) for weights in draws.weights.T]
     expected = [roc_auc_score(cases.positive[rows], np.maximum(cases.scores[rows], 0)) for rows in repeats]
-    assert resampled_auc(cases, draws) == pytest.approx(expected)
+    assert resampled_areas(cases, draws)[0] == pytest.approx(expected)
+    scored = cases._replace(scores=np.maximum(cases.scores, 0))
+    expected = [average_precision_score(scored.positive[rows], scored.scores[rows]) for rows in repeats]
+    assert resampled_areas(scored, draws)[1] == pytest.approx(expected)
 
 
 def test_copies_of_a_row_within_its_group_add_no_certainty():
@@ -116,16 +119,11 @@ def test_copies_of_a_row_within_its_group_add_no_certainty():
         "score"
     ]["ci"]
     assert ci["specificity"] == pytest.approx(list(proportion_confint(20, 20, method="wilson")))
-    # The resampled variance is p(1 - p) E[1/n] with n binomial, corrected by 20/19 and by Student's t.
-    n = np.arange(1, 41)
-    effective = (
-        19 / 20 / (stats.binom.pmf(n, 40, 0.5) @ (1 / n)) * (stats.norm.ppf(0.975) / stats.t.ppf(0.975, 19)) ** 2
-    )
-    assert ci["sensitivity"] == pytest.approx(
-        list(proportion_confint(0.7 * effective, effective, method="wilson")), abs=0.003
-    )
+    # The variance between the patients is p(1 - p) / 19, and Student's t takes the place of the normal quantile.
+    effective = 19 * (stats.norm.ppf(0.975) / stats.t.ppf(0.975, 19)) ** 2
+    assert ci["sensitivity"] == pytest.approx(list(proportion_confint(0.7 * effective, effective, method="wilson")))
     alone = detecteval.classify(labels, scores).to_dict()["scores"]["score"]["ci"]["auc"]
-    assert ci["auc"][0] < alone[0] < alone[1] < ci["auc"][1]
+    assert ci["auc"] == pytest.approx(alone, abs=0.005)
 
 
 def test_groups_of_rows_take_any_label_and_the_top_score():

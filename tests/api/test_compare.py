@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 from scenes import codes, random_scene, tiny_scene
-from scipy.stats import binomtest
 from statsmodels.stats.multitest import multipletests
 
 import detecteval
@@ -37,7 +36,9 @@ def test_holm_runs_over_all_models_and_classes(checkpoints):
 @pytest.mark.parametrize(("gate", "status"), [("--fail-on-regression", 0), ("--fail-on-class-regression", 1)])
 def test_a_class_can_regress_while_the_mean_does_not(cli, checkpoints, gate, status):
     truth, folder = checkpoints
-    run = cli("compare", truth, folder / "epoch10.json", folder / "epoch30.json", gate, "--json", "-")
+    run = cli(
+        "compare", truth, folder / "epoch10.json", folder / "epoch30.json", gate, "--metric", "recall", "--json", "-"
+    )
     assert (run.status, run.json["requirements"][0]["failing"]) == (status, ["epoch30/glass"] * status)
 
 
@@ -45,7 +46,7 @@ def test_requirements_pass_over_the_baseline(checkpoints):
     assert detecteval.compare(*checkpoints, bootstrap=50).require("models/*/versus_baseline/ci/0>0").passed
 
 
-@pytest.mark.parametrize("metric", ["AP50", "APl", "AR1", "auc"])
+@pytest.mark.parametrize("metric", ["AP50", "APl", "AR1", "auc", "sensitivity", "specificity"])
 def test_other_metrics(checkpoints, metric):
     document = detecteval.compare(*checkpoints, metric=metric, bootstrap=200).to_dict()
     alone = [
@@ -60,8 +61,9 @@ def test_identical_predictions_and_rare_classes():
     truth, predictions = random_scene(1, images=12)
     result = detecteval.compare(truth, {"a": predictions, "same": predictions, "nothing": []})
     same, nothing = (result.to_dict()["models"][name]["versus_baseline"] for name in ("same", "nothing"))
-    assert [same[key] for key in ("difference", "ci", "p", "verdict")] == [0, [0, 0], 1, "unclear"]
-    assert {(change["p"], change["verdict"]) for change in nothing["classes"].values()} == {(None, "unclear")}
+    assert [same[key] for key in ("difference", "p", "verdict")] == [0, 1, "unclear"]
+    assert -same["ci"][0] == same["ci"][1] > 0.05
+    assert nothing["verdict"] == "worse"
     assert "few-images" in codes(result)
 
 
@@ -128,6 +130,6 @@ def test_a_collapse_that_is_the_same_on_every_image_is_a_regression(metric):
     models = {"good": truth | {"score": [0.9] * 60}, "bad": truth | {"score": [0.9] * 60, "class": ["dog", "cat"] * 30}}
     result = detecteval.compare(truth, models, metric=metric, fail_on_regression=True, bootstrap=50)
     change = result.to_dict()["models"]["bad"]["versus_baseline"]
-    assert (change["difference"], change["ci"], change["verdict"]) == (-1, None, "worse")
-    assert change["classes"]["cat"]["p"] == pytest.approx(binomtest(30, 30).pvalue)
+    assert (change["difference"], change["ci"][0], change["verdict"]) == (-1, -1, "worse")
+    assert (-1 < change["ci"][1] < -0.9, change["classes"]["cat"]["verdict"]) == (True, "worse")
     assert (result.passed, result.not_shown_worse) == (False, ())

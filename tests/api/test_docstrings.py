@@ -60,8 +60,8 @@ def results():
     sides = waste / "truth.json", waste / "checkpoints/epoch30.json"
     labels, scores = [0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]
     return [
-        detecteval.evaluate(*sides, slices=waste / "sites.csv", **extras),
-        detecteval.compare(waste / "truth.json", waste / "checkpoints", **extras),
+        detecteval.evaluate(*sides, slices=waste / "sites.csv", strata="area", **extras),
+        detecteval.compare(waste / "truth.json", waste / "checkpoints", strata="area", margin=0.1, **extras),
         detecteval.check(*sides),
         detecteval.classify(labels, {"old": scores, "new": scores[::-1]}),
         detecteval.ranked(scores, labels, objects=3),
@@ -91,5 +91,6 @@ def test_every_column_is_documented(name, results):
     if name in ("Result.per_slice", "Comparison.per_class"):
         documented |= documented_columns(PUBLIC["Result.per_class"])
     columns = {re.sub("_(low|high)", "", column) for frame in frames_of(results, name) for column in frame}
+    columns = {re.sub("^pooled_.*", "pooled_COLUMN", column) for column in columns}
     assert columns
     assert columns - documented == set()

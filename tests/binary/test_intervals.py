@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 from statsmodels.stats import proportion
 from statsmodels.stats.multitest import multipletests
 from test_binary_core import random_cases
 
 import detecteval
-from detecteval.binary.intervals import holm
+from detecteval.binary.basis import Basis
+from detecteval.binary.influence import of_average_precision, on_areas
+from detecteval.binary.intervals import Term, holm, of_mean, wilson
+from detecteval.binary.sweep import Sweep
 
 
 def counts(tp, fp, fn, tn, **options):
@@ -59,7 +62,7 @@ def test_delong_equals_its_definition(seed):
     expected = (
         stats.logistic.cdf(stats.logistic.ppf(auc) + ends / (auc * (1 - auc))) if few else np.clip(auc + ends, 0, 1)
     )
-    assert scored(labels, scores)["score"]["ci"]["auc"] == pytest.approx(expected.tolist())
+    assert scored(labels, scores, auc_interval="delong")["score"]["ci"]["auc"] == pytest.approx(expected.tolist())
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -69,7 +72,7 @@ def test_paired_delong_equals_its_definition(seed):
     sides = zip(placements(labels, first), placements(labels, second), strict=True)
     error = np.sqrt(sum([1, -1] @ np.cov(a, b) @ [1, -1] / a.size for a, b in sides))
     difference = roc_auc_score(labels, second) - roc_auc_score(labels, first)
-    change = scored(labels, {"a": first, "b": second})["b"]["versus_baseline"]
+    change = scored(labels, {"a": first, "b": second}, auc_interval="delong")["b"]["versus_baseline"]
     assert (change["difference"], change["p"]) == pytest.approx(
         (difference, 2 * stats.norm.sf(abs(difference) / error))
     )
@@ -93,9 +96,62 @@ def test_holm_equals_statsmodels():
     [([0, 0, 1, 1], [1, 2, 3, 4]), ([0, 0, 1, 0], [1, 2, 3, 4]), ([0, 0, 1, 1], [1, 1, 1, 1])],
     ids=["perfect", "one positive", "all tied"],
 )
-def test_a_degenerate_auc_interval_is_null_with_a_reason(labels, scores):
-    record = scored(labels, scores)["score"]
+def test_a_degenerate_delong_interval_is_null_with_a_reason(labels, scores):
+    record = scored(labels, scores, auc_interval="delong")["score"]
     assert (record["ci"]["auc"], bool(record["undefined"]["auc_ci"])) == (None, True)
+
+
+@pytest.mark.parametrize("successes", [0, 3, 50, 97, 100])
+def test_the_score_interval_of_whole_successes_is_wilsons(successes):
+    share = successes / 100
+    interval = Basis(100, 1e12, 100, 100).score_interval(share, share * (1 - share) / 100, 0.9)
+    assert interval == pytest.approx(list(stats.binomtest(successes, 100).proportion_ci(0.9, "wilson")))
+
+
+def test_an_auc_of_one_and_no_difference_get_intervals():
+    labels = np.arange(40) < 20
+    first, second = scored(labels, {"a": labels * 1.0, "b": labels * 2.0}).values()
+    assert first["ci"]["auc"] == pytest.approx(list(stats.binomtest(40, 40).proportion_ci(method="wilson")))
+    reach = stats.norm.ppf(0.975) * 2**0.5 / 42
+    assert second["versus_baseline"]["ci"] == pytest.approx([-reach, reach])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_influences_are_the_slopes_of_scikit_learns_areas(seed):
+    labels, scores = random_cases(seed)
+    sweep = Sweep.of(labels, scores)
+    step = 1e-7
+    for area, influence in zip((roc_auc_score, average_precision_score), on_areas(sweep, labels, scores), strict=True):
+        units = range(0, labels.size, labels.size // 8 + 1)
+        moved = [area(labels, scores, sample_weight=1 + step * (np.arange(labels.size) == unit)) for unit in units]
+        assert influence[units] == pytest.approx((np.array(moved) - area(labels, scores)) / step, abs=1e-6)
+    assert of_average_precision(sweep).variance(sweep) == pytest.approx((influence**2).sum())
+
+
+def test_the_interval_of_mcc_is_the_spread_of_many_tables():
+    cells = np.array([900, 500, 300, 8300])
+    tp, fp, fn, tn = np.random.default_rng(0).multinomial(10_000, cells / 10_000, 20_000).T.astype(float)
+    mcc = (tp * tn - fp * fn) / np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+    assert counts(*cells)["ci"]["mcc"] == pytest.approx(np.quantile(mcc, [0.025, 0.975]), abs=0.002)
+
+
+def test_the_mean_of_two_classes_that_mirror_each_other_is_as_sure_as_one():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(0, 2, 2000)
+    chance = stats.logistic.cdf(rng.normal(size=2000) + labels - 0.5)
+    document = detecteval.classify(labels, np.column_stack([1 - chance, chance])).to_dict()
+    for name in ("auc", "mcc", "accuracy"):
+        expected = document["classes"]["1"]["one_vs_rest"]["ci"][name]
+        assert document["one_vs_rest"]["ci"]["macro"][name] == pytest.approx(expected, abs=0.002)
+
+
+def test_the_mean_of_many_classes_of_one_case_is_held():
+    held = 0
+    for found in range(61):
+        terms = [Term(float(own), wilson(own, 1, 0.95), 0.0, 1) for own in [1] * found + [0] * (60 - found)]
+        low, high = of_mean(terms, 1, 0.95)
+        held += stats.binom.pmf(found, 60, 0.6) * (low <= 0.6 <= high)
+    assert 0.93 <= held <= 0.99
 
 
 def test_no_interval_ever_has_zero_width():

@@ -97,6 +97,16 @@ def test_resample(seed):
     assert_twins_agree(loops.resample, *outcomes, image, *objects, weights, *rules[seed // 3])
 
 
+def test_resample_sweep(seed):
+    rng = np.random.default_rng(seed)
+    rows, resamples = [(0, 3), (40, 1), (700, 300), (700, 70)][seed % 4]
+    starts = starts_of(codes(rng, 200, rows), 200)
+    weights = rng.poisson(1, (20, resamples)).astype(np.uint8)
+    budgets = rng.uniform(0, rows, (3 * (seed >= 4), resamples)).round(seed % 2)
+    cases = rng.random(rows) < 0.2, codes(rng, 20, rows)
+    assert_twins_agree(loops.resample_sweep, starts, [1, 150, 200][seed % 3], *cases, weights, budgets, seed >= 8)
+
+
 def pooled(texts):
     return np.frombuffer(b"".join(texts), np.uint8), spans_of(np.array([len(text) for text in texts]))
 

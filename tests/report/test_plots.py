@@ -135,15 +135,16 @@ def test_kinds(waste, compared):
         parts = result._view(), result._curves
         return [drawing.kind for drawing in overall_drawings(*parts) + class_drawings(*parts, name, all_kinds=False)]
 
-    overall = ["ap-per-class", "errors", "confusion", "froc", "reliability"]
+    overall = ["ap-per-class", "errors", "confusion", "confidence", "froc", "reliability"]
     assert kinds(waste.with_errors(), "glass") == [*overall, "pr", "roc", "thresholds", "scores"]
-    assert kinds(compared, "glass") == ["checkpoints", "differences", "pr", "roc"]
+    assert kinds(compared, "glass") == ["checkpoints", "differences", "froc", "pr", "roc"]
 
 
 def test_new_figures_fit_and_leave_the_style_alone(waste, compared):
     plt.switch_backend("agg")
     before = dict(mpl.rcParams)
     axes = [getattr(waste, f"plot_{kind}")("glass") for kind in ("pr", "roc", "thresholds", "scores", "froc")]
+    axes += [waste.plot_confidence(), waste.plot_froc(), compared.plot_froc("glass")]
     axes += [waste.plot_confusion(), waste.plot_ap(), compared.plot_differences(), compared.plot_roc("glass")]
     assert dict(mpl.rcParams) == before
     for ax in axes:

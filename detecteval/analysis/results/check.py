@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from detecteval.analysis.bootstrap import clusters_per_class
 from detecteval.analysis.document import as_messages, header
 from detecteval.analysis.schema import (
     CheckDocument,
@@ -46,7 +45,7 @@ class Inventory:
         )
         counts = {
             "objects": per_class(truth.label),
-            "images": clusters_per_class(truth.image, truth.label, len(truth.classes)),
+            "images": per_class(_label_once_per_image(truth)),
             "crowd": per_class(truth.label[truth.crowd]),
             "difficult": per_class(truth.label[truth.difficult]),
             "predictions": per_class(predictions.label),
@@ -54,6 +53,12 @@ class Inventory:
         self.per_class = {key: self.per_class.get(key, 0) + column for key, column in counts.items()}
         if predictions.score.size:
             self.extreme_scores += [float(predictions.score.min()), float(predictions.score.max())]
+
+
+def _label_once_per_image(truth: Truth) -> Indices:
+    stride = max(1, len(truth.classes))
+    distinct_pairs = np.unique(truth.image.astype(np.int64) * stride + truth.label)
+    return np.asarray(distinct_pairs % stride, np.int32)
 
 
 def describe_inventory(
@@ -79,7 +84,7 @@ def describe_inventory(
     }
     if with_predictions:
         summary["predictions"] = inventory.totals["predictions"]
-        document["predictions"] = _describe_predictions(inventory)
+        document["predictions"] = _describe_predictions(inventory, unscored=settings.get("unscored", False))
     return document
 
 
@@ -95,13 +100,13 @@ def _describe_truth(inventory: Inventory) -> CheckedTruth:
     }
 
 
-def _describe_predictions(inventory: Inventory) -> CheckedPredictions:
+def _describe_predictions(inventory: Inventory, *, unscored: bool) -> CheckedPredictions:
     scores = inventory.extreme_scores
     return {
         "format": inventory.formats[1],
         "images": inventory.totals["with_predictions"],
         "predictions": inventory.totals["predictions"],
-        "score_range": [min(scores), max(scores)] if scores else None,
+        "score_range": [min(scores), max(scores)] if scores and not unscored else None,
     }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from detecteval.analysis.average_intervals import average_intervals
 from detecteval.analysis.averages import averages, micro_average
 from detecteval.analysis.column_order import exchanged_column_warnings
 from detecteval.analysis.document import as_messages, header, numbers_of
@@ -14,19 +15,20 @@ from detecteval.analysis.schema import (
     BinaryRecord,
     ClassifyClassesDocument,
     ClassifyScoresDocument,
-    Difference,
     Settings,
 )
 from detecteval.analysis.units import RowUnits
 from detecteval.binary.areas import paired_delong_variance
-from detecteval.binary.intervals import around, quantile, two_sided_p, with_verdicts
-from detecteval.binary.resampling import clusters_of_rarer_label, resampled_auc, variance_of
+from detecteval.binary.basis import Basis
+from detecteval.binary.resampling import label_bases, resampled_areas, variance_of
+from detecteval.binary.verdicts import Gap, Tested, agreeing, judged, least_p
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags, Indices, Integers
 from detecteval.data.problems import CodedWarning, examples
 from detecteval.data.spelling import spell
 
 _BASELINE = 0  # the first score column
+_SEEN_ENOUGH = 5  # times the variance that few cases could hide
 _MACRO_IN_SUMMARY = ("auc", "average_precision", "sensitivity", "f1")
 
 
@@ -61,29 +63,39 @@ def describe_models(
 
 def _add_changes(units: RowUnits, plan: Plan, baseline: BinaryRecord, others: Sequence[BinaryRecord]) -> None:
     family = [_auc_difference(units, column, record, baseline, plan) for column, record in enumerate(others, 1)]
-    for record, change in zip(others, with_verdicts(family, plan.reporting.ci_level), strict=True):
+    changes = judged(family, plan.reporting.ci_level)
+    if plan.reporting.auc_interval == "score":  # the others' intervals stay pROC's
+        changes = [agreeing(change, plan.reporting.ci_level) for change in changes]
+    for record, change in zip(others, changes, strict=True):
+        change["undefined"] = {}
+        if change["difference"] is None:
+            change["undefined"]["difference"] = record["undefined"]["auc"]
+        elif change["ci"] is None:
+            change["undefined"]["ci"] = "the difference has no spread to estimate"
         record["versus_baseline"] = change
 
 
-def _auc_difference(
-    units: RowUnits, column: int, record: BinaryRecord, baseline: BinaryRecord, plan: Plan
-) -> Difference:
+def _auc_difference(units: RowUnits, column: int, record: BinaryRecord, baseline: BinaryRecord, plan: Plan) -> Tested:
     if record["auc"] is None or baseline["auc"] is None:  # both are, since they have the same labels
-        return {"difference": None, "ci": None, "p": None, "undefined": {"difference": record["undefined"]["auc"]}}
+        return Tested(None, None, None, None)
     difference = record["auc"] - baseline["auc"]
-    if units.nested:
-        of_rarer_label = clusters_of_rarer_label(units.cases(_BASELINE))
-        freedom = of_rarer_label - 1
-    else:
-        of_rarer_label = min(record["positives"], record["negatives"])
-        freedom = None
-    standard_error = math.sqrt(_variance_of_difference(units, column, plan, of_rarer_label))
-    p = two_sided_p(difference, standard_error, of_rarer_label, freedom)
-    if not standard_error:
-        undefined = {"ci": "the difference has no spread to estimate"}
-        return {"difference": difference, "ci": None, "p": p, "undefined": undefined}
-    half_width = standard_error * quantile(plan.reporting.ci_level, freedom)
-    return {"difference": difference, "ci": around(difference, half_width, lowest=-1), "p": p, "undefined": {}}
+    basis = Basis.least(*label_bases(units.cases(_BASELINE))).for_auc()
+    variance = _variance_of_difference(units, column, plan, basis.clusters)
+    if plan.reporting.auc_interval == "score":
+        # It fades as more is seen, so that the usual comparison is DeLong's to the digit.
+        variance += max(0.0, basis.unseen_variance - variance / _SEEN_ENOUGH)
+    if not variance:
+        return Tested(difference, None, _sign_test(difference, basis.clusters), None)
+    gap = Gap(difference, math.sqrt(variance), freedom=max(1, basis.clusters - 1) if units.nested else None)
+    p = max(gap.p, least_p(basis.clusters)) if plan.reporting.auc_interval == "score" else gap.p
+    return Tested(difference, gap.interval(plan.reporting.ci_level), p if basis.clusters > 1 else None, gap)
+
+
+def _sign_test(difference: float, units: int) -> float | None:
+    """For a difference that is the same in all the `units`."""
+    if not difference:
+        return 1.0
+    return least_p(units) if units > 1 else None
 
 
 def _variance_of_difference(units: RowUnits, column: int, plan: Plan, of_rarer_label: int) -> float:
@@ -94,8 +106,10 @@ def _variance_of_difference(units: RowUnits, column: int, plan: Plan, of_rarer_l
     model = units.cases(column)
     if not units.nested:
         return paired_delong_variance(baseline.positive, baseline.scores, model.scores)
-    draws = plan.draws(units.clusters)
-    return variance_of(resampled_auc(model, draws) - resampled_auc(baseline, draws), of_rarer_label)
+    (of_baseline, _), (of_model, _) = (
+        resampled_areas(cases, plan.draws(units.clusters)) for cases in (baseline, model)
+    )
+    return variance_of(of_model - of_baseline, of_rarer_label)
 
 
 def _default_threshold_notes(units: RowUnits, plan: Plan) -> list[CodedWarning]:
@@ -137,15 +151,22 @@ def describe_classes(
 ) -> ClassifyClassesDocument:
     """Without a threshold, a row is called its top class, the first of equals."""
     top_class = units.top_columns()
-    results = {}
-    for column, name in enumerate(units.names):
-        called = None if plan.sets_threshold else units.any_row(top_class == column)
-        results[name] = one_vs_rest(units, column, plan, called)
+
+    def called(column: int) -> Flags | None:
+        return None if plan.sets_threshold else units.any_row(top_class == column)
+
+    def calls(column: int) -> Flags | float:
+        flags = called(column)
+        return float(records[units.names[column]]["threshold"] or 0) if flags is None else flags
+
+    results = {name: one_vs_rest(units, column, plan, called(column)) for column, name in enumerate(units.names)}
     records = {name: result.record for name, result in results.items()}
 
     overall = averages(records.values(), plan.unit)
     overall["micro"] = micro_average(records.values(), units)
+    overall["ci"] = average_intervals(list(records.values()), units, calls, plan.reporting.ci_level)
     macro = {f"macro_{name}": overall["macro"][name] for name in _MACRO_IN_SUMMARY}
+    of_macro = {f"macro_{name}": overall["ci"]["macro"][name] for name in _MACRO_IN_SUMMARY}
     right_rows = _describe_right_rows(top_class == label, group, plan)
 
     settings = plan.settings(nested=units.nested, resampled="group") | reading
@@ -161,7 +182,7 @@ def describe_classes(
         **header("classify", settings, warnings),
         "notes": as_messages([*rare_positives_warnings(records, plan.unit), *_decision_notes(units, are_classes=True)]),
         "summary": {"accuracy": right_rows["prevalence"], **macro},
-        "ci": {"accuracy": right_rows["ci"]["prevalence"]},
+        "ci": {"accuracy": right_rows["ci"]["prevalence"], **of_macro},
         "classes": {name: {"one_vs_rest": record} for name, record in records.items()},
         "one_vs_rest": overall,
         "confusion": {"labels": list(units.names), "counts": counts.tolist()},

@@ -1,223 +1,159 @@
-"""The result of `compare`: each model's evaluation, its differences from the baseline, and the gates."""
+"""The result of `compare`: each model's evaluation, and its differences from the baseline."""
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 
-from detecteval.analysis.bootstrap import FEWEST_FOR_A_CLASS_TEST, Resampled
-from detecteval.analysis.detection_intervals import add_metric_intervals, clusters_behind
-from detecteval.analysis.differences import (
-    FEWEST_FOR_A_TEST,
-    best_and_not_shown_worse,
-    class_changes,
-    is_biased,
-    overall_changes,
-)
+from detecteval.analysis.differences import Judge, Pair, RecipePair
 from detecteval.analysis.document import as_messages, header
-from detecteval.analysis.matched import Matched
-from detecteval.analysis.plan import Plan
-from detecteval.analysis.requirements import with_outcomes
-from detecteval.analysis.results.evaluation import describe_estimates, numbers_only
-from detecteval.analysis.schema import (
-    ComparedModel,
-    CompareDocument,
-    EvaluateDocument,
-    Message,
-    ModelChange,
-    RequirementOutcome,
-    Settings,
-)
-from detecteval.analysis.units import DetectionUnits
-from detecteval.data import warning_codes
-from detecteval.data.arrays import Integers
-from detecteval.data.problems import CodedWarning, InputError, counted, examples
-from detecteval.data.spelling import flag_of, spell
+from detecteval.analysis.metrics import Metric
+from detecteval.analysis.results import comparison_warnings as warnings_of
+from detecteval.analysis.results.evaluation import numbers_only
+from detecteval.analysis.results.scored_model import WATCHED, ScoredModel
+from detecteval.analysis.schema import Change, ComparedModel, CompareDocument, Interval, ModelChange, Recipe, Settings
+from detecteval.binary.intervals import of_sum, quantile
+from detecteval.data.problems import CodedWarning, InputError, examples
+from detecteval.data.spelling import spell
 
-MACRO_AUC = "auc"
-_FIX_IS_FOR_ALL = " In compare, that would apply to every model, so mend this one's file instead."
-_ENOUGH_CLUSTERS = 30  # images or groups with objects; on fewer, p values are too small
+_Key = TypeVar("_Key")
+Models = Mapping[str, ScoredModel]
+Recipes = Mapping[str, Sequence[str]]  # the models of each
 
 
-class ScoredModel(NamedTuple):
-    """What a comparison keeps of one model."""
-
-    evaluation: EvaluateDocument
-    metric: Resampled
-    class_clusters: Integers  # how many images or groups the metric rests on, per class
-    clusters: int  # and overall
-
-
-def score_model(matched: Matched, units: DetectionUnits, plan: Plan, metric: str) -> ScoredModel:
-    evaluation = describe_estimates(matched, units, plan)
-    resampled = add_metric_intervals(evaluation, matched.matches, units, plan, metric)
-    class_clusters, clusters = clusters_behind(matched.matches, units, metric)
-    return ScoredModel(evaluation, resampled, class_clusters, clusters)
-
-
-def describe_comparison(models: Mapping[str, ScoredModel], baseline_name: str, metric: str) -> CompareDocument:
+def describe_comparison(
+    models: Models, baseline_name: str, metric: Metric, recipes: Recipes | None, warnings: Sequence[CodedWarning]
+) -> CompareDocument:
+    """`warnings` are those of the inputs that all models share."""
     baseline = models[baseline_name]
-    settings: Settings = baseline.evaluation["settings"] | {"metric": metric}
-    level = settings["ci_level"]
-    cluster_name = settings["resampled"]
-    means = {name: model.metric.mean() for name, model in models.items()}
-    _refuse_undefined(means, metric)
+    settings: Settings = baseline.evaluation["settings"] | {"metric": metric.name}
+    if recipes:
+        settings["recipes"] = {name: list(runs) for name, runs in recipes.items()}
+    judge = Judge(metric, settings["ci_level"], settings["seed"])
+    _refuse_undefined(models, metric)
 
+    pairs = {name: Pair(baseline.measured, model.measured) for name, model in models.items() if name != baseline_name}
     records: dict[str, ComparedModel] = {name: {**numbers_only(model.evaluation)} for name, model in models.items()}
-    for name, change in _changes_from_baseline(models, means, baseline_name, level).items():
-        records[name]["versus_baseline"] = change
-    best, not_shown_worse = best_and_not_shown_worse(means, baseline.clusters, level)
+    classes = _classes_to_compare(list(models.values()), metric)
+    changes = _changes(judge, pairs, [classes] * len(pairs))
+    for name, change in changes.items():
+        records[name]["versus_baseline"] = {**change, "objects": models[name].objects.since(baseline.objects)}
+    _add_slices(records, judge, models, baseline_name)
+    best, not_shown_worse = judge.best_and_not_shown_worse({name: model.measured for name, model in models.items()})
+
+    # From here on, the contestants are the recipes, if there are any.
+    runs = {name: [models[run] for run in own] for name, own in (recipes or {name: [name] for name in models}).items()}
+    reference = next(name for name, own in runs.items() if any(run is baseline for run in own))
+    if recipes:
+        pairs = _pairs_of_runs(runs, reference)
+        changes = _changes(judge, pairs, [classes] * len(pairs))
+    moved = {name: _watched_changes(judge, runs, reference, name) for name in WATCHED}
+    fallen = {} if recipes else {name: _fallen_classes(models[name], baseline, judge.level) for name in changes}
 
     warnings = [
-        *_warnings_of_models(models),
-        *_few_clusters_warnings(baseline.clusters, cluster_name),
-        *_bias_warnings(means, baseline_name, baseline.clusters),
+        *warnings,
+        *warnings_of.models({name: model.evaluation for name, model in models.items()}),
+        *warnings_of.few_clusters(baseline.measured.clusters, changes, settings),
+        *warnings_of.bias(pairs, judge.level),
+        *warnings_of.moved_threshold(changes, moved, fallen, metric, settings),
     ]
-    return {
+    document: CompareDocument = {
         **header("compare", settings, warnings),
-        "notes": _notes(baseline, cluster_name),
-        "metric": metric,
+        "notes": warnings_of.shared_notes(baseline.evaluation) + as_messages(warnings_of.untested(changes, settings)),
+        "metric": metric.name,
         "baseline": baseline_name,
         "best": best,
         "not_shown_worse": not_shown_worse,
         "models": records,
     }
+    if recipes:
+        document["recipes"] = {name: _recipe(judge, recipes[name], runs[name], changes.get(name)) for name in recipes}
+    return document
 
 
-def _refuse_undefined(means: Mapping[str, Resampled], metric: str) -> None:
-    names = [name for name, mean in means.items() if np.isnan(mean.estimates[0])]
+def _refuse_undefined(models: Models, metric: Metric) -> None:
+    names = [name for name, model in models.items() if metric.value(model.evaluation) is None]
     if names:
-        raise InputError(f"{spell('metric', metric)} is undefined on this data for {examples(names)}. Choose another.")
+        option = spell("metric", metric.name)
+        raise InputError(f"{option} is undefined on this data for {examples(names)}. Choose another.")
 
 
-def _changes_from_baseline(
-    models: Mapping[str, ScoredModel], means: Mapping[str, Resampled], baseline_name: str, level: float
-) -> dict[str, ModelChange]:
-    baseline = models[baseline_name]
-    others = [name for name in models if name != baseline_name]
-    overall = overall_changes([(means[baseline_name], means[name]) for name in others], baseline.clusters, level)
+def _classes_to_compare(models: Sequence[ScoredModel], metric: Metric) -> dict[str, int]:
+    """Their labels, by name."""
+    records = [model.evaluation["classes"] for model in models]
+    return {
+        name: label
+        for label, (name, record) in enumerate(records[0].items())
+        if record["objects"] or (not metric.needs_objects and any(own[name]["predictions"] for own in records))
+    }
 
+
+def _changes(judge: Judge, pairs: Mapping[_Key, Pair], classes: Sequence[Mapping[str, int]]) -> dict[_Key, ModelChange]:
+    """The overall differences are one family, and those of all pairs' `classes` another."""
+    overall = judge.changes([(pair, None) for pair in pairs.values()])
+    family = [(pair, label) for pair, own in zip(pairs.values(), classes, strict=True) for label in own.values()]
+    of_classes = iter(judge.changes(family))
+    return {
+        key: {**change, "classes": dict(zip(own, itertools.islice(of_classes, len(own)), strict=True))}
+        for key, change, own in zip(pairs, overall, classes, strict=True)
+    }
+
+
+def _add_slices(records: Mapping[str, ComparedModel], judge: Judge, models: Models, baseline_name: str) -> None:
+    of_baseline = models[baseline_name].slices
+    parts = {(name, key): part for name, model in models.items() for key, part in model.slices.items()}
+    others = [(name, key) for name, key in parts if name != baseline_name]
+    pairs = {(name, key): Pair(of_baseline[key].measured, parts[name, key].measured) for name, key in others}
+    classes = [_classes_to_compare([of_baseline[key], parts[name, key]], judge.metric) for name, key in others]
+    changes = _changes(judge, pairs, classes)
+    for (name, key), part in parts.items():
+        attribute, value = key
+        of_attribute = records[name].setdefault("slices", {}).setdefault(attribute, {})
+        of_attribute[value] = {**numbers_only(part.evaluation)}
+        if name != baseline_name:
+            objects = part.objects.since(of_baseline[key].objects)
+            of_attribute[value]["versus_baseline"] = {**changes[name, key], "objects": objects}
+
+
+def _pairs_of_runs(runs: Mapping[str, Sequence[ScoredModel]], reference: str, watched: str = "") -> dict[str, Pair]:
+    """Each contestant against the `reference`: on the metric, or on a number that is `watched`."""
+    measured = {name: [run.watched[watched] if watched else run.measured for run in own] for name, own in runs.items()}
+    baseline = measured.pop(reference)
+    if len(baseline) == 1:
+        return {name: Pair(baseline[0], own[0]) for name, own in measured.items()}
+    return {name: RecipePair(baseline, own) for name, own in measured.items()}
+
+
+def _watched_changes(
+    judge: Judge, runs: Mapping[str, Sequence[ScoredModel]], reference: str, watched: str
+) -> dict[str, Change]:
+    pairs = _pairs_of_runs(runs, reference, watched)
+    changes = judge._replace(metric=Metric.named(watched, {})).changes([(pair, None) for pair in pairs.values()])
+    return dict(zip(pairs, changes, strict=True))
+
+
+def _fallen_classes(model: ScoredModel, baseline: ScoredModel, level: float) -> dict[str, float]:
+    """By how much recall at the threshold fell, for the classes where it clearly did."""
     classes = baseline.evaluation["classes"]
-    with_objects = [name for name, record in classes.items() if record["objects"]]
-    present = [record["objects"] > 0 for record in classes.values()]
-    metrics = [models[name].metric for name in others]
-    by_class = class_changes(baseline.metric, metrics, baseline.class_clusters, present, level)
-
-    changes: dict[str, ModelChange] = {}
-    for name, change, of_classes in zip(others, overall, by_class, strict=True):
-        changes[name] = {**change, "classes": dict(zip(with_objects, of_classes, strict=True))}
-    return changes
+    objects = [record["objects"] for record in classes.values()]
+    names = list(classes)
+    return {names[label]: fall for label, fall in model.objects.clear_falls(baseline.objects, objects, level).items()}
 
 
-# Warnings and notes
+def _recipe(judge: Judge, names: Sequence[str], runs: Sequence[ScoredModel], change: ModelChange | None) -> Recipe:
+    values = np.array([judge.metric.value(run.evaluation) for run in runs], float)
+    intervals = [run.evaluation["ci"][judge.metric.name] for run in runs]
+    recipe: Recipe = {"models": list(names), "mean": float(values.mean()), "ci": None}
+    if all(intervals):
+        recipe["ci"] = _over_seeds_and_images(values.tolist(), np.array(intervals).mean(axis=0).tolist(), judge)
+    if change is not None:
+        recipe["versus_baseline"] = change
+    return recipe
 
 
-def _warnings_of_models(models: Mapping[str, ScoredModel]) -> list[CodedWarning]:
-    """The models' own warnings. One that all share is about the truth, and needs no model's name."""
-    by_model = {name: model.evaluation["warnings"] for name, model in models.items()}
-    warnings = []
-    for name, own in by_model.items():
-        for warning in own:
-            is_shared = all(warning in of_other for of_other in by_model.values())
-            prefix = "" if is_shared else f"{name}: "
-            fix = _fix_for_all(warning, by_model.values())
-            caveat = _FIX_IS_FOR_ALL if "fix" in warning and not fix else ""
-            warnings.append(CodedWarning(warning["code"], prefix + warning["message"] + caveat, fix))
-    return warnings
-
-
-def _fix_for_all(warning: Message, of_models: Iterable[list[Message]]) -> tuple[str, ...]:
-    """An option applies to every model, so it would break those that do not need it."""
-    fix = warning.get("fix", [])
-    is_needed_by_all = all(any(other.get("fix") == fix for other in own) for own in of_models)
-    return tuple(fix) if is_needed_by_all else ()
-
-
-def _few_clusters_warnings(clusters: int, cluster_name: str) -> list[CodedWarning]:
-    if clusters >= _ENOUGH_CLUSTERS:
-        return []
-    is_tested = clusters >= FEWEST_FOR_A_TEST
-    effect = "p values are too small" if is_tested else "no difference is tested, and no gate can fail"
-    message = (
-        f"The metric rests on only {counted(clusters, cluster_name)}, so {effect}. "
-        f"Compare on {_ENOUGH_CLUSTERS} or more."
-    )
-    return [warning_codes.FEW_IMAGES.saying(message)]
-
-
-def _bias_warnings(means: Mapping[str, Resampled], baseline_name: str, clusters: int) -> list[CodedWarning]:
-    baseline = means[baseline_name]
-    names = [
-        name for name, mean in means.items() if name != baseline_name and is_biased(mean.spread(clusters, baseline))
-    ]
-    if not names:
-        return []
-    message = (
-        f"For {counted(len(names), 'model')} ({examples(names)}), the bias of the difference from the baseline "
-        "exceeds its standard error, as happens with rare classes and very unequal models. "
-        "The interval is widened for that, but may still miss the true size of the difference. "
-        "Evaluate on more objects of the rare classes."
-    )
-    return [warning_codes.DIFFERENCE_BIASED.saying(message)]
-
-
-def _notes(baseline: ScoredModel, cluster_name: str) -> list[Message]:
-    """The baseline's notes hold for every model, but for the one that quotes its own AUC."""
-    shared = [note for note in baseline.evaluation["notes"] if note["code"] != warning_codes.RARE_POSITIVES.name]
-    return shared + as_messages(_untested_class_notes(baseline, cluster_name))
-
-
-def _untested_class_notes(baseline: ScoredModel, cluster_name: str) -> list[CodedWarning]:
-    counts = zip(baseline.evaluation["classes"], baseline.class_clusters, strict=True)
-    rare = [name for name, clusters in counts if 0 < clusters < FEWEST_FOR_A_CLASS_TEST]
-    if not rare:
-        return []
-    message = (
-        f"No verdict for {counted(len(rare), 'class')} with objects in under {FEWEST_FOR_A_CLASS_TEST} "
-        f"{cluster_name}s: {examples(rare)}."
-    )
-    return [warning_codes.CLASSES_UNTESTED.saying(message)]
-
-
-# Gates
-
-
-def gated(document: CompareDocument, *, overall: bool, per_class: bool) -> CompareDocument:
-    """The gates as requirements, whose value is the number of regressions."""
-    if overall or per_class:
-        _refuse_empty_baseline(document)
-    baseline = document["baseline"]
-    changes = {name: model["versus_baseline"] for name, model in document["models"].items() if name != baseline}
-    outcomes = []
-    if overall:
-        outcomes.append(_gate("fail_on_regression", _worse_models(changes)))
-    if per_class:
-        outcomes.append(_gate("fail_on_class_regression", _worse_classes(changes)))
-    return with_outcomes(document, outcomes)
-
-
-def _refuse_empty_baseline(document: CompareDocument) -> None:
-    baseline = document["baseline"]
-    if not document["models"][baseline]["data"]["predictions"]:
-        raise InputError(
-            f"The baseline, {baseline}, has no predictions, so no gate could fail. "
-            f"Check it, or give {spell('baseline')}."
-        )
-
-
-def _worse_models(changes: Mapping[str, ModelChange]) -> list[str]:
-    return [model for model, change in changes.items() if change["verdict"] == "worse"]
-
-
-def _worse_classes(changes: Mapping[str, ModelChange]) -> list[str]:
-    return [
-        f"{model}/{name}"
-        for model, of_model in changes.items()
-        for name, change in of_model["classes"].items()
-        if change["verdict"] == "worse"
-    ]
-
-
-def _gate(option: str, worse: list[str]) -> RequirementOutcome:
-    """The JSON names a gate by its flag, whoever the caller is."""
-    return {"expression": flag_of(option), "value": len(worse), "met": not worse, "failing": worse}
+def _over_seeds_and_images(values: list[float], of_images: Interval, judge: Judge) -> Interval:
+    """A typical run's own interval, combined with Student's for the mean of the runs."""
+    half_width = quantile(judge.level, len(values) - 1) * float(np.std(values, ddof=1)) / len(values) ** 0.5
+    low, high = of_sum([float(np.mean(values)), 0.0], [of_images, [-half_width, half_width]])
+    return [max(0.0, low), min(1.0, high) if judge.metric.is_share else high]

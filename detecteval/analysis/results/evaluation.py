@@ -5,8 +5,9 @@ from typing import Any, cast
 
 import numpy as np
 
+from detecteval.analysis.at_threshold import BoxRecords
 from detecteval.analysis.averages import averages
-from detecteval.analysis.boxes import at_threshold
+from detecteval.analysis.calls import Calls, applied_thresholds
 from detecteval.analysis.document import Document, as_messages, header
 from detecteval.analysis.froc import froc, pooled_sweep
 from detecteval.analysis.matched import Matched
@@ -23,10 +24,14 @@ from detecteval.analysis.schema import (
     DetectionClass,
     EvaluateDocument,
     Evaluation,
+    Froc,
     Measures,
     Settings,
 )
+from detecteval.analysis.threshold_warnings import capped_calls_warnings, finds_nothing_notes
+from detecteval.analysis.thresholds import shared_threshold
 from detecteval.analysis.units import DetectionUnits
+from detecteval.binary.sweep import Sweep
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Floats, defined, mean_of_defined
 from detecteval.data.problems import CodedWarning, counted, examples
@@ -36,7 +41,8 @@ from detecteval.detection.matches import Matches
 from detecteval.detection.scoring import score_classes
 from detecteval.geometry.registry import geometry_named
 
-_EVALUATION_KEYS = ("data", "summary", "ci", "classes", "one_vs_rest", "froc")
+_EVALUATION_KEYS = ("data", "summary", "ci", "at_threshold", "classes", "one_vs_rest", "froc", "strata")
+_SECTIONS_WITH_INTERVALS = ("at_threshold", "one_vs_rest", "froc")
 _OBJECTS_ONLY = warning_codes.OBJECT_UNIT.saying(
     "The units are the true objects, so false alarms on background do not enter the one-vs-rest statistics. "
     "They do enter AP, box precision and FROC.",
@@ -52,17 +58,12 @@ def describe_evaluation(matched: Matched, units: DetectionUnits, plan: Plan) -> 
     return dict(describe_detector(matched, units, plan))
 
 
-def describe_detector(
-    matched: Matched, units: DetectionUnits, plan: Plan, *, only_ap: bool = False
-) -> EvaluateDocument:
-    """`only_ap` spares the bootstrap its slow part: FROC, and the boxes' precision and recall."""
+def describe_detector(matched: Matched, units: DetectionUnits, plan: Plan) -> EvaluateDocument:
     document = describe_estimates(matched, units, plan)
     if plan.bootstrap:
-        from detecteval.analysis.detection_intervals import add_box_intervals, add_metric_intervals
+        from detecteval.analysis.detection_intervals import add_intervals, calls_of
 
-        add_metric_intervals(document, matched.matches, units, plan, "AP")
-        if not only_ap:
-            add_box_intervals(document, matched.matches, plan, plan.draws(units.clusters))
+        add_intervals(document, calls_of(document, matched.matches), units, plan, _SECTIONS_WITH_INTERVALS)
     return plan.held_to_target(document, "classes/*/one_vs_rest")
 
 
@@ -77,26 +78,44 @@ def describe_estimates(matched: Matched, units: DetectionUnits, plan: Plan) -> E
     matches = matched.matches
     announce("Scoring the classes")
     measures = score_classes(matches)
-    results = {name: one_vs_rest(units, label, plan) for label, name in enumerate(matches.classes)}
+    shared = shared_threshold(matches, units, plan)
+    results = {name: one_vs_rest(units, label, plan, shared=shared) for label, name in enumerate(matches.classes)}
     records = {name: result.record for name, result in results.items()}
+    calls = Calls(matches, applied_thresholds(records.values()))
+    boxes = BoxRecords(calls, units, plan)
 
     warnings = [
         *matched.warnings,
         *matching_warnings(matched),
+        *capped_calls_warnings(calls),
         *one_vs_rest_warnings(results, plan, expects_positives=False),
     ]
     notes = [_OBJECTS_ONLY] if plan.unit == "object" else []
     notes += rare_positives_warnings(records, plan.unit)
     notes += few_negatives_notes(records, plan.unit)
-    return {
+    notes += finds_nothing_notes(calls, plan)
+    most_alarms = plan.froc.rates[-1] * units.places(plan.froc.per)
+    document: EvaluateDocument = {
         **header("evaluate", _settings(matched, units, plan), warnings),
         "notes": as_messages(notes),
         "data": _data_counts(matches, units),
         "summary": {key: defined(mean_of_defined(per_class)) for key, per_class in measures.items()},
-        "classes": _describe_classes(matches, units, measures, records),
+        "at_threshold": boxes.record(None),
+        "classes": _describe_classes(matches, units, plan, measures, records, boxes),
         "one_vs_rest": averages(records.values(), plan.unit),
-        "froc": froc(pooled_sweep(matches), len(matches.images)),
+        "froc": _froc(pooled_sweep(matches, most_alarms), units, plan),
     }
+    if plan.strata:
+        from detecteval.analysis.strata import describe_strata
+
+        document["strata"] = describe_strata(calls, units.cluster_of_image, plan)
+    return document
+
+
+def _froc(boxes: Sweep, units: DetectionUnits, plan: Plan) -> Froc:
+    if plan.unscored:
+        return {"sensitivity_at": dict.fromkeys(plan.froc.names), "mean": None}
+    return froc(boxes, plan.froc, units.places(plan.froc.per))
 
 
 def _settings(matched: Matched, units: DetectionUnits, plan: Plan) -> Settings:
@@ -117,21 +136,25 @@ def _data_counts(matches: Matches, units: DetectionUnits) -> DataCounts:
 
 
 def _describe_classes(
-    matches: Matches, units: DetectionUnits, measures: Mapping[str, Floats], records: Mapping[str, BinaryRecord]
+    matches: Matches,
+    units: DetectionUnits,
+    plan: Plan,
+    measures: Mapping[str, Floats],
+    records: Mapping[str, BinaryRecord],
+    boxes: BoxRecords,
 ) -> dict[str, DetectionClass]:
     predictions = matches.predictions().tolist()
     columns = {key: per_class.tolist() for key, per_class in measures.items()}
     classes: dict[str, DetectionClass] = {}
     for label, (name, record) in enumerate(records.items()):
-        boxes = units.finest_sweep(label)
         own_measures = cast(Measures, {key: defined(column[label]) for key, column in columns.items()})
         classes[name] = {
-            "objects": boxes.positives,
+            "objects": units.objects(label),
             "predictions": predictions[label],
             **own_measures,
-            "at_threshold": at_threshold(boxes, record["threshold"]),
+            "at_threshold": boxes.record(label),
             "one_vs_rest": record,
-            "froc": froc(boxes, len(matches.images)),
+            "froc": _froc(units.finest_sweep(label), units, plan),
         }
     return classes
 

@@ -1,33 +1,48 @@
 """Results for each value of the images' attributes."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from detecteval.analysis.document import Document
+from detecteval.analysis.document import Document, signature
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.results.evaluation import describe_detector, numbers_only
 from detecteval.analysis.schema import Evaluation
 
+Attributes = Mapping[str, Sequence[str]]  # each image's value, by attribute
 
-def with_slices(document: Document, matched: Matched, plan: Plan, attributes: Mapping[str, Sequence[str]]) -> Document:
-    """Every slice is judged at the thresholds of the whole, as a deployed model would be.
 
-    `attributes` has each image's value for each attribute.
-    """
-    thresholds = {name: record["at_threshold"]["threshold"] for name, record in document["classes"].items()}
-    plan = dataclasses.replace(plan, threshold=None, rule=None, target=None, thresholds=thresholds or None)
+def with_slices(document: Document, matched: Matched, plan: Plan, attributes: Attributes) -> Document:
+    slices: dict[str, dict[str, Evaluation]] = {}
+    for (attribute, value), part, part_plan in parts_of(document, matched, plan, attributes):
+        described = describe_detector(part, part.units(part_plan), part_plan)
+        slices.setdefault(attribute, {})[value] = numbers_only(described)
+    resampled = "image" if matched.matches.images.groups is None else "group"
+    settings = document["settings"] | {"bootstrap": plan.resamples, "resampled": resampled, "seed": plan.seed}
+    return document | {"settings": settings, "signature": signature("evaluate", settings), "slices": slices}
+
+
+def parts_of(
+    whole: Mapping[str, Any], matched: Matched, plan: Plan, attributes: Attributes
+) -> Iterator[tuple[tuple[str, str], Matched, Plan]]:
+    """Each attribute and value, its images, and the plan: that of the `whole`'s thresholds, as in a deployed model."""
+    if not attributes:
+        return
+    thresholds = {name: record["at_threshold"]["threshold"] for name, record in whole["classes"].items()}
+    plan = dataclasses.replace(
+        plan,
+        threshold=None,
+        rule=None,
+        target=None,
+        thresholds=None if plan.unscored else thresholds or None,
+        strata=(),
+        bootstrap=plan.resamples,  # slices are small, so their numbers mislead without intervals
+    )
     if plan.unit == "object":  # a slice keeps no boxes to compute these from
         matched = matched._replace(overlaps=matched.cross_class_overlaps())
-    slices = {attribute: _describe_values(matched, plan, values) for attribute, values in attributes.items()}
-    return document | {"slices": slices}
-
-
-def _describe_values(matched: Matched, plan: Plan, value_of_image: Sequence[str]) -> dict[str, Evaluation]:
-    evaluations = {}
-    for value in sorted(set(value_of_image)):
-        part = matched.on_images(np.array([own == value for own in value_of_image]))
-        evaluations[value] = numbers_only(describe_detector(part, part.units(plan), plan))
-    return evaluations
+    for attribute, value_of_image in attributes.items():
+        for value in sorted(set(value_of_image)):
+            yield (attribute, value), matched.on_images(np.array([own == value for own in value_of_image])), plan

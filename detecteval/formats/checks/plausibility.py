@@ -29,7 +29,7 @@ def plausibility_warnings(
     if predictions.score is None or not predictions.score.size:
         return [*warnings, *score_warnings(predictions.origin, np.empty(0))]
     boxes = PlacedBoxes(predictions, linked.box, linked.image, linked.truth.known_sizes(), scored=True)
-    warnings += score_warnings(predictions.origin, predictions.score)
+    warnings += score_warnings(predictions.origin, predictions.score, unscored=reading.options["unscored"])
     warnings += box_warnings(boxes)
     warnings += _unanswered_images(linked, images, classes)
     warnings += negative_box_warnings(boxes)

@@ -8,9 +8,11 @@ import numpy as np
 
 from detecteval.data import limits, warning_codes
 from detecteval.data.arrays import Array
+from detecteval.data.columns import CERTAIN
 from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning, InputError, counted
 from detecteval.data.spelling import spell
+from detecteval.formats.source.request import remedy_for_no_scores
 from detecteval.formats.source.source import Source
 from detecteval.geometry.layouts import to_xywh
 from detecteval.kernels.pieces import count_codes, in_pieces
@@ -23,7 +25,10 @@ class _Breach(NamedTuple):
     message: str  # with fields for the row's box, layout, score and area
 
 
-def checked(source: Source, *, scored: bool, skip_invalid: bool) -> Source:
+def checked(source: Source, *, scored: bool, skip_invalid: bool, unscored: bool = False) -> Source:
+    if scored and unscored:  # such scores as there are still tell which boxes to look for mistakes in
+        given = np.full(source.image.size, np.nan) if source.score is None else source.score
+        source = dataclasses.replace(source, score=np.where(np.isfinite(given), given, CERTAIN))
     source = _without_broken_rows(source, scored=scored, skip_invalid=skip_invalid)
     _refuse_crowded_images(source)
     source = _with_checked_sizes(source)
@@ -63,8 +68,8 @@ def _without_broken_rows(source: Source, *, scored: bool, skip_invalid: bool) ->
     if scored and source.score is None:
         if source.image.size:
             raise InputError(
-                f"{source.place(0)}: the predictions have no score, so they cannot be ranked. Save them with their "
-                "confidence (in Ultralytics, save_conf=True), and give the truth first, the predictions second."
+                f"{source.place(0)}: the predictions have no score, so they cannot be ranked. Give the truth first, "
+                f"the predictions second. {remedy_for_no_scores()}"
             )
         return source
     breaches = [breach for breach in _possible_breaches(source, scored) if breach.rows.any()]
@@ -111,7 +116,10 @@ def _possible_breaches(source: Source, scored: bool) -> Iterator[_Breach]:
         )
     if scored:
         assert source.score is not None
-        yield _Breach(~np.isfinite(source.score), "the score is missing, NaN or infinite ({score}). Give a number.")
+        remedy = "Give a number"
+        if np.isnan(source.score).all():
+            remedy += f" or, if there are no scores, {spell('unscored')}"
+        yield _Breach(~np.isfinite(source.score), f"the score is missing, NaN or infinite ({{score}}). {remedy}.")
         return
     sides = to_xywh(box, source.layout)
     negative = (sides[:, 2] < 0) | (sides[:, 3] < 0)

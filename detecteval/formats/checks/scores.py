@@ -10,18 +10,19 @@ from detecteval.data.spelling import spell
 _HIGHEST_PROBABILITY = 1.001  # rounding may take one a little over 1
 
 
-def score_warnings(origin: str, score: Floats) -> Iterator[CodedWarning]:
+def score_warnings(origin: str, score: Floats, *, unscored: bool = False) -> Iterator[CodedWarning]:
     if not score.size:
         yield warning_codes.NO_PREDICTIONS.saying(
             f"{origin} is empty: with no predictions, every AP is 0. Check that the detector ran."
         )
+    if unscored or not score.size:
         return
     lowest = float(score.min())
     highest = float(score.max())
     if lowest == highest and score.size > 1:
         yield warning_codes.SCORES_ALL_EQUAL.saying(
             f"All {score.size:,} scores of {origin} are equal ({lowest:g}), so AP depends on the order of the rows. "
-            "Save the detector's own confidences."
+            f"Save the detector's own confidences or, if it has none, give {spell('unscored', True)}."
         )
     elif lowest < 0 or highest > _HIGHEST_PROBABILITY:
         yield warning_codes.SCORES_OUT_OF_RANGE.saying(

@@ -111,6 +111,10 @@ def link(truth: Source, predictions: Source, reading: Reading) -> Linked:
     image = recode(predictions.image, images)
 
     classes, class_warnings = _class_positions(truth, predictions)
+    if reading.merging is not None:
+        from detecteval.formats.join.merged import with_merged_placed
+
+        classes = with_merged_placed(truth, predictions.classes, classes, reading.merging)
     warnings += class_warnings + unknown_classes(truth, predictions, classes)
     label = recode(predictions.label, classes)
 

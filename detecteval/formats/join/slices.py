@@ -1,17 +1,15 @@
 """The attributes of images, by which a result is sliced."""
 
 from detecteval.data import warning_codes
+from detecteval.data.attributes import NOT_GIVEN, refuse_too_many
 from detecteval.data.columns import Images
 from detecteval.data.keys import Key, look_alikes, to_id
-from detecteval.data.problems import CodedWarning, InputError, counted, examples
+from detecteval.data.problems import CodedWarning, InputError, examples
 from detecteval.formats.join.image_attributes import per_image
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME, with_image_column
 from detecteval.formats.tables.read import read_table
 from detecteval.options.inputs import TableInput
-
-NOT_GIVEN = "(not given)"
-_MOST_VALUES = 100
 
 
 def read_slices(
@@ -37,11 +35,7 @@ def read_slices(
 def _at_rows(values: list[str], rows: list[int], place: str) -> list[str]:
     chosen = [NOT_GIVEN if row == ABSENT or not values[row] else values[row] for row in rows]
     chosen = _with_one_spelling_of_numbers(chosen)
-    distinct = len(set(chosen))
-    if distinct > _MOST_VALUES:
-        raise InputError(
-            f"{place} has {counted(distinct, 'value')}; the limit is {_MOST_VALUES}. Group them, or drop the column."
-        )
+    refuse_too_many(set(chosen), place, "Group them, or drop the column.")
     return chosen
 
 

@@ -1,6 +1,7 @@
 """Evaluating only some images or classes."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -51,13 +52,17 @@ def chosen_images(truth: Source, keys: list[Key]) -> Flags:
     return np.isin(np.arange(len(truth.images)), indices)
 
 
-def chosen_classes(classes: tuple[str, ...], given: SelectionInput, encoding: str | None) -> Flags:
-    is_one_name = isinstance(given, str) and given in classes  # it may hold a comma
+def chosen_classes(
+    classes: tuple[str, ...], given: SelectionInput, encoding: str | None, merged: Sequence[str] = ()
+) -> Flags:
+    """`merged` has what each class becomes, where classes are merged. Such a name stands for all its members."""
+    known = list(dict.fromkeys([*merged, *classes]))
+    is_one_name = isinstance(given, str) and given in known  # it may hold a comma
     wanted = [given] if is_one_name else [to_name(item) for item in _items(given, encoding)]
-    unknown = [name for name in wanted if name not in classes]
+    unknown = [name for name in wanted if name not in known]
     if unknown or not wanted:
         raise InputError(
             f"{spell('only_classes')}: the truth has no class {examples(unknown)}. "
-            f"Choose from {examples(classes, most=12)}."
+            f"Choose from {examples(known, most=12)}."
         )
-    return np.array([name in wanted for name in classes])
+    return np.array([own in wanted or name in wanted for own, name in zip(classes, merged or classes, strict=True)])

@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from detecteval.data.arrays import Floats, Integers, as_array
-from detecteval.data.keys import Key
+from detecteval.data.arrays import Array, Floats, Integers, as_array
+from detecteval.data.keys import Key, to_name
 from detecteval.data.problems import InputError, counted
+from detecteval.data.spelling import spell
 from detecteval.formats.source.shapes import with_shapes
 from detecteval.formats.source.source import Source
 from detecteval.geometry.base import Geometry
 from detecteval.geometry.layouts import to_xywh
+from detecteval.options.strata import StrataColumn
 
 _LARGEST_EXACT_LABEL = 2**53  # labels pass through floats
 
@@ -20,8 +22,17 @@ _LARGEST_EXACT_LABEL = 2**53  # labels pass through floats
 class BatchSide:
     """The targets or the predictions, whose labels say how many rows each image has."""
 
-    def __init__(self, items: Sequence[Mapping[str, Any]], *, scored: bool) -> None:
+    def __init__(
+        self,
+        items: Sequence[Mapping[str, Any]],
+        *,
+        scored: bool,
+        unscored: bool = False,
+        attributes: Sequence[StrataColumn] = (),
+    ) -> None:
         self.items = items
+        self._unscored = unscored
+        self._attributes = attributes
         self.scored = scored
         self.name = "predictions" if scored else "targets"
         self.places = [f"{self.name}[{index}]" for index in range(len(items))]
@@ -75,13 +86,37 @@ class BatchSide:
 
     def _details(self) -> dict[str, Any]:
         if self.scored:
-            return {"score": self._column("scores")}
+            return {"score": None if self._unscored else self._scores()}
         area = self._column("area", default=np.nan)
         return {
             "area": np.where(area == 0, np.nan, area),  # as in torchmetrics, 0 means not given
             "crowd": self._column("iscrowd", default=0) != 0,
             "difficult": self._column("difficult", default=0) != 0,
+            "attributes": self._attribute_texts() if self._attributes else None,
         }
+
+    def _scores(self) -> Floats:
+        for item, place, count in zip(self.items, self.places, self.counts, strict=True):
+            if count and item.get("scores") is None:
+                raise InputError(f"{place} has no 'scores'. Add them or, if there are none, give unscored=True.")
+        return self._column("scores")
+
+    def _attribute_texts(self) -> Array:
+        from detecteval.formats.tables.table import cell_text
+
+        columns = []
+        for name, _ in self._attributes:
+            cells = []
+            for item, place, count in zip(self.items, self.places, self.counts, strict=True):
+                values = _attribute_values(item.get(name, ()))
+                if values is None or len(values) != count:
+                    raise InputError(
+                        f"{place}: {spell('strata')} needs {name!r}, with a value for each of its "
+                        f"{counted(count, 'label')}. Add it."
+                    )
+                cells += [to_name(cell_text(value)) or "" for value in values]
+            columns.append(cells)
+        return np.array(columns, object).T
 
     def _column(self, key: str, *, default: float | None = None, width: tuple[int, ...] = ()) -> Floats:
         parts = []
@@ -106,6 +141,17 @@ class BatchSide:
 def _shapes_of(item: Mapping[str, Any], key: str) -> Any:
     shapes = item.get(key)
     return () if shapes is None else shapes
+
+
+def _attribute_values(given: Any) -> list[Any] | None:
+    """None if they are ragged."""
+    try:
+        values = as_array(given).ravel()
+    except ValueError:
+        return None
+    if "float32" in str(getattr(given, "dtype", "")):  # as it prints, or a 0.7 would fall just under an edge at 0.7
+        values = values.astype(np.float32).astype(str).astype(float)
+    return list(values.tolist())
 
 
 def numbers_of(

@@ -122,6 +122,7 @@ class Order(NamedTuple):
     box: tuple[int, ...]  # where its four numbers stand
     is_yolo: bool = False  # then a longer line is a polygon, or a box with `pose` numbers after it
     pose: int = 0
+    may_have_score: bool = False  # in YOLO's order, though `roles` has none
 
     @classmethod
     def of(cls, roles: Roles) -> "Order | None":
@@ -141,8 +142,9 @@ def named_roles(side: Side) -> Roles:
 def chosen_order(side: Side, pose: int = 0) -> Order:
     """The order that the user named, or else YOLO's."""
     if side.columns is None:
-        roles = (*_YOLO_ROLES, "score") if side.scored else _YOLO_ROLES
-        return Order(roles, layout="cxcywhn", box=(1, 2, 3, 4), is_yolo=True, pose=pose)
+        roles = (*_YOLO_ROLES, "score") if side.needs_scores else _YOLO_ROLES
+        may_have_score = side.scored and not side.needs_scores
+        return Order(roles, layout="cxcywhn", box=(1, 2, 3, 4), is_yolo=True, pose=pose, may_have_score=may_have_score)
     names = listed(side.columns)
     order = Order.of(named_roles(side))
     has_unknown_name = any(name != "_" and role_of(name) is None for name in names)

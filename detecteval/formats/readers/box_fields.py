@@ -37,7 +37,7 @@ _FEWEST_CORNERS = 10  # fewer boxes may all be wider than their x and taller tha
 def usual_fields(contents: Sequence[Content], table: Table, column: int, side: Side) -> list[str]:
     """`contents` are those of the table's `column`."""
     roles = [role_of(title) or "_" for title in table.header]
-    needs_score = side.scored and "score" not in roles
+    needs_score = side.needs_scores and "score" not in roles
     has_layout = bool(stated_layout(side)) or BOX_MODE in roles
     filled = [content for content in contents if content.records or content.words]
     sample = filled[:: len(filled) // _CELLS_SAMPLED + 1]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from detecteval.data.arrays import Flags, Floats, Indices
+from detecteval.data.arrays import Array, Flags, Floats, Indices
 from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning, InputError, examples, quoted
 from detecteval.data.spelling import spell
@@ -76,11 +76,12 @@ def _all_rows(table: Table, side: Side) -> Source:
     warnings += other_column_warnings(table, Rows(images, image, classes.label, box), scored=side.scored)
 
     area = crowd = difficult = None
-    if side.scored:
+    if side.needs_scores:
         score = cells.numbers(*ROLES["score"])
         warnings += _rival_scores(table, score)
     else:
         score = _stray_scores(table)
+    if not side.scored:
         area = cells.numbers("area")
         crowd = cells.flags("crowd")
         difficult = cells.flags("difficult")
@@ -103,10 +104,19 @@ def _all_rows(table: Table, side: Side) -> Source:
         area=area,
         crowd=crowd,
         difficult=difficult,
+        attributes=_attributes(table, side),
         place=table.place,
         faults=_blank_faults(images, image, "image") | cells.faults,
         warnings=warnings,
     )
+
+
+def _attributes(table: Table, side: Side) -> Array | None:
+    if not side.wanted_attributes:
+        return None
+    from detecteval.formats.source.attributes import attributes_of_table
+
+    return attributes_of_table(table, side.wanted_attributes)
 
 
 class _Cells:
@@ -193,7 +203,7 @@ def _rival_scores(table: Table, score: Floats | None) -> list[CodedWarning]:
 
 
 def _stray_scores(table: Table) -> Floats | None:
-    """A truth's scores serve only to warn of them, so a cell that is no number is no fault."""
+    """Scores that rank nothing serve only for warnings, so a cell that is no number is no fault."""
     roles = [role_of(title) for title in table.header]
     if "score" not in roles:
         return None

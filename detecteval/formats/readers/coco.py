@@ -1,5 +1,6 @@
 """COCO JSON: a results list, or a document of images, categories and annotations."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from detecteval.geometry.registry import SHAPE_KEYS, geometry_named
 def read_by_scanner(given: Path | bytes, origin: str, side: Side) -> Source | None:
     """None where the text must be parsed."""
     geometry = geometry_named(side.reading.geometry)
+    if side.wanted_attributes:
+        return None
     needs_parsing = may_have_telling_keys(given, scored=side.scored, of_boxes=geometry.is_plain_box)
     scanned = None if needs_parsing else scan_records(given, scored=side.scored, shape=geometry.record_key)
     if scanned is None:
@@ -31,19 +34,20 @@ def read_by_scanner(given: Path | bytes, origin: str, side: Side) -> Source | No
 
 def read_parsed(document: Any, origin: str, side: Side) -> Source | None:
     """None if it is not COCO."""
-    if side.scored and _is_coco(document, scored=True):  # JSON Lines, of one line
+    if side.scored and _is_coco(document, side):  # JSON Lines, of one line
         document = [document]
-    list_name = _list_name(document, scored=side.scored) if isinstance(document, Mapping) else None
+    list_name = _list_name(document, side) if isinstance(document, Mapping) else None
     records = document if list_name is None else document[list_name]
-    if not _are_coco(records, scored=side.scored):
+    if not _are_coco(records, side):
         return None
     if list_name not in (None, "annotations"):
         document = lists_beside(document)
     geometry = geometry_named(side.reading.geometry)
     if geometry.is_plain_box:
         geometry = shape_in_place_of_box(records) or geometry
-    columns = read_records(records, scored=side.scored, shape=geometry.record_key)
+    columns = read_records(records, scored=side.scored, shape=geometry.record_key, needs_scores=side.needs_scores)
     source = _source_of(document, list_name, columns, origin, geometry, side)
+    source = dataclasses.replace(source, attributes=side.attributes_of(records, origin))
     keys = other_keys(records)
     return _with_other_keys(source, records, keys, geometry, side) if keys else source
 
@@ -66,27 +70,27 @@ def _with_other_keys(source: Source, records: Sequence[Any], keys: set[Any], geo
     )
 
 
-def _list_name(document: Mapping[str, Any], *, scored: bool) -> str | None:
+def _list_name(document: Mapping[str, Any], side: Side) -> str | None:
     """The key of the records. Results may be wrapped under any, if there is only one such list."""
-    if scored:
-        lists = [key for key, value in document.items() if _are_coco(value, scored=True) and value]
+    if side.scored:
+        lists = [key for key, value in document.items() if _are_coco(value, side) and value]
         if len(lists) == 1:
             return lists[0]
     return "annotations" if "annotations" in document else None
 
 
-def _are_coco(records: Any, *, scored: bool) -> bool:
+def _are_coco(records: Any, side: Side) -> bool:
     """One such record is enough: the others are then broken ones."""
     if not isinstance(records, list | tuple):
         return False
-    return not records or any(_is_coco(record, scored=scored) for record in records)
+    return not records or any(_is_coco(record, side) for record in records)
 
 
-def _is_coco(record: Any, *, scored: bool) -> bool:
-    if not isinstance(record, dict | Mapping) or (scored and "score" not in record):
+def _is_coco(record: Any, side: Side) -> bool:
+    if not isinstance(record, dict | Mapping) or (side.needs_scores and "score" not in record):
         return False
-    has_image = "image_id" in record or (scored and "file_name" in record)
-    has_class = "category_id" in record or (scored and "category_name" in record)
+    has_image = "image_id" in record or (side.scored and "file_name" in record)
+    has_class = "category_id" in record or (side.scored and "category_name" in record)
     if not has_image or not has_class:
         return False
     if "bbox" in record:

@@ -98,13 +98,19 @@ def _with_listed_classes(source: Source, listed: Sequence[Any], *, scored: bool)
         return source
     classes, entries = _catalogue(listed, "categories", "name", source.origin)
     frequencies = {key.id: str(entry.get("frequency", "")) for key, entry in zip(classes, entries, strict=True)}
+    parents = {key.id: to_name(entry.get("supercategory")) or "" for key, entry in zip(classes, entries, strict=True)}
     if scored:  # a detector may call a class that the list, often a copy of the truth's, lacks
         known = {None, *(key.id for key in classes)}
         unlisted = {key.id: key for key in source.classes if key.id not in known}
         classes += unlisted.values()
     label, faults = _look_up(source.classes, source.label, classes, "category_id", "categories")
     return dataclasses.replace(
-        source, classes=classes, frequencies=frequencies, label=label, faults={**faults, **source.faults}
+        source,
+        classes=classes,
+        frequencies=frequencies,
+        parents=parents,
+        label=label,
+        faults={**faults, **source.faults},
     )
 
 

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,11 +11,13 @@ import numpy as np
 from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.keys import Key, keys_of, to_id, to_name
 from detecteval.data.problems import quoted
-from detecteval.formats.files.numbers import to_flag, to_number
+from detecteval.data.spelling import spell
+from detecteval.formats.files.numbers import number_of, to_flag, to_number
 from detecteval.geometry.base import Faults, Geometry
 from detecteval.geometry.registry import SHAPE_KEYS, geometry_named
 from detecteval.kernels import scan
 
+Details = tuple[float, bool, bool]  # score or area, crowd and difficult
 _NO_BOX = (math.nan,) * 4
 _NO_DETAILS = (math.nan, False, False)
 _NOBODY = Key(None)
@@ -103,15 +105,20 @@ def _parse_keys(texts: list[bytes]) -> list[Key]:
     return keys
 
 
-def read_records(records: Sequence[Any], *, scored: bool, shape: str = "", named: bool = False) -> RecordColumns:
+def read_records(
+    records: Sequence[Any], *, scored: bool, shape: str = "", named: bool = False, needs_scores: bool = True
+) -> RecordColumns:
     """Results may give names beside or in place of ids; so may any records that are `named`."""
     images: dict[Key, int] = {}
     classes: dict[Key, int] = {}
     rows = []
     faults = {}
+    details = _true_details
+    if scored:
+        details = _score if needs_scores else _score_if_any
     for row, record in enumerate(records):
         try:
-            image, label, numbers = _read_record(record, scored, shape, scored or named)
+            image, label, numbers = _read_record(record, details, shape, scored or named)
         except _Fault as fault:
             faults[row] = str(fault)
             image = label = _NOBODY
@@ -137,14 +144,16 @@ def read_records(records: Sequence[Any], *, scored: bool, shape: str = "", named
     )
 
 
-def _read_record(record: Any, scored: bool, shape: str, named: bool) -> tuple[Key, Key, tuple[float, ...]]:
+def _read_record(
+    record: Any, details: Callable[[Mapping[str, Any]], Details], shape: str, named: bool
+) -> tuple[Key, Key, tuple[float, ...]]:
     """Its image, its class, and the numbers of its box and details."""
     if not isinstance(record, dict | Mapping):  # a plain dict is recognised much faster
         raise _Fault(f'{quoted(record)} is not an object. Write each record as {{"image_id": ...}}.')
     image = _key(record, "image_id", "file_name" if named else "")
     label = _key(record, "category_id", "category_name" if named else "")
     box = _NO_BOX if shape and not _has_box(record) else _box(record)
-    return image, label, box + _details(record, scored)
+    return image, label, box + details(record)
 
 
 def _key(record: Mapping[str, Any], id_field: str, name_field: str) -> Key:
@@ -192,12 +201,17 @@ def _box(record: Mapping[str, Any]) -> tuple[float, ...]:
     raise _Fault(f"bbox is {quoted(given)}. {remedy}")
 
 
-def _details(record: Mapping[str, Any], scored: bool) -> tuple[float, bool, bool]:
-    """Score or area, crowd and difficult."""
-    if scored:
-        if record.get("score") is None:
-            raise _Fault("score is missing. Predictions need a confidence to be ranked by.")
-        return _finite(record, "score"), False, False
+def _score(record: Mapping[str, Any]) -> Details:
+    if record.get("score") is None:
+        raise _Fault(f"score is missing. Give a confidence to rank by or, if there is none, {spell('unscored', True)}.")
+    return _finite(record, "score"), False, False
+
+
+def _score_if_any(record: Mapping[str, Any]) -> Details:
+    return number_of(record.get("score")), False, False
+
+
+def _true_details(record: Mapping[str, Any]) -> Details:
     area = math.nan if record.get("area") is None else _finite(record, "area")
     return area, _flag(record, "iscrowd"), _flag(record, "difficult") | _flag(record, "ignore")
 

@@ -10,7 +10,7 @@ from detecteval.data.problems import CodedWarning, InputError
 from detecteval.data.spelling import spell
 from detecteval.formats.files.markup import read_xml
 from detecteval.formats.files.numbers import number_of
-from detecteval.formats.source.builder import SourceBuilder, corners_of, flags_among
+from detecteval.formats.source.builder import SourceBuilder, corners_of
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import chosen_split
@@ -29,7 +29,7 @@ def read(path: Path, side: Side) -> Source:
     root, warnings = read_xml(file, side.options["encoding"])
     if root.tag != "annotations" or root.find("track") is not None:
         raise InputError(f"{path}: this is not CVAT's XML for images. Export the task as 'CVAT for images'.")
-    builder = SourceBuilder(str(path), "cvat")
+    builder = SourceBuilder(str(path), "cvat", side)
     builder.warnings += warnings
     labels = root.findall("meta//labels/label")
     for label in labels:
@@ -92,7 +92,7 @@ def _add_object(builder: SourceBuilder, parts: list[NumberedShape], image_place:
         shape.get("label"),
         _corners_around([part for _, part in parts]),
         score=details.get("score", details.get("confidence")),
-        **flags_among(details),
+        details=details,
     )
     if shape.tag == "box" and number_of(shape.get("rotation", "0")) % _QUARTER_TURN > 0:
         builder.turned += 1

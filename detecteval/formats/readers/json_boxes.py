@@ -168,7 +168,9 @@ class _Rows:
     def source(self, origin: str) -> Source:
         scored = self._side.scored
         geometry = geometry_named(self._side.reading.geometry)
-        columns = read_records(self._records, scored=scored, shape=geometry.record_key, named=True)
+        columns = read_records(
+            self._records, scored=scored, shape=geometry.record_key, named=True, needs_scores=self._side.needs_scores
+        )
         images = list(dict.fromkeys([*columns.images, *self._sizes]))
         sizes = [list(map(number_of, self._sizes.get(image) or (None, None))) for image in images]
         source = Source(
@@ -178,6 +180,7 @@ class _Rows:
             sizes=np.array(sizes, np.float64).reshape(-1, 2),
             indexed=not self._has_ids and all(key.name is None for key in columns.classes),
             layout=self._layout or "xywh",
+            attributes=self._side.attributes_of(self._given, origin),
             place=self._places.__getitem__,
         )
         outer = self._walk.outer_records

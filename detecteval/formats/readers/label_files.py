@@ -135,7 +135,7 @@ class _LineParser:
         order = self._order
         score = np.array([row.score for row in rows])
         has_score = ~np.isnan(score)
-        if "score" not in order.roles:
+        if "score" not in order.roles and not order.may_have_score:
             self._blame_stray_scores(has_score)
         return LabelColumns(
             order=order,

@@ -11,7 +11,7 @@ from detecteval.formats.files.decoding import read_text
 from detecteval.formats.files.folders import with_suffix
 from detecteval.formats.files.json_text import parse_json
 from detecteval.formats.files.numbers import number_of
-from detecteval.formats.source.builder import SourceBuilder, corners_of, flags_among, is_turned
+from detecteval.formats.source.builder import SourceBuilder, corners_of, is_turned
 from detecteval.formats.source.image_files import images_among, with_images_beside
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
@@ -26,7 +26,7 @@ _KINDS_WITH_AREA = ("rectangle", "circle", *_REGIONS, *_ORIENTED)
 
 
 def read(path: Path, side: Side) -> Source:
-    builder = SourceBuilder(str(path), "labelme")
+    builder = SourceBuilder(str(path), "labelme", side)
     if path.is_dir():
         files, warnings = files_of_split(path, ".json", side)
         builder.warnings += warnings
@@ -80,7 +80,7 @@ def _add_object(builder: SourceBuilder, parts: list[NumberedShape], file: str) -
         shape.get("label"),
         corners_of([point for _, part in parts for point in _outline(part)]),
         score=shape.get("score"),
-        **flags_among(details),
+        details=details,
     )
     if shape.get("shape_type") in _ORIENTED and is_turned(_outline(shape)):
         builder.turned += 1

@@ -11,7 +11,7 @@ from detecteval.formats.files.folders import files_under, with_suffix
 from detecteval.formats.files.markup import read_xml
 from detecteval.formats.readers.voc_boxes import is_rotated, upright_corners
 from detecteval.formats.readers.voc_lists import list_of_split, only_listed, warnings_of_whole
-from detecteval.formats.source.builder import SourceBuilder, flags_among
+from detecteval.formats.source.builder import SourceBuilder
 from detecteval.formats.source.image_files import images_among, images_under, with_image_files, with_images_beside
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
@@ -70,7 +70,7 @@ def _annotation_folder_files(root: Path, side: Side, *, has_lists: bool) -> tupl
 
 
 def _read_files(annotations: Mapping[str, str], origin: str, side: Side) -> Source:
-    builder = SourceBuilder(origin, "voc")
+    builder = SourceBuilder(origin, "voc", side)
     turned = []
     for name, path in annotations.items():
         root, warnings = read_xml(path, side.options["encoding"])
@@ -90,9 +90,14 @@ def _read_files(annotations: Mapping[str, str], origin: str, side: Side) -> Sour
                 item.findtext("name"),
                 upright_corners(item),
                 score=item.findtext("score") or item.findtext("confidence"),
-                **flags_among(attributes),
+                details=_tags_of(item, side) | attributes,
             )
     return builder.build(lists_images=False).with_warnings(*_warnings_of_turning(turned, origin))
+
+
+def _tags_of(item: Element, side: Side) -> dict[str, object]:
+    """Such as <truncated> and <pose>. They lie under "flags", where no tag is taken for a mark of difficulty."""
+    return {"flags": {tag.tag: tag.text for tag in item if not len(tag)}} if side.wanted_attributes else {}
 
 
 def _attributes_of(item: Element) -> dict[str, object]:

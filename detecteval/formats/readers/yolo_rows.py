@@ -8,6 +8,7 @@ from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import number_of, to_flag
 from detecteval.formats.readers.box_columns import ONLY_CLASS, Order
 from detecteval.formats.readers.loose_rows import with_class_joined, without_difficult
+from detecteval.formats.source.request import remedy_for_no_scores
 from detecteval.formats.tables.delimited import split_line
 
 BOX_NUMBERS = 4
@@ -79,7 +80,7 @@ def _yolo_row(cells: list[str], order: Order) -> LabelRow:
     if len(cells) >= _FEWEST_GLUED_FIELDS and not order.pose and _is_glued(cells, len(order.roles)):
         raise RowFault(f"{len(cells)} fields look like rows run together, not a polygon. Put each on its own line.")
     name = cells[0] if cells else ""
-    scored = "score" in order.roles
+    scored = "score" in order.roles or (order.may_have_score and _has_score(cells, order.pose))
     if scored and _ends_in_track(cells, order.pose):
         cells = cells[:-1]
     numbers, score = _without_score([_number(cell) for cell in cells[1:]], scored, order.pose)
@@ -90,6 +91,15 @@ def _yolo_row(cells: list[str], order: Order) -> LabelRow:
     _check_polygon_length(len(numbers), len(cells), scored)
     _check_polygon_range(numbers)
     return LabelRow(name, _box_around(numbers), score, outline=numbers)
+
+
+def _has_score(cells: list[str], pose: int) -> bool:
+    """For a line that may have none."""
+    count = len(cells) - 1
+    if pose:
+        return count not in (BOX_NUMBERS, BOX_NUMBERS + pose)
+    may_end_in_id = count > BOX_NUMBERS and cells[-1].isdecimal() and cells[-1] != "0"
+    return count % 2 == 1 or (may_end_in_id and _ends_in_track(cells, pose))
 
 
 def _ends_in_track(cells: list[str], pose: int) -> bool:
@@ -112,7 +122,7 @@ def _without_score(numbers: list[float], scored: bool, pose: int) -> tuple[list[
     count = len(numbers)
     is_box_and_score = count == BOX_NUMBERS + 1
     if scored and not is_box_and_score and count in (BOX_NUMBERS, BOX_NUMBERS + pose):
-        raise RowFault("the score is missing. Save predictions with their confidence (in Ultralytics, save_conf=True).")
+        raise RowFault(f"the score is missing. {remedy_for_no_scores()}")
     if is_box_and_score or (scored and numbers):
         return numbers[:-1], numbers[-1]
     return numbers, math.nan
@@ -124,8 +134,8 @@ def _check_polygon_length(count: int, fields: int, scored: bool) -> None:
         return
     if is_long_enough and scored:
         raise RowFault(
-            f"{fields} fields make a polygon without its score, or a box with keypoints. Save predictions with their "
-            "confidence (in Ultralytics, save_conf=True); for keypoints, give the data.yaml."
+            f"{fields} fields make a polygon without its score, or a box with keypoints. For keypoints, give the "
+            f"data.yaml. {remedy_for_no_scores()}"
         )
     box = "class,cxn,cyn,wn,hn,score" if scored else "class,cxn,cyn,wn,hn"
     option = spell("pred_columns" if scored else "truth_columns")

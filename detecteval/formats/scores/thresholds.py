@@ -29,8 +29,20 @@ def read_thresholds(given: object) -> StoredThresholds | None:
     stored = StoredThresholds(
         {str(name): _checked_threshold(value, name, origin) for name, value in thresholds.items()}
     )
-    stored.chosen_on = _fingerprints(content if is_result else _result_beside(given))
+    result = content if is_result else _result_beside(given)
+    stored.chosen_on = _fingerprints(result)
+    stored.shared = _shared(result, stored)
     return stored
+
+
+def _shared(document: Any, thresholds: Mapping[str, float | None]) -> float | None:
+    """A thresholds.json may have been edited since its result was written."""
+    try:
+        is_shared = document["settings"].get("shared_threshold")
+    except _MALFORMED:
+        return None
+    distinct = set(thresholds.values())
+    return distinct.pop() if is_shared and len(distinct) == 1 else None
 
 
 def _result_beside(given: object) -> Any:

@@ -13,6 +13,7 @@ from detecteval.data import warning_codes
 from detecteval.data.keys import Key, stem_of, to_name
 from detecteval.data.problems import CodedWarning, counted, quoted
 from detecteval.formats.files.numbers import number_of, to_flag
+from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 
 _UPRIGHT_WITHIN = 0.001  # of a box's longer side, since files round their numbers
@@ -54,8 +55,8 @@ def warnings_of_turned(count: int, origin: str) -> list[CodedWarning]:
     return [warning_codes.TURNED_BOXES.saying(message)]
 
 
-def flags_among(details: Mapping[str, object]) -> dict[str, object]:
-    """The `difficult` and `crowd` of `SourceBuilder.add`, from attributes that people name as they like."""
+def _flags_among(details: Mapping[str, object]) -> dict[str, object]:
+    """`difficult` and `crowd`, from attributes that people name as they like."""
     flags = {"difficult": details.get("difficult"), "crowd": details.get("iscrowd")}
     for name, value in details.items():
         flag = _FLAG_OF_NAME.get(re.sub(r"[\s_-]", "", name.lower()))
@@ -68,10 +69,11 @@ def flags_among(details: Mapping[str, object]) -> dict[str, object]:
 class SourceBuilder:
     """Takes values as the file spells them. Those that cannot be read become the Source's faults."""
 
-    def __init__(self, origin: str, format_name: str) -> None:
+    def __init__(self, origin: str, format_name: str, side: Side) -> None:
         self.warnings: list[CodedWarning] = []
         self.turned = 0  # how many rotated boxes were added as the upright ones around them
         self._origin = origin
+        self._side = side
         self._format = format_name
         self._classes: dict[str | None, int] = {}
         self._skipped: Counter[str] = Counter()
@@ -86,6 +88,7 @@ class SourceBuilder:
         self._score: list[float] = []
         self._difficult: list[bool] = []
         self._crowd: list[bool] = []
+        self._details: list[Mapping[str, object]] = []
         self._places: list[str] = []
         self._faults: dict[int, str] = {}
 
@@ -112,18 +115,19 @@ class SourceBuilder:
         place: str,
         name: object,
         corners: Sequence[object],
-        *,
-        score: object = None,
-        difficult: object = None,
-        crowd: object = None,
+        score: object,
+        details: Mapping[str, object],
     ) -> None:
-        """One object of the latest image."""
+        """One object of the latest image. `details` are its flags and other attributes."""
+        flags = _flags_among(details)
+        if self._side.wanted_attributes:
+            self._details.append(details)
         row = len(self._places)
         box = [number_of(value) for value in corners]
         if any(map(math.isnan, box)):
             self._faults[row] = f"the corners are {quoted(list(corners))}. Give four numbers."
-        self._difficult.append(self._flag(difficult, row))
-        self._crowd.append(self._flag(crowd, row))
+        self._difficult.append(self._flag(flags["difficult"], row))
+        self._crowd.append(self._flag(flags["crowd"], row))
         if to_name(name) is None:
             self._faults[row] = "the class name is missing. Add it."
         self._image.append(len(self._images) - 1)
@@ -156,6 +160,7 @@ class SourceBuilder:
             score=None if np.isnan(score).all() else score,
             difficult=np.array(self._difficult, bool),
             crowd=np.array(self._crowd, bool),
+            attributes=self._side.attributes_of(self._details, self._origin),
             place=self._places.__getitem__,
             faults=self._faults,
             warnings=self.warnings + self._warnings_of_skipped() + warnings_of_turned(self.turned, self._origin),

@@ -3,11 +3,22 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, cast
 
+from detecteval.data.arrays import Array
+from detecteval.data.spelling import spell
 from detecteval.options.option import declarations
 from detecteval.options.reading import ReadingOptions
+from detecteval.options.strata import StrataColumn, read_from_files
 
 if TYPE_CHECKING:
+    from detecteval.formats.source.merging import Merging
     from detecteval.formats.source.source import Source
+
+
+def remedy_for_no_scores() -> str:
+    return (
+        "Save predictions with their confidence (in Ultralytics, save_conf=True) or, if they have none, "
+        f"give {spell('unscored', True)}."
+    )
 
 
 class Reading(NamedTuple):
@@ -18,6 +29,8 @@ class Reading(NamedTuple):
     federated: bool = False
     needs_pixels: bool = False
     uses_sizes: bool = True
+    strata: tuple[StrataColumn, ...] = ()
+    merging: "Merging | None" = None  # once the truth is read
 
     @classmethod
     def of(cls, options: Mapping[str, Any], **needs: Any) -> "Reading":
@@ -37,7 +50,8 @@ class Reading(NamedTuple):
     def settings(self) -> dict[str, Any]:
         """The options that were given and shape the numbers."""
         known = declarations(ReadingOptions)
-        return {name: value for name, value in self.options.items() if value and known[name].option.recorded}
+        given = {name: value for name, value in self.options.items() if known[name].option.recorded and value}
+        return given if self.merging is None else given | {"merge_classes": self.merging.setting}
 
 
 class Side(NamedTuple):
@@ -64,6 +78,22 @@ class Side(NamedTuple):
     @property
     def options(self) -> ReadingOptions:
         return self.reading.options
+
+    @property
+    def needs_scores(self) -> bool:
+        return self.scored and not self.options["unscored"]
+
+    @property
+    def wanted_attributes(self) -> list[StrataColumn]:
+        return [] if self.scored else read_from_files(self.reading.strata)
+
+    def attributes_of(self, records: Iterable[Any], origin: str) -> Array | None:
+        """For `Source.attributes`, from a mapping for each row. `records` is left alone unless some are wanted."""
+        if not self.wanted_attributes:
+            return None
+        from detecteval.formats.source.attributes import attributes_of_records
+
+        return attributes_of_records(records, self.wanted_attributes, origin)
 
     @property
     def seeks_images(self) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from detecteval.data.arrays import Flags, Floats, Indices, take_rows
+from detecteval.data.arrays import Array, Flags, Floats, Indices, take_rows
 from detecteval.data.keys import Key, stem_of
 from detecteval.data.problems import CodedWarning
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 _PER_IMAGE = ("images", "files", "aliases", "checked")  # and the sizes, which are an array
-_PER_ROW = ("image", "label", "box", "score", "area", "crowd", "difficult", "shapes", "unboxed")
+_PER_ROW = ("image", "label", "box", "score", "area", "crowd", "difficult", "shapes", "unboxed", "attributes")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -36,6 +36,7 @@ class Source:
     # Its classes
     classes: Sequence[Key]
     frequencies: Mapping[Any, str] = field(default_factory=dict)  # LVIS's r, c or f, by class id
+    parents: Mapping[Any, str] = field(default_factory=dict)  # COCO's supercategories, by class id
     offset: int = 0  # what has been added to the class ids
     indexed: bool = False  # True: class ids are positions in some list of names
     ordered: bool = False  # True: `classes` have no ids, but stand in the order that the file declares
@@ -51,6 +52,7 @@ class Source:
     difficult: Flags | None = None
     shapes: "GatheredShapes | None" = None
     unboxed: Flags | None = None  # the box is only the one around the shape
+    attributes: Array | None = None  # those that `strata` asks for, as text
     pose: int = 0  # how many numbers of keypoints follow a box in its text files
     place: Callable[[int], str]  # a row's file and position, for messages
     faults: Mapping[int, str] = field(default_factory=dict)  # rows that could not be read, with cause and remedy

@@ -8,6 +8,7 @@
 #include "overlaps.hpp"
 #include "rank.hpp"
 #include "resample.hpp"
+#include "resample_sweep.hpp"
 #include "scan_coco.hpp"
 #include "scan_table.hpp"
 
@@ -158,6 +159,15 @@ nb::object bind_resample(In<int64_t> starts, In<bool> within_cap, In<bool> count
                         to_numpy(out.objects, {in.classes, resamples}));
 }
 
+nb::object bind_resample_sweep(In<int64_t> starts, size_t scored_blocks, In<bool> positive, In<int32_t> cluster,
+                               In<uint8_t> weights, In<double> budgets, bool linear, size_t threads) {
+  const size_t resamples = weights.shape(1), rates = budgets.shape(0);
+  const SweepResampler resampler{starts.data(),  starts.size() - 1, scored_blocks, positive.data(), cluster.data(),
+                                 weights.data(), budgets.data(),    resamples,     rates,           linear};
+  auto out = without_gil([&] { return resampler.run(threads); });
+  return to_numpy(out, {SweepResampler::kFound + rates, resamples});
+}
+
 }  // namespace
 
 NB_MODULE(_native, module) {
@@ -178,4 +188,5 @@ NB_MODULE(_native, module) {
   module.def("assign", bind_assign);
   module.def("accumulate", bind_accumulate);
   module.def("resample", bind_resample);
+  module.def("resample_sweep", bind_resample_sweep);
 }

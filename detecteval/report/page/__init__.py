@@ -10,6 +10,7 @@ from detecteval.analysis.curves import Curves
 from detecteval.data.problems import printable
 from detecteval.report import plots
 from detecteval.report.blocks import Block
+from detecteval.report.page.confidence import confidence_tables
 from detecteval.report.page.content import (
     FigureFiles,
     card_texts,
@@ -52,7 +53,7 @@ def _files(view: View, curves: Curves, formats: Sequence[str]) -> Iterator[tuple
     sections = class_sections(view, curves, figures)
     yield from figures.files.items()
 
-    tables = view.overview()
+    tables = [*view.overview(), *confidence_tables(view, curves)]
     yield from table_files(view, curves, tables, [section.name for section in sections]).items()
 
     overall = FigureFiles(formats)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from detecteval.analysis.curves import Columns, Curves
 from detecteval.analysis.schema import BinaryRecord, Settings
 from detecteval.report.blocks import Block, Table, percent
+from detecteval.report.page.confidence import confidence_rows
 from detecteval.report.records import FlatRow
 from detecteval.report.views.base import View
 from detecteval.report.views.binary_tables import (
@@ -26,13 +27,17 @@ _MOST_THRESHOLD_TABLES = 12
 _LONGEST_STEM = 40
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER_OR_SPAN = re.compile(r"[-+]?[\d.,]*(?: to [-+]?[\d.,]+)?")
-_AUC_METHODS = {"delong": " and DeLong", "bootstrap": ", allowing for nesting"}
+_AUC_METHODS = {
+    "score": " and score with DeLong's variance",
+    "delong": " and DeLong",
+    "bootstrap": ", allowing for nesting",
+}
 
 
 def table_files(view: View, curves: Curves, shown: Iterable[Block], sections: Sequence[str]) -> Files:
     """`shown` are the page's own tables, as printed; the others have every digit."""
     files = _page_tables(shown) | _confusion_file(view)
-    for stem, rows in view.exported_rows().items():
+    for stem, rows in (view.exported_rows() | {"confidence": confidence_rows(view, curves, sections)}).items():
         if rows:
             files[f"{stem}.csv"] = _rows_as_csv(rows)
     for stem, columns in curves.long_tables(dict(view.document)).items():

@@ -9,7 +9,7 @@ import numpy as np
 from detecteval.analysis.boxes import BOX_STATISTICS
 from detecteval.analysis.curves import Curves
 from detecteval.analysis.plan import DEFAULT_THRESHOLD
-from detecteval.binary.confusion import Confusion, statistic_column
+from detecteval.binary.confusion import statistic_column
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Floats
 from detecteval.report.blocks import ABSENT, figure
@@ -24,7 +24,7 @@ _BOX_LABELS = {
     "precision": "Box precision",
     "recall": "Box recall",
 }
-_STOPS = 101
+STOPS = 101
 
 
 class Slider(NamedTuple):
@@ -40,7 +40,7 @@ def slider(view: View, curves: Curves, name: str) -> Slider | None:
     chosen = view.binary_records()[name]["threshold"]
     units = curves.sweep(name)
     boxes = curves.box_sweep(name)
-    stops = _stops(boxes or units, chosen)
+    stops = stops_of(boxes or units, chosen, STOPS)
 
     texts = {"threshold": [repr(stop) for stop in stops.tolist()]}
     texts |= _texts(units, stops, {key: key for key in _STATISTICS})
@@ -56,13 +56,13 @@ def slider(view: View, curves: Curves, name: str) -> Slider | None:
     return Slider(start, stops.size - 1, texts, rows)
 
 
-def _stops(sweep: Sweep, chosen: float | None) -> Floats:
-    """Hundredths for confidences, otherwise scores spread over those observed; and the threshold in use."""
+def stops_of(sweep: Sweep, chosen: float | None, count: int) -> Floats:
+    """Even steps for confidences, otherwise scores spread over those observed; and the threshold in use."""
     scores = sweep.thresholds  # the highest first
     if not scores.size or (scores[0] <= 1 and scores[-1] >= 0):
-        stops = np.arange(_STOPS) / (_STOPS - 1)
+        stops = np.arange(count) / (count - 1)
     else:
-        ranks = np.linspace(0, scores.size - 1, _STOPS).astype(int)
+        ranks = np.linspace(0, scores.size - 1, count).astype(int)
         stops = scores[ranks]
     if chosen is not None:
         stops = np.append(stops, chosen)
@@ -71,8 +71,7 @@ def _stops(sweep: Sweep, chosen: float | None) -> Floats:
 
 def _texts(sweep: Sweep, stops: Floats, formulas: Mapping[str, str]) -> dict[str, list[str]]:
     """The four counts, and the statistics that `formulas` names, at each stop."""
-    at_stops = np.array([sweep.at(stop) for stop in stops.tolist()])
-    counts = Confusion(*at_stops.T)
+    counts = sweep.at_each(stops)
     texts = {}
     for cell, column in counts._asdict().items():
         texts[cell] = [figure(count) for count in column.tolist()]

@@ -16,7 +16,7 @@ _ERROR_NAMES = {
     "both": "Both",
     "duplicate": "Duplicate",
     "background": "Background",
-    "missed": "Missed",
+    "missed": "Unseen",
 }
 # In inches:
 _NAME_WIDTH = 1.8

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterable
 from detecteval.analysis.curves import Curves
 from detecteval.report.plots.bars import ap_lost, ap_per_class
 from detecteval.report.plots.changes import checkpoints, differences
+from detecteval.report.plots.confidence import by_confidence
 from detecteval.report.plots.confusion import class_matrix, two_by_two
 from detecteval.report.plots.drawing import Drawing, NotDrawable
+from detecteval.report.plots.froc import froc
 from detecteval.report.plots.overlays import overlaid_pr, overlaid_roc
 from detecteval.report.plots.precision_recall import precision_recall
-from detecteval.report.plots.roc import froc, roc
+from detecteval.report.plots.roc import roc
 from detecteval.report.plots.scores import distributions, reliability, thresholds
 from detecteval.report.views.base import View
 from detecteval.report.views.facts import Overlay
@@ -27,6 +29,7 @@ def overall_drawings(view: View, curves: Curves) -> list[Drawing]:
             lambda: ap_per_class(view),
             lambda: ap_lost(view, None),
             lambda: class_matrix(view),
+            lambda: by_confidence(view, curves, None),
             lambda: froc(view, curves, None),
             lambda: reliability(view, None),
         ]
@@ -47,6 +50,7 @@ def class_drawings(view: View, curves: Curves, name: str, *, all_kinds: bool) ->
     if all_kinds:
         candidates += [
             lambda: two_by_two(view, name),
+            lambda: by_confidence(view, curves, name),
             lambda: froc(view, curves, name),
             lambda: reliability(view, name),
         ]

@@ -56,7 +56,7 @@ def thresholds(view: View, curves: Curves, name: str) -> Drawing:
 
     def paint(ax: Axes) -> None:
         sweep = curves.sweep(name)
-        low, high = _score_scale(ax, sweep, chosen)
+        low, high = score_scale(ax, sweep, chosen)
         legend = _rate_lines(ax, sweep, low, high)
         if chosen is not None:
             mark = line(ax, [chosen, chosen], [0, 1], color=INK, linewidth=0.9)
@@ -65,7 +65,7 @@ def thresholds(view: View, curves: Curves, name: str) -> Drawing:
             mark = line(ax, [low, high], [bound, bound], linewidth=0.9, **_TARGET_LOOKS[rate])
             legend.append((f"Target {rate[:4]}. {bound:g}", mark))
         share_scale(ax.yaxis)
-        label_axes(ax, _threshold_label(view.settings["at"], chosen), "Rate")
+        label_axes(ax, threshold_label(view.settings["at"], chosen), "Rate")
         titled(ax, heading(f"rates per {view.unit}", name))
         legend_below(ax, legend)
 
@@ -93,7 +93,7 @@ def _targets(settings: Settings) -> dict[str, float]:
     return asked | TARGETS.get(settings["target"], {})
 
 
-def _threshold_label(rule: str | None, chosen: float | None) -> str:
+def threshold_label(rule: str | None, chosen: float | None) -> str:
     if not rule:
         return "Threshold"
     outcome = "none meets" if chosen is None else "chosen for"
@@ -105,7 +105,7 @@ def distributions(view: View, curves: Curves, name: str) -> Drawing:
 
     def paint(ax: Axes) -> None:
         sweep = curves.sweep(name)
-        low, high = _score_scale(ax, sweep, None)
+        low, high = score_scale(ax, sweep, None)
         edges = np.linspace(low, high, _BINS + 1)
         positives = _shares_per_bin(sweep, sweep.tp, sweep.positives, edges)
         negatives = _shares_per_bin(sweep, sweep.fp, sweep.negatives, edges)
@@ -151,7 +151,7 @@ def _percent_scale(ax: Axes, tallest: float) -> None:
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=decimals, symbol=""))
 
 
-def _score_scale(ax: Axes, sweep: Sweep, chosen: float | None) -> tuple[float, float]:
+def score_scale(ax: Axes, sweep: Sweep, chosen: float | None) -> tuple[float, float]:
     """From 0 to 1 where the scores are shares, and otherwise as far as they go. Returns the two ends."""
     shown = sweep.thresholds if chosen is None else np.append(sweep.thresholds, chosen)
     shown = shown[np.isfinite(shown)]

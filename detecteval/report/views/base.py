@@ -7,7 +7,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
-from detecteval.analysis.plan import TARGET_TITLES
 from detecteval.analysis.requirements import Requirement
 from detecteval.analysis.schema import (
     BaseDocument,
@@ -74,9 +73,13 @@ class View(ABC):
     def target_line(self) -> str:
         if not self.target:
             return ""
-        return (
-            f"Target {self.target} ({TARGET_TITLES[self.target]}), judged on the estimates and not on their intervals:"
-        )
+        from detecteval.report.views.target import target_verdict
+
+        return target_verdict(self.target, self.held_to_target())
+
+    def held_to_target(self) -> dict[str, BinaryRecord]:
+        records = self.binary_records()
+        return {name: record for name, record in records.items() if record["positives"] or not self.has_classes}
 
     def _gates(self) -> list[Block]:
         lines = [self.target_line()] if self.target else []
@@ -110,6 +113,13 @@ class View(ABC):
     def slice_rows(self) -> list[FlatRow]:
         return []
 
+    def stratum_rows(self) -> list[FlatRow]:
+        return []
+
+    def pooled_numbers(self) -> FlatRow:
+        """Of all boxes at the threshold, for a logger."""
+        return {}
+
     def class_matrix(self) -> ClassMatrix | None:
         return None
 
@@ -124,13 +134,14 @@ class View(ABC):
 
     def logged_numbers(self) -> dict[str, float]:
         classes = self.class_rows() if self.has_classes else {}
-        return logged_numbers(self.summary(), self.macro_averages(), classes)
+        return logged_numbers(self.summary() | self.pooled_numbers(), self.macro_averages(), classes)
 
     def exported_rows(self) -> dict[str, list[FlatRow]]:
         """The tables that the report writes with every digit, by the stem of each file."""
         return {
             "classes": _with_class_column(self.class_rows()),
             "slices": self.slice_rows(),
+            "strata": self.stratum_rows(),
             "calibration": self._calibration_rows(),
             "errors": _with_class_column(self.error_rows()),
         }
@@ -153,6 +164,14 @@ class View(ABC):
 
     def froc(self, name: str | None) -> Froc | None:
         """Without a name, of all classes together."""
+        return None
+
+    def froc_of_models(self, name: str | None) -> dict[str, Froc]:
+        """Where several share the figure: the baseline first, then the best."""
+        return {}
+
+    def box_threshold(self, name: str | None) -> float | None:
+        """Without a name, the one that all classes share."""
         return None
 
     def lost_ap(self, name: str | None) -> LostAp | None:
@@ -235,6 +254,8 @@ def finding(outcome: RequirementOutcome) -> str:
         failing = [requirement.starred(path) for path in failing]
     if failing:
         text += f", failing at {examples(failing, most=_MOST_FAILING)}"
+    if untested := outcome.get("untested"):
+        text += f"; {len(untested):,} could not be judged: {examples(untested, most=_MOST_FAILING)}"
     return text
 
 

@@ -154,7 +154,7 @@ def one_vs_rest_blocks(
         return blocks
     blocks.append(_brief_table(records, averages, settings))
     if len(records) <= FEW_CLASSES:
-        blocks.append(_interval_table(records, settings["ci_level"]))
+        blocks.append(_interval_table({**records, **_macro_with_intervals(averages)}, settings))
     return blocks
 
 
@@ -168,8 +168,10 @@ def _brief_table(records: Mapping[str, BinaryRecord], averages: Averages, settin
         rows.append([f"({kind})", "", *cells])
 
     has_own_thresholds = settings["at"] or settings["thresholds"]
-    if not has_own_thresholds:
-        for row in (header, *rows):
+    for row in (header, *rows):
+        if settings.get("unscored"):
+            del row[-1]
+        if not has_own_thresholds or settings.get("shared_threshold"):
             del row[1]
     more = "--details prints" if names_flags() else "`per_class` has"
     caption = f"A dash is undefined. {more} every statistic with its interval."
@@ -183,9 +185,14 @@ def _means_by_kind(averages: Averages) -> dict[str, Numbers]:
     return means
 
 
-def _interval_table(records: Mapping[str, BinaryRecord], level: float) -> Table:
-    rows = []
-    for name, record in records.items():
-        cells = [with_interval(record, key) for key in ("sensitivity", "specificity", "auc")]
-        rows.append([name, *cells])
-    return Table(f"With {percent(level)} intervals", ["class", "sensitivity", "specificity", "AUC"], rows)
+def _macro_with_intervals(averages: Averages) -> dict[str, Mapping[str, Any]]:
+    return {"(macro)": {**averages["macro"], "ci": averages["ci"]["macro"]}} if "ci" in averages else {}
+
+
+def _interval_table(records: Mapping[str, Mapping[str, Any]], settings: Settings) -> Table:
+    headings = {"sensitivity": "sensitivity", "specificity": "specificity", "auc": "AUC"}
+    if settings.get("unscored"):
+        del headings["auc"]
+    rows = [[name, *(with_interval(record, key) for key in headings)] for name, record in records.items()]
+    title = f"With {percent(settings['ci_level'])} intervals, by {settings['unit']}"
+    return Table(title, ["class", *headings.values()], rows)

@@ -11,7 +11,7 @@ from detecteval.analysis.schema import (
     Message,
     Numbers,
 )
-from detecteval.report.blocks import Block, Table, difference_cells, figure, figures, p_text, percent
+from detecteval.report.blocks import Block, Table, difference_cells, figures, p_text, percent
 from detecteval.report.records import FlatRow, binary_row, calibration_row, change_row, keyed_by_model
 from detecteval.report.views.base import View
 from detecteval.report.views.binary_tables import FEW_CLASSES, one_vs_rest_blocks, record_blocks, with_interval
@@ -19,6 +19,7 @@ from detecteval.report.views.error_tables import matrix_table
 from detecteval.report.views.facts import Card, ClassMatrix, Estimate, OverlaidModel, Overlay, PrFacts
 from detecteval.report.views.methods import of_scores
 from detecteval.report.views.page_parts import AUC_MEANING, about_binary, cards_of, table_of_classes
+from detecteval.report.views.weakest import cut_line, shown_names
 
 _TABLE_COLUMNS = ("positives", "threshold", "sensitivity", "specificity", "ppv", "auc", "average_precision")
 
@@ -153,12 +154,18 @@ class ClassesView(_ClassifyView):
 
     def body(self, details: bool) -> list[Block]:
         document = self.document
-        blocks = self._matrix_blocks(details)
-        blocks += one_vs_rest_blocks(self._records, document["one_vs_rest"], self.settings, details=details)
         summary = document["summary"]
-        accuracy = with_interval({**summary, "ci": document["ci"]}, "accuracy")
-        blocks.append(f"Accuracy {accuracy}. Macro AUC {figure(summary['macro_auc'])}.")
-        return blocks
+        accuracy, macro_auc = (
+            with_interval({**summary, "ci": document["ci"]}, key) for key in ("accuracy", "macro_auc")
+        )
+        merits = {name: (record["auc"], record["positives"]) for name, record in self._records.items()}
+        shown = {name: self._records[name] for name in shown_names(merits, details=details)}
+        return [
+            f"Accuracy {accuracy}. Macro AUC {macro_auc}.",
+            *self._matrix_blocks(details),
+            *cut_line(len(shown), len(merits), "AUC"),
+            *one_vs_rest_blocks(shown, document["one_vs_rest"], self.settings, details=details),
+        ]
 
     def _matrix_blocks(self, details: bool) -> list[Block]:
         if len(self._records) > FEW_CLASSES and not details:

@@ -1,26 +1,50 @@
 """What `compare` shows."""
 
 from collections.abc import Mapping
+from typing import Any
 
-from detecteval.analysis.document import numbers_of
-from detecteval.analysis.results.comparison import MACRO_AUC
-from detecteval.analysis.schema import Change, ComparedModel, CompareDocument, DetectionClass, Message, Numbers
-from detecteval.data.problems import counted
-from detecteval.data.spelling import names_flags
-from detecteval.report.blocks import Block, Table, difference_cells, figure, p_text, percent, span
-from detecteval.report.records import FlatRow, change_row, detection_row, keyed_by_model, with_ends
+from detecteval.analysis.froc import FrocRules
+from detecteval.analysis.gates import contestants_of
+from detecteval.analysis.metrics import Metric
+from detecteval.analysis.schema import (
+    BinaryRecord,
+    Change,
+    CompareDocument,
+    ComparedSlice,
+    Froc,
+    Message,
+    ModelChange,
+    Numbers,
+)
+from detecteval.report.blocks import Block, Table, difference_cells, figure, p_text, span
+from detecteval.report.records import (
+    ALL_CLASSES,
+    FlatRow,
+    change_row,
+    detection_row,
+    keyed_by_model,
+    logged_pooled,
+    macro_row,
+    pooled_row,
+    rows_of_slice,
+    rows_of_strata,
+    with_ends,
+)
 from detecteval.report.views.base import View
-from detecteval.report.views.detection_tables import detection_pr_facts, occurring, resamples_text
+from detecteval.report.views.change_tables import (
+    class_change_blocks,
+    objects_line,
+    ranking_table,
+    slice_change_table,
+    unclear_lines,
+)
+from detecteval.report.views.detection_tables import detection_pr_facts, froc_table, occurring, resamples_text
 from detecteval.report.views.facts import Card, ClassChange, Estimate, Lead, OverlaidModel, Overlay, Standings
-from detecteval.report.views.methods import of_detection
+from detecteval.report.views.methods import of_detection, of_differences
+from detecteval.report.views.threshold_tables import pooled_table, strata_of_models_table
 
-_MOST_CHANGES = 20
 _MOST_REGRESSIONS = 5
-_TITLES_BY_VERDICT = {
-    "worse": "Classes that got worse",
-    "better": "Classes that got better",
-    "unclear": "Classes without a verdict",
-}
+_MACRO_COLUMNS = ("auc", "sensitivity", "specificity")
 
 
 class CompareView(View):
@@ -33,91 +57,104 @@ class CompareView(View):
     def __init__(self, document: CompareDocument) -> None:
         super().__init__(document)
         self._models = document["models"]
-        self._metric = document["metric"]
+        self._metric = Metric.named(document["metric"], self.settings)
         self._classes = self._models[document["baseline"]]["classes"]
+        self._recipes = document.get("recipes", {})
+        self._noun = "recipe" if self._recipes else "model"
 
     def _estimate(self, model: str) -> Estimate:
         """A model's value of the metric."""
         record = self._models[model]
-        is_auc = self._metric == MACRO_AUC
-        numbers = record["one_vs_rest"]["macro"] if is_auc else record["summary"]
-        return Estimate(numbers[self._metric], record["ci"][self._metric])
+        return Estimate(self._metric.value(record), record["ci"][self._metric.name])
 
-    def _class_value(self, record: DetectionClass) -> float | None:
-        """A class's value of the metric."""
-        if self._metric == MACRO_AUC:
-            return record["one_vs_rest"]["auc"]
-        value: float | None = numbers_of(record)[self._metric]
-        return value
+    def _merit(self, estimate: Estimate) -> float:
+        return self._metric.merit(estimate.value or 0)
+
+    def _best_first(self, estimates: Mapping[str, Estimate] | None = None) -> dict[str, Estimate]:
+        """Of the models, unless others are given."""
+        estimates = estimates or {model: self._estimate(model) for model in self._models}
+        return dict(sorted(estimates.items(), key=lambda item: -self._merit(item[1])))
+
+    def _model_changes(self) -> dict[str, ModelChange]:
+        return {name: model["versus_baseline"] for name, model in self._models.items() if "versus_baseline" in model}
+
+    def _recipe_estimates(self) -> dict[str, Estimate]:
+        return {name: Estimate(recipe["mean"], recipe["ci"]) for name, recipe in self._recipes.items()}
 
     def _class_changes(self) -> list[ClassChange]:
-        """Every defined difference of a class from the baseline, the largest first."""
+        """Every defined difference of a class from the baseline, the largest first. They are the recipes', if any."""
         changes = []
-        for model, record in self._models.items():
-            for name, change in _changes_by_class(record).items():
+        for contestant, of_contestant in contestants_of(self.document).items():
+            for name, change in of_contestant["classes"].items():
                 if change["difference"] is not None:
-                    changes.append(ClassChange(model, name, change["difference"], change))
+                    changes.append(ClassChange(contestant, name, change["difference"], change))
         return sorted(changes, key=lambda row: -abs(row.difference))
-
-    def _with_verdict(self, verdict: str) -> list[ClassChange]:
-        return [row for row in self._class_changes() if row.change["verdict"] == verdict]
 
     # Text
 
     def body(self, details: bool) -> list[Block]:
-        return [self.scope(), self._ranking_table(), *self._change_blocks(details)]
+        return [self.scope(), *self._verdict_blocks(details), *self._operating_tables(details)]
 
     def notes(self) -> list[Message]:
         return self.document["notes"]
 
-    def _ranking_table(self) -> Table:
-        estimates = {model: self._estimate(model) for model in self._models}
-        rows = []
-        for model in sorted(estimates, key=lambda model: -(estimates[model].value or 0)):
-            value, interval = estimates[model]
-            change = self._models[model].get("versus_baseline")
-            against = ["", "", "baseline"] if change is None else [*difference_cells(change), change["verdict"]]
-            rows.append([model, figure(value), span(interval), *against])
-        interval_heading = self._interval_heading()
-        header = ["model", self._metric, interval_heading, "change", interval_heading, "verdict"]
-        return Table(f"Models by {self._metric}", header, rows, self._ranking_caption())
+    def _verdict_blocks(self, details: bool) -> list[Block]:
+        changes = contestants_of(self.document)
+        data: Mapping[str, Any] = self._models[self.document["baseline"]]["data"]
+        models = ranking_table("model", self._best_first(), self._model_changes(), self.settings, self._model_caption())
+        blocks: list[Block] = [self._recipe_table() if self._recipes else models]
+        blocks += unclear_lines(changes, data[f"{self.settings['resampled']}s"], self.settings)
+        blocks += class_change_blocks(self._class_changes(), self._noun, self.settings, details=details)
+        blocks += [models] if self._recipes else []
+        for attribute in self._models[self.document["baseline"]].get("slices", ()):
+            blocks.append(slice_change_table(attribute, self._models, self.settings))
+        return blocks
 
-    def _ranking_caption(self) -> str:
+    def _model_caption(self) -> str:
         caption = (
             f"Differences from {self.document['baseline']}, on {resamples_text(self.settings, 'paired resamples')}, "
-            "with Holm's correction. They cover the choice of evaluation images, not that of training seeds."
+            "with Holm's correction. They cover the choice of evaluation images, not that of training seeds"
         )
-        changes = [model["versus_baseline"] for model in self._models.values() if "versus_baseline" in model]
-        if any(map(_verdict_and_interval_disagree, changes)):
-            caption += " Where verdict and interval disagree, it is a near thing: they allow for different errors."
-        return caption
+        chooses_threshold = self.settings["at"] and self._metric.is_at_threshold
+        return caption + (", nor that of the thresholds." if chooses_threshold else ".")
 
-    def _change_blocks(self, details: bool) -> list[Block]:
-        verdicts = list(_TITLES_BY_VERDICT) if details else ["worse", "better"]
-        tables = [self._change_table(verdict, details) for verdict in verdicts]
-        blocks: list[Block] = [table for table in tables if table.rows]
-        return blocks or ["No class is shown to be better or worse than in the baseline."]
+    def _recipe_table(self) -> Table:
+        changes = contestants_of(self.document)
+        runs = ", ".join(f"{len(recipe['models'])} of {name}" for name, recipe in self._recipes.items())
+        caption = f"Means over the runs ({runs}). The intervals cover both training seeds and evaluation images."
+        return ranking_table("recipe", self._best_first(self._recipe_estimates()), changes, self.settings, caption)
 
-    def _change_table(self, verdict: str, details: bool) -> Table:
-        changes = self._with_verdict(verdict)
-        shown = changes if details else changes[:_MOST_CHANGES]
-        rows = []
-        for model, name, _, change in shown:
-            rows.append([name, model, *difference_cells(change), p_text(change["p_adjusted"])])
-        caption = ""
-        if len(shown) < len(changes):
-            more = "--details" if names_flags() else "`per_class`"
-            caption = f"{counted(len(changes) - len(shown), 'smaller change')} not shown; see {more}."
-        header = ["class", "model", "change", self._interval_heading(), "Holm's p"]
-        return Table(_TITLES_BY_VERDICT[verdict], header, rows, caption, labels=2)
+    def _operating_tables(self, details: bool) -> list[Block]:
+        """What each model does at the threshold. A released result has none of it."""
+        baseline = self._models[self.document["baseline"]]
+        if "at_threshold" not in baseline:
+            return []
+        tables: list[Block] = [pooled_table("All boxes", "model", self._models, self.settings)]
+        tables += objects_line(self._model_changes())
+        for attribute in baseline.get("strata", ()):
+            strata = {model: record["strata"][attribute] for model, record in self._models.items()}
+            tables.append(strata_of_models_table(attribute, strata))
+        if not self.settings.get("unscored") and (details or FrocRules.of(self.settings).settings()):
+            pooled = {model: record["froc"] for model, record in self._models.items()}
+            tables.append(froc_table(pooled, "model", self.settings))
+        return tables
 
-    def _interval_heading(self) -> str:
-        return f"{percent(self.settings['ci_level'])} interval"
+    def held_to_target(self) -> dict[str, BinaryRecord]:
+        return {
+            f"{model}/{name}": own["one_vs_rest"]
+            for model, record in self._models.items()
+            for name, own in record["classes"].items()
+            if own["objects"]
+        }
 
     # Numbers
 
     def summary(self) -> FlatRow:
         return keyed_by_model({model: record["summary"] for model, record in self._models.items()})
+
+    def logged_numbers(self) -> dict[str, float]:
+        means = {f"recipes/{name}/{self._metric.name}": recipe["mean"] for name, recipe in self._recipes.items()}
+        return super().logged_numbers() | means
 
     def names(self) -> list[str]:
         return list(self._classes)
@@ -125,8 +162,11 @@ class CompareView(View):
     def model_rows(self) -> list[FlatRow]:
         rows = []
         for model, record in self._models.items():
-            auc = record["one_vs_rest"]["macro"]["auc"]
-            numbers = with_ends({**record["summary"], "auc": auc, "ci": record["ci"]})
+            macro = {key: value for key, value in macro_row(record).items() if key.startswith(_MACRO_COLUMNS)}
+            froc = {f"froc_{key}": value for key, value in with_ends(record["froc"]).items()}
+            numbers = with_ends({**record["summary"], "ci": record["ci"]}) | macro | froc | pooled_row(record)
+            if self._metric.name in macro:  # a released result has the interval only here
+                numbers |= with_ends({self._metric.name: macro[self._metric.name], "ci": record["ci"]})
             rows.append({"model": model, **numbers, **change_row(record.get("versus_baseline"))})
         return rows
 
@@ -138,37 +178,76 @@ class CompareView(View):
                 rows.append({"model": model, "class": name, **detection_row(own), **change_row(changes.get(name))})
         return rows
 
+    def stratum_rows(self) -> list[FlatRow]:
+        rows = []
+        for model, record in self._models.items():
+            rows += [{"model": model, **row} for row in rows_of_strata(record.get("strata", {}))]
+        return rows
+
+    def pooled_numbers(self) -> FlatRow:
+        return keyed_by_model({model: logged_pooled(record) for model, record in self._models.items()})
+
     def exported_rows(self) -> dict[str, list[FlatRow]]:
-        return {"models": self.model_rows(), "classes": self.model_class_rows()}
+        return {
+            "models": self.model_rows(),
+            "classes": self.model_class_rows(),
+            "strata": self.stratum_rows(),
+            "slices": self.slice_rows(),
+        }
+
+    def slice_rows(self) -> list[FlatRow]:
+        rows = []
+        for model, record in self._models.items():
+            for attribute, parts in record.get("slices", {}).items():
+                for value, part in parts.items():
+                    changes = {ALL_CLASSES: part.get("versus_baseline"), **_changes_by_class(part)}
+                    for name, row in rows_of_slice(part).items():
+                        where = {"model": model, "attribute": attribute, "value": value, "class": name}
+                        rows.append(where | row | change_row(changes.get(name)))
+        return rows
 
     # Figures
 
-    def class_overlay(self, name: str) -> Overlay:
+    def class_overlay(self, name: str) -> Overlay | None:
+        if self.settings.get("unscored"):
+            return None
         models = {}
         for model, record in self._models.items():
             own = record["classes"][name]
             pr = detection_pr_facts(own, self.settings)
-            models[model] = OverlaidModel(pr, own["one_vs_rest"], merit=self._estimate(model).value)
+            models[model] = OverlaidModel(pr, own["one_vs_rest"], merit=self._merit(self._estimate(model)))
         return Overlay(name, self.document["baseline"], models)
 
+    def froc_of_models(self, name: str | None) -> dict[str, Froc]:
+        baseline = self.document["baseline"]
+        if self.settings.get("unscored") or "at_threshold" not in self._models[baseline]:  # no curves were kept
+            return {}
+        parts = {model: self._models[model] for model in dict.fromkeys([baseline, *self._best_first()])}
+        return {model: (part if name is None else part["classes"][name])["froc"] for model, part in parts.items()}
+
     def standings(self) -> Standings:
-        return Standings(
-            metric=self._metric,
-            baseline=self.document["baseline"],
-            best=self.document["best"],
-            models={model: self._estimate(model) for model in self._models},
-            changes=self._class_changes(),
-        )
+        estimates = self._recipe_estimates() or {model: self._estimate(model) for model in self._models}
+        (baseline,) = estimates.keys() - contestants_of(self.document).keys()
+        best = next(iter(self._best_first(estimates))) if self._recipes else self.document["best"]
+        return Standings(self._metric.name, baseline, best, estimates, self._class_changes())
 
     # The page
 
     def cards(self) -> list[Card]:
-        roles = {"Best": self.document["best"], "Baseline": self.document["baseline"]}
-        return [Card(f"{role}: {model}", self._estimate(model), self._metric) for role, model in roles.items()]
+        standings = self.standings()
+        roles = {"Best": standings.best, "Baseline": standings.baseline}
+        return [Card(f"{role}: {name}", standings.models[name], standings.metric) for role, name in roles.items()]
 
     def scope(self) -> str:
+        if self._recipes:
+            verdicts = {"unclear": "not shown to differ from", "better": "better than", "worse": "worse than"}
+            baseline = self.standings().baseline
+            return " ".join(
+                f"The recipe {name} is {verdicts[change['verdict']]} {baseline} in {self._metric.name}."
+                for name, change in contestants_of(self.document).items()
+            )
         best = self.document["best"]
-        verdict = f"Best: {best}, with {self._metric} {figure(self._estimate(best).value)}."
+        verdict = f"Best: {best}, with {self._metric.name} {figure(self._estimate(best).value)}."
         rivals = self.document["not_shown_worse"]
         if rivals:
             return f"{verdict} Not shown to be worse: {', '.join(rivals)}."
@@ -180,59 +259,47 @@ class CompareView(View):
     def merits(self) -> Numbers:
         """Each class's worst change."""
         worst: Numbers = {}
-        for row in sorted(self._class_changes(), key=lambda row: row.difference):
-            worst.setdefault(row.name, row.difference)
+        for row in sorted(self._class_changes(), key=lambda row: self._metric.merit(row.difference)):
+            worst.setdefault(row.name, self._metric.merit(row.difference))
         return worst
 
     def lead(self) -> Lead:
-        regressions = []
-        for model, name, difference, _ in self._with_verdict("worse")[:_MOST_REGRESSIONS]:
-            sentence = f"is worse in {model} than in the baseline, by {figure(-difference)} {self._metric}."
-            regressions.append((name, sentence))
+        worse = [row for row in self._class_changes() if row.change["verdict"] == "worse"]
+        regressions = [
+            (name, f"is worse in {model} than in the baseline, by {figure(abs(difference))} {self._metric.name}.")
+            for model, name, difference, _ in worse[:_MOST_REGRESSIONS]
+        ]
         return Lead(self.scope(), "Largest regressions", regressions)
 
     def class_table(self) -> Table:
         rows = []
         for name in self.listed_names():
-            values = [self._class_value(model["classes"][name]) for model in self._models.values()]
+            values = [self._metric.class_value(model["classes"][name]) for model in self._models.values()]
             rows.append([name, figure(self._classes[name]["objects"]), *map(figure, values)])
-        return Table(f"{self._metric} per class", ["Class", "Objects", *self._models], rows)
+        return Table(f"{self._metric.name} per class", ["Class", "Objects", *self._models], rows)
 
     def overview(self) -> list[Block]:
-        return [self._ranking_table(), *self._change_blocks(details=False)]
+        return [*self._verdict_blocks(details=False), *self._operating_tables(details=True)]
 
     def class_blocks(self, name: str) -> list[Block]:
         rows = []
         for model, record in self._models.items():
             own = record["classes"][name]
-            row = [model, figure(self._class_value(own)), span(own["ci"][self._metric])]
+            row = [model, figure(self._metric.class_value(own)), span(own["ci"][self._metric.name])]
             change = _changes_by_class(record).get(name)
             if change is None:
                 row += ["", "", "", ""]
             else:
                 row += [*difference_cells(change), p_text(change["p_adjusted"]), change["verdict"]]
             rows.append(row)
-        header = ["model", self._metric, "interval", "change", "interval", "Holm's p", "verdict"]
+        header = ["model", self._metric.name, "interval", "change", "interval", "Holm's p", "verdict"]
         return [Table("By model", header, rows)]
 
     def methods(self) -> list[str]:
-        return [
-            *of_detection(self.settings),
-            "Differences are paired and tested with Holm's correction; they cover the choice of evaluation images, "
-            "not that of training seeds.",
-        ]
+        return [*of_detection(self.settings), of_differences(self.settings)]
 
 
-def _changes_by_class(model: ComparedModel) -> Mapping[str, Change]:
+def _changes_by_class(model: ComparedSlice) -> Mapping[str, Change]:
     """Empty for the baseline."""
     change = model.get("versus_baseline")
     return {} if change is None else change["classes"]
-
-
-def _verdict_and_interval_disagree(change: Change) -> bool:
-    if change["ci"] is None:
-        return False
-    low, high = change["ci"]
-    includes_zero = low <= 0 <= high
-    is_unclear = change["verdict"] == "unclear"
-    return includes_zero != is_unclear

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 
 from detecteval.analysis.document import numbers_of
+from detecteval.analysis.froc import FrocRules
 from detecteval.analysis.schema import DetectionClass, EvaluateDocument, Froc, Settings
-from detecteval.data.problems import counted
+from detecteval.data.problems import counted, examples
 from detecteval.geometry.registry import geometry_named
-from detecteval.report.blocks import ABSENT, Table, figure, figures, percent, score_text, span
+from detecteval.report.blocks import ABSENT, Table, figure, percent, score_text, span
 from detecteval.report.views.facts import PrFacts
+from detecteval.report.views.threshold_tables import where_counted
 
 Classes = Mapping[str, DetectionClass]
 
@@ -44,43 +46,59 @@ def detection_pr_facts(record: DetectionClass, settings: Settings) -> PrFacts:
 
 
 def box_table(document: EvaluateDocument, classes: Classes) -> Table:
-    """With the bootstrap, AP's interval takes the place of AP75."""
-    resampled = "ci" in document
-    wanted = ["AP50"] if resampled else ["AP50", "AP75"]
-    other_aps = [key for key in wanted if document["summary"].get(key) is not None]
-
-    header = ["class", "objects", "boxes", "AP"]
-    if resampled:
-        header.append("interval")
-    header += [*other_aps, "prec.", "recall", "F1"]
-
-    rows = []
-    for name, record in classes.items():
-        row = [name, *figures(record, ["objects", "predictions", "AP"])]
-        if resampled:
-            interval = record["ci"]["AP"]
-            row.append("-".join(map(figure, interval)) if interval else ABSENT)
-        row += figures(record, other_aps)
-        row += figures(record["at_threshold"], ["precision", "recall", "f1"])
-        rows.append(row)
-    return Table("Boxes, per class", header, rows, _box_caption(document["settings"]))
-
-
-def _box_caption(settings: Settings) -> str:
-    threshold = settings["threshold"]
-    where = "each class's threshold" if threshold is None else f"confidence {score_text(threshold)}"
-    return f"Precision, recall and F1 at IoU {settings['iou'][0]:g} and {where}."
+    """To fit a terminal, AP's interval and the classes' own thresholds push out other columns."""
+    settings = document["settings"]
+    shared = document["at_threshold"]["threshold"] if "at_threshold" in document else settings["threshold"]
+    is_ranked = not settings.get("unscored")
+    has_own_thresholds = is_ranked and shared is None
+    is_resampled = "ci" in document
+    wanted = {
+        "objects": True,
+        "boxes": not (is_resampled and has_own_thresholds),
+        "AP": is_ranked,
+        "interval": is_resampled,
+        "AP50": document["summary"].get("AP50") is not None,
+        "AP75": document["summary"].get("AP75") is not None and not is_resampled and not has_own_thresholds,
+        "thresh.": has_own_thresholds,
+    }
+    header = [*(heading for heading, is_wanted in wanted.items() if is_wanted), "prec.", "recall", "F1"]
+    cells = {name: _box_cells(record) for name, record in classes.items()}
+    rows = [[name, *(own[heading] for heading in header)] for name, own in cells.items()]
+    caption = f"Precision, recall and F1 count boxes, {where_counted(shared, settings)}."
+    return Table("Boxes, per class", ["class", *header], rows, caption)
 
 
-def froc_table(pooled: Froc, classes: Classes) -> Table:
-    curves = {name: record["froc"] for name, record in classes.items()}
-    if len(curves) != 1:
-        curves["(all pooled)"] = pooled
+def _box_cells(record: DetectionClass) -> dict[str, str]:
+    """By heading."""
+    boxes = record["at_threshold"]
+    interval = record.get("ci", {}).get("AP")
+    return {key: figure(value) for key, value in numbers_of(record).items()} | {
+        "boxes": figure(record["predictions"]),
+        "interval": "-".join(map(figure, interval)) if interval else ABSENT,
+        "thresh.": score_text(boxes["threshold"]),
+        "prec.": figure(boxes["precision"]),
+        "recall": figure(boxes["recall"]),
+        "F1": figure(boxes["f1"]),
+    }
+
+
+def without_objects_line(classes: Classes) -> list[str]:
+    if not classes:
+        return []
+    alarms = {name: record["at_threshold"]["fp"] or 0 for name, record in classes.items()}
+    names = examples(sorted(classes, key=lambda name: -alarms[name]))
+    raised = f", with {counted(sum(alarms.values()), 'false alarm')}" if any(alarms.values()) else ""
+    return [f"Not shown: {counted(len(classes), 'class')} without objects ({names}){raised}."]
+
+
+def froc_table(curves: Mapping[str, Froc], noun: str, settings: Settings) -> Table:
+    rules = FrocRules.of(settings)
     rows = []
     for name, froc in curves.items():
         rows += _froc_rows(name, froc)
-    header = ["class", *pooled["sensitivity_at"], "mean"]
-    return Table("FROC: share of objects found, by false alarms per image", header, rows)
+    caption = "Read linearly between thresholds." if rules.interpolation == "linear" else ""
+    title = f"FROC: share of objects found, by false alarms per {rules.per}"
+    return Table(title, [noun, *rules.names, "mean"], rows, caption)
 
 
 def _froc_rows(name: str, froc: Froc) -> list[list[str]]:
@@ -97,9 +115,10 @@ def _froc_rows(name: str, froc: Froc) -> list[list[str]]:
 def summary_paragraph(document: EvaluateDocument) -> str:
     summary = document["summary"]
     scored = sum(record["AP"] is not None for record in document["classes"].values())
-    lines = [f"Mean over {counted(scored, 'class')} with objects, {iou_text(document['settings'])}:"]
+    over = f"{counted(scored, 'class')} with objects, {iou_text(document['settings'])}"
+    lines = [f"mAP {figure(summary['AP'])}, the mean over {over}."]
     for family in ("AP", "AR"):
-        cells = [f"{key} {figure(value)}" for key, value in summary.items() if key.startswith(family)]
+        cells = [f"{key} {figure(value)}" for key, value in summary.items() if key.startswith(family) and key != "AP"]
         if cells:
             lines.append(_indented(cells))
     if "ci" in document:

@@ -1,12 +1,11 @@
-"""The tables of the error analysis, of confused classes and of slices."""
+"""The tables of the error analysis and of confused classes."""
 
 import itertools
-from collections.abc import Mapping
 
 from detecteval.analysis.class_confusion import OTHERS_LABEL, pools_classes
-from detecteval.analysis.schema import Calibration, ConfusionMatrix, ErrorAnalysis, Evaluation, WorstImage
+from detecteval.analysis.schema import Calibration, ConfusionMatrix, ErrorAnalysis, WorstImage
 from detecteval.data import limits
-from detecteval.report.blocks import Block, Table, figure, figures, span
+from detecteval.report.blocks import Block, Table, figure, figures
 
 CAUSES = {
     "classification": "right place, wrong class",
@@ -14,8 +13,9 @@ CAUSES = {
     "both": "wrong class and loose box",
     "duplicate": "second box on one object",
     "background": "box on nothing",
-    "missed": "object not seen at all",
+    "missed": "object with no box near it",
 }
+_SHOWN_AS = {"missed": "unseen"}  # elsewhere, a missed object is any that is not found at the threshold
 _MOST_ROWS = 10
 _MOST_CLASSES_IN_A_MATRIX = 6
 
@@ -41,7 +41,9 @@ def error_blocks(errors: ErrorAnalysis, calibration: Calibration | None) -> list
 def _loss_table(errors: ErrorAnalysis) -> Table:
     rows = []
     for kind, cause in CAUSES.items():
-        rows.append([kind, cause, figure(errors["counts"][kind]), figure(errors["ap_lost"][kind])])
+        rows.append([_SHOWN_AS.get(kind, kind), cause, figure(errors["counts"][kind]), figure(errors["ap_lost"][kind])])
+    if errors["AP"] is None:
+        return Table("Kinds of error", ["error", "meaning", "count"], [row[:-1] for row in rows], labels=2)
     caption = (
         f"What repairing each kind alone would add to the AP at IoU {errors['iou']:g} ({figure(errors['AP'])}). "
         "The counts include boxes under the threshold."
@@ -79,20 +81,3 @@ def _worst_images_table(images: list[WorstImage]) -> Table:
     for image in images[:_MOST_ROWS]:
         rows.append([image["image"], *figures(image, ["objects", "missed", "false_alarms"])])
     return Table("Worst images, at the threshold", ["image", "objects", "missed", "false alarms"], rows)
-
-
-def slice_table(attribute: str, parts: Mapping[str, Evaluation]) -> Table:
-    resampled = any("ci" in part for part in parts.values())
-    header = [attribute, "images", "objects", "AP"]
-    if resampled:
-        header.append("interval")
-    header += ["sens.", "spec.", "AUC"]
-
-    rows = []
-    for value, part in parts.items():
-        row = [value, *figures(part["data"], ["images", "objects"]), figure(part["summary"]["AP"])]
-        if resampled:
-            row.append(span(part["ci"]["AP"]))
-        row += figures(part["one_vs_rest"]["macro"], ["sensitivity", "specificity", "auc"])
-        rows.append(row)
-    return Table(f"By {attribute}", header, rows, "Means over the classes that each slice has, which may differ.")

@@ -1,9 +1,18 @@
 """What `evaluate` shows. What only the page or an option needs is imported late, to keep a plain run short."""
 
+from detecteval.analysis.froc import FrocRules
 from detecteval.analysis.schema import BinaryRecord, Calibration, EvaluateDocument, Froc, Message, Numbers
 from detecteval.data.problems import counted, examples
 from detecteval.report.blocks import Block, Table, figure, score_text
-from detecteval.report.records import ALL_CLASSES, FlatRow, detection_row, error_row, rows_of_slice
+from detecteval.report.records import (
+    ALL_CLASSES,
+    FlatRow,
+    detection_row,
+    error_row,
+    logged_pooled,
+    rows_of_slice,
+    rows_of_strata,
+)
 from detecteval.report.views.base import View
 from detecteval.report.views.binary_tables import FEW_CLASSES, MOST_IN_FULL, one_vs_rest_blocks
 from detecteval.report.views.detection_tables import (
@@ -13,8 +22,11 @@ from detecteval.report.views.detection_tables import (
     occurring,
     scope_line,
     summary_paragraph,
+    without_objects_line,
 )
 from detecteval.report.views.facts import Card, ClassMatrix, Estimate, LostAp, PrFacts
+from detecteval.report.views.threshold_tables import alarms_table, boxes_table, strata_table
+from detecteval.report.views.weakest import cut_line, shown_names
 
 _FEW_OBJECTS = 10
 _LEAST_LOSS_WORTH_NAMING = 0.005
@@ -24,36 +36,89 @@ class EvaluateView(View):
     title = "Detector evaluation"
     has_classes = True
     has_scored_units = True
+    merit_name = "AP"
 
     document: EvaluateDocument
 
     # Text
 
     def body(self, details: bool) -> list[Block]:
+        """The answer comes first, and then the classes."""
         document = self.document
-        classes = occurring(document["classes"])
-        records = {name: record["one_vs_rest"] for name, record in classes.items()}
-        blocks: list[Block] = [self.scope(), box_table(document, classes)]
-        blocks += one_vs_rest_blocks(records, document["one_vs_rest"], self.settings, details=details)
-        if details or len(classes) <= MOST_IN_FULL:
-            blocks.append(froc_table(document["froc"], classes))
-        idle = [name for name in self.names() if name not in classes]
-        if idle:
-            blocks.append(f"Not shown, without objects or predictions: {examples(idle)}.")
-        return [*blocks, *self._requested_blocks(), summary_paragraph(document)]
+        classes = document["classes"]
+        listed = self.listed_names() if details else [name for name in classes if classes[name]["objects"]]
+        merits = self.merits()
+        names = shown_names({name: (merits[name], classes[name]["objects"]) for name in listed}, details=details)
+        unlisted = classes.keys() - set(listed)
+        return [
+            self.scope(),
+            *self._means(),
+            *self._pooled_tables(),
+            *cut_line(len(names), len(listed), self.merit_name),
+            *self._class_tables(names, details),
+            *without_objects_line({name: record for name, record in classes.items() if name in unlisted}),
+            *self._requested_blocks(details),
+        ]
 
-    def _requested_blocks(self) -> list[Block]:
-        """Those of the error analysis and of the slices."""
-        document = self.document
-        if "errors" not in document and "slices" not in document:
+    def _means(self) -> list[Block]:
+        return [summary_paragraph(self.document)]
+
+    def _pooled_tables(self) -> list[Block]:
+        """The record of a class that stands alone says the same, and more."""
+        record = self.document.get("at_threshold")
+        names = self.listed_names()
+        if len(names) == 1:
+            record = self.document["classes"][names[0]]["at_threshold"]
+        if record is None or record["tp"] is None:
             return []
-        from detecteval.report.views.error_tables import error_blocks, slice_table
+        return [boxes_table("All boxes", record, self.settings), *self._unjudged_line()]
 
+    def _unjudged_line(self) -> list[str]:
+        names = [name for name in self.listed_names() if self.document["classes"][name]["at_threshold"]["tp"] is None]
+        if not names:
+            return []
+        return [
+            f"In those numbers, {counted(len(names), 'class')} without a threshold ({examples(names)}) can raise no "
+            "false alarm and find no object."
+        ]
+
+    def _class_tables(self, names: list[str], details: bool) -> list[Block]:
+        document = self.document
+        classes = {name: document["classes"][name] for name in names}
+        if not classes:
+            return []
+        blocks: list[Block] = [box_table(document, classes)]
+        is_in_full = details or len(classes) <= MOST_IN_FULL
+        if is_in_full and len(self.listed_names()) > 1:
+            blocks += [table for name in names for table in self.class_blocks(name)]
+        elif not is_in_full and "groups" in document["data"]:
+            blocks.append(alarms_table(classes, self.settings))
+        records = {name: record["one_vs_rest"] for name, record in classes.items()}
+        blocks += one_vs_rest_blocks(records, document["one_vs_rest"], self.settings, details=details)
+        if is_in_full or FrocRules.of(self.settings).settings():
+            blocks += self._froc_tables(names)
+        return blocks
+
+    def _froc_tables(self, names: list[str]) -> list[Block]:
+        curves = {name: self.document["classes"][name]["froc"] for name in names}
+        if len(self.listed_names()) != 1 or not names:
+            curves["(all pooled)"] = self.document["froc"]
+        return [froc_table(curves, "class", self.settings)]
+
+    def _requested_blocks(self, details: bool) -> list[Block]:
+        """Those of the strata, the error analysis and the slices."""
+        document = self.document
         blocks: list[Block] = []
+        for attribute, strata in document.get("strata", {}).items():
+            blocks.append(strata_table(attribute, strata, self.settings, details=details))
         if "errors" in document:
+            from detecteval.report.views.error_tables import error_blocks
+
             blocks += error_blocks(document["errors"], document["calibration"])
         for attribute, parts in document.get("slices", {}).items():
-            blocks.append(slice_table(attribute, parts))
+            from detecteval.report.views.slice_tables import slice_tables
+
+            blocks += slice_tables(attribute, parts, self.settings)
         return blocks
 
     def notes(self) -> list[Message]:
@@ -91,6 +156,12 @@ class EvaluateView(View):
                     rows.append({"attribute": attribute, "value": value, "class": name, **row})
         return rows
 
+    def stratum_rows(self) -> list[FlatRow]:
+        return rows_of_strata(self.document.get("strata", {}))
+
+    def pooled_numbers(self) -> FlatRow:
+        return logged_pooled(self.document)
+
     def class_matrix(self) -> ClassMatrix | None:
         if "errors" not in self.document:
             return None
@@ -104,7 +175,7 @@ class EvaluateView(View):
 
     # Figures
 
-    def pr_facts(self, name: str) -> PrFacts:
+    def pr_facts(self, name: str) -> PrFacts | None:
         return detection_pr_facts(self.document["classes"][name], self.settings)
 
     def class_aps(self) -> dict[str, Estimate]:
@@ -114,10 +185,14 @@ class EvaluateView(View):
             estimates[name] = Estimate(record["AP"], intervals.get("AP"))
         return estimates
 
-    def froc(self, name: str | None) -> Froc:
+    def froc(self, name: str | None) -> Froc | None:
         if name is None:
             return self.document["froc"]
         return self.document["classes"][name]["froc"]
+
+    def box_threshold(self, name: str | None) -> float | None:
+        part = self.document if name is None else self.document["classes"][name]
+        return part["at_threshold"]["threshold"] if "at_threshold" in part else None
 
     def lost_ap(self, name: str | None) -> LostAp | None:
         if "errors" not in self.document:
@@ -134,8 +209,13 @@ class EvaluateView(View):
         summary = self.document["summary"]
         intervals = self.document.get("ci", {})
         if len(self.settings["iou"]) == 1:
-            return [single_overlap_card(Estimate(summary["AP"], intervals.get("AP")))]
-        return cards_of(summary, intervals)
+            return [single_overlap_card(Estimate(summary["AP"], intervals.get("AP"))), *self._box_cards()]
+        return [*cards_of(summary, intervals), *self._box_cards()]
+
+    def _box_cards(self) -> list[Card]:
+        from detecteval.report.views.page_parts import box_cards
+
+        return box_cards(self.document["at_threshold"]) if "at_threshold" in self.document else []
 
     def scope(self) -> str:
         return scope_line(self.document)
@@ -150,18 +230,22 @@ class EvaluateView(View):
         record = self.document["classes"][name]
         if not record["objects"]:
             return ""
-        sentences = [f"has AP {figure(record['AP'])}.", self._at_threshold(name), self._costliest_error(name)]
+        sentences = [self._standing(name), self._at_threshold(name), self._costliest_error(name)]
         if record["objects"] < _FEW_OBJECTS:
             sentences.append("So few objects say little.")
         return " ".join(filter(None, sentences))
+
+    def _standing(self, name: str) -> str:
+        return f"has AP {figure(self.document['classes'][name]['AP'])}."
 
     def _at_threshold(self, name: str) -> str:
         record = self.document["classes"][name]
         boxes = record["at_threshold"]
         if boxes["fp"] is None:  # the class has no threshold
             return ""
+        start = "The" if boxes["threshold"] is None else f"At confidence {score_text(boxes['threshold'])}, the"
         return (
-            f"At confidence {score_text(boxes['threshold'])}, the detector finds {boxes['tp']:,} of its "
+            f"{start} detector finds {boxes['tp']:,} of its "
             f"{counted(record['objects'], 'object')} and raises {counted(boxes['fp'], 'false alarm')}."
         )
 
@@ -187,21 +271,25 @@ class EvaluateView(View):
         return table_of_classes(self, columns)
 
     def overview(self) -> list[Block]:
+        names = self.listed_names()
+        few = {name: self.document["classes"][name] for name in names if len(names) <= FEW_CLASSES}
+        blocks = [*self._summary_tables(), *self._requested_blocks(details=False), *self._froc_tables(list(few))]
+        blocks += self._pooled_tables()
+        return [*blocks, alarms_table(few, self.settings)] if len(few) > 1 else blocks
+
+    def _summary_tables(self) -> list[Block]:
         summary = self.document["summary"]
-        cells = [figure(value) for value in summary.values()]
-        classes = occurring(self.document["classes"])
-        with_own_froc = classes if len(classes) <= FEW_CLASSES else {}
-        return [
-            Table("Summary", list(summary), [cells], labels=0),
-            *self._requested_blocks(),
-            froc_table(self.document["froc"], with_own_froc),
-        ]
+        return [Table("Summary", list(summary), [list(map(figure, summary.values()))], labels=0)]
+
+    def class_blocks(self, name: str) -> list[Block]:
+        record = self.document["classes"][name]["at_threshold"]
+        return [] if record["tp"] is None else [boxes_table(f"Boxes of {name}", record, self.settings)]
 
     def methods(self) -> list[str]:
         from detecteval.report.views.methods import of_detection
 
         sentences = of_detection(self.settings)
-        if "errors" in self.document:
+        if self.lost_ap(None):
             sentences.append(
                 "Error kinds follow TIDE (Bolya et al., 2020): each loss is the AP regained by repairing that kind "
                 "alone, so losses do not add up."

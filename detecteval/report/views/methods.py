@@ -13,12 +13,41 @@ _INTERPOLATIONS = {
 }
 
 
+_CHOICE = "The intervals do not cover that choice."
+_BOX_INTERVALS = (
+    "Those of the boxes' precision and recall use Korn and Graubard's effective sample size, and those of false alarms "
+    "and counts Fay and Feuer's gamma method, both with the variance between images or groups."
+)
+
+
 def of_detection(settings: Settings) -> list[str]:
+    merging = ["Classes were merged on both sides before matching."] if settings.get("merge_classes") else []
+    if settings.get("unscored"):
+        return [*merging, _unscored_matching(settings), _units(settings), intervals(settings), _BOX_INTERVALS]
     return [
+        *merging,
         _matching(settings),
         interpolation(settings),
-        *of_scores(settings, also_resampled="AP, widened for its bias"),
+        *of_scores(settings, also_resampled="AP (widened for its bias)"),
+        _BOX_INTERVALS,
     ]
+
+
+def of_differences(settings: Settings) -> str:
+    sentence = "Differences are paired and tested with Holm's correction"
+    if "recipes" in settings:
+        return (
+            f"{sentence}. Those of recipes follow Obuchowski and Rockette, and cover both training seeds and the "
+            "choice of evaluation images."
+        )
+    return f"{sentence}; they cover the choice of evaluation images, not that of training seeds."
+
+
+def _unscored_matching(settings: Settings) -> str:
+    return (
+        "Scores were not used. In each image and class, the largest one-to-one matching of predictions to objects was "
+        f"taken, at {iou_text(settings)} under the {settings['protocol']} protocol."
+    )
 
 
 def of_scores(settings: Settings, also_resampled: str = "") -> list[str]:
@@ -46,6 +75,10 @@ def interpolation(settings: Settings) -> str:
 
 def _units(settings: Settings) -> str:
     sentence = f"Sensitivity, specificity and ROC take the {settings['unit']} as unit, scored by its top confidence"
+    if settings.get("unscored"):
+        sentence = (
+            f"Sensitivity and specificity take the {settings['unit']} as unit, which any prediction calls positive"
+        )
     if settings["localized"]:
         sentence += ", counting for positives only predictions that hit an object"
     return sentence + "."
@@ -53,7 +86,8 @@ def _units(settings: Settings) -> str:
 
 def _thresholds(settings: Settings) -> str:
     if settings["at"]:
-        return f"Thresholds were chosen on these same data ({settings['at']}), which flatters the results at them."
+        rule = settings["at"] + (", one for all classes" if settings.get("shared_threshold") else "")
+        return f"Thresholds were chosen on these same data ({rule}), which flatters the results at them. " + _CHOICE
     if settings["thresholds"]:
         return "Thresholds were taken from an earlier result."
     if settings["threshold"] is not None:
@@ -68,13 +102,16 @@ def intervals(settings: Settings) -> str:
     few = settings.get("delong_on_logit_under")
     if few:
         sentence += f", and DeLong for the AUC (on the logit scale under {few} positives or negatives)"
+    elif settings.get("auc_interval") == "score" and not settings.get("unscored"):
+        variance = "the resamples'" if settings["nested"] else "DeLong's"
+        sentence += f", and detecteval's score interval, which extends Wilson's, for the AUC (with {variance} variance)"
     return sentence + "."
 
 
 def _resampling(settings: Settings, also_resampled: str) -> str:
     uses = [also_resampled] if also_resampled else []
     if settings["nested"]:
-        uses.append("the nested units, through their effective sample size")
+        uses.append("the areas under the curves of the nested units")
     if not settings["bootstrap"] or not uses:
         return ""
     return f"Intervals for {' and for '.join(uses)} come from {resamples_text(settings)} (seed {settings['seed']})."

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from detecteval.analysis.schema import BinaryRecord, Intervals
+from detecteval.analysis.schema import AtThreshold, BinaryRecord, Intervals
 from detecteval.data.problems import counted
 from detecteval.report.blocks import Table, bracketed, figure, score_text
 from detecteval.report.records import FlatRow
@@ -32,6 +32,7 @@ _HEADINGS = {
     "threshold": "Threshold",
     "precision": "Box precision",
     "recall": "Box recall",
+    "box_f1": "Box F1",
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
     "ppv": "PPV",
@@ -53,6 +54,19 @@ def cards_of(numbers: Mapping[str, Any], intervals: Intervals) -> list[Card]:
 def single_overlap_card(mean_ap: Estimate) -> Card:
     """For a mean AP that does not average over box tightness."""
     return Card("mAP", mean_ap, "precision, averaged over recall and classes; 1 is perfect")
+
+
+def box_cards(record: AtThreshold) -> list[Card]:
+    if record["tp"] is None:
+        return []
+    intervals: Mapping[str, Any] = record.get("ci", {})
+    precision = Estimate(record["precision"], intervals.get("precision"))
+    recall = Estimate(record["recall"], intervals.get("recall"))
+    where = "" if record["threshold"] is None else f" at confidence {score_text(record['threshold'])}"
+    return [
+        Card("Box precision", precision, f"share of the boxes{where} that are right"),
+        Card("Box recall", recall, f"share of the objects that are found{where}"),
+    ]
 
 
 def table_of_classes(view: View, columns: Sequence[str]) -> Table:

@@ -32,6 +32,9 @@ class Meetings(NamedTuple):
 def meetings_of(sample: Sample) -> Meetings:
     probe, partner, iou = landings(sample)
     true = sample.objects.label[partner]
+    if sample.merged_label is not None:  # it is no mistake to land on a class that becomes the same
+        own = sample.labels[probe]
+        true = np.where((own >= 0) & (sample.merged_label[own] == sample.merged_label[true]), own, true)
     closeness = iou + _OWN_CLASS_BONUS * (sample.labels[probe] == true)
     order = np.lexsort((-closeness, probe))
     closest = order[first_of_each(probe[order])]

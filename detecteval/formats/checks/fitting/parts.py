@@ -162,6 +162,8 @@ def unpredicted_classes(sample: Sample) -> CodedWarning | None:
     objects = np.where(sample.is_chosen, sample.objects_of_class, 0)
     joins = sample.label_of_code >= 0
     predictions = np.bincount(sample.label_of_code[joins], sample.count_of_code[joins], objects.size)
+    if sample.merged_label is not None:
+        predictions = np.bincount(sample.merged_label, predictions)[sample.merged_label]
     is_silent = (objects > 0) & (predictions == 0)
     answered = (objects > 0) & ~is_silent
     if not answered.any():

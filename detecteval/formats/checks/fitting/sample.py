@@ -64,6 +64,7 @@ class Sample(NamedTuple):
     has_shapes: bool  # the predictions are matched by their shapes, whatever their boxes say
     shards: Sequence[str] = ()
     images_are_ordered: bool = True  # neighbours in the list are neighbours in the data set
+    merged_label: Indices | None = None  # per true class: what it becomes, where classes are merged
 
     @property
     def labels(self) -> Indices:
