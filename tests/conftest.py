@@ -1,8 +1,10 @@
 import json
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from browser import QUIET, Page
 
 from detecteval import kernels
 from detecteval.cli import main
@@ -67,3 +69,29 @@ def cli(capsys, tmp_path, monkeypatch):
         return Run(main([str(argument) for argument in arguments]), *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module only: while Playwright runs, its thread can start no other event loop."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if chromium is None:
+        pytest.skip("Chromium is not installed")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a report. The test then fails on any message in the console, and on any request but for a file."""
+    pages = []
+
+    def opened(path, address="overview", width=1280):
+        pages.append(Page(browser, path, address, width))
+        return pages[-1]
+
+    yield opened
+    for page in pages:
+        page.tab.close()
+        assert page.trouble == []
+        assert [url for url in page.requests if not url.startswith(("data:", "file:///"))] == []

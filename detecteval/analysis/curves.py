@@ -17,6 +17,7 @@ from detecteval.data.problems import InputError
 
 if TYPE_CHECKING:
     from detecteval.analysis.diagnosis import Diagnosis
+    from detecteval.analysis.evidence import Evidence
 
 Columns = dict[str, Array]
 NO_CURVES = "Predictions without scores have one operating point, and no curves. Their counts are in per_class."
@@ -47,6 +48,10 @@ class Curves:
         """At these thresholds, or at every score."""
         raise InputError("This table needs one model's boxes. Use evaluate.")
 
+    def places(self) -> dict[str, int]:
+        """How many images, and groups if there are any, one model's false alarms are spread over."""
+        return {}
+
     def explained(self, document: Document) -> Document:
         """The document with all the error analysis that its result allows."""
         return document
@@ -62,9 +67,16 @@ class Curves:
         """The tables that a report exports but that are too long for the JSON, by name."""
         return {}
 
-    def worst_boxes(self, document: Document, name: str, most: int) -> list[Document]:
-        """A class's false alarms and misses for a report to draw."""
-        return []
+    def evidence(self, document: Document) -> "Evidence | None":
+        """For a result that knows the outcome of each box."""
+        return None
+
+    def precision_recall_of_model(self, model: str, name: str | None) -> Columns:
+        """Of one of several models that share a figure. Here, the models are the columns of scores."""
+        return self.precision_recall(model)
+
+    def roc_of_model(self, model: str, name: str | None) -> Columns:
+        return self.roc(model)
 
     def roc(self, name: str) -> Columns:
         thresholds, fpr, sensitivity = self.sweep(name).roc_points()

@@ -23,6 +23,7 @@ from detecteval.detection.matches import Matches
 
 if TYPE_CHECKING:  # most runs need no error analysis, and so do not load it
     from detecteval.analysis.diagnosis import Diagnosis
+    from detecteval.analysis.evidence import Attributes, Evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class DetectionCurves(UnitCurves):
     units: DetectionUnits
     matched: Matched
     plan: Plan
+    attributes: "Attributes | None" = None  # those of the slices; released pickles have none
 
     @property
     def matches(self) -> Matches:
@@ -51,7 +53,7 @@ class DetectionCurves(UnitCurves):
     def froc(self, name: str | None, most_alarms: float = np.inf) -> Columns:
         """The pooled curve may end once it has `most_alarms`."""
         sweep = self._boxes(name, most_alarms)
-        rates = {f"fp_per_{place}": sweep.fp / count for place, count in self._places().items()}
+        rates = {f"fp_per_{place}": sweep.fp / count for place, count in self.places().items()}
         return {"threshold": sweep.thresholds, **rates, "sensitivity": sweep.column("sensitivity")}
 
     def confidence_table(self, name: str | None, thresholds: Floats | None = None) -> Columns:
@@ -64,7 +66,7 @@ class DetectionCurves(UnitCurves):
             "box_fp": counts.fp,
             "box_fn": counts.fn,
             **{f"box_{key}": statistic_column(statistic, counts) for key, statistic in BOX_STATISTICS.items()},
-            **{f"false_alarms_per_{place}": counts.fp / count for place, count in self._places().items()},
+            **{f"false_alarms_per_{place}": counts.fp / count for place, count in self.places().items()},
         }
 
     def _boxes(self, name: str | None, most_alarms: float = np.inf) -> Sweep:
@@ -73,7 +75,7 @@ class DetectionCurves(UnitCurves):
             return pooled_sweep(self.matches, most_alarms)
         return self.units.finest_sweep(self.units.names.index(name))
 
-    def _places(self) -> dict[str, int]:
+    def places(self) -> dict[str, int]:
         names = ["image"] if self.matches.images.groups is None else ["image", "group"]
         return {name: self.units.places(name) for name in names}
 
@@ -120,10 +122,10 @@ class DetectionCurves(UnitCurves):
         at_threshold = {key: column[rows] for key, column in outcomes.items()}
         return {"outcomes": {"row": rows, **at_threshold}, "worst-images": diagnosis.worst_images()}
 
-    def worst_boxes(self, document: Document, name: str, most: int) -> list[Document]:
+    def evidence(self, document: Document) -> "Evidence | None":
         if not self.matched.can_cross:
-            return []
-        return self.diagnosis(document).worst_boxes(self.units.names.index(name), most)
+            return None
+        return self.diagnosis(document).evidence(self.units, self.attributes or {})
 
 
 def _typed(document: Document) -> EvaluateDocument:

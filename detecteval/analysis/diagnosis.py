@@ -8,8 +8,8 @@ import numpy as np
 
 from detecteval.analysis.calls import Calls, applied_thresholds
 from detecteval.analysis.class_confusion import confusion_matrix
-from detecteval.analysis.document import Document
 from detecteval.analysis.errors import KINDS, MISSED, NO_OBJECT, ap_lost, find_errors
+from detecteval.analysis.evidence import Attributes, Evidence, confusable_pairs, evidence_of_model
 from detecteval.analysis.froc import pooled_sweep
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.schema import (
@@ -114,15 +114,9 @@ class Diagnosis:
 
     def _false_alarms_on_other_classes(self) -> Iterator[tuple[int, int]]:
         """Pairs of a false alarm and a missed object of another class that it overlaps enough, closest first."""
-        overlaps = self._overlaps
-        pairs = overlaps.where(
-            self._false[overlaps.row]
-            & self._missed[overlaps.object]
-            & (overlaps.iou >= self._matches.protocol.thresholds[0])
-            & (self._label[overlaps.row] != self._matches.object_label[overlaps.object])
-        )
-        order = np.argsort(-pairs.iou, kind="stable")
-        return zip(pairs.row[order].tolist(), pairs.object[order].tolist(), strict=True)
+        pairs = confusable_pairs(self._matched, self._overlaps)
+        pairs = pairs.where(self._false[pairs.row] & self._missed[pairs.object])
+        return zip(pairs.row.tolist(), pairs.object.tolist(), strict=True)
 
     def _worst_image_records(self) -> list[WorstImage]:
         columns = [column[:_WORST_IMAGES].tolist() for column in self.worst_images().values()]
@@ -209,38 +203,9 @@ class Diagnosis:
             "iou": _at_rows(self._errors.iou, finder),
         }
 
-    # The boxes that a report draws
-
-    def worst_boxes(self, label: int, most: int) -> list[Document]:
-        """A class's most confident false alarms and largest misses, with what is needed to draw them."""
-        matches = self._matches
-        ranking = matches.ranking
-        files = matches.images.files
-        if self._matched.scene is None or files is None:
-            return []
-        truth, predictions = self._matched.scene
-
-        def example(image: int, box: Floats, what: str, error: str) -> Document:
-            return {
-                "file": files[image],
-                "image": self._titles[image],
-                "size": matches.images.sizes[image],
-                "box": box,
-                "what": what,
-                "error": error,
-            }
-
-        examples = []
-        rows = ranking.rows_of(label)
-        for row in rows.start + np.flatnonzero(self._false[rows])[:most]:
-            box = predictions.box[ranking.source[row]]
-            what = "false alarm" if matches.protocol.unscored else f"false alarm, {ranking.score[row]:.2f}"
-            examples.append(example(ranking.image[row], box, what, KINDS[self._errors.kind[row]]))
-        missed = np.flatnonzero(self._missed & (matches.object_label == label))
-        largest_first = missed[np.argsort(-truth.area[missed], kind="stable")]
-        for index in largest_first[:most]:
-            examples.append(example(matches.object_image[index], truth.box[index], "missed", ""))
-        return [shown for shown in examples if shown["file"]]
+    def evidence(self, units: DetectionUnits, attributes: Attributes) -> Evidence:
+        confusable = confusable_pairs(self._matched, self._overlaps)
+        return evidence_of_model(self._matched, self._called, self._errors, confusable, units, attributes)
 
 
 def _breakdown(ap: float, lost: Floats, counts: Integers) -> ErrorBreakdown:

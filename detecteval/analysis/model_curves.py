@@ -8,6 +8,7 @@ import numpy as np
 from detecteval.analysis.curves import NO_CURVES, Columns, Curves
 from detecteval.analysis.detection_curves import DetectionCurves
 from detecteval.analysis.document import Document
+from detecteval.analysis.evidence import Evidence
 from detecteval.binary.sweep import Sweep
 from detecteval.data.problems import InputError
 
@@ -53,8 +54,18 @@ def _roc_corners(roc: Columns) -> Columns:
 @dataclass(frozen=True, eq=False)
 class ModelCurves(Curves):
     models: Mapping[str, Corners]
-    frocs: Mapping[str, FrocCorners] | None = None  # released pickles have neither of these
+    frocs: Mapping[str, FrocCorners] | None = None  # released pickles have none of these
     changes: Columns | None = None  # the objects that each model gained and lost
+    boxes: Evidence | None = None
+
+    def evidence(self, document: Document) -> Evidence | None:
+        return self.boxes
+
+    def precision_recall_of_model(self, model: str, name: str | None) -> Columns:
+        return self.models[model][str(name)][_PRECISION_RECALL]
+
+    def roc_of_model(self, model: str, name: str | None) -> Columns:
+        return self.models[model][str(name)][_ROC]
 
     def long_tables(self, document: Document) -> dict[str, Columns]:
         return {} if self.changes is None else {"changes": self.changes}

@@ -124,6 +124,17 @@ class DetectionUnits(Units):
             return self._group_states(label)[self.cluster_of_image]
         return self._image_states(label)
 
+    def states_by_row(self) -> Signs:
+        """Of the image or group that each prediction may score. LEFT_OUT where it may score none."""
+        ranking = self._matches.ranking
+        states = np.full(len(ranking), LEFT_OUT, np.int8)
+        if self._unit != "object":
+            for label in range(len(self.names)):
+                rows = ranking.rows_of(label)
+                state = self.states_by_image(label).take(ranking.image[rows])
+                states[rows] = np.where(self._may_score(rows, state), state, LEFT_OUT)
+        return states
+
     def objects(self, label: int) -> int:
         _, of_counted = self._holding
         return of_counted[label].size
@@ -143,15 +154,18 @@ class DetectionUnits(Units):
         ranking = self._matches.ranking
         state = self._states(label)
         rows, unit = self._predictions_on_units(label)
-        state_of_row = state.take(unit)
-        eligible = state_of_row != LEFT_OUT
-        if self._localized:
-            eligible &= (state_of_row == NEGATIVE) | (self._matches.verdict[rows] == HIT)
+        eligible = self._may_score(rows, state.take(unit))
         if self._unit == "image" and not self._localized and self._lacking is None:
             best = (eligible & (ranking.rank[rows] == 0)).nonzero()[0]  # the ranking knows each image's best
         else:
             best = np.flatnonzero(eligible)[first_of_each(unit[eligible])]
         return _Scored(state, unit[best], ranking.score[rows][best])
+
+    def _may_score(self, rows: slice | Indices, state_of_row: Signs) -> Flags:
+        eligible: Flags = state_of_row != LEFT_OUT
+        if self._localized:
+            eligible &= (state_of_row == NEGATIVE) | (self._matches.verdict[rows] == HIT)
+        return eligible
 
     def _predictions_on_units(self, label: int) -> tuple[slice | Indices, Indices]:
         """The class's rows, best first, and the unit that each lies on. One row may lie on several objects."""

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from detecteval.analysis.detection_curves import DetectionCurves
+from detecteval.analysis.detection_intervals import calls_of
+from detecteval.analysis.evidence import Evidence, Predicted, calls_and_hits
 from detecteval.analysis.found_objects import changed_objects
 from detecteval.analysis.gates import gated
 from detecteval.analysis.matched import Matched
@@ -138,7 +140,7 @@ def _recipes_of(options: CompareOptions, models: Mapping[str, Any]) -> tuple[Rec
 
 
 class _Kept:
-    """Goes through one model at a time, and keeps only its numbers and the corners of its curves."""
+    """Goes through one model at a time, and keeps only its numbers, the corners of its curves, its calls and hits."""
 
     def __init__(
         self, models: Iterable[tuple[str, Matched]], plan: Plan, metric: Metric, options: CompareOptions
@@ -146,21 +148,31 @@ class _Kept:
         self.scored: dict[str, ScoredModel] = {}
         self._corners: dict[str, Corners] = {}
         self._frocs: dict[str, FrocCorners] = {}
+        self._predicted: dict[str, Predicted] = {}
         for name, matched in models:
             if not self.scored:  # all have the same images
                 self._images = matched.matches.images
-                attributes, self.warnings = slices_of(options["slices"], self._images, options["encoding"])
+                self._attributes, self.warnings = slices_of(options["slices"], self._images, options["encoding"])
             curves = DetectionCurves(matched.units(plan), matched, plan)
-            self.scored[name] = score_model(matched, curves.units, plan, metric, attributes)
+            self.scored[name] = score_model(matched, curves.units, plan, metric, self._attributes)
             self._corners[name] = corners_of(curves)
             self._frocs[name] = froc_corners_of(curves)
+            self._keep_boxes(name, matched)
             del matched, curves
+
+    def _keep_boxes(self, name: str, matched: Matched) -> None:
+        calls = calls_of(self.scored[name].evaluation, matched.matches)
+        objects, self._predicted[name] = calls_and_hits(matched, calls)
+        if len(self._predicted) == 1 or objects.box is not None:  # a model that came in shards has no boxes
+            self._objects = objects
 
     def curves(self, baseline: str) -> ModelCurves:
         objects = {name: model.objects for name, model in self.scored.items()}
         images = list(map(self._images.title, range(len(self._images))))
         classes = list(self.scored[baseline].evaluation["classes"])
-        return ModelCurves(self._corners, self._frocs, changed_objects(objects, baseline, images, classes))
+        models = {baseline: self._predicted[baseline], **self._predicted}
+        evidence = Evidence(self._images, tuple(classes), self._objects, models, self._attributes)
+        return ModelCurves(self._corners, self._frocs, changed_objects(objects, baseline, images, classes), evidence)
 
 
 def _patterns_holding(baseline: str | None, given: ModelsInput, other_inputs: list[Any]) -> list[str]:

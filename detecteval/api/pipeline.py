@@ -69,7 +69,7 @@ def result_of(
 ) -> Result:
     attributes, warnings = slices_of(slices, matched.matches.images, encoding)
     matched = matched._replace(warnings=[*matched.warnings, *warnings])
-    curves = DetectionCurves(matched.units(plan), matched, plan)
+    curves = DetectionCurves(matched.units(plan), matched, plan, attributes)
     document = describe_evaluation(matched, curves.units, plan)
     if attributes:
         from detecteval.analysis.results.slices import with_slices

@@ -396,6 +396,38 @@ class Plotting(ResultBase):
 
         return _shown(differences(self._view()), ax)
 
+    def plot_image(self, image: str | int, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw one image with its objects and predictions, by their outcome at the threshold.
+
+        Parameters
+        ----------
+        image : str or int
+            Its name, as in `worst_images` and `label_suspects`, or its id. Without its file, the boxes alone are drawn.
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default, those of a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        InputError
+            If the image is unknown, or the result does not hold one model's boxes.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> truth = {"image": ["a.jpg"], "class": ["can"], "bbox": [[5, 5, 20, 20]]}
+        >>> result = detecteval.evaluate(truth, truth | {"score": [0.9]})
+        >>> result.plot_image("a.jpg").figure.savefig("a.png")
+        """
+        from detecteval.report.plots.image import image_with_outcomes
+
+        is_scored = not self._view().settings.get("unscored")
+        return _shown(image_with_outcomes(self._curves.evidence(self._document), image, is_scored=is_scored), ax)
+
     def _overlay(self, name: str | int | None) -> "Overlay | None":
         """The models that share the figure which the caller means, if there are several."""
         view = self._view()

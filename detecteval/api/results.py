@@ -20,9 +20,7 @@ from detecteval.api.plotting import Plotting
 from detecteval.api.result_base import view_of
 from detecteval.data.frozen import FrozenDict
 from detecteval.data.problems import InputWarning, printable
-from detecteval.options.values import choice
-
-_FIGURE_FORMATS = ("svg", "png", "pdf")
+from detecteval.options.report import ReportImages, ReportStyle, report_style
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -219,7 +217,14 @@ class Result(Frames, CurveFrames, Plotting):
         """
         return dataclasses.replace(self, _document=self._curves.explained(self._document))
 
-    def report(self, folder: "str | os.PathLike[str]", *, figures: str | Iterable[str] = "svg") -> Path:
+    def report(
+        self,
+        folder: "str | os.PathLike[str]",
+        *,
+        figures: str | Iterable[str] = "svg",
+        report_images: ReportImages = "embed",
+        title: str | None = None,
+    ) -> Path:
         """Write a page that opens offline, with every figure and table as a file beside it.
 
         Parameters
@@ -227,7 +232,13 @@ class Result(Frames, CurveFrames, Plotting):
         folder : str or os.PathLike
             Where to write. An earlier report in it is replaced, and no other file is touched.
         figures : str or iterable of str
-            The figures' formats, of "svg", "png" and "pdf": as a list, or with commas between. SVG is always written.
+            The figures' formats, of "svg", "png" and "pdf": as a list, or with commas between. SVG is always written,
+            unless this is "none", which writes no figures. The page draws its own either way.
+        report_images : {"embed", "link", "none"}
+            Embed reduced copies of the worst images, in a page of up to 18 MB, and link the rest; only link; or draw
+            the boxes alone, for images that must not travel.
+        title : str, optional
+            The page's title.
 
         Returns
         -------
@@ -246,14 +257,13 @@ class Result(Frames, CurveFrames, Plotting):
         >>> detecteval.counts(tp=45, fp=10, fn=5, tn=40).report("report").as_posix()
         'report/index.html'
         """
-        return self._report(Path(folder), figures)
+        return self._report(Path(folder), report_style(figures, report_images, title))
 
-    def _report(self, folder: Path, figures: str | Iterable[str], outputs: Iterable[Path] = ()) -> Path:
+    def _report(self, folder: Path, style: ReportStyle, outputs: Iterable[Path] = ()) -> Path:
         from detecteval.report.page import write_report
 
-        formats = figure_formats(figures)
         view = view_of(self._curves.for_report(self._document))
-        return write_report(view, self._curves, folder, formats, self._read, outputs)
+        return write_report(view, self._curves, folder, style, self._read, outputs)
 
     def __str__(self) -> str:
         from detecteval.report.blocks import warning_lines
@@ -287,8 +297,3 @@ def _level_of_caller() -> int:
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         level, frame = level + 1, frame.f_back
     return level
-
-
-def figure_formats(given: str | Iterable[str]) -> list[str]:
-    names = given.split(",") if isinstance(given, str) else given
-    return [choice("figures", name, _FIGURE_FORMATS) for name in names]

@@ -19,7 +19,23 @@ class OutputOptions(TypedDict, total=False):
     ]
     figures: Annotated[
         str | None,
-        Option(None, values.text, "Write the report's figures also as png, pdf or both.", "A,B"),
+        Option(
+            None, values.text, "Write the report's figures also as png, pdf or both; none writes no figures.", "A,B"
+        ),
+    ]
+    report_images: Annotated[
+        str | None,
+        Option(
+            None,
+            values.text,
+            "The images in the report: embed reduced copies up to 18 MB and link the rest (the default), only link, or "
+            "none, for images that must not travel.",
+            "embed|link|none",
+        ),
+    ]
+    title: Annotated[
+        str | None,
+        Option(None, values.text, "The title of the report's page.", "TEXT"),
     ]
     markdown: Annotated[
         str | None,

@@ -6,11 +6,12 @@ from typing import Any
 import detecteval
 from detecteval.analysis.document import Document
 from detecteval.analysis.requirements import Requirement
-from detecteval.api.results import Result, figure_formats
+from detecteval.api.results import Result
 from detecteval.cli import console
 from detecteval.cli.places import STANDARD_OUTPUT, checked_places, expand_patterns, refuse_files_read
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
+from detecteval.options.report import ReportStyle, report_style
 from detecteval.report.blocks import warning_lines
 from detecteval.report.writers.files import json_bytes, real_place, write_whole
 
@@ -22,7 +23,7 @@ def run(options: dict[str, Any]) -> bool:
     requirements = options.pop("require", [])
     for expression in requirements:
         Requirement.parse(expression)
-    report, figures = _take_report_options(options)
+    report, style = _take_report_options(options)
     expand_patterns(options)
     if len(options.get("predictions", ())) == 1 and options["command"] != "compare":
         options["predictions"] = options["predictions"][0]  # it may be a folder, which a list of parts cannot hold
@@ -36,7 +37,7 @@ def run(options: dict[str, Any]) -> bool:
             result = result.require(*requirements)
         else:
             result = result.with_errors().require(*requirements)
-            page = result._report(Path(report), figures, _beside_report(places, Path(report)))
+            page = result._report(Path(report), style, _beside_report(places, Path(report)))
 
     _write_files(result._document, places, details)
     _print(result._document, outputs, details, page)
@@ -54,14 +55,19 @@ def call(options: dict[str, Any]) -> Result:
     return result
 
 
-def _take_report_options(options: dict[str, Any]) -> tuple[str | None, list[str]]:
-    """The report's folder, and the formats of its figures."""
+def _take_report_options(options: dict[str, Any]) -> tuple[str | None, ReportStyle]:
+    """The report's folder, and what goes into it."""
     folder = options.pop("report", None)
-    if folder is None and "figures" in options:
-        raise InputError(f"{spell('figures')} is for the report. Give {spell('report', placeholder='DIR')} too.")
+    given = {name: options.pop(name) for name in ReportStyle._fields if name in options}
+    if folder is None and given:
+        option = spell(next(iter(given)))
+        raise InputError(f"{option} is for the report. Give {spell('report', placeholder='DIR')} too.")
     if folder is not None and options["command"] == "evaluate":
         options["errors"] = True
-    return folder, figure_formats(options.pop("figures", "svg"))
+    style = report_style(**given)
+    if "report_images" in given and options["command"] not in ("evaluate", "compare"):
+        raise InputError(f"{spell('report_images')} is for the reports of evaluate and compare. Leave it out.")
+    return folder, style
 
 
 def _beside_report(places: dict[str, Path], folder: Path) -> list[Path]:

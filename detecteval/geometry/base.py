@@ -125,8 +125,12 @@ class Geometry:
 
     def outline(self, side: Truth | Predictions, row: int) -> Floats:
         """Lines to draw, as [line, end, x y]; a point is a line of no length. The default is the row's box."""
-        left, top, width, height = side.box[row]
-        right = left + width
-        bottom = top + height
-        corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
-        return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
+        return box_outline(side.box[row])
+
+
+def box_outline(box: Floats) -> Floats:
+    left, top, width, height = box
+    right = left + width
+    bottom = top + height
+    corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+    return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)

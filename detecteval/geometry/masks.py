@@ -61,9 +61,11 @@ class MaskGeometry(Geometry):
         height, width = masks.size[row].tolist()
         begin, end = masks.span[row]
         pixels = pixels_of(RunLengths(height, width, masks.codes[begin:end].tobytes()))
-        upright = _edges(pixels, axis=1, step=(0, 1))
-        level = _edges(pixels, axis=0, step=(1, 0))
-        return np.concatenate([upright, level])
+        left, top, across, down = masks.box[row].astype(int).tolist()
+        pixels = pixels[top : top + down, left : left + across]
+        upright = _level_edges(pixels.T)[..., ::-1]
+        lines: Floats = np.concatenate([upright, _level_edges(pixels)]) + np.array([left, top])
+        return lines
 
 
 def _as_masks(shapes: Shapes | None) -> Masks:
@@ -86,8 +88,8 @@ def _may_meet(true_masks: Masks, masks: Masks, objects: Indices, predicted: Indi
     return np.asarray((most_shared > 0) & (most_shared >= needed))
 
 
-def _edges(pixels: Flags, *, axis: int, step: tuple[int, int]) -> Floats:
-    """Lines one `step` long, wherever the pixels change along `axis`."""
-    changes = np.diff(pixels, axis=axis, prepend=False, append=False)
-    start = np.argwhere(changes)[:, ::-1].astype(np.float64)
-    return np.stack([start, start + step], axis=1)
+def _level_edges(pixels: Flags) -> Floats:
+    """A line along each stretch in which a row of pixels differs from the one above."""
+    differs = np.diff(pixels, axis=0, prepend=False, append=False)
+    starts_and_ends = np.argwhere(np.diff(differs, axis=1, prepend=False, append=False))
+    return starts_and_ends[:, ::-1].reshape(-1, 2, 2).astype(np.float64)

@@ -19,6 +19,8 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
     caption: str = ""
     labels: int = 1
+    leads: Sequence[Mapping[str, str]] = ()  # for each row: the page's filter of the images behind it, if any
+    is_live: bool = False  # the page counts the same itself, at any threshold
 
 
 Block = Table | str

@@ -137,7 +137,7 @@ def test_the_outline_of_a_mask_follows_its_pixels_along_the_edge_of_the_image():
     pixels = np.zeros((4, 5), bool)
     pixels[0, 3:] = True
     upright = [[(3, 0), (3, 1)], [(5, 0), (5, 1)]]
-    level = [[(x, y), (x + 1, y)] for x in (3, 4) for y in (0, 1)]
+    level = [[(3, y), (5, y)] for y in (0, 1)]
     assert lines_of("segm", pixels) == sorted(upright + level)
 
 

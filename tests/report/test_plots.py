@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 import detecteval
 from detecteval.api.plotting import Plotting
 from detecteval.report.plots import class_drawings, overall_drawings, render
-from detecteval.report.plots.thinning import thinned
+from detecteval.report.thinning import thinned
 
 EXAMPLES = Path(detecteval.__file__).parent / "examples"
 

@@ -8,7 +8,6 @@ import pytest
 from writers import DataSet, coco_document
 
 import detecteval
-from detecteval.report.blocks import figure
 
 HOSTILE = ["=1+1", "</script><img src=x onerror=alert(1)>", "../$\\frac{%_", "고양이"]
 
@@ -35,53 +34,56 @@ def test_names_stay_text(hostile):
     assert "04-고양이-pr.svg" in os.listdir(folder / "figures")  # noqa: PTH208
 
 
-def test_the_page_has_intervals_and_thumbnails(hostile):
+def test_the_overview_can_be_read_without_the_script(hostile):
     page = hostile[1].read_text("utf-8")
-    assert (
-        page.index("95% interval")
-        < page.index("Weakest classes")
-        < page.index("data:image/jpeg")
-        < page.index("<h2>Methods")
-    )
+    assert page.index("95% interval") < page.index("Weakest classes") < page.index("<h2>Methods")
 
 
-def test_the_page_in_a_browser(hostile):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if chromium is None:
-        pytest.skip("Chromium is not installed")
-    inputs, path = hostile
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
-        page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
-        trouble, requests = [], []
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
+def test_names_stay_text_in_every_view_and_address(hostile, open_page):
+    page = open_page(hostile[1])
+    for name in HOSTILE:
+        page.go("overview")
+        page.follow(page.find("#class-table").get_by_role("link", name=name))
+        assert page.text("article h2") == name
+        page.follow(page.find("a:has([data-key=box_tp])"))
+        assert page.find("#filter-class option:checked").text_content() == name
+        page.follow(page.find(".card").first)
+        assert name in page.text(".mark-list")
+        page.slide(30)
+    assert json.loads(page.download("Download thresholds").read_text("utf-8")) == dict.fromkeys(HOSTILE, 0.3)
 
-        def names():
-            return page.locator("#class-table tbody tr:visible td:first-child").all_text_contents()
 
-        by_ap = detecteval.evaluate(*inputs).per_class.AP.sort_values().index.tolist()
-        for expected in (by_ap, by_ap[::-1]):
-            page.locator("#class-table button").get_by_text("AP", exact=True).click()
-            assert names() == expected
-        page.fill("#search", "고양")
-        assert (names(), page.locator("section:visible").count()) == (["고양이"], 1)
+def test_the_title_is_the_users_own_and_stays_text(cli, open_page):
+    cli("counts", "--tp", 1, "--fp", 2, "--fn", 3, "--tn", 4, "--report", "out", "--title", HOSTILE[1])
+    page = open_page(Path("out/index.html"))
+    assert (page.text("h1"), page.tab.title()) == (HOSTILE[1], HOSTILE[1])
 
-        for stop in (0, 30, 57, 100):
-            page.locator("section:visible input").fill(str(stop))
-            shown = page.locator("section:visible [data-key]").evaluate_all(
-                "cells => cells.map(c => [c.dataset.key, c.textContent])"
-            )
-            record = detecteval.evaluate(*inputs, threshold=stop / 100).to_dict()["classes"]["고양이"]
-            expected = record["one_vs_rest"] | {f"box_{key}": value for key, value in record["at_threshold"].items()}
-            infinite = [key for key, reason in expected["undefined"].items() if reason == "infinite"]
-            texts = {key: "infinite" if key in infinite else figure(expected[key]) for key, _ in shown}
-            assert dict(shown) == texts | {"threshold": repr(stop / 100)}
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    assert trouble == []
-    assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+
+@pytest.mark.parametrize(
+    ("flags", "named"),
+    [
+        ("--title T", "--report DIR"),
+        ("--report-images link", "--report DIR"),
+        ("--report out --report-images link", "evaluate and compare"),
+        ("--report out --report-images all", "embed, link, none"),
+        ("--report out --figures none,png", "none alone"),
+    ],
+)
+def test_options_of_the_report_are_refused_where_they_mean_nothing(cli, flags, named):
+    run = cli("counts", "--tp", 1, "--fp", 2, "--fn", 3, "--tn", 4, *flags.split())
+    assert run.status == 2
+    assert named in " ".join(run.err.split())
+
+
+def test_without_figures_the_other_files_stay(waste, tmp_path):
+    result = detecteval.evaluate(*waste, bootstrap=20)
+
+    def files(**options):
+        folder = result.report(tmp_path, **options).parent
+        return {path.relative_to(folder).as_posix() for path in folder.rglob("*.*")}
+
+    with_figures = files()
+    assert files(figures="none") == {name for name in with_figures if not name.startswith("figures/")} != with_figures
 
 
 @pytest.mark.parametrize(

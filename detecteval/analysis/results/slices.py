@@ -1,18 +1,17 @@
 """Results for each value of the images' attributes."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from detecteval.analysis.document import Document, signature
+from detecteval.analysis.evidence import Attributes
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.results.evaluation import describe_detector, numbers_only
 from detecteval.analysis.schema import Evaluation
-
-Attributes = Mapping[str, Sequence[str]]  # each image's value, by attribute
 
 
 def with_slices(document: Document, matched: Matched, plan: Plan, attributes: Attributes) -> Document:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from detecteval.analysis.curves import Curves
 from detecteval.data.arrays import defined
 from detecteval.report.blocks import Block, Table, figure, score_text
-from detecteval.report.page.slider import STOPS, stops_of
+from detecteval.report.page.stops import STOPS, stops_of, with_chosen
 from detecteval.report.records import ALL_CLASSES, FlatRow
 from detecteval.report.views.base import View
 
@@ -34,14 +34,14 @@ def confidence_tables(view: View, curves: Curves) -> list[Block]:
         [score_text(row["threshold"]), *(figure(_defined(row[key])) for key in _HEADINGS)]
         for row in _rows(view, curves, None, _ROWS_ON_THE_PAGE)
     ]
-    return [Table("All boxes, by confidence", ["confidence", *_HEADINGS.values()], rows)] if rows else []
+    return [Table("All boxes, by confidence", ["confidence", *_HEADINGS.values()], rows, is_live=True)] if rows else []
 
 
 def _rows(view: View, curves: Curves, name: str | None, count: int) -> list[FlatRow]:
     sweep = curves.box_sweep(name)
     if sweep is None:
         return []
-    columns = curves.confidence_table(name, stops_of(sweep, view.box_threshold(name), count))
+    columns = curves.confidence_table(name, with_chosen(stops_of(sweep, count), view.box_threshold(name)))
     values = zip(*(column.tolist() for column in columns.values()), strict=True)
     return [dict(zip(columns, row, strict=True)) for row in values]
 

@@ -19,7 +19,7 @@ from detecteval.report.plots.style import (
     share_scale,
     titled,
 )
-from detecteval.report.plots.thinning import staircase
+from detecteval.report.thinning import staircase
 from detecteval.report.views.base import View
 
 _LABELS = {"precision": "Precision", "recall": "Recall", "f1": "F1"}

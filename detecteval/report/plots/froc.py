@@ -26,7 +26,7 @@ from detecteval.report.plots.style import (
     share_scale,
     titled,
 )
-from detecteval.report.plots.thinning import staircase, thinned
+from detecteval.report.thinning import staircase, thinned
 from detecteval.report.views.base import View
 
 _MOST_TICKS = 5

@@ -5,16 +5,15 @@ from collections.abc import Collection
 
 from matplotlib.axes import Axes
 
-from detecteval.analysis.curves import Columns, Curves
-from detecteval.analysis.model_curves import ModelCurves
+from detecteval.analysis.curves import Curves
 from detecteval.report.blocks import figure
 from detecteval.report.plots.drawing import Drawing, Layout
 from detecteval.report.plots.lettering import NAME_WIDTH, shortened, width_of
 from detecteval.report.plots.needs import require_both_labels, require_objects
-from detecteval.report.plots.precision_recall import chance_level, steps_of
+from detecteval.report.plots.precision_recall import chance_level
 from detecteval.report.plots.roc import chance_diagonal, frame_roc, target_region
 from detecteval.report.plots.style import LEGEND_POINTS, SERIES, Legend, frame_shares, heading, legend_below, line
-from detecteval.report.plots.thinning import thinned
+from detecteval.report.thinning import steps_of, thinned
 from detecteval.report.views.base import View
 from detecteval.report.views.facts import Overlay
 
@@ -34,7 +33,7 @@ def overlaid_pr(curves: Curves, overlay: Overlay) -> Drawing:
     def paint(ax: Axes) -> None:
         legend: Legend = []
         for model, look in zip(shown, SERIES, strict=False):
-            columns = _pr_columns(curves, model, name)
+            columns = curves.precision_recall_of_model(model, name)
             steps = steps_of(columns, "envelope" if shared.is_interpolated else "precision")
             label = _label(model, shared.ap_name, overlay.models[model].pr.ap, shown)
             legend.append((label, line(ax, *steps, **look)))
@@ -56,7 +55,7 @@ def overlaid_roc(view: View, curves: Curves, overlay: Overlay) -> Drawing:
     def paint(ax: Axes) -> None:
         legend: Legend = []
         for model, look in zip(shown, SERIES, strict=False):
-            columns = _roc_columns(curves, model, name)
+            columns = curves.roc_of_model(model, name)
             points = thinned(columns["fpr"], columns["sensitivity"])
             label = _label(model, "AUC", overlay.models[model].binary["auc"], shown)
             legend.append((label, line(ax, *points, **look)))
@@ -70,25 +69,7 @@ def overlaid_roc(view: View, curves: Curves, overlay: Overlay) -> Drawing:
 
 
 def _shown_models(overlay: Overlay) -> list[str]:
-    """In their own order. Of too many, the baseline and the best."""
-    others = [model for model in overlay.models if model != overlay.baseline]
-    best_first = sorted(others, key=lambda model: -(overlay.models[model].merit or 0))
-    kept = [overlay.baseline, *best_first][: len(SERIES)]
-    return [model for model in overlay.models if model in kept]
-
-
-def _pr_columns(curves: Curves, model: str, name: str | None) -> Columns:
-    if name is not None and isinstance(curves, ModelCurves):
-        pr, _ = curves.models[model][name]
-        return pr
-    return curves.precision_recall(model)
-
-
-def _roc_columns(curves: Curves, model: str, name: str | None) -> Columns:
-    if name is not None and isinstance(curves, ModelCurves):
-        _, roc = curves.models[model][name]
-        return roc
-    return curves.roc(model)
+    return overlay.leading(len(SERIES))
 
 
 def _title(subject: str, name: str | None) -> str:

@@ -9,7 +9,7 @@ from detecteval.report.blocks import figure
 from detecteval.report.plots.drawing import Drawing, NotDrawable
 from detecteval.report.plots.needs import require_objects
 from detecteval.report.plots.style import BLUE, INK, Legend, area, frame_shares, guide_line, heading, legend_below, line
-from detecteval.report.plots.thinning import staircase, thinned
+from detecteval.report.thinning import steps_of, thinned
 from detecteval.report.views.base import View
 from detecteval.report.views.facts import PrFacts
 
@@ -48,11 +48,6 @@ def _ap_area(ax: Axes, columns: Columns, facts: PrFacts) -> Legend:
     shade = area(ax, np.r_[0, x, x.max(initial=0)], np.r_[0, y, 0], color=BLUE, alpha=0.15, linewidth=0)
     label = "AP area" if facts.ap is None else f"{facts.ap_name} {figure(facts.ap)}"
     return [(label, shade)]
-
-
-def steps_of(columns: Columns, height: str) -> tuple[Array, Array]:
-    """Each height holds over the recall that its point gained."""
-    return staircase(np.r_[0, columns["recall"]], columns[height])
 
 
 def chance_level(ax: Axes, prevalence: float) -> Legend:

@@ -20,7 +20,7 @@ from detecteval.report.plots.style import (
     legend_below,
     line,
 )
-from detecteval.report.plots.thinning import thinned
+from detecteval.report.thinning import thinned
 from detecteval.report.views.base import View
 
 

@@ -32,7 +32,7 @@ from detecteval.report.plots.style import (
     share_scale,
     titled,
 )
-from detecteval.report.plots.thinning import staircase
+from detecteval.report.thinning import staircase
 from detecteval.report.views.base import View
 
 _BINS = 20

@@ -116,6 +116,9 @@ class View(ABC):
     def stratum_rows(self) -> list[FlatRow]:
         return []
 
+    def strata_attributes(self) -> list[str]:
+        return list(dict.fromkeys(row["attribute"] for row in self.stratum_rows()))
+
     def pooled_numbers(self) -> FlatRow:
         """Of all boxes at the threshold, for a logger."""
         return {}

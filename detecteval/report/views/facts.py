@@ -63,6 +63,13 @@ class Overlay(NamedTuple):
     baseline: str
     models: dict[str, OverlaidModel]
 
+    def leading(self, most: int) -> list[str]:
+        """In their own order. Of too many, the baseline and the best."""
+        others = [model for model in self.models if model != self.baseline]
+        best_first = sorted(others, key=lambda model: -(self.models[model].merit or 0))
+        kept = [self.baseline, *best_first][:most]
+        return [model for model in self.models if model in kept]
+
 
 class ClassChange(NamedTuple):
     """How one class of one model differs from the baseline's."""

@@ -1,7 +1,8 @@
 """Blocks as HTML, Markdown and LaTeX. Users' text stays text."""
 
+import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from detecteval.data.problems import printable
@@ -21,9 +22,16 @@ _LATEX_ESCAPES = str.maketrans(
 )
 
 
-def as_html(blocks: Iterable[Block]) -> str:
-    parts = (_html_table(block) if isinstance(block, Table) else _html_paragraph(block) for block in blocks)
+def as_html(blocks: Iterable[Block], *, with_links: bool = False) -> str:
+    """The links lead from a table's rows to their images, and so work only in the report's page."""
+    parts = (_html_table(block, with_links) if isinstance(block, Table) else _html_paragraph(block) for block in blocks)
     return "\n".join(map(printable, parts))
+
+
+def page_address(view: str, filters: Mapping[str, str]) -> str:
+    from urllib.parse import urlencode
+
+    return f"#{view}?{urlencode({key: printable(value) for key, value in filters.items()})}"
 
 
 def _html_paragraph(text: str) -> str:
@@ -31,20 +39,25 @@ def _html_paragraph(text: str) -> str:
     return f"<p>{lines}</p>"
 
 
-def _html_table(table: Table) -> str:
-    head = _html_row(table.header, "th", table.labels)
-    body = "".join(_html_row(cells, "td", table.labels) for cells in table.rows)
+def _html_table(table: Table, with_links: bool) -> str:
+    head = _html_row(map(escape, table.header), "th", table.labels)
+    body = ""
+    for cells, lead in itertools.zip_longest(table.rows, table.leads if with_links else ()):
+        texts = list(map(escape, cells))
+        if lead:
+            texts[0] = f'<a href="{escape(page_address("images", lead))}">{texts[0]}</a>'
+        body += _html_row(texts, "td", table.labels)
     html = f"<table><caption>{escape(table.title)}</caption><thead>{head}</thead><tbody>{body}</tbody></table>"
     if table.caption:
         html += f'<p class="caption">{escape(table.caption)}</p>'
-    return html
+    return f'<div class="table">{html}</div>'
 
 
-def _html_row(cells: Sequence[str], tag: str, labels: int) -> str:
+def _html_row(escaped_cells: Iterable[str], tag: str, labels: int) -> str:
     html = ""
-    for column, cell in enumerate(cells):
+    for column, cell in enumerate(escaped_cells):
         side = "left" if column < labels else "right"
-        html += f'<{tag} style="text-align:{side}">{escape(cell)}</{tag}>'
+        html += f'<{tag} style="text-align:{side}">{cell}</{tag}>'
     return f"<tr>{html}</tr>"
 
 

@@ -1,0 +1,146 @@
+"""Every object and prediction with its outcome: what the pictures behind the numbers are drawn from."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from detecteval.analysis.calls import Calls
+from detecteval.analysis.errors import MISSED, NO_ERROR, NO_OBJECT, Errors
+from detecteval.analysis.matched import Matched
+from detecteval.analysis.units import LEFT_OUT, DetectionUnits
+from detecteval.data.arrays import Array, Bytes, Flags, Floats, Indices, Signs, stable_order
+from detecteval.data.columns import Images, Predictions, Truth
+from detecteval.detection.similarity import Overlaps
+from detecteval.geometry.registry import geometry_named
+from detecteval.kernels.loops import FALSE, HIT
+
+Attributes = Mapping[str, Sequence[str]]  # each image's value, by attribute
+
+
+class TrueObjects(NamedTuple):
+    image: Indices
+    label: Indices
+    counted: Flags
+    unseen: Flags  # no prediction finds it, or would with its class or its place repaired
+    box: Floats | None  # where the boxes were kept
+    strata: Array | None  # as in `Truth`
+
+
+class Predicted(NamedTuple):
+    """One model's predictions, by class and falling score."""
+
+    image: Indices
+    label: Indices
+    score: Floats
+    called: Flags  # at or above the result's threshold
+    verdict: Bytes
+    kind: Signs  # of error
+    target: Indices  # the object that it hit or was aiming at, or NO_OBJECT
+    iou: Floats  # with that object
+    unit_state: Signs  # of the image or group that it makes positive once it is called, or LEFT_OUT
+    source: Indices  # its row in `boxes`
+    boxes: Floats | None
+
+    def take(self, rows: Array) -> "Predicted":
+        """With boxes of its own, so that the others can be let go."""
+        columns = {name: getattr(self, name)[rows] for name in self._fields if name != "boxes"}
+        source = columns.pop("source")
+        boxes = None if self.boxes is None else self.boxes[source]
+        return Predicted(**columns, source=np.arange(source.size, dtype=np.int32), boxes=boxes)
+
+
+class Shaped(NamedTuple):
+    """Both sides, where their rows are more than boxes."""
+
+    geometry: str
+    truth: Truth
+    predictions: Predictions
+
+    def of_object(self, index: int) -> Floats:
+        return geometry_named(self.geometry).outline(self.truth, index)
+
+    def of_prediction(self, source: int) -> Floats:
+        return geometry_named(self.geometry).outline(self.predictions, source)
+
+
+class Evidence(NamedTuple):
+    images: Images
+    classes: tuple[str, ...]
+    objects: TrueObjects
+    models: Mapping[str, Predicted]  # of a comparison, the baseline is the first
+    attributes: Attributes
+    confusable: Overlaps | None = None  # false predictions on objects of other classes, the closest first
+    shaped: Shaped | None = None
+
+    def found_by(self, model: str) -> Flags:
+        """The objects that it finds at the result's thresholds."""
+        predicted = self.models[model]
+        found = np.zeros(self.objects.label.size, bool)
+        found[predicted.target[predicted.called & (predicted.verdict == HIT)]] = True
+        return found
+
+
+def confusable_pairs(matched: Matched, overlaps: Overlaps) -> Overlaps:
+    """False predictions and the objects of other classes that they overlap enough, the closest first."""
+    matches = matched.matches
+    pairs = overlaps.where((overlaps.iou >= matches.protocol.thresholds[0]) & (matches.verdict[overlaps.row] == FALSE))
+    of_another_class = matches.ranking.label[pairs.row] != matches.object_label[pairs.object]
+    pairs = pairs.where(of_another_class & matches.counted()[pairs.object])
+    order = np.argsort(-pairs.iou, kind="stable")
+    return Overlaps(pairs.row[order], pairs.object[order], pairs.iou[order])
+
+
+def evidence_of_model(
+    matched: Matched, called: Flags, errors: Errors, confusable: Overlaps, units: DetectionUnits, attributes: Attributes
+) -> Evidence:
+    matches = matched.matches
+    objects = _objects(matched, unseen=errors.object_kind == MISSED)
+    predicted = _predicted(matched, called, errors.target)._replace(
+        kind=errors.kind, iou=errors.iou, unit_state=units.states_by_row()
+    )
+    shaped = None
+    if matched.scene is not None and not geometry_named(matches.protocol.geometry).is_plain_box:
+        shaped = Shaped(matches.protocol.geometry, *matched.scene)
+    return Evidence(matches.images, matches.classes, objects, {"": predicted}, attributes, confusable, shaped)
+
+
+def calls_and_hits(matched: Matched, calls: Calls) -> tuple[TrueObjects, Predicted]:
+    """What a comparison keeps of a model. The objects are in the order that every model shares."""
+    matches = matched.matches
+    order = stable_order(matches.object_image)
+    place = np.append(np.argsort(order), NO_OBJECT).astype(np.int32)  # NO_OBJECT, being -1, stays
+    target = np.full(len(matches.ranking), NO_OBJECT, np.int32)
+    target[matches.paired] = place[matches.partner]
+    kept = np.flatnonzero(calls.called | (matches.verdict == HIT))
+
+    objects = _objects(matched, unseen=np.zeros(order.size, bool))
+    ordered = TrueObjects._make(None if column is None else column[order] for column in objects)
+    return ordered, _predicted(matched, calls.called, target).take(kept)
+
+
+def _objects(matched: Matched, unseen: Flags) -> TrueObjects:
+    matches = matched.matches
+    box = None if matched.scene is None else matched.scene[0].box
+    return TrueObjects(
+        matches.object_image, matches.object_label, matches.counted(), unseen, box, matches.object_strata
+    )
+
+
+def _predicted(matched: Matched, called: Flags, target: Indices) -> Predicted:
+    """Without what only the error analysis knows."""
+    ranking = matched.matches.ranking
+    rows = len(ranking)
+    return Predicted(
+        image=ranking.image,
+        label=ranking.label,
+        score=ranking.score,
+        called=called,
+        verdict=matched.matches.verdict,
+        kind=np.broadcast_to(np.int8(NO_ERROR), rows),
+        target=target,
+        iou=np.broadcast_to(np.nan, rows),
+        unit_state=np.broadcast_to(np.int8(LEFT_OUT), rows),
+        source=ranking.source,
+        boxes=None if matched.scene is None else matched.scene[1].box,
+    )

@@ -1,0 +1,72 @@
+"""What the page says of itself: which images and predictions it holds, and which it leaves out."""
+
+from detecteval.data.problems import counted, examples
+from detecteval.data.spelling import spell
+from detecteval.report.blocks import score_text
+from detecteval.report.page.data import MOST_CLASSES_IN_FULL, PageData
+from detecteval.report.page.image_sources import PAGE_BYTES, Embedded
+from detecteval.report.views.base import View
+
+
+def contents_sentences(view: View, data: PageData, copies: list[Embedded], image_mode: str) -> list[str]:
+    sentences = []
+    others = len(view.listed_names()) - MOST_CLASSES_IN_FULL
+    if others > 0:
+        sentences.append(
+            f"The {MOST_CLASSES_IN_FULL:,} weakest classes have their curves here. The other {others:,} are left to "
+            "the table of classes, and to tables/classes.csv and tables/statistics.csv."
+        )
+    if data.evidence:
+        sentences += [*_of_boxes(view, data), *_of_files(data, copies, image_mode)]
+    elif data.content["places"]:
+        sentences.append(f"The boxes were not kept, so no image is shown. Pass {spell('errors', True)} for that.")
+    return sentences
+
+
+def _of_boxes(view: View, data: PageData) -> list[str]:
+    assert data.evidence is not None
+    assert data.sample is not None
+    kept, images = data.sample.images.size, len(data.evidence.images)
+    sentences = []
+    if view.standings():
+        sentences.append(f"It holds {kept:,} of {counted(images, 'image')}, in which an object was gained or lost.")
+        absent = [name for name in data.evidence.models if name not in data.sample.rows]
+        if absent:
+            sentences.append(f"The changes of {examples(absent)} did not fit; tables/changes.csv has them.")
+    elif kept < images:
+        sentences.append(f"The boxes of the worst {kept:,} of {images:,} images fit; the counts cover all.")
+    if data.sample.floor is not None:
+        which = "some false alarms"
+        if not view.settings.get("unscored"):
+            which = f"most false alarms that score {score_text(data.sample.floor)} or less"
+        sentences.append(f"The pictures lack {which}; the counts include them.")
+    if any(model.boxes is None for model in data.evidence.models.values()):
+        sentences.append(
+            "Predictions that came in batches or shards, or were matched elsewhere, have no boxes to draw."
+        )
+    outlined = data.content["scene"]["outlined"]
+    if outlined is not None and outlined < kept:
+        sentences.append(f"The worst {counted(outlined, 'image')} have their shapes, and the others their boxes.")
+    return sentences
+
+
+def _of_files(data: PageData, copies: list[Embedded], image_mode: str) -> list[str]:
+    if image_mode == "none":
+        return ["The image files were left out on request, so the boxes are drawn alone."]
+    if not any(data.files):
+        return ["No image files were given, so the boxes are drawn alone. The option images names their folder."]
+    embedded = {copy.image for copy in copies}
+    links = data.content["scene"]["images"]["link"]
+    linked = sum(1 for image, link in enumerate(links) if link and image not in embedded)
+    neither = len(links) - len(embedded) - linked
+    sentences = []
+    if embedded:
+        limit = f", the worst first, to stay under {PAGE_BYTES / 1e6:g} MB" if linked + neither else ""
+        sentences.append(
+            f"Reduced copies of {len(embedded):,} of {counted(len(links), 'image')} are in this file{limit}."
+        )
+    if linked:
+        sentences.append(f"It links to the files of {counted(linked, 'image')}, which show only where those files are.")
+    if neither:
+        sentences.append(f"For {counted(neither, 'image')} with no file that can be shown, the boxes are drawn alone.")
+    return sentences

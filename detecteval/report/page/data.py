@@ -1,0 +1,125 @@
+"""All that the page's script draws from: `Data` in `script/types.d.ts`."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from detecteval.analysis.curves import Curves
+from detecteval.analysis.errors import KINDS, MISSED
+from detecteval.analysis.evidence import Evidence
+from detecteval.data.problems import printable
+from detecteval.geometry.registry import geometry_named
+from detecteval.report.blocks import Block
+from detecteval.report.page.charts import class_charts, overall_charts
+from detecteval.report.page.dials import UNIT_STATISTICS, Dial, class_dials, pooled_dial, with_kinds_of_error
+from detecteval.report.page.image_sources import links_to
+from detecteval.report.page.sample import Sample, sample_of_changes, sample_of_model
+from detecteval.report.page.scene import Part, Scene
+from detecteval.report.page.suspects import Review, review_of
+from detecteval.report.views.base import View
+from detecteval.report.views.binary_tables import LABELS, circumstances, statistics_table
+from detecteval.report.views.error_tables import CAUSES
+from detecteval.report.writers.markup import as_html
+
+MOST_CLASSES_IN_FULL = 2_000
+_NO_ROWS = np.empty(0, int)
+
+
+class PageData(NamedTuple):
+    content: Part
+    evidence: Evidence | None
+    sample: Sample | None
+    files: list[str | None]  # of the page's images, as far as they may be shown
+
+
+def page_data(view: View, curves: Curves, folder: Path, *, shows_files: bool) -> PageData:
+    weakest_first = view.weakest_first()
+    in_full = set(weakest_first[:MOST_CLASSES_IN_FULL])
+    pooled = pooled_dial(view, curves)
+    dials = class_dials(view, curves, pooled, in_full)
+    evidence = curves.evidence(dict(view.document))
+    if evidence and pooled:
+        dials = with_kinds_of_error(dials, evidence)
+    label_of = {name: label for label, name in enumerate(view.names())}
+    content: Part = {
+        **_words(view),
+        "places": curves.places(),
+        "classes": _classes(view, curves, dials, in_full),
+        "weakestFirst": np.array([label_of[name] for name in weakest_first], int),
+        "pooled": pooled._asdict() if pooled else None,
+        "charts": overall_charts(view, curves),
+        "scene": None,
+        "suspects": None,
+        "key": "",
+    }
+    if evidence is None:
+        return PageData(content, None, None, [])
+
+    review = review_of(curves, evidence)
+    sample = _sample(view, evidence, review)
+    scene = Scene(evidence, sample)
+    every_file = evidence.images.files if shows_files else None
+    files = [every_file[image] if every_file else None for image in sample.images.tolist()]
+    content["scene"] = scene.columns(dials, strata=view.strata_attributes())
+    content["scene"]["images"]["link"] = links_to(files, folder)
+    content["scene"]["isWhole"] = sample.images.size == len(evidence.images)
+    content["scene"]["isComparison"] = view.standings() is not None
+    if review:
+        content["suspects"] = review.columns(scene)
+        # The browser keeps the reader's marks under this, so a report with other suspects starts afresh.
+        content["key"] = hashlib.sha256(ascii(content["suspects"]["cells"]).encode()).hexdigest()
+    return PageData(content, evidence, sample, files)
+
+
+def _sample(view: View, evidence: Evidence, review: Review | None) -> Sample:
+    if view.standings():
+        return sample_of_changes(evidence, list(evidence.models)[1:])
+    if review is None:
+        return sample_of_model(evidence, _NO_ROWS, _NO_ROWS)
+    return sample_of_model(evidence, review.images, review.rows)
+
+
+def _words(view: View) -> Part:
+    geometry = view.settings.get("iou_type")
+    return {
+        "unit": view.unit,
+        "noun": "model" if view.names_are_models else "class",
+        "similarity": geometry_named(geometry).similarity_name if geometry else "",
+        "isScored": not view.settings.get("unscored"),
+        "unitStatistics": [(key, LABELS[key]) for key in UNIT_STATISTICS],
+        "causes": [(kind, CAUSES[kind]) for kind in KINDS[:MISSED]],
+    }
+
+
+def _classes(view: View, curves: Curves, dials: Mapping[str, Dial], in_full: set[str]) -> list[Part]:
+    listed = set(view.listed_names())
+    records = view.binary_records()
+    thresholds = view.thresholds()
+    parts = []
+    for name in view.names():
+        is_in_full = name in in_full
+        tables: list[Block] = []
+        if is_in_full and name in records:
+            title = "Statistics" + circumstances(records[name], view.settings)
+            tables.append(statistics_table(records[name], title, view.settings["ci_level"]))
+        parts.append(
+            {
+                "name": printable(name),
+                "exactName": name,
+                "isListed": name in listed,
+                "storedThreshold": thresholds.get(name),
+                "sentence": printable(view.about(name)) if is_in_full else "",
+                "why": "",
+                "tables": _as_html([*view.class_blocks(name), *tables]) if is_in_full else "",
+                "charts": class_charts(view, curves, name) if is_in_full else [],
+                "dial": dials[name]._asdict() if name in dials else None,
+            }
+        )
+    return parts
+
+
+def _as_html(blocks: Sequence[Block]) -> str:
+    return as_html(blocks, with_links=True)

@@ -1,0 +1,71 @@
+"""A dial holds a class's numbers at each stop of its slider, so that the page's script only looks them up."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from detecteval.analysis.curves import Columns, Curves
+from detecteval.analysis.errors import KINDS, MISSED
+from detecteval.analysis.evidence import Evidence
+from detecteval.binary.confusion import statistic_column
+from detecteval.data.arrays import Array, Floats
+from detecteval.report.page.stops import stops_of, with_chosen
+from detecteval.report.views.base import View
+
+UNIT_STATISTICS = ("sensitivity", "specificity", "ppv", "npv", "accuracy", "f1", "lr_positive", "lr_negative")
+_BOX_COUNTS = ("threshold", "box_tp", "box_fp", "box_fn")
+
+
+class Dial(NamedTuple):
+    columns: Columns  # with `threshold`, which rises
+    chosen: float | None  # the result's threshold, which is one of the stops
+
+    def levels(self, scores: Floats) -> Array:
+        """How many of the stops each score reaches."""
+        return self.columns["threshold"].searchsorted(scores, "right")
+
+
+def pooled_dial(view: View, curves: Curves) -> Dial | None:
+    """For a detector. Its stops are those of every class too."""
+    sweep = curves.box_sweep(None)
+    if sweep is None:
+        return None
+    chosen = view.box_threshold(None)
+    return Dial(curves.confidence_table(None, with_chosen(stops_of(sweep), chosen)), chosen)
+
+
+def class_dials(view: View, curves: Curves, pooled: Dial | None, in_full: Collection[str]) -> dict[str, Dial]:
+    """Those that are not `in_full` have only what the pooled counts need."""
+    thresholds = view.thresholds()
+    dials = {}
+    for name in view.listed_names() if thresholds else ():
+        stops = pooled.columns["threshold"] if pooled else stops_of(curves.sweep(name))
+        stops = with_chosen(stops, thresholds[name])
+        columns = curves.confidence_table(name, stops) if pooled else {"threshold": stops}
+        if name in in_full:
+            columns |= _unit_columns(curves, name, stops)
+        elif pooled:
+            columns = {key: columns[key] for key in _BOX_COUNTS}
+        dials[name] = Dial(columns, thresholds[name])
+    return dials
+
+
+def _unit_columns(curves: Curves, name: str, stops: Floats) -> Columns:
+    counts = curves.sweep(name).at_each(stops)
+    return counts._asdict() | {key: statistic_column(key, counts) for key in (*UNIT_STATISTICS, "fpr")}
+
+
+def with_kinds_of_error(dials: dict[str, Dial], evidence: Evidence) -> dict[str, Dial]:
+    """With the false alarms of each kind, which the page could not count where it lacks some predictions."""
+    (predicted,) = evidence.models.values()
+    starts = predicted.label.searchsorted(np.arange(len(evidence.classes) + 1))
+    extended = {}
+    for label, name in enumerate(evidence.classes):
+        if name in dials:
+            rows = slice(starts[label], starts[label + 1])
+            scores, kinds = predicted.score[rows], predicted.kind[rows]
+            stops = dials[name].columns["threshold"]
+            counts = {KINDS[kind]: (-scores[kinds == kind]).searchsorted(-stops, "right") for kind in range(MISSED)}
+            extended[name] = dials[name]._replace(columns=dials[name].columns | counts)
+    return extended

@@ -1,0 +1,60 @@
+// Whole images as cards, each of which leads to the image in large.
+
+import { addressOf } from "page/address.js";
+import { sceneOf } from "page/data.js";
+import { fill, html } from "page/dom.js";
+import { marksOf } from "page/marks.js";
+import { picture } from "page/picture.js";
+import { whole } from "page/words.js";
+
+/** @param {Filters} filters */
+export function gallery(filters) {
+  const scene = sceneOf();
+  const element = html("div", { class: scene.isComparison ? "gallery pairs" : "gallery" });
+  /** @type {Map<number, ReturnType<typeof newCard>>} Kept while they show, so that a slider does not decode them anew. */
+  let cards = new Map();
+
+  /**
+   * @param {number} image
+   * @param {Pane[]} panes
+   */
+  function newCard(image, panes) {
+    const name = scene.images.name[image];
+    const pictures = panes.map(() => picture(image));
+    const count = html("b");
+    const sides = pictures.map((shown, side) =>
+      html(
+        "div",
+        {},
+        scene.isComparison && html("span", { class: "model" }, panes[side].judged.model.name),
+        shown.element,
+      ),
+    );
+    const card = html(
+      "a",
+      { class: "card", href: addressOf("image", { ...filters, name }) },
+      html("div", { class: "panes" }, ...sides),
+      html("div", { class: "name" }, html("span", {}, name), count),
+    );
+    return { card, pictures, count };
+  }
+
+  /** @param {Mark} mark */
+  const isWorthItsRoom = ({ look }) =>
+    look !== "uncalled" || scene.isComparison || filters.under === "1" || filters.show === "under";
+
+  /**
+   * @param {Picked} picked
+   * @param {number[]} images
+   */
+  function show({ panes, perImage }, images) {
+    cards = new Map(images.map((image) => [image, cards.get(image) ?? newCard(image, panes)]));
+    for (const [image, { pictures, count }] of cards) {
+      panes.forEach((pane, side) => pictures[side].draw(pane.judged, marksOf(pane, image).filter(isWorthItsRoom)));
+      count.textContent = whole(perImage[image]);
+    }
+    fill(element, ...[...cards.values()].map(({ card }) => card));
+  }
+
+  return { element, show };
+}

@@ -1,0 +1,178 @@
+// The data that Python packs (see page/data.py), and what the modules pass to each other.
+
+type Numbers = Int8Array | Int32Array | Float32Array | Float64Array;
+
+interface Series {
+  name: string;
+  style: "line" | "area" | "guide" | "dots";
+  x: ArrayLike<number>;
+  y: ArrayLike<number>;
+}
+
+interface Chart {
+  title: string;
+  counts: "boxes" | "units";
+  x: string;
+  y: string;
+  series: Series[];
+  marker?: [string, string];
+  rates?: [number, number];
+  /** For a chart whose x is the threshold. */
+  stops?: Numbers;
+}
+
+interface Dial {
+  columns: Record<string, Numbers>;
+  chosen: number | null;
+}
+
+/** A dial's columns at one stop. */
+type Reading = Record<string, number>;
+
+interface ClassPart {
+  /** As it is shown, and as it stands in addresses. */
+  name: string;
+  /** As the inputs have it. */
+  exactName: string;
+  isListed: boolean;
+  storedThreshold: number | null;
+  sentence: string;
+  /** HTML that Python has escaped. */
+  why: string;
+  tables: string;
+  charts: Chart[];
+  dial: Dial | null;
+}
+
+interface Coded {
+  attribute: string;
+  values: string[];
+  code: Numbers;
+}
+
+/** Objects or predictions. Those of image i are the rows from starts[i] up to starts[i + 1]. */
+interface Side {
+  starts: Numbers;
+  label: Numbers;
+  box: Numbers | null;
+  outlines?: { starts: Numbers; lines: Numbers };
+}
+
+interface TrueObjects extends Side {
+  counted: Numbers;
+  unseen: Numbers;
+  strata: Coded[];
+}
+
+interface Model extends Side {
+  name: string;
+  score: Numbers;
+  /** How many of its class's stops the score reaches. */
+  level: Numbers;
+  verdict: Numbers;
+  kind: Numbers;
+  target: Numbers;
+  /** In hundredths. */
+  iou: Numbers;
+  unitState: Numbers;
+}
+
+interface Scene {
+  images: { name: string[]; size: Numbers; cluster: Numbers; slices: Coded[]; link: (string | null)[] };
+  objects: TrueObjects;
+  models: Model[];
+  confusable: { row: Numbers; object: Numbers };
+  floor: number | null;
+  outlined: number | null;
+  isWhole: boolean;
+  isComparison: boolean;
+}
+
+interface Suspects {
+  /** The columns of label-suspects.csv, as its cells. */
+  cells: Record<string, string[]>;
+  image: Numbers;
+  label: Numbers;
+  object: Numbers;
+  row: Numbers;
+  kind: string[];
+  reason: string[];
+  suspicion: Numbers;
+  total: number;
+}
+
+interface Data {
+  key: string;
+  unit: string | null;
+  noun: string;
+  similarity: string;
+  isScored: boolean;
+  /** How many images and groups were evaluated. */
+  places: Record<string, number>;
+  classes: ClassPart[];
+  weakestFirst: Numbers;
+  pooled: Dial | null;
+  charts: Chart[];
+  unitStatistics: [string, string][];
+  causes: [string, string][];
+  scene: Scene | null;
+  suspects: Suspects | null;
+}
+
+type Filters = Record<string, string | undefined>;
+
+interface Route {
+  view: string;
+  filters: Filters;
+}
+
+/** `update` follows the thresholds without replacing the slider that is being dragged. */
+interface Panel {
+  element: HTMLElement;
+  update?: () => void;
+}
+
+interface View extends Panel {
+  title: string;
+}
+
+/** One model's outcomes at the present thresholds. */
+interface Judged {
+  model: Model;
+  called: Uint8Array;
+  /** Per object: the row that hits it at any score, or -1. */
+  finder: Int32Array;
+  /** Per object: the false alarm of another class that lies on it, or -1. And the reverse, per row. */
+  mistakenBy: Int32Array;
+  mistakenFor: Int32Array;
+}
+
+/** One picture of an image, with the objects and predictions that a filter picks. */
+interface Pane {
+  judged: Judged;
+  objects: Uint8Array;
+  rows: Uint8Array;
+}
+
+interface Picked {
+  panes: Pane[];
+  /** Those with something picked, the fullest first. */
+  images: number[];
+  perImage: Int32Array;
+  summary: string;
+}
+
+interface Frame {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+interface Mark {
+  side: Side;
+  index: number;
+  look: "found" | "missed" | "ignored" | "hit" | "false" | "uncalled";
+  isObject: boolean;
+  isPicked: boolean;
+}

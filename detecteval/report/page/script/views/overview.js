@@ -1,0 +1,21 @@
+// The template has written the overview. This adds what follows the thresholds.
+
+import { arrangeClasses } from "page/class_table.js";
+import { data } from "page/data.js";
+import { byId, fill } from "page/dom.js";
+import { explorer } from "page/explorer.js";
+
+const element = byId("overview");
+const slot = byId("overview-explorer");
+
+/**
+ * @param {Route} route
+ * @param {(address: string) => void} rewrite
+ * @returns {View}
+ */
+export function overviewView({ filters }, rewrite) {
+  const panel = explorer(undefined, data.charts);
+  fill(slot, panel.element);
+  arrangeClasses(filters, rewrite);
+  return { title: "Overview", element, update: panel.update };
+}

@@ -1,0 +1,179 @@
+"""Finding one's way in the page: addresses, Back, the keyboard, phones and print."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+
+import detecteval
+
+WASTE = ROOT / "detecteval" / "examples" / "waste"
+DEMO = WASTE / "truth.json", WASTE / "checkpoints/epoch30.json"
+PRINTED_WIDTH = 688  # A4 within the margins
+
+
+@pytest.fixture(scope="module")
+def result():
+    return detecteval.evaluate(*DEMO, slices=WASTE / "sites.csv", strata=["area:1024,9216"], bootstrap=20)
+
+
+@pytest.fixture(scope="module")
+def report(result, tmp_path_factory):
+    return result.report(tmp_path_factory.mktemp("report"), figures="none")
+
+
+def class_names(page):
+    return page.find("#class-table tbody tr:visible th").all_text_contents()
+
+
+def test_an_address_opens_the_same_view_and_back_retraces_the_way(report, open_page):
+    page = open_page(report)
+    page.follow(page.find("#class-table").get_by_role("link", name="glass"))
+    page.slide(30)
+    page.follow(page.find("a:has([data-key=box_fn])"))
+    of_all_sites = page.picked()
+    page.choose("slice.site", "south")
+    assert 0 < page.picked() < of_all_sites
+
+    other = open_page(report, page.tab.url.partition("#")[2])
+    assert other.text("main") == page.text("main")
+    page.back()
+    assert page.picked() == of_all_sites
+    page.back()
+    assert (page.text("article h2"), page.numbers(".slider")) == ("glass", {"threshold": "0.3"})
+    page.back()
+    assert page.numbers(".slider") == {"threshold": "each its own"}
+    page.follow(page.find("#reset"))
+    assert page.numbers(".slider") == {"threshold": "0.5"}
+
+
+def test_slices_and_strata_filter_as_python_counts_them(result, report, open_page):
+    document = result.to_dict()
+    page = open_page(report)
+    for site, part in document["slices"]["site"].items():
+        page.go("images", {"show": "false", "slice.site": site})
+        assert page.picked() == part["at_threshold"]["fp"]
+    for size, stratum in document["strata"]["area"].items():
+        page.go("images", {"show": "found", "stratum.area": size})
+        assert page.picked() == stratum["found"]
+
+
+@pytest.mark.parametrize("address", ["nowhere", "constructor", "class?name=none", "images?show=x&page=99&t=y", "image"])
+def test_an_address_that_means_nothing_still_shows_something(address, report, open_page):
+    assert open_page(report, address).text("main").strip()
+
+
+def test_sorting_and_searching_leave_links_and_print_whole(result, report, open_page):
+    page = open_page(report)
+    by_ap = result.per_class.AP.sort_values().index.tolist()
+    for expected in (by_ap, by_ap[::-1]):
+        page.find("#class-table button").get_by_text("AP", exact=True).click()
+        assert class_names(page) == expected
+    page.find("#search").fill("PAP")
+    assert (class_names(page), page.text("#search-result")) == (["paper"], "1 of 4 match.")
+
+    page.follow(page.find(".weakest").get_by_role("link", name="glass"))
+    assert page.text("article h2") == "glass"
+    page.back()
+    assert class_names(page) == ["paper"]
+    page.tab.emulate_media(media="print")
+    assert class_names(page) == by_ap[::-1]
+
+
+def test_the_keyboard_reaches_the_slider_the_images_and_the_zoom(report, open_page):
+    page = open_page(report, "images")
+    keyboard = page.tab.keyboard
+
+    def tab_to(selector):
+        for _ in range(40):
+            keyboard.press("Tab")
+            if page.find(f"{selector}:focus").count():
+                return
+        pytest.fail(f"Tab does not reach {selector}")
+
+    def press(key):
+        keyboard.press(key)
+        page.wait_until_shown()
+
+    tab_to("#filter-class")
+    for name in ("plastic", "glass"):  # so the menu has kept the focus
+        press("ArrowDown")
+        assert f"class={name}" in page.tab.url
+    tab_to(".slider input")
+    press("ArrowRight")
+    assert page.numbers(".slider") == {"threshold": "0.51"}
+    tab_to(".card")
+    press("Enter")
+    tab_to(".viewer svg")
+
+    def frame():
+        return [float(number) for number in page.find(".viewer svg").get_attribute("viewBox").split()]
+
+    whole = frame()
+    press("+")
+    closer = frame()
+    assert closer[2] == pytest.approx(whole[2] / 1.5)
+    press("ArrowRight")
+    assert frame()[0] > closer[0]
+    press("0")
+    assert frame() == whole
+
+
+def test_the_wheel_zooms_about_the_pointer_and_a_click_picks_a_box(report, open_page):
+    page = open_page(report, "images")
+    page.follow(page.find(".card").first)
+    page.find(".mark-list button").first.click()
+    page.tab.get_by_role("button", name="Whole").click()
+    ring = page.find(".chosen").bounding_box()
+    centre = ring["x"] + ring["width"] / 2, ring["y"] + ring["height"] / 2
+    page.tab.mouse.move(*centre)
+    page.tab.mouse.wheel(0, -100)
+    page.tab.wait_for_selector(".zoomed")
+    larger = page.find(".chosen").bounding_box()
+    assert larger["width"] > ring["width"]
+    assert larger["x"] + larger["width"] / 2 == pytest.approx(centre[0], abs=2)
+
+    page.find(".mark-list button").first.click()
+    assert page.find(".mark-list [aria-pressed=true]").count() == 0
+    page.tab.mouse.click(*centre)
+    assert page.find(".mark-list [aria-pressed=true]").count() == 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "evaluate waste/truth.json waste/checkpoints/epoch30.json --slices waste/sites.csv --bootstrap 20",
+        "evaluate waste/truth.json waste/checkpoints/epoch30.json --unscored --bootstrap 20",
+        "evaluate waste/truth.json waste/checkpoints/epoch30.json --unit object --bootstrap 20",
+        "evaluate waste/truth.json none.json --bootstrap 20",
+        "compare waste/truth.json waste/checkpoints/epoch2.json many --bootstrap 20",
+        "compare waste/truth.json waste/checkpoints --unscored --bootstrap 20",
+        "classify imbalanced.csv --label ill --score logistic forest",
+        "classify tuberculosis.csv --label tb --score score --target who-tb-2014",
+        "ranked plastic.csv --objects 10",
+        "counts --tp 9 --fp 0 --fn 1 --tn 40",
+        "check waste/truth.json",
+        "demo",
+    ],
+)
+def test_every_view_of_every_command_fits_a_phone_and_a_sheet(command, cli, examples, open_page):
+    shutil.copytree(examples, ".", dirs_exist_ok=True)
+    Path("none.json").write_text(json.dumps([]))
+    copies = [shutil.copy(DEMO[1], f"a-rather-long-name-of-a-checkpoint-{number}.json") for number in range(12)]
+    words = [part for word in command.split() for part in (copies if word == "many" else [word])]
+    run = cli(*words, "--report", "out", "--figures", "none")
+    assert run.status in (0, 1), run.err
+    page = open_page(Path("out/index.html"), width=390)
+    addresses = page.find("#tabs a").evaluate_all("all => all.map(a => a.hash.slice(1))") or ["overview"]
+
+    for media, width in (("screen", 390), ("print", PRINTED_WIDTH)):
+        page.tab.emulate_media(media=media)
+        page.tab.set_viewport_size({"width": width, "height": 800})
+        for address in [*addresses, "classes"]:
+            page.go(address)
+            assert page.overflow() == 0, (media, address)
+            if page.find("a.card").count():
+                page.follow(page.find("a.card").first)
+                assert page.overflow() == 0, (media, address)
