@@ -10,8 +10,8 @@ from detecteval.analysis.calls import Calls, applied_thresholds
 from detecteval.analysis.class_confusion import confusion_matrix
 from detecteval.analysis.errors import KINDS, MISSED, NO_OBJECT, ap_lost, find_errors
 from detecteval.analysis.evidence import Attributes, Evidence, confusable_pairs, evidence_of_model
-from detecteval.analysis.froc import pooled_sweep
 from detecteval.analysis.matched import Matched
+from detecteval.analysis.repairs import ap_lost
 from detecteval.analysis.schema import (
     Calibration,
     ConfusionMatrix,
@@ -25,10 +25,12 @@ from detecteval.binary.calibration import calibration
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, defined, mean_of_defined, positions_among
 from detecteval.data.progress import announce
-from detecteval.kernels.loops import FALSE, HIT
+from detecteval.kernels.loops import FALSE, HIT, IGNORED
 
 _WORST_IMAGES = 20
 _NO_ROW = -1
+_OF_PREDICTIONS = ("false alarm", "hit", "ignored")
+_OF_OBJECTS = ("ignored", "missed", "found")
 
 
 class Diagnosis:
@@ -75,15 +77,21 @@ class Diagnosis:
             "confusion": self._confusion(),
             "worst_images": self._worst_image_records(),
         }
-        explained["calibration"] = self._calibration(pooled_sweep(self._matches))
+        explained["calibration"] = self._calibration(self._all_boxes())
         return explained
+
+    def _all_boxes(self) -> Sweep:
+        """Calibration needs no missed objects, so the scores alone are sorted, which is the fastest."""
+        judged = self._matches.verdict != IGNORED
+        return Sweep.of(self._matches.verdict[judged] == HIT, self._matches.ranking.score[judged])
 
     def _calibration(self, boxes: Sweep) -> Calibration | None:
         return None if self._matches.protocol.unscored else calibration(boxes)
 
     def _error_counts(self) -> Integers:
         """By [kind, class]. Misses are counted among the objects, and all else among the predictions."""
-        counts = np.array([self._per_class(self._label[self._errors.kind == kind]) for kind in range(len(KINDS))])
+        of_kinds = (np.flatnonzero(self._errors.kind == kind) for kind in range(len(KINDS)))
+        counts = np.array([np.diff(rows.searchsorted(self._matches.ranking.starts)) for rows in of_kinds])
         counts[MISSED] = self._per_class(self._matches.object_label[self._errors.object_kind == MISSED])
         return counts
 
@@ -154,32 +162,53 @@ class Diagnosis:
 
     def outcomes(self) -> dict[str, Array]:
         """Every judged prediction and then every object. `partner` is a row of this same table, or -1."""
-        of_predictions = self._prediction_outcomes()
+        return self._outcomes(slice(None))
+
+    def outcomes_at_threshold(self) -> dict[str, Array]:
+        """Without the predictions under the threshold, which are most. `row` is the place in `outcomes`."""
+        called = np.flatnonzero(self._called)
+        of_objects = self._called.size + np.arange(self._found.size)
+        return {"row": np.concatenate([called, of_objects]), **self._outcomes(called)}
+
+    def _outcomes(self, rows: Integers | slice) -> dict[str, Array]:
+        of_predictions = self._prediction_outcomes(rows)
         of_objects = self._object_outcomes()
         table = {key: np.concatenate([of_predictions[key], of_objects[key]]) for key in of_predictions}
+        for key, words in self._vocabularies().items():
+            table[key] = words.take(table[key])
         if self._matches.protocol.unscored:
             table["score"] = np.full_like(table["score"], np.nan)
         if self._matched.scene is not None:
             truth, predictions = self._matched.scene
-            boxes = np.vstack([predictions.box[self._matches.ranking.source], truth.box])
+            boxes = np.vstack([predictions.box.take(self._matches.ranking.source[rows], axis=0), truth.box])
             table |= zip(("x", "y", "w", "h"), boxes.T, strict=True)
         return table
 
-    def _prediction_outcomes(self) -> dict[str, Array]:
-        matches = self._matches
-        rows = len(matches.ranking)
-        target = self._errors.target
+    def _vocabularies(self) -> dict[str, Array]:
+        """Columns of text are built as codes, since copying text is slow."""
         return {
-            "kind": _words("prediction").repeat(rows),
-            "image": self._titles[matches.ranking.image],
-            "class": _words(*matches.classes)[self._label],
-            "score": matches.ranking.score,
-            "at_threshold": self._called,
-            "outcome": _words("false alarm", "hit", "ignored")[matches.verdict],
-            "miss": _words(None).repeat(rows),
-            "error": _error_names(self._errors.kind),
-            "partner": np.where(target == NO_OBJECT, _NO_ROW, target + rows),
-            "iou": self._errors.iou,
+            "kind": _words("prediction", "object"),
+            "image": self._titles,
+            "class": _words(*self._matches.classes),
+            "outcome": _words(*_OF_PREDICTIONS, *_OF_OBJECTS),
+            "miss": _words(None, "never found", "under threshold"),
+            "error": _words(*KINDS, None),  # NO_ERROR, being -1, picks the None
+        }
+
+    def _prediction_outcomes(self, rows: Integers | slice) -> dict[str, Array]:
+        ranking = self._matches.ranking
+        target = self._errors.target[rows]
+        return {
+            "kind": np.zeros(target.size, np.int8),
+            "image": ranking.image[rows],
+            "class": self._label[rows],
+            "score": ranking.score[rows],
+            "at_threshold": self._called[rows],
+            "outcome": self._matches.verdict[rows],
+            "miss": np.zeros(target.size, np.int8),
+            "error": self._errors.kind[rows],
+            "partner": np.where(target == NO_OBJECT, _NO_ROW, target + len(ranking)),
+            "iou": self._errors.iou[rows],
         }
 
     def _object_outcomes(self) -> dict[str, Array]:
@@ -191,14 +220,14 @@ class Diagnosis:
         finder[self._errors.target[hits]] = hits
         outcome = matches.counted().astype(int) + (finder != _NO_ROW)
         return {
-            "kind": _words("object").repeat(objects),
-            "image": self._titles[matches.object_image],
-            "class": _words(*matches.classes)[matches.object_label],
+            "kind": np.ones(objects, np.int8),
+            "image": matches.object_image,
+            "class": matches.object_label,
             "score": _at_rows(matches.ranking.score, finder),
             "at_threshold": self._found,
-            "outcome": _words("ignored", "missed", "found")[outcome],
-            "miss": _words(None, "never found", "under threshold")[np.where(self._missed, outcome, 0)],
-            "error": _error_names(self._errors.object_kind),
+            "outcome": len(_OF_PREDICTIONS) + outcome,
+            "miss": np.where(self._missed, outcome, 0),
+            "error": self._errors.object_kind,
             "partner": finder,
             "iou": _at_rows(self._errors.iou, finder),
         }
@@ -218,11 +247,6 @@ def _breakdown(ap: float, lost: Floats, counts: Integers) -> ErrorBreakdown:
 
 def _words(*words: str | None) -> Array:
     return np.array(words, object)
-
-
-def _error_names(kind: Array) -> Array:
-    """NO_ERROR, being -1, picks the None at the end."""
-    return np.asarray(_words(*KINDS, None)[kind])
 
 
 def _at_rows(values: Floats, rows: Integers) -> Floats:

@@ -1,18 +1,17 @@
-"""Why predictions are false and objects missed, and the AP that each kind of error costs.
+"""Why predictions are false and objects missed.
 
-The kinds and their repairs are those of TIDE (Bolya et al., 2020), at the lowest IoU threshold.
+The kinds are those of TIDE (Bolya et al., 2020), at the lowest IoU threshold.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, first_of_each
+from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, first_of_each, positions_among
 from detecteval.detection.matches import Matches
 from detecteval.detection.ranking import Ranking
-from detecteval.detection.scoring import judged_average_precision
 from detecteval.detection.similarity import Overlaps
-from detecteval.kernels.loops import FALSE, HIT, IGNORED
+from detecteval.kernels.loops import FALSE
 
 KINDS = ("classification", "localization", "both", "duplicate", "background", "missed")
 CLASSIFICATION, LOCALIZATION, BOTH, DUPLICATE, BACKGROUND, MISSED = range(len(KINDS))
@@ -39,7 +38,7 @@ class _Closest(NamedTuple):
 def find_errors(matches: Matches, overlaps: Overlaps) -> Errors:
     counted = matches.counted()
     found = matches.found()
-    kind, target, iou = _kinds_of_rows(matches, overlaps.where(counted[overlaps.object]), found)
+    kind, target, iou = _kinds_of_rows(matches, overlaps, counted, found)
 
     repairable = _repairable_rows(matches.ranking, kind, target, found)
     repaired = np.zeros(kind.size, bool)
@@ -50,22 +49,44 @@ def find_errors(matches: Matches, overlaps: Overlaps) -> Errors:
     return Errors(kind, target, iou, repaired, object_kind)
 
 
-def _kinds_of_rows(matches: Matches, overlaps: Overlaps, found: Flags) -> tuple[Array, Indices, Floats]:
+def _kinds_of_rows(matches: Matches, overlaps: Overlaps, counted: Flags, found: Flags) -> tuple[Array, Indices, Floats]:
     """Each row's kind of error, its target, and its IoU with that."""
     rows = len(matches.ranking)
-    threshold = matches.protocol.thresholds[0]
-    partner = np.full(rows, NO_OBJECT, np.int32)
-    partner[matches.paired] = matches.partner
-    same_class = matches.ranking.label[overlaps.row] == matches.object_label[overlaps.object]
+    is_false = matches.verdict == FALSE
+    on_counted = counted.take(overlaps.object)
+    of_false_row = is_false.take(overlaps.row)
 
-    matched = _closest(overlaps, overlaps.object == partner[overlaps.row], rows)
-    own_class = _closest(overlaps, same_class, rows)
-    other_class = _closest(overlaps, ~same_class, rows)
-    taken = _closest(overlaps, same_class & found[overlaps.object], rows)
+    near = overlaps.where(on_counted & of_false_row)
+    near_rows, near_kind, aim = _kinds_of_false_rows(matches, near, found)
+    kind = np.where(is_false, near_kind[-1], np.int8(NO_ERROR))
+    kind[near_rows] = near_kind[:-1]
+    target = np.full(rows, NO_OBJECT, np.int32)
+    target[matches.paired] = matches.partner
+    taken = overlaps.where(on_counted & ~of_false_row & (overlaps.object == target.take(overlaps.row)))
+
+    target[matches.paired] = NO_OBJECT  # an object that does not count is no target
+    target[taken.row] = taken.object
+    target[near_rows] = aim.object[:-1]
+    iou = np.full(rows, np.nan)
+    iou[taken.row] = taken.iou
+    iou[near_rows] = np.where(aim.object == NO_OBJECT, np.nan, aim.iou)[:-1]
+    return kind, target, iou
+
+
+def _kinds_of_false_rows(matches: Matches, overlaps: Overlaps, found: Flags) -> tuple[Indices, Array, _Closest]:
+    """The rows in `overlaps`, with their kinds and targets. One more of each stands for all rows near nothing."""
+    threshold = matches.protocol.thresholds[0]
+    same_class = matches.ranking.label.take(overlaps.row) == matches.object_label.take(overlaps.object)
+    starts_row = np.diff(overlaps.row, prepend=-1) != 0
+    rows = overlaps.row.compress(starts_row)
+    overlaps = overlaps._replace(row=positions_among(starts_row))
+
+    own_class = _closest(overlaps, same_class, rows.size + 1)
+    other_class = _closest(overlaps, ~same_class, rows.size + 1)
+    taken = _closest(overlaps, same_class & found.take(overlaps.object), rows.size + 1)
 
     # The first rule that fits decides. Each has a kind, its condition and the target.
     rules = [
-        (NO_ERROR, matches.verdict != FALSE, matched),
         (LOCALIZATION, (own_class.iou >= BACKGROUND_IOU) & (own_class.iou <= threshold), own_class),
         (CLASSIFICATION, other_class.iou >= threshold, other_class),
         (DUPLICATE, taken.iou >= threshold, taken),
@@ -74,18 +95,18 @@ def _kinds_of_rows(matches: Matches, overlaps: Overlaps, found: Flags) -> tuple[
     kinds, conditions, targets = zip(*rules, strict=True)
     kind = np.select(conditions, kinds, BACKGROUND).astype(np.int8)
     target = np.select(conditions, [closest.object for closest in targets], NO_OBJECT)
-    iou = np.select(conditions, [closest.iou for closest in targets], np.nan)
-    return kind, target, np.where(target == NO_OBJECT, np.nan, iou)
+    iou = np.select(conditions, [closest.iou for closest in targets], 0)
+    return rows, kind, _Closest(target, iou)
 
 
 def _closest(overlaps: Overlaps, among: Flags, rows: int) -> _Closest:
     """Of objects with equal IoU, the first."""
     pairs = overlaps.where(among)
-    order = np.lexsort((pairs.object, -pairs.iou, pairs.row))
-    best = order[first_of_each(pairs.row[order])]
     closest = _Closest(np.full(rows, NO_OBJECT, np.int32), np.zeros(rows))
-    closest.object[pairs.row[best]] = pairs.object[best]
-    closest.iou[pairs.row[best]] = pairs.iou[best]
+    np.maximum.at(closest.iou, pairs.row, pairs.iou)
+    best = pairs.where(pairs.iou == closest.iou.take(pairs.row))
+    closest.object[best.row] = best.object
+    np.minimum.at(closest.object, best.row, best.object)
     return closest
 
 
@@ -95,35 +116,3 @@ def _repairable_rows(ranking: Ranking, kind: Array, target: Indices, found: Flag
     rows = rows[~found[target[rows]]]
     best_first = rows[np.lexsort((ranking.source[rows], -ranking.score[rows]))]
     return best_first[first_of_each(target[best_first])]
-
-
-def ap_lost(matches: Matches, errors: Errors) -> tuple[Floats, Floats]:
-    """Each class's AP, and by [kind, class] what repairing that kind alone would add. NaN without objects."""
-    objects = matches.objects()
-    unrepaired = _ap_after_repair(matches, objects, errors, None)
-    gains = [_ap_after_repair(matches, objects, errors, kind) - unrepaired for kind in range(len(KINDS))]
-    return unrepaired, np.maximum(gains, 0)
-
-
-def _ap_after_repair(matches: Matches, objects: Integers, errors: Errors, kind: int | None) -> Floats:
-    """Errors of this kind become hits where they can, and otherwise vanish. So do the missed objects."""
-    ranking = matches.ranking
-    of_kind = errors.kind == kind
-    repaired = errors.repaired & of_kind
-    kept = (matches.verdict != IGNORED) & (~of_kind | repaired)
-    hit = (matches.verdict == HIT) | repaired
-    label = ranking.label.copy()
-    label[repaired] = matches.object_label[errors.target[repaired]]
-    reranked = Ranking.of(
-        ranking.image[kept], label[kept], ranking.score[kept], images=len(matches.images), classes=objects.size
-    )
-
-    remaining = objects
-    if kind == MISSED:
-        missed_labels = matches.object_label[errors.object_kind == MISSED]
-        remaining = objects - np.bincount(missed_labels, minlength=objects.size)
-
-    interpolation = matches.protocol.interpolation
-    ap = judged_average_precision(reranked.starts, hit[kept][reranked.source], remaining, interpolation)
-    ap = np.where(remaining == 0, 1.0, ap)  # where every object was missed, misses account for all of the loss
-    return np.where(objects == 0, np.nan, ap)

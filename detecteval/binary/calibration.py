@@ -1,9 +1,12 @@
 """Whether scores can be read as probabilities."""
 
+import itertools
+
 import numpy as np
 
 from detecteval.binary.schema import Calibration, CalibrationBin
 from detecteval.binary.sweep import Sweep
+from detecteval.data.arrays import Floats, Integers
 
 BINS = 10
 
@@ -16,23 +19,35 @@ def calibration(sweep: Sweep) -> Calibration | None:
     score = sweep.thresholds
     if not score.size or score[0] > 1 or score[-1] < 0:
         return None
-    right = np.diff(sweep.tp, prepend=0)
-    wrong = np.diff(sweep.fp, prepend=0)
-    units = right + wrong
 
+    # The scores fall, so each bin is one stretch of them. It includes its upper edge.
     edges = np.arange(BINS + 1) / BINS
-    bin_of_score = np.searchsorted(edges[1:-1], score)  # a bin includes its upper edge
-    count = np.bincount(bin_of_score, units, BINS)
-    expected = np.bincount(bin_of_score, units * score, BINS)
-    observed = np.bincount(bin_of_score, right, BINS)
+    above_edge = score.size - np.concatenate([[0], score[::-1].searchsorted(edges[1:-1], "right"), [score.size]])
+    observed, wrong_in_bin = (-np.diff(np.where(above_edge, own[above_edge - 1], 0)) for own in (sweep.tp, sweep.fp))
+    count = observed + wrong_in_bin
 
-    squared_errors = right * (1 - score) ** 2 + wrong * score**2
+    right, wrong = _gains(sweep.tp), _gains(sweep.fp)
+    expected_of_score = right + wrong
+    expected_of_score *= score
+    stretches = (expected_of_score[start:end] for end, start in itertools.pairwise(above_edge.tolist()))
+    expected = np.array([stretch.cumsum()[-1] if stretch.size else 0.0 for stretch in stretches])
+
+    # In place, since fresh arrays cost more than the arithmetic.
+    right *= np.square(1 - score)
+    wrong *= np.square(score)
+    squared_errors = np.add(right, wrong, out=right)
     bins = np.column_stack([edges[:-1], edges[1:], count, expected, observed])
     return {
         "ece": float(np.abs(expected - observed).sum() / count.sum()),
         "brier": float(squared_errors.sum() / count.sum()),
         "bins": [_describe_bin(*row) for row in bins.tolist()],
     }
+
+
+def _gains(cumulative: Integers) -> Floats:
+    gains = cumulative.astype(float)
+    gains[1:] -= cumulative[:-1]
+    return gains
 
 
 def _describe_bin(low: float, high: float, count: float, expected: float, observed: float) -> CalibrationBin:

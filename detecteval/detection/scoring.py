@@ -45,12 +45,15 @@ def accumulate(matches: Matches, size: int = 0, cap: int | None = None) -> Accum
     return _scored(*envelopes, objects, rule)
 
 
-def judged_average_precision(starts: Integers, hit: Flags, objects: Integers, rule: Interpolation) -> Floats:
-    """Each class's AP from sorted predictions that are simply right or wrong."""
+def judged_average_precision(
+    starts: Integers, hit: Flags, objects: Integers, rule: Interpolation, kept: Flags | None = None
+) -> Floats:
+    """Each class's AP from sorted predictions that are simply right or wrong. Only the wrong ones `kept` count."""
     everything = np.ones(hit.size, bool)
+    counts = everything if kept is None else kept
     paired = np.flatnonzero(hit).astype(np.int32)
     outcome = np.full((paired.size, 1), loops.HIT, np.uint8)
-    envelopes = loops.accumulate(starts, everything, everything, paired, outcome, objects, rule.recalls, rule.epsilon)
+    envelopes = loops.accumulate(starts, everything, counts, paired, outcome, objects, rule.recalls, rule.epsilon)
     return _scored(*envelopes, objects, rule).average_precision[:, 0]
 
 

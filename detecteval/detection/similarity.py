@@ -23,7 +23,8 @@ class Overlaps(NamedTuple):
     iou: Floats
 
     def where(self, wanted: Flags) -> "Overlaps":
-        return Overlaps(self.row[wanted], self.object[wanted], self.iou[wanted])
+        pairs = np.flatnonzero(wanted)  # indices copy several times faster than scattered flags
+        return Overlaps(self.row[pairs], self.object[pairs], self.iou[pairs])
 
 
 def find_overlaps(
