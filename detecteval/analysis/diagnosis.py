@@ -3,12 +3,14 @@
 import itertools
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from detecteval.analysis.ap_split import PARTS, never_found, split_ap
 from detecteval.analysis.calls import Calls, applied_thresholds
 from detecteval.analysis.class_confusion import confusion_matrix
-from detecteval.analysis.errors import KINDS, MISSED, NO_OBJECT, ap_lost, find_errors
+from detecteval.analysis.errors import KINDS, KINDS_OF_OBJECTS, MISSED, NO_OBJECT, find_errors
 from detecteval.analysis.evidence import Attributes, Evidence, confusable_pairs, evidence_of_model
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.repairs import ap_lost
@@ -60,20 +62,22 @@ class Diagnosis:
     def added_to(self, document: EvaluateDocument, units: DetectionUnits) -> EvaluateDocument:
         """A copy with the errors and the calibration, overall and per class."""
         ap, lost = ap_lost(self._matches, self._errors)
+        shown_ap = np.array([record["AP"] for record in document["classes"].values()], float)
+        split = split_ap(self._matches, self._errors, shown_ap, ap)
         if self._matches.protocol.unscored:
-            ap, lost = np.full_like(ap, np.nan), np.full_like(lost, np.nan)
-        counts = self._error_counts()
+            ap, lost, split = (np.full_like(own, np.nan) for own in (ap, lost, split))
+        breakdown = _Breakdown(ap, lost, split, self._error_counts(), never_found(self._matches, self._errors))
         classes: dict[str, DetectionClass] = {}
         for label, (name, record) in enumerate(document["classes"].items()):
             classes[name] = record.copy()
-            classes[name]["errors"] = _breakdown(ap[label], lost[:, label], counts[:, label])
+            classes[name]["errors"] = breakdown.of_class(label).record()
             classes[name]["calibration"] = self._calibration(units.finest_sweep(label))
 
         explained = document.copy()
         explained["classes"] = classes
         explained["errors"] = {
             "iou": document["settings"]["iou"][0],
-            **_breakdown(mean_of_defined(ap), mean_of_defined(lost), counts.sum(axis=1)),
+            **breakdown.overall().record(),
             "confusion": self._confusion(),
             "worst_images": self._worst_image_records(),
         }
@@ -237,12 +241,30 @@ class Diagnosis:
         return evidence_of_model(self._matched, self._called, self._errors, confusable, units, attributes)
 
 
-def _breakdown(ap: float, lost: Floats, counts: Integers) -> ErrorBreakdown:
-    return {
-        "AP": defined(ap),
-        "ap_lost": dict(zip(KINDS, map(defined, lost), strict=True)),
-        "counts": dict(zip(KINDS, counts.tolist(), strict=True)),
-    }
+class _Breakdown(NamedTuple):
+    """The last axis of each is the class, until one is picked or all are pooled."""
+
+    ap: Floats
+    lost: Floats
+    split: Floats
+    counts: Integers
+    never_found: Integers
+
+    def of_class(self, label: int) -> "_Breakdown":
+        return _Breakdown._make(own[..., label] for own in self)
+
+    def overall(self) -> "_Breakdown":
+        ap, lost, split = map(mean_of_defined, (self.ap, self.lost, self.split))
+        return _Breakdown(ap, lost, split, self.counts.sum(axis=1), self.never_found.sum(axis=1))
+
+    def record(self) -> ErrorBreakdown:
+        return {
+            "AP": defined(self.ap),
+            "ap_lost": dict(zip(KINDS, map(defined, self.lost), strict=True)),
+            "counts": dict(zip(KINDS, self.counts.tolist(), strict=True)),
+            "ap_split": dict(zip(PARTS, map(defined, self.split), strict=True)),
+            "never_found": {KINDS[kind]: int(self.never_found[kind]) for kind in KINDS_OF_OBJECTS},
+        }
 
 
 def _words(*words: str | None) -> Array:

@@ -15,6 +15,7 @@ from detecteval.kernels.loops import FALSE
 
 KINDS = ("classification", "localization", "both", "duplicate", "background", "missed")
 CLASSIFICATION, LOCALIZATION, BOTH, DUPLICATE, BACKGROUND, MISSED = range(len(KINDS))
+KINDS_OF_OBJECTS = (CLASSIFICATION, LOCALIZATION, MISSED)
 NO_ERROR = -1
 NO_OBJECT = -1
 BACKGROUND_IOU = 0.1  # a prediction that overlaps no object by more lies on the background

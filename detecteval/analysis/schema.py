@@ -136,6 +136,9 @@ class ErrorBreakdown(TypedDict):
     AP: float | None  # at the lowest IoU threshold
     ap_lost: Numbers  # by kind of error
     counts: dict[str, int]
+    # Released results have neither of these.
+    ap_split: NotRequired[Numbers]  # what the AP over all IoU thresholds lacks, by kind and `tightness`; they add up
+    never_found: NotRequired[dict[str, int]]  # the objects that no prediction hits, by kind
 
 
 class WorstImage(TypedDict):

@@ -54,6 +54,12 @@ class Change(Difference):
     detectable: NotRequired[float | None]  # the least difference that would show four times in five; not as released
 
 
+class ScoreChange(Change):
+    """That of a score column's AUC."""
+
+    average_precision: NotRequired[Change]  # not as released
+
+
 class Estimates(TypedDict):
     """Every statistic of two classes. Without a threshold, the counts and all that follows from them are None."""
 
@@ -92,5 +98,5 @@ class BinaryRecord(Estimates):
     undefined: dict[str, str]  # why a number is None; for its interval, under NAME_ci
     unreachable: NotRequired[Unreachable]
     # Only for the score columns of `classify`:
-    versus_baseline: NotRequired[Change]  # from the second column on
+    versus_baseline: NotRequired[ScoreChange]  # from the second column on
     calibration: NotRequired[Calibration | None]  # after the error analysis

@@ -67,6 +67,12 @@ def test_ap_lost_in_exact_arithmetic(result):
     assert result.errors.loc["(all)", "classification"] == pytest.approx((lost["classification"] + 1 / 2) / 2)
 
 
+def test_the_outcomes_at_the_threshold_leave_out_only_the_predictions_under_it(result):
+    table = pd.DataFrame(result._curves.diagnosis(result.to_dict()).outcomes_at_threshold())
+    assert table.row.tolist() == [0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11]  # row 6 is the hit of 0.3
+    assert table.x.tolist() == [500, 0, 1, 100, 400, 200, 0, 100, 200, 300, 400]
+
+
 def test_confusion_and_worst_images(result):
     assert result.confusion.to_numpy().tolist() == [[1, 1, 2], [0, 0, 1], [4, 0, 0]]
     assert result.worst_images.iloc[0].tolist() == ["im1.jpg", 5, 4, 5]

@@ -1,7 +1,6 @@
 """The result of `classify`: models of two classes, or one model of many."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -17,18 +16,13 @@ from detecteval.analysis.schema import (
     ClassifyScoresDocument,
     Settings,
 )
+from detecteval.analysis.score_changes import add_changes
 from detecteval.analysis.units import RowUnits
-from detecteval.binary.areas import paired_delong_variance
-from detecteval.binary.basis import Basis
-from detecteval.binary.resampling import label_bases, resampled_areas, variance_of
-from detecteval.binary.verdicts import Gap, Tested, agreeing, judged, least_p
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags, Indices, Integers
 from detecteval.data.problems import CodedWarning, examples
 from detecteval.data.spelling import spell
 
-_BASELINE = 0  # the first score column
-_SEEN_ENOUGH = 5  # times the variance that few cases could hide
 _MACRO_IN_SUMMARY = ("auc", "average_precision", "sensitivity", "f1")
 
 
@@ -42,7 +36,7 @@ def describe_models(
     results = {name: one_vs_rest(units, column, plan) for column, name in enumerate(units.names)}
     records = {name: result.record for name, result in results.items()}
     baseline, *others = records.values()
-    _add_changes(units, plan, baseline, others)
+    add_changes(units, plan, baseline, others)
 
     settings = {"positive": positive} | plan.settings(nested=units.nested, resampled="group") | reading
     warnings = [
@@ -59,57 +53,6 @@ def describe_models(
     if others:  # no one model speaks for several
         del document["summary"]
     return plan.held_to_target(document, "scores/*")
-
-
-def _add_changes(units: RowUnits, plan: Plan, baseline: BinaryRecord, others: Sequence[BinaryRecord]) -> None:
-    family = [_auc_difference(units, column, record, baseline, plan) for column, record in enumerate(others, 1)]
-    changes = judged(family, plan.reporting.ci_level)
-    if plan.reporting.auc_interval == "score":  # the others' intervals stay pROC's
-        changes = [agreeing(change, plan.reporting.ci_level) for change in changes]
-    for record, change in zip(others, changes, strict=True):
-        change["undefined"] = {}
-        if change["difference"] is None:
-            change["undefined"]["difference"] = record["undefined"]["auc"]
-        elif change["ci"] is None:
-            change["undefined"]["ci"] = "the difference has no spread to estimate"
-        record["versus_baseline"] = change
-
-
-def _auc_difference(units: RowUnits, column: int, record: BinaryRecord, baseline: BinaryRecord, plan: Plan) -> Tested:
-    if record["auc"] is None or baseline["auc"] is None:  # both are, since they have the same labels
-        return Tested(None, None, None, None)
-    difference = record["auc"] - baseline["auc"]
-    basis = Basis.least(*label_bases(units.cases(_BASELINE))).for_auc()
-    variance = _variance_of_difference(units, column, plan, basis.clusters)
-    if plan.reporting.auc_interval == "score":
-        # It fades as more is seen, so that the usual comparison is DeLong's to the digit.
-        variance += max(0.0, basis.unseen_variance - variance / _SEEN_ENOUGH)
-    if not variance:
-        return Tested(difference, None, _sign_test(difference, basis.clusters), None)
-    gap = Gap(difference, math.sqrt(variance), freedom=max(1, basis.clusters - 1) if units.nested else None)
-    p = max(gap.p, least_p(basis.clusters)) if plan.reporting.auc_interval == "score" else gap.p
-    return Tested(difference, gap.interval(plan.reporting.ci_level), p if basis.clusters > 1 else None, gap)
-
-
-def _sign_test(difference: float, units: int) -> float | None:
-    """For a difference that is the same in all the `units`."""
-    if not difference:
-        return 1.0
-    return least_p(units) if units > 1 else None
-
-
-def _variance_of_difference(units: RowUnits, column: int, plan: Plan, of_rarer_label: int) -> float:
-    """By DeLong's paired method or, for nested rows, by resampling both models alike."""
-    if of_rarer_label < 2:
-        return 0.0
-    baseline = units.cases(_BASELINE)
-    model = units.cases(column)
-    if not units.nested:
-        return paired_delong_variance(baseline.positive, baseline.scores, model.scores)
-    (of_baseline, _), (of_model, _) = (
-        resampled_areas(cases, plan.draws(units.clusters)) for cases in (baseline, model)
-    )
-    return variance_of(of_model - of_baseline, of_rarer_label)
 
 
 def _default_threshold_notes(units: RowUnits, plan: Plan) -> list[CodedWarning]:

@@ -15,7 +15,7 @@ from detecteval.detection.interpolation import ALL_POINTS, COCO_POINTS, ELEVEN_P
 from detecteval.detection.ranking import Ranking
 from detecteval.detection.scoring import judged_average_precision
 
-_ENVELOPES = {rule.name: rule for rule in (ALL_POINTS, ELEVEN_POINT, COCO_POINTS)}
+ENVELOPES = {rule.name: rule for rule in (ALL_POINTS, ELEVEN_POINT, COCO_POINTS)}
 
 
 def describe_ranked(
@@ -72,7 +72,7 @@ def _average_precision(hit: Flags, precision: Floats, objects: int, interpolatio
         return None
     if interpolation == "none":
         return float(precision[hit].sum() / objects)
-    rule = _ENVELOPES[interpolation]._replace(epsilon=0.0)  # exact, since there is no benchmark's rounding to follow
+    rule = ENVELOPES[interpolation]._replace(epsilon=0.0)  # exact, since there is no benchmark's rounding to follow
     starts = np.array([0, hit.size])
     (ap,) = judged_average_precision(starts, hit, np.array([objects]), rule)
     return float(ap)

@@ -3,6 +3,7 @@
 Each command's view overrides what its result has. The defaults here say "none of that".
 """
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
@@ -21,6 +22,7 @@ from detecteval.data.problems import examples
 from detecteval.report.blocks import Block, Table
 from detecteval.report.records import FlatRow, logged_numbers
 from detecteval.report.views.facts import Card, ClassMatrix, Estimate, Lead, LostAp, Overlay, PrFacts, Standings
+from detecteval.report.views.weakest import Merits, weakest_first
 
 _MOST_WEAKEST = 3
 _MOST_FAILING = 12
@@ -201,34 +203,36 @@ class View(ABC):
         """A sentence on what was evaluated."""
         return ""
 
+    def verdict(self) -> str:
+        """One or two sentences on what came out."""
+        return ""
+
     def listed_names(self) -> list[str]:
         """The names that have anything to show."""
         return self.names()
 
-    def merits(self) -> Numbers:
-        """For each name, a number that is lower the more it needs attention."""
-        return {name: record["auc"] for name, record in self.binary_records().items()}
+    def merits(self) -> Merits:
+        """For each name, a number that is lower the more it needs attention, and the cases behind it."""
+        return {name: (record["auc"], record["positives"]) for name, record in self.binary_records().items()}
 
     def weakest_first(self) -> list[str]:
-        """The listed names. Those of undefined merit come last."""
+        """The listed names. Those of few cases do not lead, and those of undefined merit come last."""
         merits = self.merits()
-
-        def rank(name: str) -> float:
-            merit = merits.get(name)
-            return float("inf") if merit is None else merit
-
-        return sorted(self.listed_names(), key=rank)
+        return weakest_first({name: merits[name] for name in self.listed_names()})
 
     def about(self, name: str) -> str:
-        """What follows the name in a sentence about it."""
+        """A few sentences, of which the first starts with the name, left out here."""
         return ""
+
+    def why(self, name: str | None) -> list[Block]:
+        """The tables of where a class's AP goes and why its objects are missed. Without a name, of all classes."""
+        return []
 
     def lead(self) -> Lead:
         names = self.weakest_first() if self.has_classes else []
-        described = [name for name in names if self.about(name)]
-        count = min(_MOST_WEAKEST, len(described) // 2)
-        weakest = [(name, self.about(name)) for name in described[:count]]
-        return Lead(self.scope(), "Weakest classes", weakest)
+        described = ((name, about) for name in names if (about := self.about(name)))
+        first = list(itertools.islice(described, 2 * _MOST_WEAKEST))
+        return Lead(self.scope(), "Weakest classes", first[: len(first) // 2])  # never more than the weaker half
 
     def class_table(self) -> Table | None:
         """One row for each listed name."""

@@ -51,7 +51,7 @@ def class_change_blocks(changes: list[ClassChange], noun: str, settings: Setting
         caption = ""
         if len(shown) < len(own):
             more = "--details" if names_flags() else "`per_class`"
-            caption = f"{counted(len(own) - len(shown), 'smaller change')} not shown; see {more}."
+            caption = f"{counted(len(own) - len(shown), 'more change')} not shown; see {more}."
         header = ["class", noun, "change", interval_heading(settings), "Holm's p"]
         blocks += [Table(_TITLES_BY_VERDICT[verdict], header, rows, caption, labels=2)] if rows else []
     return blocks or ["No class is shown to be better or worse than in the baseline."]

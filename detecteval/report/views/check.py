@@ -17,12 +17,23 @@ class CheckView(View):
     document: CheckDocument
 
     def body(self, details: bool) -> list[Block]:
+        return ["\n".join(self._side_lines()), self._counts_table(), self.verdict()]
+
+    def _side_lines(self) -> list[str]:
         lines = [_truth_line(self.document["truth"])]
         if "predictions" in self.document:
             lines.append(_predictions_line(self.document["predictions"]))
+        return lines
+
+    def scope(self) -> str:
+        return " ".join(self._side_lines())
+
+    def verdict(self) -> str:
         warnings = len(self.document["warnings"])
-        verdict = f"{counted(warnings, 'warning')}." if warnings or self.notes() else "Nothing looks wrong."
-        return ["\n".join(lines), self._counts_table(), verdict]
+        return f"{counted(warnings, 'warning')}." if warnings or self.notes() else "Nothing looks wrong."
+
+    def overview(self) -> list[Block]:
+        return [self._counts_table()]
 
     def notes(self) -> list[Message]:
         return self.document.get("notes", [])

@@ -14,8 +14,8 @@ from detecteval.analysis.schema import (
     Froc,
     Message,
     ModelChange,
-    Numbers,
 )
+from detecteval.data.problems import counted
 from detecteval.report.blocks import Block, Table, difference_cells, figure, p_text, span
 from detecteval.report.records import (
     ALL_CLASSES,
@@ -38,9 +38,17 @@ from detecteval.report.views.change_tables import (
     slice_change_table,
     unclear_lines,
 )
-from detecteval.report.views.detection_tables import detection_pr_facts, froc_table, occurring, resamples_text
+from detecteval.report.views.detection_tables import (
+    data_sizes,
+    detection_pr_facts,
+    froc_table,
+    occurring,
+    protocol_text,
+    resamples_text,
+)
 from detecteval.report.views.facts import Card, ClassChange, Estimate, Lead, OverlaidModel, Overlay, Standings
 from detecteval.report.views.methods import of_detection, of_differences
+from detecteval.report.views.sentences import VERDICTS
 from detecteval.report.views.threshold_tables import pooled_table, strata_of_models_table
 
 _MOST_REGRESSIONS = 5
@@ -90,10 +98,28 @@ class CompareView(View):
                     changes.append(ClassChange(contestant, name, change["difference"], change))
         return sorted(changes, key=lambda row: -abs(row.difference))
 
+    def models_by_interest(self) -> list[str]:
+        """All but the baseline: the best, the latest, and then the others, from late to early."""
+        models = dict.fromkeys([self.document["best"], *reversed(self._models)])
+        return [model for model in models if model != self.document["baseline"]]
+
+    def _candidates(self) -> list[str]:
+        """What one would deploy: the best and the latest model or, where there are any, recipe."""
+        standings = self.standings()
+        names = dict.fromkeys([standings.best, next(reversed(standings.models))])
+        return [name for name in names if name != standings.baseline]
+
+    def _changes_by_interest(self) -> list[ClassChange]:
+        """An early checkpoint is worse at everything, which must not bury what the one to deploy has lost."""
+        order = self.models_by_interest()
+        if self._recipes:
+            order = [*self._candidates(), *reversed(self._recipes)]
+        return sorted(self._class_changes(), key=lambda row: order.index(row.model))
+
     # Text
 
     def body(self, details: bool) -> list[Block]:
-        return [self.scope(), *self._verdict_blocks(details), *self._operating_tables(details)]
+        return [self.verdict(), *self._verdict_blocks(details), *self._operating_tables(details)]
 
     def notes(self) -> list[Message]:
         return self.document["notes"]
@@ -104,7 +130,7 @@ class CompareView(View):
         models = ranking_table("model", self._best_first(), self._model_changes(), self.settings, self._model_caption())
         blocks: list[Block] = [self._recipe_table() if self._recipes else models]
         blocks += unclear_lines(changes, data[f"{self.settings['resampled']}s"], self.settings)
-        blocks += class_change_blocks(self._class_changes(), self._noun, self.settings, details=details)
+        blocks += class_change_blocks(self._changes_by_interest(), self._noun, self.settings, details=details)
         blocks += [models] if self._recipes else []
         for attribute in self._models[self.document["baseline"]].get("slices", ()):
             blocks.append(slice_change_table(attribute, self._models, self.settings))
@@ -239,11 +265,19 @@ class CompareView(View):
         return [Card(f"{role}: {name}", standings.models[name], standings.metric) for role, name in roles.items()]
 
     def scope(self) -> str:
+        data = self._models[self.document["baseline"]]["data"]
+        models = counted(len(self._models), "model")
         if self._recipes:
-            verdicts = {"unclear": "not shown to differ from", "better": "better than", "worse": "worse than"}
+            models += f" of {counted(len(self._recipes), 'recipe')}"
+        sizes = [size for noun, size in data_sizes(data).items() if noun != "predictions"]
+        baseline = self.standings().baseline
+        return f"{protocol_text(self.settings)}: {', '.join([models, *sizes])}. The baseline is {baseline}."
+
+    def verdict(self) -> str:
+        if self._recipes:
             baseline = self.standings().baseline
             return " ".join(
-                f"The recipe {name} is {verdicts[change['verdict']]} {baseline} in {self._metric.name}."
+                f"The recipe {name} is {VERDICTS[change['verdict']]} {baseline} in {self._metric.name}."
                 for name, change in contestants_of(self.document).items()
             )
         best = self.document["best"]
@@ -256,20 +290,31 @@ class CompareView(View):
     def listed_names(self) -> list[str]:
         return list(occurring(self._classes))
 
-    def merits(self) -> Numbers:
-        """Each class's worst change."""
-        worst: Numbers = {}
-        for row in sorted(self._class_changes(), key=lambda row: self._metric.merit(row.difference)):
-            worst.setdefault(row.name, self._metric.merit(row.difference))
-        return worst
+    def weakest_first(self) -> list[str]:
+        """Those shown to be worse in a candidate, and then the others by their change in the first model."""
+        candidates = self._candidates()
+        regressions = [row for row in self._regressions() if row.model in candidates]
+        changes = self._changes_by_interest()
+        of_first = [row for row in changes if row.model == changes[0].model]
+        worst_first = sorted(of_first, key=lambda row: self._metric.merit(row.difference))
+        names = dict.fromkeys(row.name for row in [*regressions, *worst_first])
+        listed = dict.fromkeys(self.listed_names())
+        return [name for name in names | listed if name in listed]
+
+    def _regressions(self) -> list[ClassChange]:
+        return [row for row in self._changes_by_interest() if row.change["verdict"] == "worse"]
 
     def lead(self) -> Lead:
-        worse = [row for row in self._class_changes() if row.change["verdict"] == "worse"]
+        worse = self._regressions()[:_MOST_REGRESSIONS]
         regressions = [
             (name, f"is worse in {model} than in the baseline, by {figure(abs(difference))} {self._metric.name}.")
-            for model, name, difference, _ in worse[:_MOST_REGRESSIONS]
+            for model, name, difference, _ in worse
         ]
-        return Lead(self.scope(), "Largest regressions", regressions)
+        candidates = self._candidates()
+        heading = "Regressions"
+        if worse and candidates and worse[0].model not in candidates:
+            heading = f"Regressions of other {self._noun}s; none is shown for {' or '.join(candidates)}"
+        return Lead(self.scope(), heading, regressions)
 
     def class_table(self) -> Table:
         rows = []

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from detecteval.analysis.document import numbers_of
 from detecteval.analysis.froc import FrocRules
-from detecteval.analysis.schema import DetectionClass, EvaluateDocument, Froc, Settings
+from detecteval.analysis.schema import DataCounts, DetectionClass, EvaluateDocument, Froc, Settings
 from detecteval.data.problems import counted, examples
 from detecteval.geometry.registry import geometry_named
 from detecteval.report.blocks import ABSENT, Table, figure, percent, score_text, span
@@ -19,14 +19,17 @@ def occurring(classes: Classes) -> dict[str, DetectionClass]:
     return {name: record for name, record in classes.items() if record["objects"] or record["predictions"]}
 
 
-def scope_line(document: EvaluateDocument) -> str:
-    settings = document["settings"]
-    subject = f"Protocol {settings['protocol']}"
+def protocol_text(settings: Settings) -> str:
     geometry = geometry_named(settings["iou_type"])
-    if not geometry.is_plain_box:
-        subject += f", {geometry.plural}"
-    sizes = [counted(count, noun.removesuffix("s")) for noun, count in numbers_of(document["data"]).items()]
-    return f"{subject}: {', '.join(sizes)}."
+    return f"Protocol {settings['protocol']}" + ("" if geometry.is_plain_box else f", {geometry.plural}")
+
+
+def data_sizes(data: DataCounts) -> dict[str, str]:
+    return {noun: counted(count, noun.removesuffix("s")) for noun, count in numbers_of(data).items()}
+
+
+def scope_line(document: EvaluateDocument) -> str:
+    return f"{protocol_text(document['settings'])}: {', '.join(data_sizes(document['data']).values())}."
 
 
 def iou_text(settings: Settings) -> str:

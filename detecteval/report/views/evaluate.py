@@ -1,9 +1,20 @@
 """What `evaluate` shows. What only the page or an option needs is imported late, to keep a plain run short."""
 
+from typing import TYPE_CHECKING
+
+from detecteval.analysis.document import numbers_of
 from detecteval.analysis.froc import FrocRules
-from detecteval.analysis.schema import BinaryRecord, Calibration, EvaluateDocument, Froc, Message, Numbers
+from detecteval.analysis.schema import (
+    BinaryRecord,
+    Calibration,
+    DetectionClass,
+    EvaluateDocument,
+    Froc,
+    Message,
+    Numbers,
+)
 from detecteval.data.problems import counted, examples
-from detecteval.report.blocks import Block, Table, figure, score_text
+from detecteval.report.blocks import Block, Table, figure
 from detecteval.report.records import (
     ALL_CLASSES,
     FlatRow,
@@ -26,10 +37,13 @@ from detecteval.report.views.detection_tables import (
 )
 from detecteval.report.views.facts import Card, ClassMatrix, Estimate, LostAp, PrFacts
 from detecteval.report.views.threshold_tables import alarms_table, boxes_table, strata_table
-from detecteval.report.views.weakest import cut_line, shown_names
+from detecteval.report.views.weakest import Merits, cut_line, shown_names
+
+if TYPE_CHECKING:
+    from detecteval.report.views.why import Why
 
 _FEW_OBJECTS = 10
-_LEAST_LOSS_WORTH_NAMING = 0.005
+_IOU_OF_AP50 = 0.5
 
 
 class EvaluateView(View):
@@ -48,7 +62,7 @@ class EvaluateView(View):
         classes = document["classes"]
         listed = self.listed_names() if details else [name for name in classes if classes[name]["objects"]]
         merits = self.merits()
-        names = shown_names({name: (merits[name], classes[name]["objects"]) for name in listed}, details=details)
+        names = shown_names({name: merits[name] for name in listed}, details=details)
         unlisted = classes.keys() - set(listed)
         return [
             self.scope(),
@@ -57,7 +71,7 @@ class EvaluateView(View):
             *cut_line(len(names), len(listed), self.merit_name),
             *self._class_tables(names, details),
             *without_objects_line({name: record for name, record in classes.items() if name in unlisted}),
-            *self._requested_blocks(details),
+            *self._requested_blocks(details, with_findings=True),
         ]
 
     def _means(self) -> list[Block]:
@@ -105,8 +119,8 @@ class EvaluateView(View):
             curves["(all pooled)"] = self.document["froc"]
         return [froc_table(curves, "class", self.settings)]
 
-    def _requested_blocks(self, details: bool) -> list[Block]:
-        """Those of the strata, the error analysis and the slices."""
+    def _requested_blocks(self, details: bool, *, with_findings: bool) -> list[Block]:
+        """Those of the strata, the error analysis and the slices. The findings are the why, and the slices' gaps."""
         document = self.document
         blocks: list[Block] = []
         for attribute, strata in document.get("strata", {}).items():
@@ -114,12 +128,22 @@ class EvaluateView(View):
         if "errors" in document:
             from detecteval.report.views.error_tables import error_blocks
 
+            blocks += [*self.why(None), *self._weakest_lines()] if with_findings else []
             blocks += error_blocks(document["errors"], document["calibration"])
         for attribute, parts in document.get("slices", {}).items():
             from detecteval.report.views.slice_tables import slice_tables
 
             blocks += slice_tables(attribute, parts, self.settings)
+            blocks += self._gap_blocks(attribute) if with_findings else []
         return blocks
+
+    def _weakest_lines(self) -> list[str]:
+        return [f"{name} {sentences}" for name, sentences in self.lead().weakest]
+
+    def _gap_blocks(self, attribute: str) -> list[Block]:
+        from detecteval.report.views.slice_tables import gap_blocks
+
+        return gap_blocks(attribute, self.document["slices"][attribute], self.settings)
 
     def notes(self) -> list[Message]:
         return self.document["notes"]
@@ -223,43 +247,49 @@ class EvaluateView(View):
     def listed_names(self) -> list[str]:
         return list(occurring(self.document["classes"]))
 
-    def merits(self) -> Numbers:
-        return {name: record["AP"] for name, record in self.document["classes"].items()}
+    def verdict(self) -> str:
+        from detecteval.report.views.sentences import boxes_sentence, joined
+
+        record = self.document.get("at_threshold")
+        at_threshold = boxes_sentence(record, is_scored=self.has_scored_units) if record else ""
+        mean_ap = self.document["summary"]["AP"]
+        if mean_ap is None:
+            return at_threshold or "Nothing could be scored."
+        losses = self._why(None).main_losses()
+        return joined(at_threshold, f"The mAP is {figure(mean_ap)}" + (f", and {losses}." if losses else "."))
+
+    def merits(self) -> Merits:
+        return {name: (self._merit(record), record["objects"]) for name, record in self.document["classes"].items()}
+
+    def _merit(self, record: DetectionClass) -> float | None:
+        return record["AP"]
 
     def about(self, name: str) -> str:
+        from detecteval.report.views.sentences import boxes_sentence, joined
+
         record = self.document["classes"][name]
-        if not record["objects"]:
+        objects = record["objects"]
+        if not objects:
             return ""
-        sentences = [self._standing(name), self._at_threshold(name), self._costliest_error(name)]
-        if record["objects"] < _FEW_OBJECTS:
-            sentences.append("So few objects say little.")
-        return " ".join(filter(None, sentences))
+        why = self._why(name)
+        standing = f"has {self.merit_name} {figure(self._merit(record))}"
+        if objects < _FEW_OBJECTS:
+            standing += f", on only {counted(objects, 'object')}"
+        if losses := why.main_losses():
+            standing += f", and {losses}"
+        at_threshold = boxes_sentence(record["at_threshold"], is_scored=self.has_scored_units)
+        return joined(f"{standing}.", at_threshold, why.misses_sentence())
 
-    def _standing(self, name: str) -> str:
-        return f"has AP {figure(self.document['classes'][name]['AP'])}."
+    def why(self, name: str | None) -> list[Block]:
+        return list(self._why(name).tables(name))
 
-    def _at_threshold(self, name: str) -> str:
-        record = self.document["classes"][name]
-        boxes = record["at_threshold"]
-        if boxes["fp"] is None:  # the class has no threshold
-            return ""
-        start = "The" if boxes["threshold"] is None else f"At confidence {score_text(boxes['threshold'])}, the"
-        return (
-            f"{start} detector finds {boxes['tp']:,} of its "
-            f"{counted(record['objects'], 'object')} and raises {counted(boxes['fp'], 'false alarm')}."
-        )
+    def _why(self, name: str | None) -> "Why":
+        from detecteval.report.views.why import Why
 
-    def _costliest_error(self, name: str) -> str:
-        from detecteval.report.views.error_tables import CAUSES
-
-        lost = self.lost_ap(name)
-        if lost is None:
-            return ""
-        losses = {kind: loss or 0 for kind, loss in lost.by_kind.items()}
-        costliest = max(losses, key=lambda kind: losses[kind])
-        if losses[costliest] <= _LEAST_LOSS_WORTH_NAMING:
-            return ""
-        return f"Its costliest error: {CAUSES[costliest]}."
+        part = self.document if name is None else self.document["classes"][name]
+        numbers = self.document["summary"] if name is None else numbers_of(part)
+        ap50 = numbers.get("AP50") if self.settings["iou"][0] == _IOU_OF_AP50 else None
+        return Why(numbers["AP"], ap50, part.get("errors"), part.get("at_threshold"), self.settings)
 
     def class_table(self) -> Table:
         from detecteval.report.views.page_parts import table_of_classes
@@ -273,9 +303,14 @@ class EvaluateView(View):
     def overview(self) -> list[Block]:
         names = self.listed_names()
         few = {name: self.document["classes"][name] for name in names if len(names) <= FEW_CLASSES}
-        blocks = [*self._summary_tables(), *self._requested_blocks(details=False), *self._froc_tables(list(few))]
-        blocks += self._pooled_tables()
-        return [*blocks, alarms_table(few, self.settings)] if len(few) > 1 else blocks
+        blocks = [*self._summary_tables(), *self._requested_blocks(details=False, with_findings=False)]
+        blocks += [*self._froc_tables(list(few)), *self._pooled_tables()]
+        blocks += [alarms_table(few, self.settings)] if len(few) > 1 else []
+        # The tables' files are numbered in this order, and keep their names.
+        blocks += self.why(None)
+        return blocks + [
+            block for attribute in self.document.get("slices", ()) for block in self._gap_blocks(attribute)
+        ]
 
     def _summary_tables(self) -> list[Block]:
         summary = self.document["summary"]
@@ -292,6 +327,7 @@ class EvaluateView(View):
         if self.lost_ap(None):
             sentences.append(
                 "Error kinds follow TIDE (Bolya et al., 2020): each loss is the AP regained by repairing that kind "
-                "alone, so losses do not add up."
+                "alone, so those losses do not add up. The tables of where the AP goes split all that it lacks into "
+                "the loss at stricter IoUs, the recall never reached, and the precision lost to false boxes."
             )
         return sentences

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from detecteval.analysis.schema import Evaluation, Settings
-from detecteval.report.blocks import Table, figures, percent
+from detecteval.analysis.slice_gaps import SliceGap, largest_gaps
+from detecteval.report.blocks import Block, Table, figure, figures, percent, span
 from detecteval.report.views.binary_tables import with_interval
 from detecteval.report.views.threshold_tables import where_counted
 
@@ -46,6 +47,36 @@ def slice_tables(attribute: str, parts: Mapping[str, Evaluation], settings: Sett
         ),
     ]
     return [table for table in tables if table.rows]
+
+
+def gap_blocks(attribute: str, parts: Mapping[str, Evaluation], settings: Settings) -> list[Block]:
+    """The table of the largest gaps, and a sentence on those that are more than chance."""
+    gaps = largest_gaps(parts, settings["ci_level"])
+    if not gaps:
+        return []
+    rows = []
+    for gap in gaps:
+        cells = [figure(gap.difference), span(gap.interval, signed=True), "shown" if gap.is_shown else "unclear"]
+        rows.append([gap.number, gap.higher.value, gap.lower.value, *cells])
+    header = ["number", "higher", "lower", "gap", f"{percent(settings['ci_level'])} interval", "verdict"]
+    caption = "The intervals hold for all pairs and numbers at once, so they allow for picking the largest."
+    if len({_classes_with_objects(part) for part in parts.values()}) > 1:
+        caption += " The slices have different classes, which alone can make a gap."
+    return [Table(f"By {attribute}: the largest gaps", header, rows, caption, labels=3), _gaps_line(attribute, gaps)]
+
+
+def _classes_with_objects(part: Evaluation) -> frozenset[str]:
+    return frozenset(name for name, record in part["classes"].items() if record["objects"])
+
+
+def _gaps_line(attribute: str, gaps: list[SliceGap]) -> str:
+    shown = [
+        f"{number} is {figure(higher.estimate)} for {higher.value} and {figure(lower.estimate)} for {lower.value}"
+        for number, higher, lower, _ in (gap for gap in gaps if gap.is_shown)
+    ]
+    if not shown:
+        return f"By {attribute}, no gap is shown to be more than chance. The intervals say how large one could be."
+    return f"By {attribute}, more than chance: {'; '.join(shown)}."
 
 
 def _cells(record: Mapping[str, Any], *names: str) -> list[str]:

@@ -1,7 +1,7 @@
 """What `evaluate` shows of predictions without scores: counts, and nothing that needs a ranking."""
 
-from detecteval.analysis.schema import Numbers
-from detecteval.report.blocks import Block, Table, figure
+from detecteval.analysis.schema import DetectionClass
+from detecteval.report.blocks import Block, Table
 from detecteval.report.views.evaluate import EvaluateView
 from detecteval.report.views.facts import Card
 
@@ -31,12 +31,8 @@ class UnscoredView(EvaluateView):
     def cards(self) -> list[Card]:
         return self._box_cards()
 
-    def merits(self) -> Numbers:
-        classes = self.document["classes"]
-        return {name: record["at_threshold"]["f1"] if record["objects"] else None for name, record in classes.items()}
-
-    def _standing(self, name: str) -> str:
-        return f"has F1 {figure(self.document['classes'][name]['at_threshold']['f1'])}."
+    def _merit(self, record: DetectionClass) -> float | None:
+        return record["at_threshold"]["f1"] if record["objects"] else None
 
     def class_table(self) -> Table:
         from detecteval.report.views.page_parts import table_of_classes

@@ -1,4 +1,4 @@
-"""Which classes a long table keeps."""
+"""Which classes are the weakest, and so lead a page or stay in a long table."""
 
 from collections.abc import Mapping
 
@@ -7,20 +7,31 @@ from detecteval.data.spelling import names_flags
 _LONGEST_TABLE = 25
 _KEPT = 15
 _PRIOR_CASES = 5
+_ROUNDING_ERROR = 1e-9
 
 Merits = Mapping[str, tuple[float | None, int]]  # by name: a number that is lower the worse, and the cases behind it
 
 
 def weakest_first(merits: Merits) -> list[str]:
-    """Each merit is drawn towards the mean, so that a class of one or two cases does not lead. Undefined come last."""
+    """Weak classes with enough cases lead. Each merit is drawn towards the mean, the more the fewer its cases.
+
+    A merit of 1 is perfect, and undefined ones come last.
+    """
     known = {name: (merit, cases) for name, (merit, cases) in merits.items() if merit is not None}
-    mean = sum(merit for merit, _ in known.values()) / max(1, len(known))
+    mean = _mean([merit for merit, _ in known.values()])
+    well_founded = {name: merit for name, (merit, cases) in known.items() if cases >= _PRIOR_CASES}
+    usual = _mean(list(well_founded.values())) + _ROUNDING_ERROR
+    leading = {name for name, merit in well_founded.items() if merit <= usual and merit < 1 - _ROUNDING_ERROR}
 
-    def steadied(name: str) -> float:
+    def rank(name: str) -> tuple[bool, float]:
         merit, cases = known[name]
-        return (cases * merit + _PRIOR_CASES * mean) / (cases + _PRIOR_CASES)
+        return name not in leading, (cases * merit + _PRIOR_CASES * mean) / (cases + _PRIOR_CASES)
 
-    return [*sorted(known, key=steadied), *(name for name in merits if name not in known)]
+    return [*sorted(known, key=rank), *(name for name in merits if name not in known)]
+
+
+def _mean(values: list[float]) -> float:
+    return sum(values) / max(1, len(values))
 
 
 def shown_names(merits: Merits, *, details: bool) -> list[str]:
