@@ -276,9 +276,12 @@ class Result(Frames, CurveFrames, Plotting):
 
     def _repr_html_(self) -> str:
         from detecteval.report.blocks import warning_lines
+        from detecteval.report.notebook import figures_html
         from detecteval.report.writers.markup import as_html
 
-        return as_html([*warning_lines(self._document), *self._view().blocks(gates_first=True)])
+        view = self._view()
+        tables = as_html([*warning_lines(self._document), *view.blocks(gates_first=True)])
+        return tables + figures_html(view, self._curves)
 
 
 _R = TypeVar("_R", bound=Result)
