@@ -117,10 +117,7 @@ class DetectionCurves(UnitCurves):
         if not self.matched.can_cross:
             return {}
         diagnosis = self.diagnosis(document)
-        outcomes = diagnosis.outcomes()
-        rows = np.flatnonzero(outcomes["at_threshold"] | (outcomes["kind"] == "object"))
-        at_threshold = {key: column[rows] for key, column in outcomes.items()}
-        return {"outcomes": {"row": rows, **at_threshold}, "worst-images": diagnosis.worst_images()}
+        return {"outcomes": diagnosis.outcomes_at_threshold(), "worst-images": diagnosis.worst_images()}
 
     def evidence(self, document: Document) -> "Evidence | None":
         if not self.matched.can_cross:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from detecteval.analysis.calls import Calls
-from detecteval.analysis.errors import MISSED, NO_ERROR, NO_OBJECT, Errors
+from detecteval.analysis.errors import NO_ERROR, NO_OBJECT, Errors
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.units import LEFT_OUT, DetectionUnits
 from detecteval.data.arrays import Array, Bytes, Flags, Floats, Indices, Signs, stable_order
@@ -22,7 +22,7 @@ class TrueObjects(NamedTuple):
     image: Indices
     label: Indices
     counted: Flags
-    unseen: Flags  # no prediction finds it, or would with its class or its place repaired
+    kind: Signs  # of the error for which it is never found
     box: Floats | None  # where the boxes were kept
     strata: Array | None  # as in `Truth`
 
@@ -95,7 +95,7 @@ def evidence_of_model(
     matched: Matched, called: Flags, errors: Errors, confusable: Overlaps, units: DetectionUnits, attributes: Attributes
 ) -> Evidence:
     matches = matched.matches
-    objects = _objects(matched, unseen=errors.object_kind == MISSED)
+    objects = _objects(matched, errors.object_kind)
     predicted = _predicted(matched, called, errors.target)._replace(
         kind=errors.kind, iou=errors.iou, unit_state=units.states_by_row()
     )
@@ -114,17 +114,15 @@ def calls_and_hits(matched: Matched, calls: Calls) -> tuple[TrueObjects, Predict
     target[matches.paired] = place[matches.partner]
     kept = np.flatnonzero(calls.called | (matches.verdict == HIT))
 
-    objects = _objects(matched, unseen=np.zeros(order.size, bool))
+    objects = _objects(matched, np.full(order.size, NO_ERROR, np.int8))
     ordered = TrueObjects._make(None if column is None else column[order] for column in objects)
     return ordered, _predicted(matched, calls.called, target).take(kept)
 
 
-def _objects(matched: Matched, unseen: Flags) -> TrueObjects:
+def _objects(matched: Matched, kind: Signs) -> TrueObjects:
     matches = matched.matches
     box = None if matched.scene is None else matched.scene[0].box
-    return TrueObjects(
-        matches.object_image, matches.object_label, matches.counted(), unseen, box, matches.object_strata
-    )
+    return TrueObjects(matches.object_image, matches.object_label, matches.counted(), kind, box, matches.object_strata)
 
 
 def _predicted(matched: Matched, called: Flags, target: Indices) -> Predicted:

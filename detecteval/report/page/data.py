@@ -10,6 +10,7 @@ import numpy as np
 from detecteval.analysis.curves import Curves
 from detecteval.analysis.errors import KINDS, MISSED
 from detecteval.analysis.evidence import Evidence
+from detecteval.analysis.schema import BinaryRecord
 from detecteval.data.problems import printable
 from detecteval.geometry.registry import geometry_named
 from detecteval.report.blocks import Block
@@ -51,6 +52,7 @@ def page_data(view: View, curves: Curves, folder: Path, *, shows_files: bool) ->
         "weakestFirst": np.array([label_of[name] for name in weakest_first], int),
         "pooled": pooled._asdict() if pooled else None,
         "charts": overall_charts(view, curves),
+        "sole": label_of[sole] if (sole := _sole_name(view, curves)) is not None else None,
         "scene": None,
         "suspects": None,
         "key": "",
@@ -76,7 +78,7 @@ def page_data(view: View, curves: Curves, folder: Path, *, shows_files: bool) ->
 
 def _sample(view: View, evidence: Evidence, review: Review | None) -> Sample:
     if view.standings():
-        return sample_of_changes(evidence, list(evidence.models)[1:])
+        return sample_of_changes(evidence, view.models_by_interest())
     if review is None:
         return sample_of_model(evidence, _NO_ROWS, _NO_ROWS)
     return sample_of_model(evidence, review.images, review.rows)
@@ -101,10 +103,6 @@ def _classes(view: View, curves: Curves, dials: Mapping[str, Dial], in_full: set
     parts = []
     for name in view.names():
         is_in_full = name in in_full
-        tables: list[Block] = []
-        if is_in_full and name in records:
-            title = "Statistics" + circumstances(records[name], view.settings)
-            tables.append(statistics_table(records[name], title, view.settings["ci_level"]))
         parts.append(
             {
                 "name": printable(name),
@@ -112,13 +110,29 @@ def _classes(view: View, curves: Curves, dials: Mapping[str, Dial], in_full: set
                 "isListed": name in listed,
                 "storedThreshold": thresholds.get(name),
                 "sentence": printable(view.about(name)) if is_in_full else "",
-                "why": "",
-                "tables": _as_html([*view.class_blocks(name), *tables]) if is_in_full else "",
+                "why": _as_html(view.why(name)) if is_in_full else "",
+                "tables": _as_html([*view.class_blocks(name), *statistics_of(view, records, name)])
+                if is_in_full
+                else "",
                 "charts": class_charts(view, curves, name) if is_in_full else [],
                 "dial": dials[name]._asdict() if name in dials else None,
             }
         )
     return parts
+
+
+def statistics_of(view: View, records: Mapping[str, BinaryRecord], name: str) -> list[Block]:
+    """`records` are the view's."""
+    if name not in records:
+        return []
+    title = "Statistics" + circumstances(records[name], view.settings)
+    return [statistics_table(records[name], title, view.settings["ci_level"])]
+
+
+def _sole_name(view: View, curves: Curves) -> str | None:
+    """A result of one name and no images needs no view but the overview."""
+    names = view.listed_names()
+    return names[0] if len(names) == 1 and not curves.places() and not view.standings() else None
 
 
 def _as_html(blocks: Sequence[Block]) -> str:

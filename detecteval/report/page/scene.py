@@ -77,7 +77,7 @@ class Scene:
             "starts": self._starts(objects.image[kept]),
             "label": objects.label[kept],
             "counted": objects.counted[kept],
-            "unseen": objects.unseen[kept],
+            "kind": objects.kind[kept],
             "box": None if objects.box is None else Noisy(single_precision(objects.box[kept])),
             "strata": [_coded(name, column) for name, column in zip(strata, values, strict=False)],
         }

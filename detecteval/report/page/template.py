@@ -13,7 +13,7 @@ from detecteval.data.progress import announce
 from detecteval.options.report import ReportStyle
 from detecteval.report.blocks import Block, Table
 from detecteval.report.page.contents import contents_sentences
-from detecteval.report.page.data import PageData, page_data
+from detecteval.report.page.data import PageData, page_data, statistics_of
 from detecteval.report.page.first_screen import card_texts, input_texts, ranking
 from detecteval.report.page.image_sources import PAGE_BYTES, Embedded, embedded_copies
 from detecteval.report.page.packing import pack
@@ -32,6 +32,11 @@ def page_text(view: View, curves: Curves, tables: Sequence[Block], folder: Path,
         for part, text in pack(data.content)._asdict().items()
     )
     template = _template()
+    why = view.why(None)
+    details = [table for table in tables if table not in why and not _is_replaced(table, data)]
+    is_sole = data.content["sole"] is not None
+    if is_sole:
+        details += statistics_of(view, view.binary_records(), view.listed_names()[0])
 
     def text(copies: list[Embedded]) -> str:
         written = template.render(
@@ -42,8 +47,9 @@ def page_text(view: View, curves: Curves, tables: Sequence[Block], folder: Path,
             cards=card_texts(view),
             lead=view.lead(),
             ranking=ranking(view),
-            class_table=view.class_table(),
-            tables=[table for table in tables if not _is_replaced(table, data)],
+            why=why,
+            class_table=None if is_sole else view.class_table(),
+            tables=details,
             data=data.content,
             contents=" ".join(contents_sentences(view, data, copies, style.report_images)),
         )
@@ -66,7 +72,7 @@ def _element_of(copy: Embedded) -> str:
 def _tabs(view: View, data: PageData) -> dict[str, str]:
     """The title of each view that this result has, by its address."""
     tabs = {"overview": "Overview"}
-    if view.listed_names():
+    if view.listed_names() and data.content["sole"] is None:
         tabs["class"] = "Models" if view.names_are_models else "Classes"
     if data.evidence:
         tabs |= {"changes": "Changes"} if view.standings() else {"images": "Images"}

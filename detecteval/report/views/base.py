@@ -234,6 +234,10 @@ class View(ABC):
         first = list(itertools.islice(described, 2 * _MOST_WEAKEST))
         return Lead(self.scope(), "Weakest classes", first[: len(first) // 2])  # never more than the weaker half
 
+    def models_by_interest(self) -> list[str]:
+        """Those that are held against a baseline."""
+        return []
+
     def class_table(self) -> Table | None:
         """One row for each listed name."""
         return None

@@ -25,9 +25,10 @@ def error_blocks(errors: ErrorAnalysis, calibration: Calibration | None) -> list
     confusion = errors["confusion"]
     classes = len(confusion["labels"]) - 1  # the last label is the background
     if classes > _MOST_CLASSES_IN_A_MATRIX:
-        blocks.append(_most_confused_table(confusion))
+        blocks.append(_most_confused_table(confusion)._replace(is_live=True))
     elif classes:
-        blocks.append(matrix_table(confusion, "Boxes at the threshold, by true class (down) and called class (across)"))
+        title = "Boxes at the threshold, by true class (down) and called class (across)"
+        blocks.append(matrix_table(confusion, title)._replace(is_live=True))
     if errors["worst_images"]:
         blocks.append(_worst_images_table(errors["worst_images"]))
     if calibration is not None:
@@ -42,13 +43,14 @@ def _loss_table(errors: ErrorAnalysis) -> Table:
     rows = []
     for kind, cause in CAUSES.items():
         rows.append([_SHOWN_AS.get(kind, kind), cause, figure(errors["counts"][kind]), figure(errors["ap_lost"][kind])])
+    leads = [{"show": "never-missed"} if kind == "missed" else {"show": kind, "under": "1"} for kind in CAUSES]
     if errors["AP"] is None:
-        return Table("Kinds of error", ["error", "meaning", "count"], [row[:-1] for row in rows], labels=2)
+        return Table("Kinds of error", ["error", "meaning", "count"], [row[:-1] for row in rows], labels=2, leads=leads)
     caption = (
         f"What repairing each kind alone would add to the AP at IoU {errors['iou']:g} ({figure(errors['AP'])}). "
         "The counts include boxes under the threshold."
     )
-    return Table("Where AP is lost", ["error", "meaning", "count", "AP lost"], rows, caption, labels=2)
+    return Table("Where AP is lost", ["error", "meaning", "count", "AP lost"], rows, caption, labels=2, leads=leads)
 
 
 def matrix_table(confusion: ConfusionMatrix, title: str) -> Table:
@@ -80,4 +82,5 @@ def _worst_images_table(images: list[WorstImage]) -> Table:
     rows = []
     for image in images[:_MOST_ROWS]:
         rows.append([image["image"], *figures(image, ["objects", "missed", "false_alarms"])])
-    return Table("Worst images, at the threshold", ["image", "objects", "missed", "false alarms"], rows)
+    leads = [{"search": image["image"]} for image in images[:_MOST_ROWS]]
+    return Table("Worst images, at the threshold", ["image", "objects", "missed", "false alarms"], rows, leads=leads)

@@ -46,7 +46,8 @@ def slice_tables(attribute: str, parts: Mapping[str, Evaluation], settings: Sett
             _DIFFERENT_CLASSES,
         ),
     ]
-    return [table for table in tables if table.rows]
+    leads = [{f"slice.{attribute}": value} for value in parts]
+    return [table._replace(leads=leads) for table in tables if table.rows]
 
 
 def gap_blocks(attribute: str, parts: Mapping[str, Evaluation], settings: Settings) -> list[Block]:

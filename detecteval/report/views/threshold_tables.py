@@ -120,14 +120,17 @@ def pooled_table(title: str, noun: str, parts: Mapping[str, Evaluation], setting
 
 def strata_table(attribute: str, strata: Mapping[str, Stratum], settings: Settings, *, details: bool) -> Table:
     """Each of a few classes gets its own rows."""
-    rows = []
+    rows, leads = [], []
     for value, stratum in strata.items():
         rows.append(_recall_row(value, stratum))
+        leads.append(lead := {f"stratum.{attribute}": value, "show": "missed"})
         classes = stratum["classes"]
         if len(classes) > 1 and (details or len(classes) <= _MOST_CLASSES_IN_STRATA):
-            rows += [_recall_row(f"  {name}", own) for name, own in classes.items() if own["objects"]]
+            names = [name for name, own in classes.items() if own["objects"]]
+            rows += [_recall_row(f"  {name}", classes[name]) for name in names]
+            leads += [lead | {"class": name} for name in names]
     header = [attribute, "objects", "found", "recall", f"{percent(settings['ci_level'])} interval"]
-    return Table(f"Objects found at the threshold, by {attribute}", header, rows)
+    return Table(f"Objects found at the threshold, by {attribute}", header, rows, leads=leads)
 
 
 def strata_of_models_table(attribute: str, of_models: Mapping[str, Mapping[str, Stratum]]) -> Table:

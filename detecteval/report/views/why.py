@@ -29,6 +29,9 @@ _MISSES = {
     "localization": "boxed too loosely",
     "never_found": "never found",
 }
+# The page's filter for the objects that are missed for each reason.
+_SHOWS = {words: f"never-{key}" for key, words in _MISSES.items()}
+_SHOWS |= {_MISSES["under_threshold"]: "under", _MISSES["never_found"]: "never"}
 
 
 class Why(NamedTuple):
@@ -121,4 +124,6 @@ class Why(NamedTuple):
         rows = [[reason, figure(count), share_text(count / total)] for reason, count in misses.items()]
         title = "Why objects are missed" if name is None else f"Why objects of {name} are missed"
         where = where_counted(self.boxes["threshold"] if self.boxes else None, self.settings)
-        return Table(title, ["reason", "objects", "share"], rows, f"{counted(total, 'object')} missed, {where}.")
+        caption = f"{counted(total, 'object')} missed, {where}."
+        leads = [{"show": _SHOWS[reason]} | ({} if name is None else {"class": name}) for reason in misses]
+        return Table(title, ["reason", "objects", "share"], rows, caption, leads=leads)

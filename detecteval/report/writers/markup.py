@@ -31,7 +31,7 @@ def as_html(blocks: Iterable[Block], *, with_links: bool = False) -> str:
 def page_address(view: str, filters: Mapping[str, str]) -> str:
     from urllib.parse import urlencode
 
-    return f"#{view}?{urlencode({key: printable(value) for key, value in filters.items()})}"
+    return f"#{view}?{urlencode({printable(key): printable(value) for key, value in filters.items()})}"
 
 
 def _html_paragraph(text: str) -> str:

@@ -15,8 +15,19 @@ const isFalse = ({ model }, row) => model.verdict[row] === FALSE;
 const isUnder = (judged, object) => isMissed(judged, object) && judged.finder[object] !== NONE;
 /** @type {Test} */
 const isNeverFound = (judged, object) => isMissed(judged, object) && judged.finder[object] === NONE;
-/** @type {Test} */
-const isUnseen = (_, object) => sceneOf().objects.unseen[object] === 1;
+
+/**
+ * @param {string} title
+ * @param {number} kind Of error; as in analysis/errors.py, "missed" follows those of predictions.
+ * @returns {Show}
+ */
+function neverFound(title, kind) {
+  const { objects } = sceneOf();
+  return { title: `Missed: ${title}`, noun: "missed object", object: (_, index) => objects.kind[index] === kind };
+}
+
+/** @param {string} key */
+const kindOf = (key) => data.causes.findIndex(([name]) => name === key);
 
 /**
  * The image or group that an image belongs to.
@@ -42,7 +53,9 @@ export function showsFor(filters, judged) {
       under: { title: "Missed: found under the threshold", noun: "missed object", object: isUnder },
       never: { title: "Missed: never found", noun: "missed object", object: isNeverFound },
     }),
-    unseen: { title: "Missed: no box near it", noun: "missed object", object: isUnseen },
+    "never-missed": neverFound("given no box", data.causes.length),
+    "never-classification": neverFound("called another class", kindOf("classification")),
+    "never-localization": neverFound("boxed too loosely", kindOf("localization")),
     ...confusions(labelOf(filters.as)),
     false: { title: "False alarms", noun: "false alarm", row: isFalse },
     ...Object.fromEntries(data.causes.map(kindOfError)),

@@ -60,7 +60,7 @@ interface Side {
 
 interface TrueObjects extends Side {
   counted: Numbers;
-  unseen: Numbers;
+  kind: Numbers;
   strata: Coded[];
 }
 
@@ -111,6 +111,8 @@ interface Data {
   places: Record<string, number>;
   classes: ClassPart[];
   weakestFirst: Numbers;
+  /** The only class, where the overview shows all there is of it. */
+  sole: number | null;
   pooled: Dial | null;
   charts: Chart[];
   unitStatistics: [string, string][];

@@ -1,6 +1,7 @@
 // One class: why it stands where it does, its curves and counts at any threshold, and its worst images.
 
 import { link } from "page/address.js";
+import { changesTable } from "page/change_counts.js";
 import { menu } from "page/controls.js";
 import { data, labelOf, listed, nameOf } from "page/data.js";
 import { button, caption, html, written } from "page/dom.js";
@@ -39,6 +40,7 @@ function classSection(label) {
     html("article", {}, html("h2", {}, name)),
     Boolean(sentence) && html("p", { class: "verdict" }, `${name} ${sentence}`),
     Boolean(why) && written(why),
+    Boolean(data.scene?.isComparison) && changesTable(name),
     following,
     Boolean(tables && dial) && html("h3", {}, "With intervals, at the report's threshold"),
     written(tables),

@@ -1,5 +1,6 @@
 // The template has written the overview. This adds what follows the thresholds.
 
+import { changesTable } from "page/change_counts.js";
 import { arrangeClasses } from "page/class_table.js";
 import { data } from "page/data.js";
 import { byId, fill } from "page/dom.js";
@@ -14,8 +15,9 @@ const slot = byId("overview-explorer");
  * @returns {View}
  */
 export function overviewView({ filters }, rewrite) {
-  const panel = explorer(undefined, data.charts);
-  fill(slot, panel.element);
+  const panel =
+    data.sole === null ? explorer(undefined, data.charts) : explorer(data.sole, data.classes[data.sole].charts);
+  fill(slot, data.scene?.isComparison && changesTable(), panel.element);
   arrangeClasses(filters, rewrite);
   return { title: "Overview", element, update: panel.update };
 }
