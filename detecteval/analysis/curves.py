@@ -60,6 +60,10 @@ class Curves:
         """The document with all that a report shows."""
         return self.explained(document)
 
+    def remembering(self) -> "Curves":
+        """The same curves, for a caller that asks for each many times. A result itself should not grow by them."""
+        return self
+
     def diagnosis(self, document: Document) -> "Diagnosis":
         raise InputError("This result has no boxes whose errors could be analysed. Use evaluate.")
 

@@ -1,6 +1,8 @@
 """What lies behind the result of `evaluate`: curves, and the error analysis on request."""
 
+import copy
 import dataclasses
+import functools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
@@ -42,7 +44,7 @@ class DetectionCurves(UnitCurves):
         return super().sweep(name)
 
     def box_sweep(self, name: str | None) -> Sweep | None:
-        return None if self.plan.unscored else self._boxes(name)
+        return None if self.plan.unscored else self._boxes(name, np.inf)
 
     def precision_recall(self, name: str) -> Columns:
         self._require_scores()
@@ -57,7 +59,7 @@ class DetectionCurves(UnitCurves):
         return {"threshold": sweep.thresholds, **rates, "sensitivity": sweep.column("sensitivity")}
 
     def confidence_table(self, name: str | None, thresholds: Floats | None = None) -> Columns:
-        sweep = self._boxes(name)
+        sweep = self._boxes(name, np.inf)
         thresholds = sweep.thresholds if thresholds is None else thresholds
         counts = sweep.at_each(thresholds)
         return {
@@ -69,7 +71,7 @@ class DetectionCurves(UnitCurves):
             **{f"false_alarms_per_{place}": counts.fp / count for place, count in self.places().items()},
         }
 
-    def _boxes(self, name: str | None, most_alarms: float = np.inf) -> Sweep:
+    def _boxes(self, name: str | None, most_alarms: float) -> Sweep:
         self._require_scores()
         if name is None:
             return pooled_sweep(self.matches, most_alarms)
@@ -105,13 +107,18 @@ class DetectionCurves(UnitCurves):
         return self.explained(document) if self.matched.can_cross else document
 
     def _with_intervals(self, document: Document) -> Document:
-        """The classes are described anew, so the error analysis, which they carry a part of, is dropped."""
         plan = dataclasses.replace(self.plan, bootstrap=DEFAULT_RESAMPLES, target=None)
         resampled = describe_detector(self.matched, self.units, plan)
         resampled["settings"] |= {"target": self.plan.target}
         resampled["signature"] = signature("evaluate", resampled["settings"])
-        unexplained = {key: value for key, value in document.items() if key != "errors"}
-        return {**unexplained, **resampled}
+        # The classes are described anew, but for their part of the error analysis.
+        classes = {name: document["classes"][name] | dict(record) for name, record in resampled["classes"].items()}
+        return {**document, **resampled, "classes": classes}
+
+    def remembering(self) -> "DetectionCurves":
+        twin = copy.copy(self)
+        vars(twin).update(sweep=functools.cache(self.sweep), _boxes=functools.cache(self._boxes))
+        return twin
 
     def long_tables(self, document: Document) -> dict[str, Columns]:
         if not self.matched.can_cross:

@@ -12,6 +12,7 @@ from detecteval.analysis.calls import Calls, applied_thresholds
 from detecteval.analysis.class_confusion import confusion_matrix
 from detecteval.analysis.errors import KINDS, KINDS_OF_OBJECTS, MISSED, NO_OBJECT, find_errors
 from detecteval.analysis.evidence import Attributes, Evidence, confusable_pairs, evidence_of_model
+from detecteval.analysis.froc import pooled_sweep
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.repairs import ap_lost
 from detecteval.analysis.schema import (
@@ -27,7 +28,7 @@ from detecteval.binary.calibration import calibration
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, defined, mean_of_defined, positions_among
 from detecteval.data.progress import announce
-from detecteval.kernels.loops import FALSE, HIT, IGNORED
+from detecteval.kernels.loops import FALSE, HIT
 
 _WORST_IMAGES = 20
 _NO_ROW = -1
@@ -81,13 +82,8 @@ class Diagnosis:
             "confusion": self._confusion(),
             "worst_images": self._worst_image_records(),
         }
-        explained["calibration"] = self._calibration(self._all_boxes())
+        explained["calibration"] = self._calibration(pooled_sweep(self._matches))
         return explained
-
-    def _all_boxes(self) -> Sweep:
-        """Calibration needs no missed objects, so the scores alone are sorted, which is the fastest."""
-        judged = self._matches.verdict != IGNORED
-        return Sweep.of(self._matches.verdict[judged] == HIT, self._matches.ranking.score[judged])
 
     def _calibration(self, boxes: Sweep) -> Calibration | None:
         return None if self._matches.protocol.unscored else calibration(boxes)

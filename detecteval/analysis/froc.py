@@ -1,5 +1,6 @@
 """FROC: the share of objects found at fixed rates of false alarms."""
 
+import dataclasses
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -90,6 +91,10 @@ def pooled_rows(matches: Matches, most_alarms: float) -> Integers:
 
 def pooled_sweep(matches: Matches, most_alarms: float = np.inf) -> Sweep:
     """All classes under one threshold, at least as far as that many false alarms."""
-    rows = pooled_rows(matches, most_alarms)
     objects = int(matches.objects().sum())
+    if most_alarms == np.inf:  # with no need for the rows' order, the scores alone are sorted, which is faster
+        judged = matches.verdict != IGNORED
+        sweep = Sweep.of(matches.verdict[judged] == HIT, matches.ranking.score[judged])
+        return dataclasses.replace(sweep, positives=objects)
+    rows = pooled_rows(matches, most_alarms)
     return box_sweep(matches.verdict[rows] == HIT, matches.ranking.score[rows], objects)

@@ -263,7 +263,7 @@ class Result(Frames, CurveFrames, Plotting):
         from detecteval.report.page import write_report
 
         view = view_of(self._curves.for_report(self._document))
-        return write_report(view, self._curves, folder, style, self._read, outputs)
+        return write_report(view, self._curves.remembering(), folder, style, self._read, outputs)
 
     def __str__(self) -> str:
         from detecteval.report.blocks import warning_lines

@@ -90,7 +90,10 @@ def _precision_recall(columns: Columns, facts: PrFacts) -> Chart:
     area = steps_of(corners, "envelope" if facts.is_interpolated else "precision")
     series = [_series(f"{facts.ap_name} {figure(facts.ap)}", "area", *area)]
     if facts.chance is None:
-        series.append(_series("Precision", "line", *thinned(columns["recall"], columns["precision"])))
+        # Between two hits, precision only falls.
+        turns = np.unique(np.r_[gains, gains - 1, columns["recall"].size - 1])
+        turns = turns[turns >= 0]
+        series.append(_series("Precision", "line", *thinned(columns["recall"][turns], columns["precision"][turns])))
     else:
         series.append(_series("Precision", "line", *area))
     chart = _precision_recall_frame(facts, series)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
-from detecteval.analysis.curves import Curves
+import numpy as np
+
+from detecteval.analysis.curves import Columns, Curves
 from detecteval.data.arrays import defined
 from detecteval.report.blocks import Block, Table, figure, score_text
 from detecteval.report.page.stops import STOPS, stops_of, with_chosen
-from detecteval.report.records import ALL_CLASSES, FlatRow
+from detecteval.report.records import ALL_CLASSES
 from detecteval.report.views.base import View
 
 _ROWS_ON_THE_PAGE = 11
@@ -21,29 +23,31 @@ _HEADINGS = {
 }
 
 
-def confidence_rows(view: View, curves: Curves, names: Iterable[str]) -> list[FlatRow]:
-    """All classes pooled, and then each of `names`."""
-    rows: list[FlatRow] = []
+def confidence_columns(view: View, curves: Curves, names: Iterable[str]) -> Columns:
+    """All classes pooled, and then each of `names`. Empty without scored boxes."""
+    if curves.box_sweep(None) is None:
+        return {}
+    tables = []
     for name in (None, *names):
-        rows += [{"class": ALL_CLASSES if name is None else name, **row} for row in _rows(view, curves, name, STOPS)]
-    return rows
+        columns = _columns(view, curves, name, STOPS)
+        label = np.full(columns["threshold"].size, ALL_CLASSES if name is None else name, object)
+        tables.append({"class": label, **columns})
+    return {key: np.concatenate([table[key] for table in tables]) for key in tables[0]}
 
 
 def confidence_tables(view: View, curves: Curves) -> list[Block]:
-    rows = [
-        [score_text(row["threshold"]), *(figure(_defined(row[key])) for key in _HEADINGS)]
-        for row in _rows(view, curves, None, _ROWS_ON_THE_PAGE)
-    ]
-    return [Table("All boxes, by confidence", ["confidence", *_HEADINGS.values()], rows, is_live=True)] if rows else []
-
-
-def _rows(view: View, curves: Curves, name: str | None, count: int) -> list[FlatRow]:
-    sweep = curves.box_sweep(name)
-    if sweep is None:
+    if curves.box_sweep(None) is None:
         return []
-    columns = curves.confidence_table(name, with_chosen(stops_of(sweep, count), view.box_threshold(name)))
-    values = zip(*(column.tolist() for column in columns.values()), strict=True)
-    return [dict(zip(columns, row, strict=True)) for row in values]
+    columns = _columns(view, curves, None, _ROWS_ON_THE_PAGE)
+    values = zip(*(columns[key].tolist() for key in ("threshold", *_HEADINGS)), strict=True)
+    rows = [[score_text(threshold), *(figure(_defined(value)) for value in others)] for threshold, *others in values]
+    return [Table("All boxes, by confidence", ["confidence", *_HEADINGS.values()], rows, is_live=True)]
+
+
+def _columns(view: View, curves: Curves, name: str | None, count: int) -> Columns:
+    sweep = curves.box_sweep(name)
+    assert sweep is not None
+    return curves.confidence_table(name, with_chosen(stops_of(sweep, count), view.box_threshold(name)))
 
 
 def _defined(value: float) -> float | None:

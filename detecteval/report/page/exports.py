@@ -1,15 +1,12 @@
 """The report's tables as files. Users' text stays text in CSV, in LaTeX and in file names."""
 
-import csv
-import io
-import math
 import re
 from collections.abc import Iterable, Sequence
 
-from detecteval.analysis.curves import Columns, Curves
+from detecteval.analysis.curves import Curves
 from detecteval.analysis.schema import BinaryRecord, Settings
 from detecteval.report.blocks import Block, Table, percent
-from detecteval.report.page.confidence import confidence_rows
+from detecteval.report.page.confidence import confidence_columns
 from detecteval.report.records import FlatRow
 from detecteval.report.views.base import View
 from detecteval.report.views.binary_tables import (
@@ -20,13 +17,12 @@ from detecteval.report.views.binary_tables import (
     circumstances,
     with_interval,
 )
+from detecteval.report.writers.csv_text import columns_as_csv, rows_as_csv
 from detecteval.report.writers.markup import as_latex, as_markdown
 
 Files = dict[str, bytes]
 _MOST_THRESHOLD_TABLES = 12
 _LONGEST_STEM = 40
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_NUMBER_OR_SPAN = re.compile(r"[-+]?[\d.,]*(?: to [-+]?[\d.,]+)?")
 _AUC_METHODS = {
     "score": " and score with DeLong's variance",
     "delong": " and DeLong",
@@ -37,15 +33,17 @@ _AUC_METHODS = {
 def table_files(view: View, curves: Curves, shown: Iterable[Block], sections: Sequence[str]) -> Files:
     """`shown` are the page's own tables, as printed; the others have every digit."""
     files = _page_tables(shown) | _confusion_file(view)
-    for stem, rows in (view.exported_rows() | {"confidence": confidence_rows(view, curves, sections)}).items():
+    for stem, rows in view.exported_rows().items():
         if rows:
-            files[f"{stem}.csv"] = _rows_as_csv(rows)
-    for stem, columns in curves.long_tables(dict(view.document)).items():
-        files[f"{stem}.csv"] = _columns_as_csv(columns)
+            files[f"{stem}.csv"] = _records_csv(rows)
+    long_tables = {"confidence": confidence_columns(view, curves, sections), **curves.long_tables(dict(view.document))}
+    for stem, columns in long_tables.items():
+        if columns:
+            files[f"{stem}.csv"] = columns_as_csv(columns)
     files |= _statistics_files(view)
     if view.has_scored_units and len(sections) <= _MOST_THRESHOLD_TABLES:
         for number, name in enumerate(sections, 1):
-            files[f"thresholds-{file_stem(number, name)}.csv"] = _columns_as_csv(curves.threshold_table(name))
+            files[f"thresholds-{file_stem(number, name)}.csv"] = columns_as_csv(curves.threshold_table(name))
     return {f"tables/{name}": content for name, content in files.items()}
 
 
@@ -60,7 +58,7 @@ def _page_tables(shown: Iterable[Block]) -> Files:
     files = {}
     for number, table in enumerate(tables, 1):
         stem = file_stem(number, table.title.lower())
-        files[f"page-{stem}.csv"] = _as_csv(table.header, table.rows)
+        files[f"page-{stem}.csv"] = rows_as_csv(table.header, table.rows)
     return files
 
 
@@ -69,7 +67,7 @@ def _confusion_file(view: View) -> Files:
     if matrix is None:
         return {}
     rows = ([name, *counts] for name, counts in zip(matrix.labels, matrix.counts, strict=True))
-    return {"confusion.csv": _as_csv(["truth", *matrix.labels], rows)}
+    return {"confusion.csv": rows_as_csv(["truth", *matrix.labels], rows)}
 
 
 def _statistics_files(view: View) -> Files:
@@ -85,7 +83,7 @@ def _statistics_files(view: View) -> Files:
     return {
         "statistics.md": as_markdown(tables).encode(),
         "statistics.tex": as_latex(tables).encode(),
-        "statistics.csv": _as_csv(["Class", *tables[0].header], rows),
+        "statistics.csv": rows_as_csv(["Class", *tables[0].header], rows),
     }
 
 
@@ -105,29 +103,6 @@ def _paper_table(name: str, record: BinaryRecord, settings: Settings) -> Table:
     return Table(title, header, rows)
 
 
-def _rows_as_csv(rows: Sequence[FlatRow]) -> bytes:
+def _records_csv(rows: Sequence[FlatRow]) -> bytes:
     header = list(dict.fromkeys(key for row in rows for key in row))
-    return _as_csv(header, (map(row.get, header) for row in rows))
-
-
-def _columns_as_csv(columns: Columns) -> bytes:
-    values = [column.tolist() for column in columns.values()]
-    return _as_csv(columns, zip(*values, strict=True))
-
-
-def _as_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> bytes:
-    """With a byte order mark, for Excel."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(_csv_cell, header))
-    writer.writerows(map(_csv_cell, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _csv_cell(value: object) -> object:
-    """NaN is left empty, and text that a spreadsheet would run as a formula gets a quote before it."""
-    if isinstance(value, float):
-        return None if math.isnan(value) else value
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS) and not _NUMBER_OR_SPAN.fullmatch(value):
-        return f"'{value}"
-    return value
+    return rows_as_csv(header, (map(row.get, header) for row in rows))
