@@ -1,6 +1,8 @@
 """Resampling images or groups, as weights on the matches, and the intervals that follow. See docs/statistics.md."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +11,13 @@ from detecteval.binary.basis import Basis
 from detecteval.binary.intervals import Term, of_mean
 from detecteval.binary.resampling import Draws
 from detecteval.binary.schema import Interval
-from detecteval.data.arrays import Flags, Floats, mean_of_defined, stable_order, starts_of
+from detecteval.data.arrays import Bytes, Flags, Floats, mean_of_defined, stable_order, starts_of
 from detecteval.data.progress import announce
 from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Measure
 from detecteval.detection.scoring import pass_of, per_class
 from detecteval.detection.weighted import JudgedRows
+from detecteval.kernels.background import meanwhile
 
 # AP is too high on few objects, and resampling shows only a part of that. scripts/simulate_intervals.py measures this.
 BIAS_ALLOWANCE = 5
@@ -23,22 +26,37 @@ _CELLS_AT_ONCE = 250_000
 _KERNEL_BLOCK = 32  # the kernel works on so many resamples side by side
 
 
-def resample_classes(matches: Matches, keys: Collection[str], draws: Draws) -> dict[str, Floats]:
-    """Summary keys by [class, resample]; NaN where a resample has no object of the class."""
+@contextmanager
+def resampling_classes(
+    matches: Matches, keys: Collection[str], draws: Draws
+) -> Iterator[Callable[[], dict[str, Floats]]]:
+    """Gives a function that waits for the summary keys by [class, resample]. NaN is a class without objects."""
     announce(f"Resampling {draws.resamples:,} times")
     measures = matches.protocol.measures()
     keys_by_pass: dict[tuple[int, int | None], list[str]] = {}
     for key in keys:
         keys_by_pass.setdefault(pass_of(matches, measures[key]), []).append(key)
-
     resampled = {key: np.empty((len(matches.classes), draws.resamples)) for key in keys}
+
+    def fill(rows: JudgedRows, keys_of_pass: list[str], weights: Bytes, batch: slice) -> None:
+        ap, recall = rows.accumulate(np.ascontiguousarray(weights[:, batch]))
+        for key in keys_of_pass:
+            resampled[key][:, batch] = per_class(matches, measures[key], ap, recall)
+
+    steps = []
     for (size, cap), keys_of_pass in keys_by_pass.items():
         rows = JudgedRows.of(matches, size, cap)
-        for batch in draws.batches(_batch_size(matches)):
-            ap, recall = rows.accumulate(np.ascontiguousarray(draws.weights[:, batch]))
-            for key in keys_of_pass:
-                resampled[key][:, batch] = per_class(matches, measures[key], ap, recall)
-    return resampled
+        steps += [
+            partial(fill, rows, keys_of_pass, draws.weights, batch) for batch in draws.batches(_batch_size(matches))
+        ]
+
+    with meanwhile(steps) as wait:
+
+        def finished() -> dict[str, Floats]:
+            wait()
+            return resampled
+
+        yield finished
 
 
 def _batch_size(matches: Matches) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from detecteval.analysis.at_threshold import BoxRecords
 from detecteval.analysis.average_intervals import average_intervals
-from detecteval.analysis.bootstrap import Resampled, Spread, object_bases, resample_classes
+from detecteval.analysis.bootstrap import Resampled, Spread, object_bases, resampling_classes
 from detecteval.analysis.calls import Calls, applied_thresholds
 from detecteval.analysis.document import as_messages
 from detecteval.analysis.froc_intervals import FrocCases
@@ -15,6 +15,7 @@ from detecteval.analysis.plan import Plan
 from detecteval.analysis.schema import EvaluateDocument
 from detecteval.analysis.units import DetectionUnits
 from detecteval.data import warning_codes
+from detecteval.data.arrays import Floats
 from detecteval.data.problems import CodedWarning, counted, examples
 from detecteval.data.spelling import spell
 from detecteval.detection.matches import Matches
@@ -40,6 +41,20 @@ def add_intervals(
 
     Returns the resamples of the summary's keys.
     """
+    if plan.unscored:
+        _add_threshold_intervals(document, calls, units, plan, sections)
+        return {}
+    keys = [key for key in document["summary"] if key in (*_HEADLINE_KEYS, also)]
+    with resampling_classes(calls.matches, keys, plan.draws(units.clusters)) as resampled:
+        _add_threshold_intervals(document, calls, units, plan, sections)
+        if "froc" in sections:
+            _add_froc_intervals(document, FrocCases(calls.matches, units, plan))
+        return _add_summary_intervals(document, calls.matches, plan, resampled())
+
+
+def _add_threshold_intervals(
+    document: EvaluateDocument, calls: Calls, units: DetectionUnits, plan: Plan, sections: Collection[str]
+) -> None:
     records = list(document["classes"].values())
     if "at_threshold" in sections:
         boxes = BoxRecords(calls, units, plan)
@@ -50,12 +65,6 @@ def add_intervals(
         of_units = [record["one_vs_rest"] for record in records]
         threshold_of = calls.thresholds.tolist().__getitem__
         document["one_vs_rest"]["ci"] = average_intervals(of_units, units, threshold_of, plan.reporting.ci_level)
-    if plan.unscored:
-        return {}
-    if "froc" in sections:
-        _add_froc_intervals(document, FrocCases(calls.matches, units, plan))
-    keys = [key for key in document["summary"] if key in (*_HEADLINE_KEYS, also)]
-    return _add_summary_intervals(document, calls.matches, units, plan, keys)
 
 
 def _add_froc_intervals(document: EvaluateDocument, cases: FrocCases) -> None:
@@ -65,7 +74,7 @@ def _add_froc_intervals(document: EvaluateDocument, cases: FrocCases) -> None:
 
 
 def _add_summary_intervals(
-    document: EvaluateDocument, matches: Matches, units: DetectionUnits, plan: Plan, keys: list[str]
+    document: EvaluateDocument, matches: Matches, plan: Plan, of_keys: Mapping[str, Floats]
 ) -> dict[str, Resampled]:
     level = plan.reporting.ci_level
     records = list(document["classes"].values())
@@ -77,7 +86,7 @@ def _add_summary_intervals(
         record["ci"] = {}
 
     resampled = {}
-    for key, resamples in resample_classes(matches, keys, plan.draws(units.clusters)).items():
+    for key, resamples in of_keys.items():
         bases = usual_bases if key in _HEADLINE_KEYS else object_bases(matches, measures[key])[0]
         estimates = np.array([own[key] for own in numbers], float)
         resampled[key] = Resampled(estimates, resamples, bases, is_biased=not measures[key].recall)

@@ -5,7 +5,7 @@ from scipy.stats import binomtest
 from simulated_worlds import World, data_set, detect
 
 import detecteval
-from detecteval.analysis.bootstrap import Resampled, Spread, resample_classes
+from detecteval.analysis.bootstrap import Resampled, Spread, resampling_classes
 from detecteval.analysis.froc_intervals import FrocCases
 from detecteval.binary.basis import Basis
 from detecteval.binary.resampling import Draws
@@ -37,7 +37,8 @@ def test_a_weighted_resample_equals_repeating_the_images(seed, protocol):
     matches = result._curves.matches
     cluster, clusters = matches.images.clusters()
     draws = Draws(clusters, 4, seed)
-    resampled = resample_classes(matches, list(result.summary), draws)
+    with resampling_classes(matches, list(result.summary), draws) as wait:
+        resampled = wait()
     for resample, weights in enumerate(draws.weights.T):
         expected = detecteval.evaluate(*repeated(truth, predictions, weights[cluster]), protocol=protocol).per_class
         for key, values in resampled.items():
