@@ -44,6 +44,7 @@ def random_record(rng: random.Random, scored: bool, shaped: bool) -> dict:
     }
     decoy = record | {"score": 1}
     optional = {
+        "id": rng.choice([rng.randrange(99), 10**18 - 1, 2**63, -2, 7.0, 7.5, "7", 'é",', None, True, [1, 2]]),
         "area": random_number(rng),
         "iscrowd": rng.choice([0, 1, True, False]),
         "difficult": rng.randrange(2),
@@ -96,6 +97,7 @@ def scanner_accepts(text: bytes, scored: bool, block_size: int) -> bool:
     assert [found.classes[code] for code in found.label] == [wanted.classes[code] for code in wanted.label]
     for column in ("box", "score", "area", "crowd", "difficult"):
         assert np.array_equal(getattr(found, column), getattr(wanted, column), equal_nan=True), column
+    assert found.ids.tolist() == wanted.ids.tolist()
     return True
 
 

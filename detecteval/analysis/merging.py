@@ -83,6 +83,7 @@ def _merged_matches(
     excused = np.concatenate([part.excused for part in parts])
     paired, outcome, partner = _merged_pairs(parts, numbering, new_row)
     strata = [part.object_strata for part in parts if part.object_strata is not None]
+    ids = [part.object_ids for part in parts if part.object_ids is not None]
     return Matches(
         protocol=first.protocol,
         images=images,
@@ -99,6 +100,7 @@ def _merged_matches(
         object_ignored=np.concatenate([part.object_ignored for part in parts]),
         lost_to_cap=np.concatenate([part.lost_to_cap for part in parts]),
         object_strata=np.concatenate(strata) if strata else None,
+        object_ids=np.concatenate(ids) if len(ids) == len(parts) else None,
         spare_image=numbering.images(part.spare_image for part in parts),
         spare_label=numbering.labels(part.spare_label for part in parts),
     )

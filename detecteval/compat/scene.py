@@ -11,6 +11,7 @@ from detecteval.compat.unparsed import AnnotationColumns, Unparsed
 from detecteval.data.arrays import Floats, Indices, Integers
 from detecteval.data.columns import Images, Predictions, Shapes, Truth
 from detecteval.data.problems import InputError
+from detecteval.formats.source.object_ids import ids_of_records
 from detecteval.geometry.layouts import box_areas
 from detecteval.geometry.registry import geometry_named
 
@@ -82,6 +83,7 @@ class _DatasetSide:
             shapes=shapes,
             crowd=self.columns.crowd[self.kept],
             difficult=unlabelled,
+            ids=None if self.columns.ids is None else self.columns.ids[self.kept],
         )
 
     def as_predictions(self) -> Predictions:
@@ -175,6 +177,7 @@ def _columns_of(records: list[dict[str, Any]], *, scored: bool) -> AnnotationCol
         score=np.array(scores, float),
         area=np.array([record.get("area") for record in records], float),
         crowd=np.array([bool(record.get("iscrowd")) for record in records], bool),
+        ids=ids_of_records([] if scored else records),
     )
 
 

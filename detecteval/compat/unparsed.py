@@ -3,7 +3,8 @@
 import json
 from typing import Any, NamedTuple
 
-from detecteval.data.arrays import Flags, Floats, Indices
+from detecteval.data.arrays import Array, Flags, Floats, Indices
+from detecteval.formats.source.object_ids import scanned_ids
 from detecteval.geometry.scanned import parsed_texts
 from detecteval.kernels import scan
 
@@ -19,6 +20,7 @@ class AnnotationColumns(NamedTuple):
     score: Floats  # empty for the truth
     area: Floats  # empty for a results file
     crowd: Flags
+    ids: Array | None = None  # empty for results
 
 
 class Unparsed(NamedTuple):
@@ -62,6 +64,7 @@ def scan_text(text: bytes, truth_header: dict[str, Any] | None = None) -> Unpars
         score=scanned.score,
         area=scanned.area,
         crowd=scanned.crowd,
+        ids=scanned_ids(scanned),
     )
     return Unparsed(text, scored, header, columns)
 

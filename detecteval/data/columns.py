@@ -76,6 +76,7 @@ class Truth(ReadOnlyArrays):
     frequencies: tuple[str, ...] = ()  # per class: LVIS's r, c or f
     in_pixels: bool = True  # False: some boxes are fractions of an image of unknown size
     strata: Array | None = None  # [object, attribute]: the name of its value or range
+    ids: Array | None = None  # the annotation's id, or else its place in its file; released pickles have none
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -108,7 +109,7 @@ def narrowed(truth: Truth, predictions: Predictions, images: Flags, classes: Fla
         images=truth.images.take(np.flatnonzero(images)),
         classes=tuple(itertools.compress(truth.classes, classes)),
         frequencies=tuple(itertools.compress(truth.frequencies, classes)),
-        **rows_of(truth, "box", "area", "crowd", "difficult", "shapes", "strata"),
+        **rows_of(truth, "box", "area", "crowd", "difficult", "shapes", "strata", "ids"),
     )
     kept_predictions = dataclasses.replace(predictions, **rows_of(predictions, "score", "box", "area", "shapes"))
     return kept_truth, kept_predictions

@@ -34,6 +34,7 @@ class Matches(ReadOnlyArrays):
     object_ignored: Bytes  # bit a: it does not count in size range a
     lost_to_cap: Flags  # missed, though a prediction beyond the cap overlaps it
     object_strata: Array | None = None  # as in `Truth`
+    object_ids: Array | None = None  # likewise; they outlast the boxes
 
     spare_image: Indices  # the predictions that were given but not judged
     spare_label: Indices
@@ -87,7 +88,7 @@ class Matches(ReadOnlyArrays):
             outcome=self.outcome.compress(pairs, axis=1),
             partner=new_object[self.partner[pairs]],
             object_image=new_image[self.object_image[objects]],
-            **take_rows(self, objects, "object_label", "object_ignored", "lost_to_cap", "object_strata"),
+            **take_rows(self, objects, "object_label", "object_ignored", "lost_to_cap", "object_strata", "object_ids"),
             spare_image=new_image[self.spare_image[spare]],
             spare_label=self.spare_label[spare],
         )

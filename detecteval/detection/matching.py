@@ -55,6 +55,7 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
         object_ignored=ignored,
         lost_to_cap=lost_to_cap,
         object_strata=truth.strata,
+        object_ids=truth.ids,
         spare_image=spare.image,
         spare_label=spare.label,
     )

@@ -18,7 +18,8 @@ def in_order_of_boxes(truth: Truth, predictions: Predictions) -> tuple[Truth, Pr
     """Without their scores. Among equally good matchings, the order of the rows then plays no part."""
     strata = [] if truth.strata is None else list(truth.strata.T.astype(str))
     objects = np.lexsort([*strata, truth.crowd, truth.difficult, truth.area, *truth.box.T, truth.label, truth.image])
-    true_columns = take_rows(truth, objects, "image", "label", "box", "area", "crowd", "difficult", "shapes", "strata")
+    per_object = ("image", "label", "box", "area", "crowd", "difficult", "shapes", "strata", "ids")
+    true_columns = take_rows(truth, objects, *per_object)
     areas = [] if predictions.area is None else [predictions.area]
     rows = np.lexsort([*areas, *predictions.box.T, predictions.label, predictions.image])
     columns = take_rows(predictions, rows, "image", "label", "box", "area", "shapes")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:  # a scan starts before NumPy is loaded
 
 BLOCK_SIZE = 256 * 1024
 SCANNED = ["scanned"]
+NO_ID, OTHER_ID = -1, -2
 Request = tuple[Path, bool, str]  # the `source`, `scored` and `shape` of a call to `scan_coco`
 _under_way: ContextVar[dict[Request, Any] | None] = ContextVar("under_way", default=None)
 
@@ -43,6 +44,8 @@ class CocoScan(NamedTuple):
     area: Floats
     crowd: Flags
     difficult: Flags
+    ids: Integers  # of annotations: a whole number that is not negative, NO_ID or OTHER_ID
+    other_ids: bytes  # the JSON text of each OTHER_ID, followed by a comma
     shapes: ShapeScan
 
 

@@ -201,6 +201,7 @@ def _truth_columns(linked: Linked, names: tuple[str, ...], finished: FinishedSha
         shapes=finished.shapes,
         frequencies=tuple(truth.frequencies.get(key.id, "") for key in truth.classes),
         in_pixels=linked.in_pixels,
+        ids=truth.ids,
     )
 
 

@@ -10,6 +10,7 @@ from detecteval.data.arrays import Array, Floats, Integers, as_array
 from detecteval.data.keys import Key, to_name
 from detecteval.data.problems import InputError, counted
 from detecteval.data.spelling import spell
+from detecteval.formats.source.object_ids import places_in_files
 from detecteval.formats.source.shapes import with_shapes
 from detecteval.formats.source.source import Source
 from detecteval.geometry.base import Geometry
@@ -71,6 +72,7 @@ class BatchSide:
             label=image,
             box=box,
             layout=layout if geometry.is_plain_box else "xywh",
+            ids=None if self.scored else places_in_files(image),
             place=place,
             **self._details(),
         )

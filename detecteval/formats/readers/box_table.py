@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from detecteval.data.arrays import Array, Flags, Floats, Indices
-from detecteval.data.keys import Key
+from detecteval.data.keys import Key, to_id
 from detecteval.data.problems import CodedWarning, InputError, examples, quoted
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import is_missing, to_flag
@@ -19,10 +19,12 @@ from detecteval.formats.readers.box_modes import with_box_modes
 from detecteval.formats.readers.box_text import NUMERIC, WANTED, read_box_text
 from detecteval.formats.readers.empty_rows import without_markers
 from detecteval.formats.readers.other_columns import Rows, other_column_warnings
+from detecteval.formats.source.object_ids import Stated, ids_among_fields, places_in_file
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import rows_of_split
 from detecteval.formats.tables.doubts import without_totals
+from detecteval.formats.tables.identifiers import identifiers
 from detecteval.formats.tables.image_columns import distinct_images, image_keys
 from detecteval.formats.tables.read import read_table
 from detecteval.formats.tables.table import Table
@@ -105,6 +107,7 @@ def _all_rows(table: Table, side: Side) -> Source:
         crowd=crowd,
         difficult=difficult,
         attributes=_attributes(table, side),
+        ids=None if side.scored else _object_ids(table, image),
         place=table.place,
         faults=_blank_faults(images, image, "image") | cells.faults,
         warnings=warnings,
@@ -117,6 +120,18 @@ def _attributes(table: Table, side: Side) -> Array | None:
     from detecteval.formats.source.attributes import attributes_of_table
 
     return attributes_of_table(table, side.wanted_attributes)
+
+
+def _object_ids(table: Table, image: Indices) -> Array:
+    def values_under(title: str) -> Stated:
+        columns = table.columns_called(title)
+        if not columns:
+            return []
+        values, codes = identifiers(table.text(columns[0]))
+        ids = list(map(to_id, values))
+        return [ids[code] for code in codes.tolist()]
+
+    return ids_among_fields(values_under, image, places_in_file(image.size))
 
 
 class _Cells:

@@ -138,6 +138,7 @@ def _joined(of_class: Mapping[str, Source], origin: str) -> Source:
         score=column("score"),
         difficult=column("difficult"),
         crowd=column("crowd"),
+        ids=column("ids"),
         place=place,
         faults={
             start + row: fault for start, part in zip(starts, parts, strict=False) for row, fault in part.faults.items()

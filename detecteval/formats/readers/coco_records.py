@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.data.arrays import Flags, Floats, Indices
+from detecteval.data.arrays import Array, Flags, Floats, Indices
 from detecteval.data.keys import Key, keys_of, to_id, to_name
 from detecteval.data.problems import quoted
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import number_of, to_flag, to_number
+from detecteval.formats.source.object_ids import ids_of_records, scanned_ids
 from detecteval.geometry.base import Faults, Geometry
 from detecteval.geometry.registry import SHAPE_KEYS, geometry_named
 from detecteval.kernels import scan
@@ -39,15 +40,16 @@ class RecordColumns(NamedTuple):
     label: Indices
     box: Floats
     score: Floats  # empty for the truth
-    area: Floats  # this and the flags are empty for predictions
+    area: Floats  # this, the flags and the ids are empty for predictions
     crowd: Flags
     difficult: Flags
+    ids: Array
     faults: Faults
     shapes: Iterable[Any] = ()  # each record's value under the key `shape`
 
     def for_source(self, *, scored: bool) -> dict[str, Any]:
         """The columns that a Source of that side has."""
-        details = ("score",) if scored else ("area", "crowd", "difficult")
+        details = ("score",) if scored else ("area", "crowd", "difficult", "ids")
         names = ("images", "classes", "image", "label", "box", "faults", *details)
         return {name: getattr(self, name) for name in names}
 
@@ -84,6 +86,7 @@ def scan_records(
         area=scanned.area,
         crowd=scanned.crowd,
         difficult=scanned.difficult,
+        ids=scanned_ids(scanned),
         faults={},
     )
     if shape:
@@ -139,6 +142,7 @@ def read_records(
         area=true_rows[:, _SCORE_OR_AREA].copy(),
         crowd=true_rows[:, _CROWD] > 0,
         difficult=true_rows[:, _DIFFICULT] > 0,
+        ids=ids_of_records([] if scored else records),
         faults=faults,
         shapes=(record.get(shape) if isinstance(record, Mapping) else None for record in records),
     )

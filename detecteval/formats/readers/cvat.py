@@ -1,6 +1,7 @@
 """CVAT's "for images" XML: one file for all images."""
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,10 +40,12 @@ def read(path: Path, side: Side) -> Source:
     # CVAT's image ids count frames, and are not those of its COCO export, so only names are used.
     images, warnings = _images_of_split(root, path, side)
     builder.warnings += warnings
+    every_image = root.findall("image")  # those of other subsets too, so that a split changes no number
+    shapes_before = dict(zip(every_image, itertools.accumulate(map(len, every_image), initial=0), strict=False))
     for name, image in images.items():
         builder.start_image(name, image.get("width"), image.get("height"))
         for parts in _objects(image, builder):
-            _add_object(builder, parts, f"{path}, image {name}")
+            _add_object(builder, parts, f"{path}, image {name}", shapes_before[image])
     return dataclasses.replace(builder.build(lists_images=True), ordered=bool(labels))
 
 
@@ -82,13 +85,14 @@ def _objects(image: Element, builder: SourceBuilder) -> list[list[NumberedShape]
     return objects
 
 
-def _add_object(builder: SourceBuilder, parts: list[NumberedShape], image_place: str) -> None:
+def _add_object(builder: SourceBuilder, parts: list[NumberedShape], image_place: str, shapes_before: int) -> None:
     """Its first part gives its class, score and flags."""
     number, shape = parts[0]
     details = {item.get("name", "").lower(): item.text for item in shape.iterfind("attribute")}
     details.update(shape.attrib)
     builder.add(
         f"{image_place}, shape {number}",
+        shapes_before + number,
         shape.get("label"),
         _corners_around([part for _, part in parts]),
         score=details.get("score", details.get("confidence")),

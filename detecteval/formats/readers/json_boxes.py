@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from detecteval.data.arrays import Array, Indices
 from detecteval.data.keys import Key, stem_of, to_name
 from detecteval.data.problems import InputError, examples, quoted
 from detecteval.formats.files.decoding import plain_stem, plain_suffix, read_text
@@ -23,10 +24,12 @@ from detecteval.formats.readers.json_tree import Around, Entry, Walk
 from detecteval.formats.readers.registry import without_logs
 from detecteval.formats.source.builder import is_turned, warnings_of_turned
 from detecteval.formats.source.image_files import images_among, with_images_beside
+from detecteval.formats.source.object_ids import Stated, id_of, ids_among_fields
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.shapes import with_shapes
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import files_of_split, warnings_of_pooled_records
+from detecteval.formats.tables.table import header_key
 from detecteval.geometry.registry import geometry_named
 
 _REMEDY = "Give a COCO document with images, categories and annotations, or a list of results."
@@ -99,7 +102,10 @@ class _Rows:
         self._turned = 0
         self._unknown = 0
         self._whereabouts: list[tuple[Key, Mapping[str, Any]]] = []  # of every entry
+        self._objects_in_file = 0
         # Per object:
+        self._fields: list[Fields] = []
+        self._places_in_file: list[int] = []
         self._given: list[Any] = []
         self._records: list[dict[str, Any]] = []
         self._places: list[str] = []
@@ -108,6 +114,7 @@ class _Rows:
 
     def entries(self, parsed: Parsed, around: Around) -> Iterable[Entry]:
         refuse_foreign(parsed.value, around.place)
+        self._objects_in_file = 0
         try:
             if parsed.lines is None:
                 yield from self._walk.entries(parsed.value, around)
@@ -136,6 +143,10 @@ class _Rows:
         record |= {"bbox": box and box.numbers, "score": score_of(entry.fields), **details_of(entry.fields)}
         self._records.append(record)
         self._given.append(entry.record)
+        self._objects_in_file += 1
+        if not self._side.scored:
+            self._fields.append(entry.fields)
+            self._places_in_file.append(self._objects_in_file)
         self._places.append(entry.around.place)
         self._modes.append(entry.around.inherited.get(MODE_KEY) if box and box.is_list else None)
 
@@ -165,12 +176,20 @@ class _Rows:
         """Whether no record looks like an object at all."""
         return 0 < self._unknown == len(self._records)
 
+    def _object_ids(self, image: Indices) -> Array:
+        def values_under(title: str) -> Stated:
+            name = header_key(title)
+            return [id_of(fields[name]) if name in fields else None for fields in self._fields]
+
+        return ids_among_fields(values_under, image, np.array(self._places_in_file, np.int64))
+
     def source(self, origin: str) -> Source:
         scored = self._side.scored
         geometry = geometry_named(self._side.reading.geometry)
         columns = read_records(
             self._records, scored=scored, shape=geometry.record_key, named=True, needs_scores=self._side.needs_scores
         )
+        columns = columns._replace(ids=self._object_ids(columns.image))
         images = list(dict.fromkeys([*columns.images, *self._sizes]))
         sizes = [list(map(number_of, self._sizes.get(image) or (None, None))) for image in images]
         source = Source(

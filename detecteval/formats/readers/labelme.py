@@ -77,6 +77,7 @@ def _add_object(builder: SourceBuilder, parts: list[NumberedShape], file: str) -
     details = flags | shape if isinstance(flags, dict) else shape
     builder.add(
         f"{file}, shapes[{number}]",
+        number + 1,
         shape.get("label"),
         corners_of([point for _, part in parts for point in _outline(part)]),
         score=shape.get("score"),

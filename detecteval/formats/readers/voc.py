@@ -87,6 +87,7 @@ def _read_files(annotations: Mapping[str, str], origin: str, side: Side) -> Sour
                 turned.append(place)
             builder.add(
                 place,
+                number,
                 item.findtext("name"),
                 upright_corners(item),
                 score=item.findtext("score") or item.findtext("confidence"),

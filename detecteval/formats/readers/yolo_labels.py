@@ -16,6 +16,7 @@ from detecteval.formats.files.decoding import decode, read_bytes
 from detecteval.formats.readers.box_columns import chosen_order, fault_of_class
 from detecteval.formats.readers.label_files import LabelColumns, parsed_columns, scanned_columns
 from detecteval.formats.readers.yolo_outlines import count_turned_boxes
+from detecteval.formats.source.object_ids import places_in_files
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.tables.delimited import line_count
@@ -65,6 +66,7 @@ def _source_of_columns(columns: LabelColumns, images: list[str], origin: str, si
         score=columns.score,
         difficult=columns.difficult,
         crowd=columns.crowd,
+        ids=None if side.scored else places_in_files(columns.file),
         place=columns.place,
         faults=faults,
         warnings=columns.warnings,

@@ -90,6 +90,7 @@ class SourceBuilder:
         self._crowd: list[bool] = []
         self._details: list[Mapping[str, object]] = []
         self._places: list[str] = []
+        self._numbers: list[int] = []
         self._faults: dict[int, str] = {}
 
     def start_image(self, name: str, width: object, height: object, stated_path: object = None) -> None:
@@ -113,12 +114,13 @@ class SourceBuilder:
     def add(
         self,
         place: str,
+        number: int,
         name: object,
         corners: Sequence[object],
         score: object,
         details: Mapping[str, object],
     ) -> None:
-        """One object of the latest image. `details` are its flags and other attributes."""
+        """One object of the latest image, with its `number` in its file. `details` are its flags and attributes."""
         flags = _flags_among(details)
         if self._side.wanted_attributes:
             self._details.append(details)
@@ -135,6 +137,7 @@ class SourceBuilder:
         self._box.append(box)
         self._score.append(number_of(score))
         self._places.append(place)
+        self._numbers.append(number)
 
     def _flag(self, value: object, row: int) -> bool:
         try:
@@ -161,6 +164,7 @@ class SourceBuilder:
             difficult=np.array(self._difficult, bool),
             crowd=np.array(self._crowd, bool),
             attributes=self._side.attributes_of(self._details, self._origin),
+            ids=np.array(self._numbers, np.int64),
             place=self._places.__getitem__,
             faults=self._faults,
             warnings=self.warnings + self._warnings_of_skipped() + warnings_of_turned(self.turned, self._origin),

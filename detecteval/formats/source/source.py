@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 _PER_IMAGE = ("images", "files", "aliases", "checked")  # and the sizes, which are an array
-_PER_ROW = ("image", "label", "box", "score", "area", "crowd", "difficult", "shapes", "unboxed", "attributes")
+_PER_ROW = ("image", "label", "box", "score", "area", "crowd", "difficult", "shapes", "unboxed", "attributes", "ids")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -53,6 +53,7 @@ class Source:
     shapes: "GatheredShapes | None" = None
     unboxed: Flags | None = None  # the box is only the one around the shape
     attributes: Array | None = None  # those that `strata` asks for, as text
+    ids: Array | None = None  # of true objects, as `object_ids` makes them
     pose: int = 0  # how many numbers of keypoints follow a box in its text files
     place: Callable[[int], str]  # a row's file and position, for messages
     faults: Mapping[int, str] = field(default_factory=dict)  # rows that could not be read, with cause and remedy

@@ -38,10 +38,12 @@ nb::list to_list(const Interner& interner) {
   return texts;
 }
 
+nb::bytes to_bytes(const Column<char>& text) { return nb::bytes(text.size() ? text.data() : "", text.size()); }
+
 nb::tuple to_tuple(Shapes& shapes) {
   return nb::make_tuple(to_numpy(shapes.lists), to_numpy(shapes.code_length), to_numpy(shapes.size, {shapes.size.size() / 2, 2}),
                         to_numpy(shapes.list_length), to_numpy(shapes.numbers), to_numpy(shapes.codes),
-                        nb::bytes(shapes.texts.size() ? shapes.texts.data() : "", shapes.texts.size()));
+                        to_bytes(shapes.texts));
 }
 
 template <class Work>
@@ -73,7 +75,7 @@ nb::object finish_coco_scan(CocoScanner& scanner, size_t threads) {
   return nb::make_tuple(nb::bytes(scan->rest.data(), scan->rest.size()), to_list(out.images), to_list(out.classes),
                         to_numpy(out.image), to_numpy(out.label), to_numpy(out.box, {out.box.size() / 4, 4}),
                         to_numpy(out.score), to_numpy(out.area), to_numpy(out.crowd), to_numpy(out.difficult),
-                        to_tuple(out.shapes));
+                        to_numpy(out.id), to_bytes(out.other_ids), to_tuple(out.shapes));
 }
 
 nb::object bind_scan_table(nb::bytes text, size_t start, char separator, const char* kinds, size_t threads, size_t block_size) {

@@ -18,7 +18,7 @@ struct Wanted {
 };
 
 struct Record {
-  std::string_view image_id, file_name, category_id, category_name;
+  std::string_view image_id, file_name, category_id, category_name, id;
   static constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
   double box[4] = {kNone, kNone, kNone, kNone}, score, area = kNone;
   bool crowd = false, difficult = false;
@@ -39,7 +39,7 @@ struct Record {
  private:
   enum Key : unsigned {
     kOther = 0, kImageId = 1, kFileName = 2, kCategoryId = 4, kCategoryName = 8, kBox = 16, kScore = 32,
-    kArea = 64, kCrowd = 128, kDifficult = 256, kIgnore = 512, kShape = 1024, kInvalid = 2048
+    kArea = 64, kCrowd = 128, kDifficult = 256, kIgnore = 512, kShape = 1024, kId = 2048, kInvalid = 4096
   };
   unsigned seen_ = 0;
 
@@ -56,6 +56,7 @@ struct Record {
       if (json.take_word("\"iscrowd\"")) return kCrowd;
       if (json.take_word("\"difficult\"")) return kDifficult;
       if (json.take_word("\"ignore\"")) return kIgnore;
+      if (json.take_word("\"id\"")) return wanted.shape == "\"id\"" ? kShape : kId;
     }
     const char* const begin = json.p;
     if (!json.skip_plain_key()) return kInvalid;
@@ -68,6 +69,7 @@ struct Record {
       case kFileName: return json.scalar(file_name);
       case kCategoryId: return json.scalar(category_id);
       case kCategoryName: return json.scalar(category_name);
+      case kId: return keep_text(json, id);
       case kScore: return read_number(json.p, score);
       case kArea: return read_number(json.p, area);
       case kCrowd: return raise_flag(json, crowd);
@@ -81,6 +83,13 @@ struct Record {
     }
   }
 
+  static bool keep_text(JsonCursor& json, std::string_view& text) {
+    const char* const begin = json.p;
+    if (!json.skip_value()) return false;
+    text = json.since(begin);
+    return true;
+  }
+
   static bool raise_flag(JsonCursor& json, bool& flag) {
     if (json.take_word("1") || json.take_word("true")) return flag = true;
     return json.take_word("0") || json.take_word("false");
@@ -92,6 +101,8 @@ struct Records {
   Column<int32_t> image, label;
   Column<double> box, score, area;
   Column<bool> crowd, difficult;
+  Column<int64_t> id;      // kNoId, kOtherId or the annotation's own
+  Column<char> other_ids;  // the JSON text of each kOtherId, followed by a comma
   Shapes shapes;
 
   void add(const Record& record, const Shapes& shape, const Wanted& wanted) {
@@ -105,6 +116,7 @@ struct Records {
       area.push(record.area);
       crowd.push(record.crowd);
       difficult.push(record.difficult);
+      add_id(record.id);
     }
   }
 
@@ -117,10 +129,26 @@ struct Records {
     area.append(part.area);
     crowd.append(part.crowd);
     difficult.append(part.difficult);
+    id.append(part.id);
+    other_ids.append(part.other_ids);
   }
 
  private:
+  static constexpr int64_t kNoId = -1, kOtherId = -2;
+  static constexpr size_t kMostDigits = 18;  // so many always fit
   std::string pair_;
+
+  void add_id(std::string_view text) {
+    if (text.empty()) return id.push(kNoId);
+    if (text.size() > kMostDigits || !std::all_of(text.begin(), text.end(), is_digit)) {
+      other_ids.append(text.data(), text.size());
+      other_ids.push(',');
+      return id.push(kOtherId);
+    }
+    int64_t number = 0;
+    for (const char digit : text) number = 10 * number + (digit - '0');
+    id.push(number);
+  }
 
   int32_t code_of(Interner& interner, std::string_view id, std::string_view name) {
     return interner.code_of(name.empty() ? id : pair_.assign(id).append(",").append(name));
