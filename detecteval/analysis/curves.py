@@ -18,9 +18,11 @@ from detecteval.data.problems import InputError
 if TYPE_CHECKING:
     from detecteval.analysis.diagnosis import Diagnosis
     from detecteval.analysis.evidence import Evidence
+    from detecteval.analysis.suspects import Suspects
 
 Columns = dict[str, Array]
 NO_CURVES = "Predictions without scores have one operating point, and no curves. Their counts are in per_class."
+_NO_LABELS = "This result has no boxes of one model to hold the labels against. Use evaluate."
 
 _MAIN_STATISTICS = ("sensitivity", "specificity", "ppv", "npv", "f1")
 # The prevalence is left out, since it is the same at every threshold.
@@ -66,6 +68,12 @@ class Curves:
 
     def diagnosis(self, document: Document) -> "Diagnosis":
         raise InputError("This result has no boxes whose errors could be analysed. Use evaluate.")
+
+    def label_suspects(self) -> "Suspects":
+        raise InputError(_NO_LABELS)
+
+    def label_suspect_table(self) -> Columns:
+        raise InputError(_NO_LABELS)
 
     def long_tables(self, document: Document) -> dict[str, Columns]:
         """The tables that a report exports but that are too long for the JSON, by name."""

@@ -2,8 +2,8 @@
 
 import copy
 import dataclasses
-import functools
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -22,10 +22,12 @@ from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Floats
 from detecteval.data.problems import InputError
 from detecteval.detection.matches import Matches
+from detecteval.detection.similarity import Overlaps
 
 if TYPE_CHECKING:  # most runs need no error analysis, and so do not load it
     from detecteval.analysis.diagnosis import Diagnosis
     from detecteval.analysis.evidence import Attributes, Evidence
+    from detecteval.analysis.suspects import Suspects
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +92,25 @@ class DetectionCurves(UnitCurves):
 
         cache = vars(self)  # the attributes themselves are frozen
         if "_diagnosis" not in cache:  # a result's thresholds never change, so one serves every call
-            cache["_diagnosis"] = Diagnosis(self.matched, _typed(document))
+            cache["_diagnosis"] = Diagnosis(self.matched, self._overlaps, _typed(document))
         diagnosis: Diagnosis = cache["_diagnosis"]
         return diagnosis
+
+    def label_suspects(self) -> "Suspects":
+        return self._suspects
+
+    def label_suspect_table(self) -> Columns:
+        return self._suspects.table(self.matched)
+
+    @cached_property
+    def _suspects(self) -> "Suspects":
+        from detecteval.analysis.suspects import find_suspects
+
+        return find_suspects(self.matched, self._overlaps)
+
+    @cached_property
+    def _overlaps(self) -> Overlaps:
+        return self.matched.cross_class_overlaps()
 
     def explained(self, document: Document) -> Document:
         is_explained = "errors" in document
@@ -117,14 +135,18 @@ class DetectionCurves(UnitCurves):
 
     def remembering(self) -> "DetectionCurves":
         twin = copy.copy(self)
-        vars(twin).update(sweep=functools.cache(self.sweep), _boxes=functools.cache(self._boxes))
+        vars(twin).update(sweep=cache(self.sweep), _boxes=cache(self._boxes))
         return twin
 
     def long_tables(self, document: Document) -> dict[str, Columns]:
         if not self.matched.can_cross:
             return {}
         diagnosis = self.diagnosis(document)
-        return {"outcomes": diagnosis.outcomes_at_threshold(), "worst-images": diagnosis.worst_images()}
+        return {
+            "outcomes": diagnosis.outcomes_at_threshold(),
+            "worst-images": diagnosis.worst_images(),
+            "label-suspects": self.label_suspect_table(),
+        }
 
     def evidence(self, document: Document) -> "Evidence | None":
         if not self.matched.can_cross:

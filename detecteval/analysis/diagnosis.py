@@ -28,6 +28,7 @@ from detecteval.binary.calibration import calibration
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, defined, mean_of_defined, positions_among
 from detecteval.data.progress import announce
+from detecteval.detection.similarity import Overlaps
 from detecteval.kernels.loops import FALSE, HIT
 
 _WORST_IMAGES = 20
@@ -37,12 +38,12 @@ _OF_OBJECTS = ("ignored", "missed", "found")
 
 
 class Diagnosis:
-    def __init__(self, matched: Matched, document: EvaluateDocument) -> None:
+    def __init__(self, matched: Matched, overlaps: Overlaps, document: EvaluateDocument) -> None:
         announce("Sorting out the errors")
         matches = matched.matches
         self._matched = matched
         self._matches = matches
-        self._overlaps = matched.cross_class_overlaps()
+        self._overlaps = overlaps
         self._errors = find_errors(matches, self._overlaps)
 
         # Per class: whether it has a threshold. One without has no calls, and no misses either.

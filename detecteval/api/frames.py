@@ -357,6 +357,51 @@ class Frames(ResultBase):
         """
         return frame_of_columns(self._curves.diagnosis(self._document).worst_images())
 
+    @property
+    def label_suspects(self) -> "pd.DataFrame":
+        """The true labels to look at again, the likeliest fault first. No threshold on the scores plays a part.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row is a label that may be wrong, or a prediction that may lack one. No object has two rows. There are
+            at most 1,000 rows, or one for every five objects if that is more.
+
+        Columns
+        -------
+        image
+            The image's name.
+        kind
+            "missing", "wrong_class", "bad_box", "spurious", "duplicate" or "degenerate".
+        class
+            The label's class; for "missing", the prediction's.
+        suggested_class
+            The prediction's class, for "missing" and "wrong_class"; otherwise missing.
+        object_id
+            The annotation's id, or else its place in its file, counted from 1. None for "missing".
+        x, y, w, h
+            The label's box; for "missing", the prediction's. NaN where the result has not kept the boxes.
+        suspicion
+            From 0 to 1. It orders the rows, and is not a calibrated probability.
+        reason
+            The evidence, in one sentence.
+
+        Raises
+        ------
+        InputError
+            If the result is not from `evaluate`, or has kept neither boxes nor overlaps.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> truth = {"image": ["a.jpg", "b.jpg"], "class": ["can", "cup"], "bbox": [[0, 0, 20, 20]] * 2}
+        >>> predictions = truth | {"class": ["can", "can"], "score": [0.8, 0.9]}
+        >>> suspects = detecteval.evaluate(truth, predictions).label_suspects
+        >>> suspects[["image", "kind", "suggested_class", "object_id"]].to_numpy().tolist()
+        [['b.jpg', 'wrong_class', 'can', 2]]
+        """
+        return frame_of_columns(self._curves.label_suspect_table())
+
 
 def frame_of_rows(rows: "Iterable[FlatRow]") -> "pd.DataFrame":
     import pandas as pd
