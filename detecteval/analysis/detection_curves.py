@@ -135,7 +135,8 @@ class DetectionCurves(UnitCurves):
 
     def remembering(self) -> "DetectionCurves":
         twin = copy.copy(self)
-        vars(twin).update(sweep=cache(self.sweep), _boxes=cache(self._boxes))
+        for method in (self.sweep, self._boxes, self.label_suspect_table):
+            vars(twin)[method.__name__] = cache(method)
         return twin
 
     def long_tables(self, document: Document) -> dict[str, Columns]:

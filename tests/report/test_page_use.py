@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from conftest import ROOT
 
@@ -177,3 +178,61 @@ def test_every_view_of_every_command_fits_a_phone_and_a_sheet(command, cli, exam
             if page.find("a.card").count():
                 page.follow(page.find("a.card").first)
                 assert page.overflow() == 0, (media, address)
+
+
+@pytest.mark.parametrize("data", ["demo", "bccd", "coco100"])
+def test_marks_on_labels_outlast_the_page_and_are_exported_with_ids(data, open_page, tmp_path):
+    public = ROOT.parent / "shared" / "data"
+    inputs = {
+        "demo": DEMO,
+        "bccd": (public / "bccd/data.yaml", public / "bccd/runs/epoch24"),
+        "coco100": (public / "coco100/truth.json", public / "coco100/boxes.json"),
+    }[data]
+    if not inputs[0].exists():
+        pytest.skip("the public data is not beside the checkout")
+    result = detecteval.evaluate(*inputs, bootstrap=20)
+    suspects = result.label_suspects.reset_index(drop=True)
+    page = open_page(result.report(tmp_path, figures="none"), "labels")
+    assert page.picked() == len(suspects)
+    assert page.find(".suspect > p:not(.caption)").all_text_contents() == suspects.reason[:12].tolist()
+
+    with_id = suspects[suspects.object_id.notna()]
+    kind = with_id.kind.value_counts().idxmax()
+    page.choose("kind", kind)
+    assert page.picked() == (suspects.kind == kind).sum()
+    for place, mark in [(0, "Wrong label"), (1, "Wrong label"), (1, "Wrong model"), *[(2, "Wrong label")] * 2]:
+        page.find(".suspect").nth(place).get_by_role("button", name=mark).click()
+    page.tab.reload()
+    page.wait_until_shown()
+    page.choose("mark", "Wrong model")
+    assert page.picked() == 1
+
+    marks = pd.read_csv(page.download("Export 2 marks"))
+    expected = suspects[suspects.kind == kind][:2]
+    assert marks.mark.tolist() == ["wrong label", "wrong model"]
+    for column in ("object_id", "image", "class", "reason"):
+        assert marks[column].tolist() == expected[column].tolist()
+    page.follow(page.find(".suspect a"))
+    assert page.text("main h2").strip() == expected.image.iloc[1]
+    assert page.text(".mark-list [aria-pressed=true] b") == expected["class"].iloc[1]
+
+
+def test_the_rows_of_the_tables_of_errors_lead_to_just_so_many(report, open_page):
+    page = open_page(report)
+    checked = 0
+    for view, title, column in [
+        ("overview", "Where AP is lost", 2),
+        ("overview", "Why objects are missed", 1),
+        ("class", "Why objects of glass are missed", 1),
+    ]:
+        page.go(view)
+        rows = page.find("table").filter(has_text=title).locator("tbody tr")
+        found = rows.evaluate_all(
+            "(all, n) => all.map(r => [r.querySelector('a').hash, r.cells[n].textContent])", column
+        )
+        for address, count in found:
+            page.tab.evaluate("address => { location.hash = address }", address)
+            page.wait_until_shown()
+            assert page.picked() == int(count), address
+            checked += 1
+    assert checked >= 11

@@ -19,14 +19,13 @@ from detecteval.report.page.dials import UNIT_STATISTICS, Dial, class_dials, poo
 from detecteval.report.page.image_sources import links_to
 from detecteval.report.page.sample import Sample, sample_of_changes, sample_of_model
 from detecteval.report.page.scene import Part, Scene
-from detecteval.report.page.suspects import Review, review_of
+from detecteval.report.page.suspects import Review
 from detecteval.report.views.base import View
 from detecteval.report.views.binary_tables import LABELS, circumstances, statistics_table
 from detecteval.report.views.error_tables import CAUSES
 from detecteval.report.writers.markup import as_html
 
 MOST_CLASSES_IN_FULL = 2_000
-_NO_ROWS = np.empty(0, int)
 
 
 class PageData(NamedTuple):
@@ -60,8 +59,11 @@ def page_data(view: View, curves: Curves, folder: Path, *, shows_files: bool) ->
     if evidence is None:
         return PageData(content, None, None, [])
 
-    review = review_of(curves, evidence)
-    sample = _sample(view, evidence, review)
+    review = None if view.standings() else Review.of(curves)
+    if review:
+        sample = sample_of_model(evidence, review.first.image, review.rows())
+    else:
+        sample = sample_of_changes(evidence, view.models_by_interest())
     scene = Scene(evidence, sample)
     every_file = evidence.images.files if shows_files else None
     files = [every_file[image] if every_file else None for image in sample.images.tolist()]
@@ -72,16 +74,8 @@ def page_data(view: View, curves: Curves, folder: Path, *, shows_files: bool) ->
     if review:
         content["suspects"] = review.columns(scene)
         # The browser keeps the reader's marks under this, so a report with other suspects starts afresh.
-        content["key"] = hashlib.sha256(ascii(content["suspects"]["cells"]).encode()).hexdigest()
+        content["key"] = hashlib.sha256(ascii(content["suspects"]["lines"]).encode()).hexdigest()
     return PageData(content, evidence, sample, files)
-
-
-def _sample(view: View, evidence: Evidence, review: Review | None) -> Sample:
-    if view.standings():
-        return sample_of_changes(evidence, view.models_by_interest())
-    if review is None:
-        return sample_of_model(evidence, _NO_ROWS, _NO_ROWS)
-    return sample_of_model(evidence, review.images, review.rows)
 
 
 def _words(view: View) -> Part:

@@ -22,7 +22,7 @@ def rows_as_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> byte
 
 def columns_as_csv(columns: Mapping[str, Array]) -> bytes:
     """For long tables of two or more columns. Column by column is ten times as fast as cell by cell."""
-    rows = map(",".join, zip(*map(_fields, columns.values()), strict=True))
+    rows = map(",".join, zip(*map(fields_of, columns.values()), strict=True))
     return (_lines([columns]) + _END_OF_LINE.join([*rows, ""])).encode(_ENCODING)
 
 
@@ -41,7 +41,8 @@ def _lines(rows: Iterable[Iterable[object]]) -> str:
     return text.getvalue()
 
 
-def _fields(column: Array) -> list[str]:
+def fields_of(column: Array) -> list[str]:
+    """Each cell as it stands between the commas."""
     values = column.tolist()
     if values and column.dtype.kind in "if" and not (abs(column) == math.inf).any():
         return msgspec.json.encode(values).decode()[1:-1].replace("null", "").split(",")  # every digit, as repr has

@@ -46,16 +46,11 @@ export function toggle(suspect, mark) {
 }
 
 /**
- * The marked rows of label-suspects.csv, each with its mark. Python has made the cells safe for spreadsheets.
+ * The marked rows of label-suspects.csv, each with its mark before it.
  * @param {Suspects} suspects
  */
-export function marksAsCsv({ cells }) {
+export function marksAsCsv({ header, lines }) {
   const ranks = [...marks.keys()].sort((first, second) => first - second);
-  const rows = ranks.map((suspect) => [
-    marks.get(suspect) ?? "",
-    ...Object.values(cells).map((column) => column[suspect]),
-  ]);
-  const quoted = (/** @type {string} */ cell) => (/[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
-  const lines = [["mark", ...Object.keys(cells)], ...rows].map((row) => `${row.map(quoted).join(",")}\r\n`);
-  return `\ufeff${lines.join("")}`;
+  const rows = ranks.map((suspect) => `${marks.get(suspect)},${lines[suspect]}\r\n`);
+  return `\ufeffmark,${header}\r\n${rows.join("")}`;
 }

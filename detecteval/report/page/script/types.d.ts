@@ -89,8 +89,10 @@ interface Scene {
 }
 
 interface Suspects {
-  /** The columns of label-suspects.csv, as its cells. */
-  cells: Record<string, string[]>;
+  /** As in label-suspects.csv. */
+  header: string;
+  lines: string[];
+  id: string[];
   image: Numbers;
   label: Numbers;
   object: Numbers;

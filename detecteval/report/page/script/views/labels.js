@@ -55,7 +55,7 @@ function card(suspects, suspect, onMarked) {
   });
   const showMark = () => buttons.forEach((one) => set(one, { "aria-pressed": String(markOf(suspect) === one.value) }));
   showMark();
-  const id = suspects.cells.object_id[suspect];
+  const id = suspects.id[suspect];
   const where = sceneOf().images.name[suspects.image[suspect]] + (id ? `, object ${id}` : "");
   return html(
     "article",
@@ -64,7 +64,7 @@ function card(suspects, suspect, onMarked) {
     html(
       "h3",
       {},
-      `${whole(suspect + 1)}. ${suspects.kind[suspect]} `,
+      `${whole(suspect + 1)}. ${capitalised(suspects.kind[suspect].replace("_", " "))} `,
       html("small", {}, `suspicion ${suspects.suspicion[suspect].toFixed(2)}`),
     ),
     html("p", {}, suspects.reason[suspect]),
