@@ -11,7 +11,7 @@ from detecteval.binary.basis import Basis
 from detecteval.binary.intervals import Term, of_mean
 from detecteval.binary.resampling import Draws
 from detecteval.binary.schema import Interval
-from detecteval.data.arrays import Bytes, Flags, Floats, mean_of_defined, stable_order, starts_of
+from detecteval.data.arrays import Flags, Floats, mean_of_defined, stable_order, starts_of
 from detecteval.data.progress import announce
 from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Measure
@@ -37,8 +37,9 @@ def resampling_classes(
     for key in keys:
         keys_by_pass.setdefault(pass_of(matches, measures[key]), []).append(key)
     resampled = {key: np.empty((len(matches.classes), draws.resamples)) for key in keys}
+    weights = draws.weights
 
-    def fill(rows: JudgedRows, keys_of_pass: list[str], weights: Bytes, batch: slice) -> None:
+    def fill(rows: JudgedRows, keys_of_pass: list[str], batch: slice) -> None:
         ap, recall = rows.accumulate(np.ascontiguousarray(weights[:, batch]))
         for key in keys_of_pass:
             resampled[key][:, batch] = per_class(matches, measures[key], ap, recall)
@@ -46,9 +47,7 @@ def resampling_classes(
     steps = []
     for (size, cap), keys_of_pass in keys_by_pass.items():
         rows = JudgedRows.of(matches, size, cap)
-        steps += [
-            partial(fill, rows, keys_of_pass, draws.weights, batch) for batch in draws.batches(_batch_size(matches))
-        ]
+        steps += [partial(fill, rows, keys_of_pass, batch) for batch in draws.batches(_batch_size(matches))]
 
     with meanwhile(steps) as wait:
 

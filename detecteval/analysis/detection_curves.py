@@ -10,11 +10,11 @@ import numpy as np
 
 from detecteval.analysis.boxes import BOX_STATISTICS, cumulative_steps, judged_boxes
 from detecteval.analysis.curves import NO_CURVES, Columns, UnitCurves
-from detecteval.analysis.document import Document, signature
+from detecteval.analysis.document import Document
 from detecteval.analysis.froc import pooled_sweep
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import DEFAULT_RESAMPLES, Plan
-from detecteval.analysis.results.evaluation import describe_detector
+from detecteval.analysis.results.evaluation import describe_estimates, with_intervals
 from detecteval.analysis.schema import EvaluateDocument
 from detecteval.analysis.units import DetectionUnits
 from detecteval.binary.confusion import statistic_column
@@ -23,11 +23,16 @@ from detecteval.data.arrays import Floats
 from detecteval.data.problems import InputError
 from detecteval.detection.matches import Matches
 from detecteval.detection.similarity import Overlaps
+from detecteval.kernels.background import meanwhile
 
 if TYPE_CHECKING:  # most runs need no error analysis, and so do not load it
     from detecteval.analysis.diagnosis import Diagnosis
     from detecteval.analysis.evidence import Attributes, Evidence
     from detecteval.analysis.suspects import Suspects
+
+# For a report without `bootstrap`. Intervals use only the resamples' moments, and their coverage is measured with 256.
+_MANY_PREDICTIONS = 200_000
+_RESAMPLES_OF_MANY = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,18 +125,27 @@ class DetectionCurves(UnitCurves):
 
     def for_report(self, document: Document) -> Document:
         """A reader should not get AP without its interval, whether or not the caller asked."""
-        if not self.plan.bootstrap:
+        if not self.matched.can_cross:
+            return self._with_intervals(document)
+        # The report will ask for these. NumPy does most of their work, so they can use another core.
+        with meanwhile([self.label_suspects, lambda: self.box_sweep(None)]) as wait:
             document = self._with_intervals(document)
-        return self.explained(document) if self.matched.can_cross else document
+            wait()
+        return self.explained(document)
 
     def _with_intervals(self, document: Document) -> Document:
-        plan = dataclasses.replace(self.plan, bootstrap=DEFAULT_RESAMPLES, target=None)
-        resampled = describe_detector(self.matched, self.units, plan)
-        resampled["settings"] |= {"target": self.plan.target}
-        resampled["signature"] = signature("evaluate", resampled["settings"])
-        # The classes are described anew, but for their part of the error analysis.
-        classes = {name: document["classes"][name] | dict(record) for name, record in resampled["classes"].items()}
-        return {**document, **resampled, "classes": classes}
+        if self.plan.bootstrap:
+            return document
+        is_large = len(self.matches.ranking) > _MANY_PREDICTIONS
+        by_default = _RESAMPLES_OF_MANY if is_large else DEFAULT_RESAMPLES
+        # Nested units and slices have been resampled already, and a result states one number for all.
+        plan = dataclasses.replace(self.plan, bootstrap=document["settings"]["bootstrap"] or by_default)
+        if (
+            "at_threshold" not in document
+        ):  # a released result lacks sections that get intervals, so it is described anew
+            unexplained = {key: value for key, value in document.items() if key != "errors"}
+            document = {**unexplained, **describe_estimates(self.matched, self.units, plan)}
+        return dict(with_intervals(_typed(document), self.matched, self.units, plan))
 
     def remembering(self) -> "DetectionCurves":
         twin = copy.copy(self)

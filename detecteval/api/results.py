@@ -262,8 +262,8 @@ class Result(Frames, CurveFrames, Plotting):
     def _report(self, folder: Path, style: ReportStyle, outputs: Iterable[Path] = ()) -> Path:
         from detecteval.report.page import write_report
 
-        view = view_of(self._curves.for_report(self._document))
-        return write_report(view, self._curves.remembering(), folder, style, self._read, outputs)
+        curves = self._curves.remembering()
+        return write_report(view_of(curves.for_report(self._document)), curves, folder, style, self._read, outputs)
 
     def __str__(self) -> str:
         from detecteval.report.blocks import warning_lines

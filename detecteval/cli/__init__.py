@@ -58,7 +58,7 @@ def _complain(text: str) -> None:
 def _run(arguments: Sequence[str]) -> int:
     options = vars(build_parser(*arguments[:1]).parse_args(arguments))
     # Reading makes many objects that all stay, and collecting would only revisit them. Drawing leaves garbage.
-    gc.set_threshold(100_000 if "report" in options else 1_000_000)
+    gc.set_threshold(100_000 if "report" in options and options.get("figures") != "none" else 1_000_000)
     threads = count("threads", options["threads"]) if "threads" in options else None
     sides = options.get("truth"), options.get("predictions")
     with (

@@ -1,4 +1,4 @@
-"""Running kernels while Python, which can use only one core, does something else."""
+"""Running compiled code while Python, which can use only one core, does something else."""
 
 import contextvars
 from collections.abc import Callable, Iterable, Iterator

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from detecteval.data.arrays import Array
+from detecteval.data.arrays import Array, Flags
 
 _COLUMNS = 110
 
@@ -15,14 +15,21 @@ def thinned(x: Array, y: Array) -> tuple[Array, Array]:
         return x, y
     extent = (x[-1] - x[0]) or 1
     column = ((x - x[0]) / extent * _COLUMNS).astype(np.int64)
-    starts = np.flatnonzero(np.diff(column, prepend=-1))
-    lengths = np.diff(starts, append=x.size)
-    kept = np.zeros(x.size, bool)
-    kept[starts] = kept[starts + lengths - 1] = True
+    kept = _starts_of_runs(column)
+    starts = kept.nonzero()[0]
+    kept[starts - 1] = True  # the last of each column; -1 is the last of all
     for extreme in (np.minimum, np.maximum):
-        at_extreme = np.flatnonzero(y == extreme.reduceat(y, starts).repeat(lengths))
-        kept[at_extreme[np.diff(column[at_extreme], prepend=-1) != 0]] = True
+        of_columns = np.empty(_COLUMNS + 1)
+        of_columns[column[starts]] = extreme.reduceat(y, starts)
+        at_extreme = (y == of_columns[column]).nonzero()[0]
+        kept[at_extreme[_starts_of_runs(column[at_extreme])]] = True
     return x[kept], y[kept]
+
+
+def _starts_of_runs(codes: Array) -> Flags:
+    is_start = np.ones(codes.size, bool)
+    is_start[1:] = codes[1:] != codes[:-1]
+    return is_start
 
 
 def staircase(edges: Array, heights: Array) -> tuple[Array, Array]:

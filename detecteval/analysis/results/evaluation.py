@@ -8,7 +8,7 @@ import numpy as np
 from detecteval.analysis.at_threshold import BoxRecords
 from detecteval.analysis.averages import averages
 from detecteval.analysis.calls import Calls, applied_thresholds
-from detecteval.analysis.document import Document, as_messages, header
+from detecteval.analysis.document import Document, as_messages, header, signature
 from detecteval.analysis.froc import froc, pooled_sweep
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.one_vs_rest import (
@@ -61,10 +61,25 @@ def describe_evaluation(matched: Matched, units: DetectionUnits, plan: Plan) -> 
 def describe_detector(matched: Matched, units: DetectionUnits, plan: Plan) -> EvaluateDocument:
     document = describe_estimates(matched, units, plan)
     if plan.bootstrap:
-        from detecteval.analysis.detection_intervals import add_intervals, calls_of
-
-        add_intervals(document, calls_of(document, matched.matches), units, plan, _SECTIONS_WITH_INTERVALS)
+        _add_all_intervals(document, matched, units, plan)
     return plan.held_to_target(document, "classes/*/one_vs_rest")
+
+
+def with_intervals(document: EvaluateDocument, matched: Matched, units: DetectionUnits, plan: Plan) -> EvaluateDocument:
+    """A copy of a document that was described without `plan.bootstrap`, as if with it."""
+    import pickle
+
+    resampled: EvaluateDocument = pickle.loads(pickle.dumps(document))  # several times as fast as `deepcopy`
+    resampled["settings"] |= _settings(matched, units, plan)
+    resampled["signature"] = signature("evaluate", resampled["settings"])
+    _add_all_intervals(resampled, matched, units, plan)
+    return resampled
+
+
+def _add_all_intervals(document: EvaluateDocument, matched: Matched, units: DetectionUnits, plan: Plan) -> None:
+    from detecteval.analysis.detection_intervals import add_intervals, calls_of
+
+    add_intervals(document, calls_of(document, matched.matches), units, plan, _SECTIONS_WITH_INTERVALS)
 
 
 def numbers_only(document: EvaluateDocument) -> Evaluation:

@@ -4,9 +4,13 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from detecteval.analysis.curves import Curves
+from detecteval.data.progress import announce
+from detecteval.kernels.background import meanwhile
 from detecteval.options.report import ReportStyle
 from detecteval.report.page.confidence import confidence_tables
+from detecteval.report.page.data import page_data
 from detecteval.report.page.exports import table_files
+from detecteval.report.page.packing import pack
 from detecteval.report.page.template import page_text
 from detecteval.report.views.base import View
 from detecteval.report.writers.files import json_bytes, real_place
@@ -43,9 +47,14 @@ def _files(view: View, curves: Curves, folder: Path, style: ReportStyle) -> Iter
 
         yield from figure_files(view, curves, names, style.figures)
 
-    tables = [*view.overview(), *confidence_tables(view, curves)]
-    yield from table_files(view, curves, tables, names).items()
-    yield _PAGE, page_text(view, curves, tables, folder, style).encode()
+    announce("Writing the page")
+    data = page_data(view, curves, folder, shows_files=style.report_images != "none")
+    with meanwhile([lambda: pack(data.content)]) as wait:
+        tables = [*view.overview(), *confidence_tables(view, curves)]
+        files = table_files(view, curves, tables, names)
+        (packed,) = wait()
+    yield from files.items()
+    yield _PAGE, page_text(view, data, packed, tables, style).encode()
 
 
 def _classes_with_files(view: View) -> list[str]:

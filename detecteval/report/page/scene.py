@@ -100,7 +100,7 @@ class Scene:
 
     def _levels(self, predicted: Predicted, dials: Mapping[str, Dial]) -> Array:
         """A level stands in for the score, so that the page calls just the predictions that the dials count."""
-        levels = np.zeros(predicted.score.size, np.int8)
+        levels = np.zeros(predicted.score.size, np.int8)  # there are just over 100 stops
         classes = self._evidence.classes
         of_classes = np.split(stable_order(predicted.label), starts_of(predicted.label, len(classes))[1:-1])
         for name, rows in zip(classes, of_classes, strict=False):

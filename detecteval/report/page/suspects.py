@@ -9,7 +9,7 @@ from detecteval.analysis.suspects import Suspects
 from detecteval.data.arrays import Array
 from detecteval.data.problems import printable
 from detecteval.report.page.scene import ABSENT, Part, Scene
-from detecteval.report.writers.csv_text import fields_of
+from detecteval.report.writers.csv_text import lines_of
 
 _MOST_SUSPECTS = 2_000
 
@@ -33,7 +33,7 @@ class Review(NamedTuple):
         table = {key: column[kept] for key, column in self.table.items()}
         return {
             "header": ",".join(table),
-            "lines": list(map(",".join, zip(*map(fields_of, table.values()), strict=True))),
+            "lines": list(lines_of(table)),
             "image": scene.image_place[suspects.image],
             "label": suspects.label,
             # A suspect without an object or a row has -1 for it, which picks the last.

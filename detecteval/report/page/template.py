@@ -7,16 +7,14 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from detecteval.analysis.curves import Curves
 from detecteval.data.problems import printable
-from detecteval.data.progress import announce
 from detecteval.options.report import ReportStyle
 from detecteval.report.blocks import Block, Table
 from detecteval.report.page.contents import contents_sentences
-from detecteval.report.page.data import PageData, page_data, statistics_of
+from detecteval.report.page.data import PageData, statistics_of
 from detecteval.report.page.first_screen import card_texts, input_texts, ranking
 from detecteval.report.page.image_sources import PAGE_BYTES, Embedded, embedded_copies
-from detecteval.report.page.packing import pack
+from detecteval.report.page.packing import Packed
 from detecteval.report.views.base import View, finding
 from detecteval.report.writers.markup import as_html, page_address
 
@@ -24,12 +22,9 @@ _HERE = Path(__file__).parent
 _ROOM_FOR_NOTES = 5_000  # bytes, for what the page says of the images once they are in it
 
 
-def page_text(view: View, curves: Curves, tables: Sequence[Block], folder: Path, style: ReportStyle) -> str:
-    announce("Writing the page")
-    data = page_data(view, curves, folder, shows_files=style.report_images != "none")
+def page_text(view: View, data: PageData, packed: Packed, tables: Sequence[Block], style: ReportStyle) -> str:
     carried = "".join(
-        f'<script type="text/plain" id="data-{part}">{text}</script>\n'
-        for part, text in pack(data.content)._asdict().items()
+        f'<script type="text/plain" id="data-{part}">{text}</script>\n' for part, text in packed._asdict().items()
     )
     template = _template()
     why = view.why(None)
