@@ -60,11 +60,10 @@ def dispatched(twin: Callable[_P, _R]) -> Callable[_P, _R]:
 
     @functools.wraps(twin)
     def kernel(*args: _P.args, **kwargs: _P.kwargs) -> _R:
-        module = native()
+        compiled = getattr(native(), twin.__name__, None)
         try:
-            if module is None:
+            if compiled is None:
                 return twin(*args, **kwargs)
-            compiled = getattr(module, twin.__name__)
             return cast(_R, compiled(*args, thread_count(), **kwargs))
         except OverflowError:
             raise InputError(

@@ -3,6 +3,7 @@
 from detecteval.kernels.engine import dispatched
 from detecteval.kernels.twins import accumulate as _accumulate
 from detecteval.kernels.twins import assign as _assign
+from detecteval.kernels.twins import join_rows as _join_rows
 from detecteval.kernels.twins import masks as _masks
 from detecteval.kernels.twins import overlaps as _overlaps
 from detecteval.kernels.twins import rank as _rank
@@ -16,6 +17,7 @@ __all__ = [
     "IGNORED",
     "accumulate",
     "assign",
+    "join_rows",
     "mask_iou",
     "measure_masks",
     "overlaps",
@@ -26,6 +28,7 @@ __all__ = [
 
 accumulate = dispatched(_accumulate.accumulate)
 assign = dispatched(_assign.assign)
+join_rows = dispatched(_join_rows.join_rows)
 mask_iou = dispatched(_masks.mask_iou)
 measure_masks = dispatched(_masks.measure_masks)
 overlaps = dispatched(_overlaps.overlaps)

@@ -4,6 +4,7 @@
 #include <nanobind/stl/filesystem.h>
 
 #include "accumulate.hpp"
+#include "join_rows.hpp"
 #include "masks.hpp"
 #include "overlaps.hpp"
 #include "rank.hpp"
@@ -170,6 +171,14 @@ nb::object bind_resample_sweep(In<int64_t> starts, size_t scored_blocks, In<bool
   return to_numpy(out, {SweepResampler::kFound + rates, resamples});
 }
 
+#if defined(__cpp_lib_to_chars)
+nb::bytes bind_join_rows(In<double> cells, In<uint8_t> kinds, In<uint8_t> texts, In<int64_t> text_starts, size_t) {
+  const RowJoiner joiner{cells.data(), kinds.data(), texts.data(), text_starts.data(), cells.shape(0), cells.shape(1)};
+  const std::string text = without_gil([&] { return joiner.run(); });
+  return nb::bytes(text.data(), text.size());
+}
+#endif
+
 }  // namespace
 
 NB_MODULE(_native, module) {
@@ -185,6 +194,9 @@ NB_MODULE(_native, module) {
   module.def("scan_table", bind_scan_table);
   module.def("measure_masks", bind_measure_masks);
   module.def("mask_iou", bind_mask_iou);
+#if defined(__cpp_lib_to_chars)
+  module.def("join_rows", bind_join_rows);
+#endif
   module.def("rank", bind_rank);
   module.def("overlaps", bind_overlaps);
   module.def("assign", bind_assign);

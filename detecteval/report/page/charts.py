@@ -84,14 +84,19 @@ def _rounded(shares: Array | list[float]) -> Array:
     return np.asarray(np.round(np.multiply(shares, _STEPS_OF_AN_AXIS)) / _STEPS_OF_AN_AXIS, np.float32)
 
 
+def _gains(recall: Array) -> Array:
+    """The points at which it rises."""
+    return np.flatnonzero(recall != np.append(0, recall[:-1]))
+
+
 def _precision_recall(columns: Columns, facts: PrFacts) -> Chart:
-    gains = np.flatnonzero(np.diff(columns["recall"], prepend=0))
+    gains = _gains(columns["recall"])
     corners = {key: column[gains] for key, column in columns.items()}
     area = steps_of(corners, "envelope" if facts.is_interpolated else "precision")
     series = [_series(f"{facts.ap_name} {figure(facts.ap)}", "area", *area)]
     if facts.chance is None:
         # Between two hits, precision only falls.
-        turns = np.unique(np.r_[gains, gains - 1, columns["recall"].size - 1])
+        turns = np.append(np.column_stack([gains - 1, gains]), columns["recall"].size - 1)
         turns = turns[turns >= 0]
         series.append(_series("Precision", "line", *thinned(columns["recall"][turns], columns["precision"][turns])))
     else:
@@ -152,7 +157,7 @@ def _froc(columns: Columns, record: Froc, rules: FrocRules) -> Chart:
         return np.asarray(np.log(rates.clip(low, high) / low) / np.log(high / low))
 
     rates = columns[f"fp_per_{rules.per}"]
-    gains = np.flatnonzero(np.diff(columns["sensitivity"][rates <= high], prepend=0))
+    gains = _gains(columns["sensitivity"][rates <= high])
     edges = place(np.r_[0, rates[gains], high])
     curve = _series("Every threshold", "line", *staircase(edges, np.r_[0, columns["sensitivity"][gains]]))
     found = np.array(list(record["sensitivity_at"].values()))

@@ -16,7 +16,7 @@ _ALL_DIGITS = 17
 def stops_of(sweep: Sweep, count: int = STOPS) -> Floats:
     """Rising, from one that calls every score. Even steps from 0 to 1 where they serve, else spread over the scores."""
     scores = sweep.thresholds[::-1]
-    of_positives = np.flatnonzero(np.diff(sweep.tp, prepend=0)[::-1])  # places among the scores
+    of_positives = np.flatnonzero((sweep.tp != np.append(0, sweep.tp[:-1]))[::-1])  # places among the scores
     if not scores.size or _suit_even_steps(scores, scores[of_positives]):
         return np.arange(count) / (count - 1)
     # Most scores are of negatives, but the choice of a threshold is made among the positives.

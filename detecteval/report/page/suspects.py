@@ -31,9 +31,10 @@ class Review(NamedTuple):
         kept = np.flatnonzero(scene.image_place[self.first.image] != ABSENT)
         suspects = self.first.take(kept)
         table = {key: column[kept] for key, column in self.table.items()}
+        header, *lines = lines_of([table, *zip(*(column.tolist() for column in table.values()), strict=True)])
         return {
-            "header": ",".join(table),
-            "lines": list(lines_of(table)),
+            "header": header,
+            "lines": lines,
             "image": scene.image_place[suspects.image],
             "label": suspects.label,
             # A suspect without an object or a row has -1 for it, which picks the last.

@@ -1,5 +1,6 @@
 """Blocks as HTML, Markdown and LaTeX. Users' text stays text."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -66,6 +67,7 @@ def as_markdown(blocks: Iterable[Block]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+@functools.lru_cache(maxsize=1024)  # the same labels stand in every class's table
 def _markdown_text(text: str) -> str:
     text = escape(_on_one_line(text), quote=False)
     text = re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", text)

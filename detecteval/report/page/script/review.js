@@ -51,6 +51,6 @@ export function toggle(suspect, mark) {
  */
 export function marksAsCsv({ header, lines }) {
   const ranks = [...marks.keys()].sort((first, second) => first - second);
-  const rows = ranks.map((suspect) => `${marks.get(suspect)},${lines[suspect]}\r\n`);
-  return `\ufeffmark,${header}\r\n${rows.join("")}`;
+  const rows = ranks.map((suspect) => `${marks.get(suspect)},${lines[suspect]}`);
+  return `\ufeffmark,${header}${rows.join("")}`;
 }
