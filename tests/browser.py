@@ -24,6 +24,7 @@ class Page:
         while not self.tab.evaluate("new Promise(done => requestAnimationFrame(() => done(history.state !== null)))"):
             assert self.trouble == []
         self.tab.evaluate("new Promise(requestAnimationFrame)")
+        self.tab.wait_for_selector("[aria-busy=true]", state="detached")
 
     def go(self, view, filters=None):
         self.tab.evaluate("address => { location.hash = address }", f"{view}?{urlencode(filters or {})}")

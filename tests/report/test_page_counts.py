@@ -106,7 +106,7 @@ def test_a_class_follows_the_slider(case, open_page):
         if boxes["precision"] is not None:
             assert marker_of(page, "PR at") == [boxes["recall"], boxes["precision"]]
         if units["negatives"]:
-            assert marker_of(page, "ROC curve") == [units["fpr"], units["sensitivity"]]
+            assert marker_of(page, "ROC curve") == pytest.approx([units["fpr"], units["sensitivity"]], abs=1e-3)
 
 
 def test_every_count_leads_to_just_so_many(case, open_page):
@@ -231,12 +231,12 @@ def test_crowds_ties_and_empty_classes(protocol, open_page, tmp_path):
     assert assert_links_lead_to_their_counts(page, ".panel") >= 5
 
 
-@pytest.mark.parametrize("data", ["demo", "bccd"])
-def test_the_changes_are_those_of_the_comparison(data, open_page, tmp_path):
+@pytest.mark.parametrize(("data", "baseline"), [("demo", "epoch10"), ("bccd", "epoch12")])
+def test_the_changes_are_those_of_the_comparison(data, baseline, open_page, tmp_path):
     (truth, newest), *_ = DATA[data]
     if not truth.exists():
         pytest.skip("the public data is not beside the checkout")
-    comparison = detecteval.compare(truth, newest.parent, bootstrap=20)
+    comparison = detecteval.compare(truth, newest.parent, baseline=baseline, bootstrap=20)
     page = open_page(comparison.report(tmp_path, figures="none"), "changes")
     assert page.find("#filter-model option:checked").text_content() == comparison.best
     changes = comparison.changes

@@ -25,7 +25,7 @@ from detecteval.report.views.binary_tables import LABELS, circumstances, statist
 from detecteval.report.views.error_tables import CAUSES
 from detecteval.report.writers.markup import as_html
 
-MOST_CLASSES_IN_FULL = 2_000
+MOST_CLASSES_IN_FULL = 1_500
 
 
 class PageData(NamedTuple):
@@ -49,7 +49,7 @@ def page_data(view: View, curves: Curves, folder: Path, *, shows_files: bool) ->
         "places": curves.places(),
         "classes": _classes(view, curves, dials, in_full),
         "weakestFirst": np.array([label_of[name] for name in weakest_first], int),
-        "pooled": pooled._asdict() if pooled else None,
+        "pooled": pooled.packed() if pooled else None,
         "charts": overall_charts(view, curves),
         "sole": label_of[sole] if (sole := _sole_name(view, curves)) is not None else None,
         "scene": None,
@@ -109,7 +109,7 @@ def _classes(view: View, curves: Curves, dials: Mapping[str, Dial], in_full: set
                 if is_in_full
                 else "",
                 "charts": class_charts(view, curves, name) if is_in_full else [],
-                "dial": dials[name]._asdict() if name in dials else None,
+                "dial": dials[name].packed() if name in dials else None,
             }
         )
     return parts

@@ -15,15 +15,36 @@ from detecteval.report.views.base import View
 
 UNIT_STATISTICS = ("sensitivity", "specificity", "ppv", "npv", "accuracy", "f1", "lr_positive", "lr_negative")
 _BOX_COUNTS = ("threshold", "box_tp", "box_fp", "box_fn")
+_DECIMALS = 3
+_MANY_DECIMALS_UNDER = 100
 
 
 class Dial(NamedTuple):
     columns: Columns  # with `threshold`, which rises
     chosen: float | None  # the result's threshold, which is one of the stops
 
+    def packed(self) -> dict[str, object]:
+        columns = {
+            key: column if key == "threshold" else _as_shown(column)
+            for key, column in self.columns.items()
+            if not key.startswith("false_alarms")
+        }
+        return {"columns": columns, "chosen": self.chosen}
+
     def levels(self, scores: Floats) -> Array:
         """How many of the stops each score reaches."""
         return self.columns["threshold"].searchsorted(scores, "right")
+
+
+def _as_shown(column: Array) -> Array:
+    """Statistics with just the digits that `figure` gives them, which take a fraction of the room."""
+    if column.dtype.kind != "f":
+        return column
+    shown = np.where(column < _MANY_DECIMALS_UNDER, column.round(_DECIMALS), column)
+    with np.errstate(invalid="ignore"):  # NumPy and Python may round a near half differently
+        near_half = np.flatnonzero(abs(column * 10**_DECIMALS % 1 - 0.5) < 1e-6)
+    shown[near_half] = [round(value, _DECIMALS) for value in column[near_half].tolist()]
+    return shown.astype(np.float32)
 
 
 def pooled_dial(view: View, curves: Curves) -> Dial | None:

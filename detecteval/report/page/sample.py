@@ -10,7 +10,8 @@ from detecteval.data.arrays import Array, Flags, Integers
 from detecteval.kernels.loops import FALSE, HIT
 
 MOST_OBJECTS = 100_000
-MOST_PREDICTIONS = 100_000  # by score; hits and confusions come on top
+MOST_PREDICTIONS = 120_000
+_SHARE_BY_SCORE = 0.25  # of those, at least; hits and confusions are kept whatever their score
 _MOST_PREDICTIONS_COMPARED = 200_000
 _MOST_IMAGES = 100_000
 
@@ -19,6 +20,7 @@ class Sample(NamedTuple):
     images: Integers  # the worst first
     rows: dict[str, Integers]  # by model
     floor: float | None  # the highest score that was left out of these images
+    covered: dict[str, Flags]  # by model of a comparison: the images that its rows are from
 
     def flags(self, images: int) -> Flags:
         kept = np.zeros(images, bool)
@@ -33,14 +35,14 @@ def sample_of_model(evidence: Evidence, suspect_images: Array, suspect_rows: Arr
     errors = _per_image(evidence, evidence.objects.image[missed])
     errors += _per_image(evidence, predicted.image[predicted.called & (predicted.verdict == FALSE)])
     images = _fitting(evidence, _in_turn(np.argsort(-errors, kind="stable"), suspect_images))
-    sample = Sample(images, {}, None)
+    sample = Sample(images, {}, None, {})
 
     needed = predicted.verdict == HIT
     needed[suspect_rows] = True
     if evidence.confusable is not None:
         needed[evidence.confusable.row] = True
     rows, floor = _most_confident(predicted, sample.flags(len(evidence.images))[predicted.image], needed)
-    return Sample(images, {name: rows}, floor)
+    return Sample(images, {name: rows}, floor, {})
 
 
 def sample_of_changes(evidence: Evidence, models: Sequence[str]) -> Sample:
@@ -61,7 +63,7 @@ def sample_of_changes(evidence: Evidence, models: Sequence[str]) -> Sample:
         changed[model] = has_changed
         orders.append(np.lexsort((-gained, -lost))[: np.count_nonzero(has_changed)])
 
-    sample = Sample(_fitting(evidence, _in_turn(*orders)), {}, None)
+    sample = Sample(_fitting(evidence, _in_turn(*orders)), {}, None, changed)
     kept = sample.flags(len(evidence.images))
     for model, has_changed in {baseline: kept, **changed}.items():
         predicted = evidence.models[model]
@@ -91,7 +93,8 @@ def _fitting(evidence: Evidence, images: Integers) -> Integers:
 def _most_confident(predicted: Predicted, wanted: Flags, needed: Flags) -> tuple[Integers, float | None]:
     """The rows to keep, and the highest score of the wanted ones that are not among them."""
     optional = np.flatnonzero(wanted & ~needed)
-    surplus = optional.size - MOST_PREDICTIONS
+    room = max(MOST_PREDICTIONS - int(np.count_nonzero(wanted & needed)), int(_SHARE_BY_SCORE * MOST_PREDICTIONS))
+    surplus = optional.size - room
     if surplus <= 0:
         return np.flatnonzero(wanted), None
     lowest = optional[np.argpartition(predicted.score[optional], surplus - 1)[:surplus]]

@@ -84,8 +84,10 @@ class Scene:
 
     def _model_columns(self, name: str, dials: Mapping[str, Dial]) -> Part:
         predicted = self._evidence.models[name].take(self._rows[name])
+        covered = self._sample.covered.get(name)
         return {
             "name": printable(name),
+            "covers": None if covered is None else covered[self._sample.images],
             "starts": self._starts(predicted.image),
             "label": predicted.label,
             "score": Noisy(predicted.score),

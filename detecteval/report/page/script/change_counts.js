@@ -17,6 +17,6 @@ export function changesTable(name) {
     });
     return [model.name, ...counts];
   });
-  const title = `Objects found at the threshold, against ${baseline.name}`;
+  const title = `Objects, against ${baseline.name}`;
   return html("div", { class: "blocks" }, table(title, ["model", "lost", "gained"], rows, { id: "changes" }));
 }

@@ -4,7 +4,9 @@ const ARRAYS = { i1: Int8Array, i4: Int32Array, f4: Float32Array, f8: Float64Arr
 
 /** @param {string} part */
 function bytesOf(part) {
-  const text = atob(document.getElementById(`data-${part}`)?.textContent ?? "");
+  const encoded = document.getElementById(`data-${part}`)?.textContent ?? "";
+  if (Uint8Array.fromBase64) return Uint8Array.fromBase64(encoded); // many times as fast, where a browser has it
+  const text = atob(encoded);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
   return bytes;

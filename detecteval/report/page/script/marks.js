@@ -103,6 +103,6 @@ function outcomeOfRow({ model, called }, { index }) {
     const target = nameOf(sceneOf().objects.label[model.target[index]]);
     parts.push(`${data.similarity} ${(model.iou[index] / 100).toFixed(2)} with ${target}`);
   }
-  if (!called[index]) parts.unshift("Under the threshold");
+  if (!called[index]) parts.push("under the threshold");
   return parts.join("; ");
 }

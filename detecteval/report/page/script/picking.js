@@ -76,7 +76,7 @@ export function pick(filters) {
   };
   const { object: objectTest, row: rowTest } = show;
   const searched = [...images.name.keys()].filter(
-    (image) => isInSlice(image) && images.name[image].toLowerCase().includes(search),
+    (image) => model.covers?.[image] !== 0 && isInSlice(image) && images.name[image].toLowerCase().includes(search),
   );
   for (const image of searched) {
     if (objectTest) pickAmong(objects, image, pane.objects, (index) => objectTest(judged, index) && isInStratum(index));

@@ -63,6 +63,7 @@ export function outlineOf({ side, index }) {
     path[x === toX && y === toY ? "points" : "lines"] += `M${x} ${y}L${toX} ${toY}`;
   }
   const { x, y, width, height } = boxOf(side, index);
+  if (width === 0 && height === 0) path.points += `M${x} ${y}h0`;
   // A mask's edges are too short to show dashes, so an object keeps its box as well.
   if (!path.lines || side === sceneOf().objects) path.box = `M${x} ${y}h${width}v${height}h${-width}Z`;
   return path;

@@ -2,6 +2,10 @@
 
 type Numbers = Int8Array | Int32Array | Float32Array | Float64Array;
 
+interface Uint8ArrayConstructor {
+  fromBase64?: (text: string) => Uint8Array<ArrayBuffer>;
+}
+
 interface Series {
   name: string;
   style: "line" | "area" | "guide" | "dots";
@@ -66,6 +70,8 @@ interface TrueObjects extends Side {
 
 interface Model extends Side {
   name: string;
+  /** In a comparison, the images in which it differs from the baseline. It has no rows in the others. */
+  covers: Numbers | null;
   score: Numbers;
   /** How many of its class's stops the score reaches. */
   level: Numbers;

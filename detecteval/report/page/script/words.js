@@ -1,8 +1,10 @@
 // Numbers as text, as report/blocks.py writes them.
 
+const WITH_COMMAS = new Intl.NumberFormat("en-US");
+
 /** @param {number} value */
 export function whole(value) {
-  return value.toLocaleString("en-US");
+  return WITH_COMMAS.format(value);
 }
 
 /** @param {number} value */

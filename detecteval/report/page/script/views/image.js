@@ -6,14 +6,14 @@ import { data, labelOf, sceneOf } from "page/data.js";
 import { button, caption, fill, html, set, svg } from "page/dom.js";
 import { boxOf, marksOf, outcomeOf, titleOf } from "page/marks.js";
 import { joined, live } from "page/panels.js";
-import { pick } from "page/picking.js";
+import { comparedModel, pick } from "page/picking.js";
 import { frameAround, legend, outlineOf, picture } from "page/picture.js";
 import { slider } from "page/slider.js";
 import { floorNote } from "page/views/images.js";
 import { counted, whole } from "page/words.js";
 import { zoomer } from "page/zoom.js";
 
-const MOST_LETTERED = 30;
+const PIXELS_PER_NAME = 40; // of the window's width; more names than that would cover each other
 const MOST_LISTED = 300;
 const LETTER_PIXELS = 13;
 
@@ -67,7 +67,7 @@ function modelPane(image, zoom, filters) {
   function choose(mark) {
     chosen = mark && keyOf(mark);
     const picked = marks.filter((one) => one.isPicked);
-    const lettered = mark ? [mark] : picked.length <= MOST_LETTERED ? picked : [];
+    const lettered = mark ? [mark] : picked.length <= innerWidth / PIXELS_PER_NAME ? picked : [];
     const ring = mark && svg("path", { class: "chosen", d: Object.values(outlineOf(mark)).join("") });
     if (sceneOf().objects.box) fill(letters, ring, ...lettered.map((one) => lettering(judged, one)));
     for (const entry of list.querySelectorAll("button")) set(entry, { "aria-pressed": String(entry.value === chosen) });
@@ -146,7 +146,8 @@ export function imageView(route) {
   const { images, isComparison, outlined } = sceneOf();
   const title = filters.name ?? "";
   const image = images.name.indexOf(title);
-  if (image < 0) return { title, element: html("p", { class: "note" }, `This page has no image called ${title}.`) };
+  if (image < 0 || comparedModel(filters).covers?.[image] === 0)
+    return { title, element: html("p", { class: "note" }, `This page has no image called ${title}.`) };
 
   const zoom = zoomer(image, (part) => panes.forEach((pane) => pane.show(part)));
   const models = pick(filters).panes.map((pane) => pane.judged.model);
