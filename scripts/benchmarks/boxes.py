@@ -38,6 +38,9 @@ def main() -> None:
 
     evaluate = [DETECTEVAL, "evaluate", *files]
     with tempfile.TemporaryDirectory() as folder:
+        race_peers(
+            "`coco`: `--report --figures none`", [*evaluate, "--report", folder, "--figures", "none"], files, RUNS
+        )
         race_peers("`coco`: `--report`", [*evaluate, "--report", folder], files, runs=1)
     with_twins = ["env", "DETECTEVAL_KERNELS=numpy", *evaluate]
     race_peers("`coco`: NumPy kernels", with_twins, files, runs=1, peers=("faster-coco-eval",))

@@ -197,7 +197,7 @@ def test_a_classifier_s_columns_each_have_their_own_scale(open_page, tmp_path):
 def test_counts_stay_exact_where_predictions_are_left_out(open_page, tmp_path, monkeypatch):
     monkeypatch.setattr("detecteval.report.page.sample.MOST_PREDICTIONS", 20)
     page = open_page(detecteval.evaluate(*DEMO, bootstrap=20).report(tmp_path, figures="none"))
-    assert "The pictures lack most false alarms that score" in page.text("#overview")
+    assert "The pictures lack most false alarms that score" in page.text("main")
     page.slide(1)
     result = detecteval.evaluate(*DEMO, threshold=0.01)
     assert page.numbers(".panel.boxes") == box_numbers(result)
@@ -216,7 +216,7 @@ def test_of_too_many_objects_the_worst_images_are_kept(open_page, tmp_path, monk
     monkeypatch.setattr("detecteval.report.page.sample.MOST_OBJECTS", 30)
     result = detecteval.evaluate(*DEMO, bootstrap=20)
     page = open_page(result.report(tmp_path, figures="none"))
-    assert "of 120 images fit" in page.text("#overview")
+    assert "of 120 images fit" in page.text("main")
     assert page.numbers(".panel.boxes") == box_numbers(result)
     page.go("images")
     assert page.find(".card .name span").first.text_content() == result.worst_images.reset_index().image[0]

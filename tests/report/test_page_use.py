@@ -162,7 +162,7 @@ def test_the_wheel_zooms_about_the_pointer_and_a_click_picks_a_box(report, open_
 def test_every_view_of_every_command_fits_a_phone_and_a_sheet(command, cli, examples, open_page):
     shutil.copytree(examples, ".", dirs_exist_ok=True)
     Path("none.json").write_text(json.dumps([]))
-    copies = [shutil.copy(DEMO[1], f"a-rather-long-name-of-a-checkpoint-{number}.json") for number in range(12)]
+    copies = [shutil.copy(DEMO[1], f"a-rather-long-name-of-a-checkpoint-{number}.json") for number in range(30)]
     words = [part for word in command.split() for part in (copies if word == "many" else [word])]
     run = cli(*words, "--report", "out", "--figures", "none")
     assert run.status in (0, 1), run.err

@@ -54,7 +54,9 @@ def _of_files(data: PageData, copies: list[Embedded], image_mode: str) -> list[s
     if image_mode == "none":
         return ["The image files were left out on request, so the boxes are drawn alone."]
     if not any(data.files):
-        return ["No image files were given, so the boxes are drawn alone. The option images names their folder."]
+        return [
+            f"No image files were given, so the boxes are drawn alone. {spell('images', placeholder='DIR')} shows them."
+        ]
     embedded = {copy.image for copy in copies}
     links = data.content["scene"]["images"]["link"]
     linked = sum(1 for image, link in enumerate(links) if link and image not in embedded)

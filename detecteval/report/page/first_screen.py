@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from detecteval.analysis.schema import Named
-from detecteval.report.blocks import bracketed, figure, percent, span
+from detecteval.report.blocks import Table, bracketed, figure, percent, span
 from detecteval.report.views.base import View
 from detecteval.report.views.facts import Estimate
 from detecteval.report.writers.markup import page_address
 
 _MOST_PATHS = 12
 _MOST_RANKED = 12
+_MOST_PRINTED_COLUMNS = 9
 
 
 class RankedRow(NamedTuple):
@@ -79,3 +80,14 @@ def _ranked_rows(estimates: Mapping[str, Estimate], *, are_classes: bool) -> lis
         text = f"{figure(value)} {bracketed(interval) if interval else ''}"
         rows.append(RankedRow(name, address, text, *(round(100 * number / end_of_line, 1) for number in numbers[name])))
     return rows
+
+
+def parts_for_print(table: Table | None) -> list[Table]:
+    """Of a table that is too wide for a sheet, each part with the first column. Otherwise none."""
+    if table is None or len(table.header) <= 1 + _MOST_PRINTED_COLUMNS:
+        return []
+    parts = []
+    for start in range(1, len(table.header), _MOST_PRINTED_COLUMNS):
+        header, *rows = ([row[0], *row[start : start + _MOST_PRINTED_COLUMNS]] for row in (table.header, *table.rows))
+        parts.append(Table("", header, rows))
+    return parts

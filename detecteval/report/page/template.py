@@ -12,7 +12,7 @@ from detecteval.options.report import ReportStyle
 from detecteval.report.blocks import Block, Table
 from detecteval.report.page.contents import contents_sentences
 from detecteval.report.page.data import PageData, statistics_of
-from detecteval.report.page.first_screen import card_texts, input_texts, ranking
+from detecteval.report.page.first_screen import card_texts, input_texts, parts_for_print, ranking
 from detecteval.report.page.image_sources import PAGE_BYTES, Embedded, embedded_copies
 from detecteval.report.page.packing import Packed
 from detecteval.report.views.base import View, finding
@@ -86,7 +86,7 @@ def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters.update(blocks=_as_markup, finding=finding)
+    environment.filters.update(blocks=_as_markup, finding=finding, parts_for_print=parts_for_print)
     style = "".join(path.read_text("utf-8") for path in sorted((_HERE / "style").glob("*.css")))
     assets = {"style": Markup(style), "modules": _modules(), "address": page_address}
     return environment.from_string((_HERE / "page.html").read_text("utf-8"), assets)

@@ -18,5 +18,5 @@ export function changesTable(name) {
     return [model.name, ...counts];
   });
   const title = `Objects, against ${baseline.name}`;
-  return html("div", { class: "blocks" }, table(title, ["model", "lost", "gained"], rows, { id: "changes" }));
+  return html("div", { class: "blocks" }, table(title, ["model", "lost", "gained"], rows));
 }

@@ -6,7 +6,7 @@ import { data } from "page/data.js";
 import { byId, fill } from "page/dom.js";
 import { explorer } from "page/explorer.js";
 
-const element = byId("overview");
+const element = byId("first-view");
 const slot = byId("overview-explorer");
 
 /**
