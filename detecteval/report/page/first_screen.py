@@ -11,7 +11,7 @@ from detecteval.report.writers.markup import page_address
 
 _MOST_PATHS = 12
 _MOST_RANKED = 12
-_MOST_PRINTED_COLUMNS = 9
+_MOST_PRINTED_COLUMNS = 10
 
 
 class RankedRow(NamedTuple):
