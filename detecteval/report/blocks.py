@@ -19,7 +19,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
     caption: str = ""
     labels: int = 1
-    leads: Sequence[Mapping[str, str]] = ()  # for each row: the page's filter of the images behind it, if any
+    leads: Sequence[Mapping[str, str]] = ()  # for each row: the page's filter of its images, or one's name
     is_live: bool = False  # the page counts the same itself, at any threshold
 
 

@@ -39,7 +39,7 @@ def test_the_split_in_exact_arithmetic():
     assert result._view().about("a") == (
         "has AP 0.322, on only 6 objects, and loses most to loose boxes (0.167), then to objects with no box (0.167). "
         "At confidence 0.5 the detector finds 2 of 6 objects (33%), and 2 of its 4 boxes are false. Of the 4 missed, "
-        "1 is found under the threshold, 1 given no box, 1 called another class and 1 boxed too loosely."
+        "1 is found under the threshold, 1 given no box, 1 seen only as another class and 1 boxed too loosely."
     )
 
 

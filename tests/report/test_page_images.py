@@ -108,7 +108,7 @@ def test_plot_image_draws_each_box_by_its_outcome(result):
     assert (ax.get_xlim(), ax.get_ylim(), ax.images[0].get_array().shape) == ((0, 400), (300, 0), (300, 400, 3))
     false_alarms = ax.lines[-1].get_xdata()
     assert set(false_alarms[~np.isnan(false_alarms)]) == {41, 71, 72, 102}
-    with pytest.raises(detecteval.InputError, match="scan 0%"):
+    with pytest.raises(detecteval.InputError, match=r"No image.*scan 0%"):
         result.plot_image("scan 99")
     with pytest.raises(detecteval.InputError, match="one model's boxes"):
         detecteval.counts(tp=1, fp=1, fn=1, tn=1).plot_image("a")

@@ -236,3 +236,59 @@ def test_the_rows_of_the_tables_of_errors_lead_to_just_so_many(report, open_page
             assert page.picked() == int(count), address
             checked += 1
     assert checked >= 11
+
+
+def test_marking_a_page_of_unmarked_labels_skips_none(report, open_page):
+    page = open_page(report, "labels?mark=none")
+    for button in page.tab.get_by_role("button", name="Wrong model").all():
+        button.click()
+    page.follow(page.tab.get_by_role("link", name="Next"))
+    assert page.find(".suspect h3").first.text_content().startswith("13. ")
+
+
+def test_a_link_in_another_tab_keeps_the_threshold(report, open_page):
+    page = open_page(report)
+    page.slide(90)
+    link = page.find("a:has([data-key=box_fn])")
+    link.focus()
+    assert open_page(report, link.get_attribute("href")[1:]).picked() == int(link.text_content())
+
+
+def test_an_object_that_is_seen_only_as_another_class_is_shown_with_that_box(report, open_page):
+    page = open_page(report, "images?show=never-classification&class=glass")
+    page.follow(page.find(".card").first)
+    assert "right place, wrong class" in page.find(".mark-list .uncalled").first.text_content()
+
+
+def test_images_of_one_name_each_have_their_own_address(open_page, tmp_path):
+    images = [
+        {"id": number, "file_name": name} for number, name in enumerate(["a.jpg", "a.jpg", "a.jpg (2)", "aa.jpg"])
+    ]
+    objects = [
+        {"image_id": number, "category_id": 1, "bbox": [0, 0, 9, 9]} for number in range(4) for _ in range(4 - number)
+    ]
+    truth = {"images": images, "categories": [{"id": 1}], "annotations": objects}
+    result = detecteval.evaluate(truth, [objects[0] | {"score": 0.1}])
+    page = open_page(result.report(tmp_path, figures="none"))
+    page.follow(page.find("table").filter(has_text="Worst images").get_by_role("link").first)
+    missed = [page.find(".mark-list .missed").count()]
+    while page.find("#next").count():
+        page.follow(page.find("#next"))
+        missed.append(page.find(".mark-list .missed").count())
+    assert missed == [4, 3, 2, 1]
+
+
+def test_a_model_that_came_in_shards_is_listed_but_not_drawn(open_page, tmp_path):
+    predictions = json.loads(DEMO[1].read_text())
+    shards = [tmp_path / f"part{part}.json" for part in range(2)]
+    for part, shard in enumerate(shards):
+        shard.write_text(json.dumps([row for row in predictions if row["image_id"] % 2 == part]))
+    comparison = detecteval.compare(
+        DEMO[0], {"whole": WASTE / "checkpoints/epoch10.json", "parts": shards}, bootstrap=20
+    )
+    page = open_page(comparison.report(tmp_path / "out", figures="none"), "changes?show=gained")
+    assert page.picked() == (comparison.changes.change == "gained").sum()
+    page.follow(page.find(".card").first)
+    sharded = page.find(".side").last
+    assert sharded.locator(".mark-list .hit").count() > 0 == sharded.locator("svg .prediction").count()
+    assert "not kept" in sharded.locator(".notice").text_content()

@@ -130,3 +130,13 @@ def test_a_reports_thresholds_can_be_applied_again(tmp_path):
     chosen = detecteval.classify([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.1], at="sensitivity=1")
     stored = chosen.report(tmp_path / "out").with_name("thresholds.json")
     assert detecteval.classify([1, 0], [0.8, 0.2], thresholds_from=stored).thresholds == {"score": 0.7}
+
+
+@pytest.mark.parametrize(("many", "resamples"), [(200_000, 1000), (100, 256)])
+def test_a_report_has_the_intervals_of_a_run_with_its_resamples(many, resamples, waste, tmp_path, monkeypatch):
+    monkeypatch.setattr("detecteval.analysis.detection_curves._MANY_PREDICTIONS", many)
+    result = detecteval.evaluate(*waste, target="who-tb-2014")
+    before = result.to_dict()
+    stored = json.loads(result.report(tmp_path, figures="none").with_name("result.json").read_text("utf-8"))
+    assert stored == detecteval.evaluate(*waste, target="who-tb-2014", bootstrap=resamples, errors=True).to_dict()
+    assert result.to_dict() == before

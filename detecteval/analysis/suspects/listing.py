@@ -15,7 +15,7 @@ NONE = -1
 _DECIMALS = 4
 
 _REASONS = (
-    "The model sees {seen} here{confidence}, and no label covers it.",
+    "The model sees {seen} here{confidence}, and no label{among} covers it.",
     "The label says {labelled}, but the model sees {seen} here{confidence}.",
     "The model sees {seen} nearby{confidence}, but its {measure} with this label is only {overlap:.2f}.",
     "The model sees no {labelled} that fits this label.",
@@ -53,7 +53,7 @@ class Suspects(NamedTuple):
             "object_id": _ids_of(matches, shown.object),
             **dict(zip(("x", "y", "w", "h"), shown.box.T, strict=True)),
             "suspicion": shown.suspicion.round(_DECIMALS),
-            "reason": _reasons(matches, shown),
+            "reason": _reasons(matched, shown),
         }
 
 
@@ -118,7 +118,9 @@ def _ids_of(matches: Matches, objects: Integers) -> Array:
     return ids
 
 
-def _reasons(matches: Matches, suspects: Suspects) -> Array:
+def _reasons(matched: Matched, suspects: Suspects) -> Array:
+    matches = matched.matches
+    among = " of the evaluated classes" if matched.settings.get("only_classes") else ""
     names = [f"'{name}'" for name in matches.classes]
     measure = geometry_named(matches.protocol.geometry).similarity_name
     seen = np.where(suspects.suggested_label == NONE, suspects.label, suspects.suggested_label)
@@ -131,6 +133,7 @@ def _reasons(matches: Matches, suspects: Suspects) -> Array:
             seen=names[seen_label],
             confidence="" if matches.protocol.unscored else f" with confidence {score:.3g}",
             measure=measure,
+            among=among,
             overlap=overlap,
         )
         for kind, label, seen_label, score, overlap in zip(*columns, strict=True)

@@ -17,9 +17,11 @@ def contents_sentences(view: View, data: PageData, copies: list[Embedded], image
             "the table of classes, and to tables/classes.csv and tables/statistics.csv."
         )
     if data.evidence:
-        sentences += [*_of_boxes(view, data), *_of_files(data, copies, image_mode)]
+        sentences += _of_boxes(view, data)
+        if any(data.files) or (data.files and data.evidence.objects.box is not None):
+            sentences += _of_files(data, copies, image_mode)
     elif data.content["places"]:
-        sentences.append(f"The boxes were not kept, so no image is shown. Pass {spell('errors', True)} for that.")
+        sentences.append(f"The outcomes in each image were not kept. {spell('errors', True)} keeps them.")
     return sentences
 
 
@@ -29,7 +31,7 @@ def _of_boxes(view: View, data: PageData) -> list[str]:
     kept, images = data.sample.images.size, len(data.evidence.images)
     sentences = []
     if view.standings():
-        sentences.append(f"It holds {kept:,} of {counted(images, 'image')}, in which an object was gained or lost.")
+        sentences.append(f"It holds images in which an object was gained or lost: {kept:,} of all {images:,}.")
         absent = [name for name in data.evidence.models if name not in data.sample.rows]
         if absent:
             sentences.append(f"The changes of {examples(absent)} did not fit; tables/changes.csv has them.")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from detecteval.analysis.errors import MISSED
 from detecteval.analysis.evidence import Evidence, Predicted
 from detecteval.data.arrays import Array, Flags, Integers
 from detecteval.kernels.loops import FALSE, HIT
@@ -38,6 +39,8 @@ def sample_of_model(evidence: Evidence, suspect_images: Array, suspect_rows: Arr
     sample = Sample(images, {}, None, {})
 
     needed = predicted.verdict == HIT
+    kind_of_target = np.append(evidence.objects.kind, MISSED)[predicted.target]  # NO_OBJECT, being -1, picks the last
+    needed |= (predicted.kind == kind_of_target) & (predicted.verdict == FALSE)  # why an object is never found
     needed[suspect_rows] = True
     if evidence.confusable is not None:
         needed[evidence.confusable.row] = True

@@ -1,6 +1,7 @@
 """The sampled images with their objects and predictions, as the columns of `Scene` in `script/types.d.ts`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -63,7 +64,7 @@ class Scene:
         kept = self._sample.images.tolist()
         attributes = self._evidence.attributes
         return {
-            "name": [printable(images.title(image)) for image in kept],
+            "name": _distinct(printable(images.title(image)) for image in kept),
             "size": images.sizes[kept].astype(float),
             "cluster": images.clusters()[0][kept],
             "slices": [_coded(name, [values[image] for image in kept]) for name, values in attributes.items()],
@@ -167,6 +168,19 @@ def _places(kept: Integers, count: int) -> Indices:
     places = np.full(count, ABSENT, np.int32)
     places[kept] = np.arange(kept.size)
     return places
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    """An image's name is its address, so namesakes get a number."""
+    distinct: dict[str, None] = {}
+    namesakes: Counter[str] = Counter()
+    for name in names:
+        numbered = name
+        while numbered in distinct:
+            namesakes[name] += 1
+            numbered = f"{name} ({namesakes[name] + 1})"
+        distinct[numbered] = None
+    return list(distinct)
 
 
 def _coded(attribute: str, values: Sequence[str]) -> Part:

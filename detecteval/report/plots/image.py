@@ -85,7 +85,10 @@ def _index_of(images: Images, wanted: Id) -> int:
     for names in (titles, list(map(str, images.ids)), list(map(stem_of, titles))):
         if names.count(str(wanted)) == 1:
             return names.index(str(wanted))
-    raise NotDrawable(f"{wanted!r} does not name one image. Give a name or an id, such as {examples(titles)}.")
+    ids_of_namesakes = [str(own) for own, title in zip(images.ids, titles, strict=True) if title == str(wanted)]
+    if ids_of_namesakes:
+        raise NotDrawable(f"Several images are called {wanted!r}. Give the id of one: {examples(ids_of_namesakes)}.")
+    raise NotDrawable(f"No image is called {wanted!r}. Give a name or an id, such as {examples(titles)}.")
 
 
 def _objects(evidence: Evidence, image: int) -> Iterator[_Mark]:

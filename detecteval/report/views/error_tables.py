@@ -82,5 +82,5 @@ def _worst_images_table(images: list[WorstImage]) -> Table:
     rows = []
     for image in images[:_MOST_ROWS]:
         rows.append([image["image"], *figures(image, ["objects", "missed", "false_alarms"])])
-    leads = [{"search": image["image"]} for image in images[:_MOST_ROWS]]
+    leads = [{"name": image["image"]} for image in images[:_MOST_ROWS]]
     return Table("Worst images, at the threshold", ["image", "objects", "missed", "false alarms"], rows, leads=leads)

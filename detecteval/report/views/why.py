@@ -25,7 +25,7 @@ _CAUSES = {
 _MISSES = {
     "under_threshold": "found under the threshold",
     "missed": "given no box",
-    "classification": "called another class",
+    "classification": "seen only as another class",
     "localization": "boxed too loosely",
     "never_found": "never found",
 }
@@ -124,6 +124,6 @@ class Why(NamedTuple):
         rows = [[reason, figure(count), share_text(count / total)] for reason, count in misses.items()]
         title = "Why objects are missed" if name is None else f"Why objects of {name} are missed"
         where = where_counted(self.boxes["threshold"] if self.boxes else None, self.settings)
-        caption = f"{counted(total, 'object')} missed, {where}."
+        caption = f"{counted(total, 'object')} missed, {where}. Boxes of any score count as reasons."
         leads = [{"show": _SHOWS[reason]} | ({} if name is None else {"class": name}) for reason in misses]
         return Table(title, ["reason", "objects", "share"], rows, caption, leads=leads)

@@ -46,7 +46,7 @@ def _html_table(table: Table, with_links: bool) -> str:
     for cells, lead in itertools.zip_longest(table.rows, table.leads if with_links else ()):
         texts = list(map(escape, cells))
         if lead:
-            texts[0] = f'<a href="{escape(page_address("images", lead))}">{texts[0]}</a>'
+            texts[0] = f'<a href="{escape(page_address("image" if "name" in lead else "images", lead))}">{texts[0]}</a>'
         body += _html_row(texts, "td", table.labels)
     html = f"<table><caption>{escape(table.title)}</caption><thead>{head}</thead><tbody>{body}</tbody></table>"
     if table.caption:

@@ -13,8 +13,8 @@ export function addressOf(view, filters = {}) {
 }
 
 /** @returns {Route & {thresholds: Filters}} */
-export function presentRoute() {
-  const [view, ...query] = location.hash.slice(1).split("?");
+export function routeOf(address = location.hash) {
+  const [view, ...query] = address.slice(1).split("?");
   const entries = [...new URLSearchParams(query.join("?"))];
   const isThreshold = (/** @type {string[]} */ [key]) => key === "t" || key.startsWith("t.");
   return {

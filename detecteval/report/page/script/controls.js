@@ -11,7 +11,7 @@ import { whole } from "page/words.js";
  * @param {string | undefined} value
  */
 function change({ view, filters }, key, value) {
-  go(view, { ...filters, page: undefined, [key]: value });
+  go(view, { ...filters, page: undefined, from: undefined, [key]: value });
 }
 
 /**

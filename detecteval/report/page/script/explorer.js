@@ -3,19 +3,29 @@
 import { boxReading, boxTable, countLink } from "page/box_counts.js";
 import { byThreshold, lineChart } from "page/chart.js";
 import { confusionTables } from "page/confusion.js";
-import { data, nameOf } from "page/data.js";
+import { data, listed, nameOf } from "page/data.js";
 import { caption, html, table } from "page/dom.js";
 import { joined, live } from "page/panels.js";
 import { slider } from "page/slider.js";
-import { dialOf, readingOf } from "page/thresholds.js";
-import { figure, whole } from "page/words.js";
+import { dialOf, readingOf, thresholdOf } from "page/thresholds.js";
+import { counted, figure, whole } from "page/words.js";
 
 /** @typedef {{rates: Chart, read: () => Reading | null, tables: () => HTMLElement[], below?: () => HTMLElement[]}} Following */
+
+const NO_THRESHOLD = "The report has no threshold for it. Move the slider to try one.";
+
+/** @param {number | undefined} label */
+function boxTables(label) {
+  if (label !== undefined) return [thresholdOf(label) === null ? caption(NO_THRESHOLD) : boxTable(label)];
+  const without = listed.filter((one) => thresholdOf(one) === null).length;
+  const note = `For ${counted(without, "class")} without a threshold, every object counts as missed here, and not among the confusions.`;
+  return without > 0 ? [boxTable(label), caption(note)] : [boxTable(label)];
+}
 
 /** @param {number} label */
 function unitTables(label) {
   const reading = readingOf(label);
-  if (!reading) return [caption("There is no threshold yet. Move the slider to try one.")];
+  if (!reading) return [caption(NO_THRESHOLD)];
   const cell = (/** @type {string} */ key) => {
     const isLinked = key !== "tn" && data.unit !== "object";
     const plain = html("span", { "data-key": key }, whole(reading[key]));
@@ -43,7 +53,7 @@ function ofBoxes(label) {
   return {
     rates: byThreshold(dial, "boxes", { box_precision: "Precision", box_recall: "Recall", box_f1: "F1" }),
     read: () => boxReading(label),
-    tables: () => [boxTable(label)],
+    tables: () => boxTables(label),
     below: () => confusionTables(label),
   };
 }

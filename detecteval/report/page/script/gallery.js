@@ -44,7 +44,7 @@ export function gallery(filters) {
 
   /** @param {Mark} mark */
   const isWorthItsRoom = ({ look }) =>
-    look !== "uncalled" || scene.isComparison || filters.under === "1" || filters.show === "under";
+    look !== "uncalled" || scene.isComparison || filters.under === "1" || /^(under|never-)/.test(filters.show ?? "");
 
   /**
    * @param {Picked} picked

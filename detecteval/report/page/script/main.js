@@ -1,6 +1,6 @@
 // Shows the view that the address names, and keeps the two in step.
 
-import { addressOf, presentRoute } from "page/address.js";
+import { addressOf, routeOf } from "page/address.js";
 import { data, listed } from "page/data.js";
 import { byId, fill, set } from "page/dom.js";
 import { adopt, asFilters, isChanged, onChange, reset } from "page/thresholds.js";
@@ -31,14 +31,18 @@ let shown;
 let frame = 0;
 let timer = 0;
 
+/** @param {string} address */
+function withThresholds(address) {
+  const { view, filters } = routeOf(address);
+  return addressOf(view, { ...filters, ...asFilters() });
+}
+
 /**
  * Puts the thresholds into the address. An entry of the history that has a state has been shown before.
  * @param {string} [address]
  */
-function rewrite(address) {
-  if (address) history.replaceState(history.state, "", address);
-  const { view, filters } = presentRoute();
-  history.replaceState({ scroll: scrollY }, "", addressOf(view, { ...filters, ...asFilters() }));
+function rewrite(address = location.hash) {
+  history.replaceState({ scroll: scrollY }, "", withThresholds(address));
 }
 
 function rewriteSoon() {
@@ -73,7 +77,7 @@ function settle(focusedId) {
 }
 
 function show() {
-  const { thresholds, ...route } = presentRoute();
+  const { thresholds, ...route } = routeOf();
   // Going back does not undo the thresholds, since one chooses them class by class. A new address may set them.
   if (!shown || (!history.state && Object.keys(thresholds).length > 0)) adopt(thresholds);
   const { make, tab } = Object.hasOwn(VIEWS, route.view) ? VIEWS[route.view] : VIEWS.overview;
@@ -92,6 +96,13 @@ onChange(() => {
   frame = requestAnimationFrame(update);
   rewriteSoon();
 });
+// A link that is copied, or opened in another tab, must lead to the count that it shows.
+for (const type of ["pointerdown", "focusin", "click"]) {
+  main.addEventListener(type, ({ target }) => {
+    const link = target instanceof Element ? target.closest("a") : null;
+    if (link) set(link, { href: withThresholds(link.hash) });
+  });
+}
 history.scrollRestoration = "manual";
 byId("reset").addEventListener("click", reset);
 addEventListener("scroll", rewriteSoon, { passive: true });

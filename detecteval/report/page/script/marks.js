@@ -5,7 +5,7 @@ import { FALSE, HIT, NONE, isFound, rowsIn } from "page/outcomes.js";
 import { scoreText } from "page/words.js";
 
 /**
- * Predictions under the threshold are left out, unless they are picked, find a picked object, or `all` are asked for.
+ * Predictions under the threshold are left out, unless they are picked, explain a picked object, or `all` are asked for.
  * @param {Pane} pane
  * @param {number} image
  * @returns {Mark[]}
@@ -14,6 +14,7 @@ export function marksOf({ judged, objects: pickedObjects, rows: pickedRows }, im
   const { objects } = sceneOf();
   const { model, called } = judged;
   const rows = rowsIn(model, image).sort((first, second) => model.score[second] - model.score[first]);
+  const reasons = new Set(rowsIn(objects, image).map((object) => reasonOf(judged, object, rows)));
   const aims = new Set(rows.filter((row) => pickedRows[row]).map((row) => aimOf(judged, row)));
   /** @type {Mark[]} */
   const marks = rowsIn(objects, image).map((index) => {
@@ -21,13 +22,25 @@ export function marksOf({ judged, objects: pickedObjects, rows: pickedRows }, im
     return { side: objects, index, look, isObject: true, isPicked: pickedObjects[index] === 1 || aims.has(index) };
   });
   for (const index of rows) {
-    const isPartner = pickedObjects[aimOf(judged, index)] === 1 && (called[index] || model.verdict[index] === HIT);
-    const isPicked = pickedRows[index] === 1 || Boolean(isPartner);
+    const isPartner = pickedObjects[aimOf(judged, index)] === 1 && (called[index] === 1 || reasons.has(index));
+    const isPicked = pickedRows[index] === 1 || isPartner;
     if (called[index] || isPicked || all) {
       marks.push({ side: model, index, look: lookOfRow(judged, index), isObject: false, isPicked });
     }
   }
   return marks;
+}
+
+/**
+ * The prediction that finds an object at any score, or else the best that would but for its class or its place.
+ * @param {Judged} judged
+ * @param {number} object
+ * @param {number[]} rows Those of its image, the best first.
+ */
+function reasonOf({ model, finder }, object, rows) {
+  if (finder[object] !== NONE) return finder[object];
+  const kind = sceneOf().objects.kind[object];
+  return rows.find((row) => model.target[row] === object && model.kind[row] === kind);
 }
 
 /**

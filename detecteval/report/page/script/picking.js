@@ -1,7 +1,7 @@
 // From an address's filters to the images, objects and predictions that they pick.
 
 import { data, labelOf, sceneOf } from "page/data.js";
-import { judge } from "page/outcomes.js";
+import { NONE, judge } from "page/outcomes.js";
 import { changesSince, showsFor, unitOf } from "page/shows.js";
 import { counted } from "page/words.js";
 
@@ -47,6 +47,18 @@ function summaryOf({ noun, countsUnits }, images, perImage) {
 }
 
 /**
+ * What a count of predictions must say beside its number.
+ * @param {import("page/shows.js").Show} show
+ * @param {boolean} asksForStratum
+ * @param {boolean} takesUncalled
+ */
+function qualifierOf({ row }, asksForStratum, takesUncalled) {
+  if (!row) return "";
+  if (asksForStratum) return ", without predictions, since strata are of objects";
+  return takesUncalled ? ", with the predictions under the threshold" : "";
+}
+
+/**
  * @param {Filters} filters
  * @returns {Picked}
  */
@@ -56,7 +68,7 @@ export function pick(filters) {
   const { model } = judged;
   const { shows, key } = showOf(filters);
   const show = shows[key];
-  const label = labelOf(filters.class);
+  const label = filters.class === undefined ? undefined : (labelOf(filters.class) ?? NONE);
   const search = (filters.search ?? "").toLowerCase();
   const isInSlice = having(images.slices, "slice", filters);
   const isInStratum = having(objects.strata, "stratum", filters);
@@ -93,6 +105,6 @@ export function pick(filters) {
     panes: isComparison ? [before, pane] : [pane],
     images: shown,
     perImage,
-    summary: summaryOf(show, shown, perImage),
+    summary: summaryOf(show, shown, perImage) + qualifierOf(show, asksForStratum, takesUncalled),
   };
 }

@@ -107,12 +107,12 @@ function layersOf(judged, marks) {
  * @param {() => void} onMeasured Called if the file turns out to give the image another frame.
  */
 export function picture(image, onMeasured = () => {}) {
-  const { images, objects } = sceneOf();
+  const { images } = sceneOf();
   const ground = svg("rect", { class: "ground" });
   const photo = svg("image", { preserveAspectRatio: "none" });
   const layers = svg("g");
   const canvas = svg("svg", { role: "img", "aria-label": images.name[image] }, ground, photo, layers);
-  const notice = html("span", { class: "notice" }, !objects.box && "The boxes were not kept.");
+  const notice = html("span", { class: "notice" });
   /** @type {Frame | undefined} */
   let part;
 
@@ -138,19 +138,38 @@ export function picture(image, onMeasured = () => {}) {
     file.src = link;
   }
 
+  /**
+   * @param {Judged} judged
+   * @param {Mark[]} marks
+   */
+  function draw(judged, marks) {
+    fill(
+      layers,
+      ...layersOf(
+        judged,
+        marks.filter(({ side }) => side.box),
+      ),
+    );
+    if (!judged.model.box) fill(notice, "The predictions' boxes were not kept.");
+  }
+
   const copy = copies.get(image)?.textContent;
   const link = images.link[image];
   if (copy) set(photo, { href: copy });
   else if (link) load(link);
   show();
   return {
-    element: html("div", { class: "picture" }, canvas, notice),
+    element: html(
+      "div",
+      { class: copy || link || sceneOf().objects.box ? "picture" : "picture blank" },
+      canvas,
+      notice,
+    ),
     canvas,
     show,
     /** Only where a copy is shown in place of a file that can be linked. */
     loadOriginal: copy && link ? () => load(link) : null,
-    /** @type {(judged: Judged, marks: Mark[]) => unknown} */
-    draw: (judged, marks) => fill(layers, ...(objects.box ? layersOf(judged, marks) : [])),
+    draw,
   };
 }
 

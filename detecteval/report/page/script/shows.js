@@ -54,7 +54,7 @@ export function showsFor(filters, judged) {
       never: { title: "Missed: never found", noun: "missed object", object: isNeverFound },
     }),
     "never-missed": neverFound("given no box", data.causes.length),
-    "never-classification": neverFound("called another class", kindOf("classification")),
+    "never-classification": neverFound("seen only as another class", kindOf("classification")),
     "never-localization": neverFound("boxed too loosely", kindOf("localization")),
     ...confusions(labelOf(filters.as)),
     false: { title: "False alarms", noun: "false alarm", row: isFalse },

@@ -15,7 +15,11 @@ export function slider(label) {
   const input = html("input", { type: "range", min: 0, max: stops.length - 1, autocomplete: "off" });
   input.addEventListener("input", () => choose(label, stops[input.valueAsNumber]));
   const output = html("b", { "data-key": "threshold" });
-  const back = button("Reset", reset, { title: "Return every class to the report's threshold" });
+  const resetAndStay = () => {
+    reset();
+    input.focus(); // the button turns itself off, and would take the keyboard's place with it
+  };
+  const back = button("Reset", resetAndStay, { title: "Return every class to the report's threshold" });
   const save = button("Download thresholds", () => download("chosen-thresholds.json", asFile(), "application/json"), {
     title: "Every class's present threshold, as a file that the option thresholds-from reads",
   });

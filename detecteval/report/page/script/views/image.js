@@ -69,7 +69,11 @@ function modelPane(image, zoom, filters) {
     const picked = marks.filter((one) => one.isPicked);
     const lettered = mark ? [mark] : picked.length <= innerWidth / PIXELS_PER_NAME ? picked : [];
     const ring = mark && svg("path", { class: "chosen", d: Object.values(outlineOf(mark)).join("") });
-    if (sceneOf().objects.box) fill(letters, ring, ...lettered.map((one) => lettering(judged, one)));
+    fill(
+      letters,
+      mark?.side.box && ring,
+      ...lettered.filter(({ side }) => side.box).map((one) => lettering(judged, one)),
+    );
     for (const entry of list.querySelectorAll("button")) set(entry, { "aria-pressed": String(entry.value === chosen) });
   }
 
@@ -78,7 +82,7 @@ function modelPane(image, zoom, filters) {
     const entry = button("", () => {
       const isNew = chosen !== keyOf(mark);
       choose(isNew ? mark : undefined);
-      zoom.moveTo(isNew ? frameAround(boxOf(mark.side, mark.index), image) : undefined);
+      zoom.moveTo(isNew && mark.side.box ? frameAround(boxOf(mark.side, mark.index), image) : undefined);
     });
     set(entry, { value: keyOf(mark), class: `${mark.look} ${mark.isObject ? "object" : "prediction"}` });
     return html(

@@ -1,7 +1,7 @@
 // The suspected labels, the likeliest first, for the reader to mark.
 
 import { link } from "page/address.js";
-import { classMenu, menu, menuOfValues, paged } from "page/controls.js";
+import { classMenu, menu, menuOfValues } from "page/controls.js";
 import { data, labelOf, sceneOf } from "page/data.js";
 import { button, caption, download, html, set } from "page/dom.js";
 import { boxOf, marksOf } from "page/marks.js";
@@ -74,6 +74,24 @@ function card(suspects, suspect, onMarked) {
 }
 
 /**
+ * A page starts at a rank, not at a number of pages: marking shortens a filtered list, and must not skip any of it.
+ * @param {Route} route
+ * @param {number[]} wanted
+ */
+function pageOf({ filters }, wanted) {
+  const start = wanted.filter((suspect) => suspect + 1 < Number(filters.from)).length;
+  const to = (/** @type {string} */ text, /** @type {number} */ place) =>
+    link(text, "labels", { ...filters, from: String(wanted[place] + 1) });
+  const pager = html(
+    "nav",
+    { class: "pager", "aria-label": "Pages" },
+    start > 0 && to("← Previous", Math.max(0, start - PER_PAGE)),
+    start + PER_PAGE < wanted.length && to("Next →", start + PER_PAGE),
+  );
+  return { items: wanted.slice(start, start + PER_PAGE), pager };
+}
+
+/**
  * @param {Route} route
  * @returns {View}
  */
@@ -87,7 +105,7 @@ export function labelsView(route) {
       (label === undefined || suspects.label[suspect] === label) &&
       (mark === undefined || (markOf(suspect) ?? UNMARKED) === mark),
   );
-  const { items, pager } = paged(route, wanted, PER_PAGE);
+  const { items, pager } = pageOf(route, wanted);
 
   const save = button("", () => download("label-marks.csv", marksAsCsv(suspects), "text/csv"), { id: "export" });
   const keeping = caption();
