@@ -1,6 +1,6 @@
 """Adding to an evaluation the intervals that it has only on request."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -36,19 +36,22 @@ def add_intervals(
     plan: Plan,
     sections: Collection[str],
     also: str = "AP",
+    other_work: Callable[[], None] = lambda: None,
 ) -> dict[str, Resampled]:
     """Gives intervals to the summary's headline keys and the key `also`, and to the `sections`.
 
-    Returns the resamples of the summary's keys.
+    Returns the resamples of the summary's keys. `other_work` is done while the kernel makes them.
     """
     if plan.unscored:
         _add_threshold_intervals(document, calls, units, plan, sections)
+        other_work()
         return {}
     keys = [key for key in document["summary"] if key in (*_HEADLINE_KEYS, also)]
     with resampling_classes(calls.matches, keys, plan.draws(units.clusters)) as resampled:
         _add_threshold_intervals(document, calls, units, plan, sections)
         if "froc" in sections:
             _add_froc_intervals(document, FrocCases(calls.matches, units, plan))
+        other_work()
         return _add_summary_intervals(document, calls.matches, plan, resampled())
 
 

@@ -1,12 +1,13 @@
 """`compare`."""
 
+import functools
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
+from detecteval.analysis.calls import Calls
 from detecteval.analysis.detection_curves import DetectionCurves
-from detecteval.analysis.detection_intervals import calls_of
 from detecteval.analysis.evidence import Evidence, Predicted, calls_and_hits
 from detecteval.analysis.found_objects import changed_objects
 from detecteval.analysis.gates import gated
@@ -154,15 +155,14 @@ class _Kept:
                 self._images = matched.matches.images
                 self._attributes, self.warnings = slices_of(options["slices"], self._images, options["encoding"])
             curves = DetectionCurves(matched.units(plan), matched, plan)
-            self.scored[name] = score_model(matched, curves.units, plan, metric, self._attributes)
-            self._corners[name] = corners_of(curves)
-            self._frocs[name] = froc_corners_of(curves)
-            self._keep_boxes(name, matched)
-            del matched, curves
+            keep = functools.partial(self._keep_curves_and_boxes, name, curves)
+            self.scored[name] = score_model(matched, curves.units, plan, metric, self._attributes, keep)
+            del matched, curves, keep
 
-    def _keep_boxes(self, name: str, matched: Matched) -> None:
-        calls = calls_of(self.scored[name].evaluation, matched.matches)
-        objects, self._predicted[name] = calls_and_hits(matched, calls)
+    def _keep_curves_and_boxes(self, name: str, curves: DetectionCurves, calls: Calls) -> None:
+        self._corners[name] = corners_of(curves)
+        self._frocs[name] = froc_corners_of(curves)
+        objects, self._predicted[name] = calls_and_hits(curves.matched, calls)
         if len(self._predicted) == 1 or objects.box is not None:  # a model that came in shards has no boxes
             self._objects = objects
 

@@ -1,8 +1,9 @@
 """What a comparison keeps of one model, once its matches are let go."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from detecteval.analysis.calls import Calls
 from detecteval.analysis.detection_intervals import add_intervals, calls_of
 from detecteval.analysis.found_objects import FoundObjects
 from detecteval.analysis.matched import Matched
@@ -26,19 +27,32 @@ class ScoredModel(NamedTuple):
 
 
 def score_model(
-    matched: Matched, units: DetectionUnits, plan: Plan, metric: Metric, attributes: Mapping[str, Sequence[str]]
+    matched: Matched,
+    units: DetectionUnits,
+    plan: Plan,
+    metric: Metric,
+    attributes: Mapping[str, Sequence[str]],
+    with_calls: Callable[[Calls], None] = lambda _: None,
 ) -> ScoredModel:
-    """`attributes` has each image's value for each attribute that the images are sliced by."""
+    """`attributes` has each image's value for each attribute that the images are sliced by.
+
+    `with_calls` is the caller's own work, which is done while the model is resampled.
+    """
     evaluation = describe_estimates(matched, units, plan)
     calls = calls_of(evaluation, matched.matches)
-    of_summary = add_intervals(evaluation, calls, units, plan, sections=metric.overall[:1], also=metric.name)
     measurer = Measurer(evaluation, calls, units, plan)
+    watched: dict[str, Measured] = {}
+
+    def other_work() -> None:
+        watched.update({name: measurer.pooled_only(Metric.named(name, {})) for name in WATCHED})
+        with_calls(calls)
+
+    of_summary = add_intervals(evaluation, calls, units, plan, metric.overall[:1], metric.name, other_work)
     if metric.name in BESIDE_SUMMARY:
         measured = measurer.of_other(metric)
         _copy_intervals(evaluation, metric)
     else:
         measured = measurer.of_summary(metric.name, of_summary[metric.name])
-    watched = {name: measurer.pooled_only(Metric.named(name, {})) for name in WATCHED}
     slices = {
         key: score_model(part, part.units(part_plan), part_plan, metric, {})
         for key, part, part_plan in parts_of(evaluation, matched, plan, attributes)
