@@ -167,10 +167,10 @@ def square_at(left):
 @pytest.mark.parametrize(
     ("options", "finding"),
     [
-        ({"iou_type": "segm"}, "finds 1 of its 3 objects and raises 1 false alarm"),
-        ({"iou_type": "keypoints", "sigmas": [0.1] * 4}, "finds 1 of its 3 objects and raises 1 false alarm"),
-        ({"protocol": "lvis"}, "finds 2 of its 3 objects and raises 0 false alarms"),
-        ({"protocol": "ultralytics-8.3"}, "finds 2 of its 3 objects and raises 0 false alarms"),
+        ({"iou_type": "segm"}, "finds 1 of 3 objects (33%), and 1 of its 2 boxes is false"),
+        ({"iou_type": "keypoints", "sigmas": [0.1] * 4}, "finds 1 of 3 objects (33%), and 1 of its 2 boxes is false"),
+        ({"protocol": "lvis"}, "finds 2 of 3 objects (67%), and 0 of its 2 boxes are false"),
+        ({"protocol": "ultralytics-8.3"}, "finds 2 of 3 objects (67%), and 0 of its 2 boxes are false"),
     ],
 )
 def test_the_report_judges_by_the_shape_that_is_compared(options, finding, tmp_path):
