@@ -29,7 +29,7 @@ class FrocRules(NamedTuple):
         """From a command's options, or from a result's settings."""
         given: dict[str, Any] = {name: options[f"froc_{name}"] for name in cls._fields if options.get(f"froc_{name}")}
         rules = cls(**given)
-        return rules._replace(rates=tuple(rules.rates))
+        return rules._replace(rates=tuple(rules.rates), interpolation=str(rules.interpolation))
 
     @property
     def names(self) -> list[str]:

@@ -290,6 +290,7 @@ class Evaluator:
             unscored=self._plan.unscored,
             strata=self._plan.strata,
             merged_label=self._merging.label if self._merging else None,
+            reach=self._protocol.reach,
         )
         refuse_unfit(reading)
         return reading

@@ -35,6 +35,8 @@ def protocol_of(options: Mapping[str, Any]) -> Protocol:
         iou_type=options["iou_type"],
         sigmas=options["sigmas"],
         unscored=options["unscored"],
+        within=options["within"],
+        repeats=options["repeats"],
     )
 
 
@@ -42,6 +44,7 @@ def reading_of(options: Mapping[str, Any], protocol: Protocol) -> Reading:
     return Reading.of(
         options,
         geometry=protocol.geometry,
+        reach=protocol.reach,
         federated=protocol.federated,
         needs_pixels=bool(protocol.pixel),
         uses_sizes=len(protocol.sizes) > 1,

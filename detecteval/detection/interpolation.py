@@ -49,6 +49,7 @@ class Interpolation(NamedTuple):
 
 ALL_POINTS = Interpolation("all-points")
 ELEVEN_POINT = Interpolation("11-point", 10, slack=1e-14)
+DOTA_POINTS = Interpolation("11-point-rounded", 10)  # three levels lie a last bit high, so 3/10 does not reach 0.3
 COCO_POINTS = Interpolation("101-point", 100, epsilon=float(np.spacing(1)))
 TRAPEZOIDS = Interpolation("trapezoid", 100, linear=True)
 TRAPEZOIDS_WITH_TAIL = Interpolation("trapezoid-with-tail", 100, linear=True, tail=True)

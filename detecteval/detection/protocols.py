@@ -13,13 +13,15 @@ from detecteval.data.spelling import spell
 from detecteval.detection.interpolation import (
     ALL_POINTS,
     COCO_POINTS,
+    DOTA_POINTS,
     ELEVEN_POINT,
     TRAPEZOIDS,
     TRAPEZOIDS_WITH_TAIL,
     Interpolation,
 )
-from detecteval.geometry.base import ALL_AREAS, LARGE_AREAS, MEDIUM_AREAS, SMALL_AREAS, Geometry
-from detecteval.geometry.registry import geometry_named
+from detecteval.geometry.base import ALL_AREAS, ANY_AREA, LARGE_AREAS, MEDIUM_AREAS, SMALL_AREAS, Geometry, Reach
+from detecteval.geometry.registry import POINTS, TURNED_BOXES, geometry_named
+from detecteval.options.option import Unstated
 
 _HIGHEST_THRESHOLD = 1 - 1e-10
 _SAME_THRESHOLD = 1e-9  # thresholds that differ by less are one
@@ -44,7 +46,7 @@ class Measure(NamedTuple):
     frequency: str | None = None  # only the classes that LVIS calls r, c or f
 
 
-ANY_SIZE = (SizeRange("", -math.inf, math.inf),)
+ANY_SIZE = (SizeRange(*ANY_AREA),)
 COCO_SIZES = tuple(SizeRange(*areas) for areas in (ALL_AREAS, SMALL_AREAS, MEDIUM_AREAS, LARGE_AREAS))
 COCO_IOUS = tuple(np.linspace(0.5, 0.95, 10).tolist())
 
@@ -58,8 +60,10 @@ class Protocol:
     sizes: tuple[SizeRange, ...] = ANY_SIZE
     second_choice: bool = True  # a prediction whose closest object is taken may take another
     pixel: float = 0.0  # added to each side of a box
-    crowds: str = "ignored"  # or "regions": the overlap is a share of the prediction alone; "ordinary"; "absent"
-    federated: bool = False  # LVIS: the cap is per image, and only checked classes are judged
+    # Or "regions": the overlap is a share of the prediction alone; "groups": likewise, but each is one object;
+    # "ordinary"; "absent".
+    crowds: str = "ignored"
+    federated: bool = False  # LVIS and Open Images: the cap is per image, and only checked classes are judged
     single_precision: bool = False  # IoU in 32 bits, with ties going the other way
     geometry: str = "bbox"  # a name in the registry of geometries
     sigmas: tuple[float, ...] = ()
@@ -67,6 +71,14 @@ class Protocol:
     named_ious: tuple[float, ...] = (0.5, 0.75)
     reports_recall: bool = False
     unscored: bool = False  # the largest matching decides, and nothing is ranked
+    strict: bool = False  # a hit lies above the threshold, not on it
+    probabilistic: bool = False  # turned boxes are compared as Gaussians
+    reach: Reach | None = None  # for points
+    ignores_repeats: bool = False  # a second hit on one object is neither right nor wrong
+    shares_hits: bool = False  # each object takes its best prediction, so one prediction may find several
+    cap_drops_ties: bool = False  # the cap is per image, and scores that equal the first one beyond it go too
+    reports_cpm: bool = False
+    hierarchical: bool = False  # Open Images: what was checked comes from image labels and a tree of classes
 
     @property
     def cap(self) -> int | None:
@@ -77,7 +89,13 @@ class Protocol:
         """An IoU of 1 is out of reach of rounded arithmetic, so the reference asks for a hair less."""
         if self.single_precision:
             return tuple(np.array(self.iou, np.float32).tolist())
-        return tuple(min(threshold, _HIGHEST_THRESHOLD) for threshold in self.iou)
+        reachable = [min(threshold, _HIGHEST_THRESHOLD) for threshold in self.iou]
+        return tuple(math.nextafter(threshold, 1) if self.strict else threshold for threshold in reachable)
+
+    @property
+    def caps_images(self) -> bool:
+        """Whether the cap is on an image's predictions of all classes together."""
+        return self.federated or self.cap_drops_ties
 
     def levels(self, iou: float | None) -> list[int]:
         """Which thresholds a measure averages over; none if its IoU is not in the grid."""
@@ -91,7 +109,7 @@ class Protocol:
         for iou in self.named_ious:
             measures[f"AP{_percent(iou)}"] = Measure(iou=iou)
         measures |= self._by_size("AP", recall=False)
-        if self.federated:
+        if self.federated and not self.hierarchical:
             for frequency in _LVIS_FREQUENCIES:
                 measures[f"AP{frequency}"] = Measure(frequency=frequency)
         if self.reports_recall:
@@ -121,12 +139,16 @@ class Protocol:
         if self.name in _RELEASES:
             settings["release"] = _RELEASES[self.name]
         # One level of COCO's own grid is off by a rounding error. Any other grid is recorded exactly as it was used.
+        if self.reach is not None:
+            settings["within"] = "radius" if self.reach.distance is None else self.reach.distance
         if self.iou == COCO_IOUS:
             settings["iou"] = [round(threshold, 12) for threshold in self.iou]
         else:
             settings["iou"] = list(self.iou)
         settings["max_dets"] = list(self.max_dets) or None
         settings["interpolation"] = self.interpolation.name
+        if self.ignores_repeats:
+            settings["repeats"] = "ignore"
         return settings
 
 
@@ -160,20 +182,55 @@ _LVIS = dataclasses.replace(
 _OLDER_ULTRALYTICS = dataclasses.replace(
     _ULTRALYTICS, name="ultralytics-8.3", interpolation=TRAPEZOIDS_WITH_TAIL, second_choice=False
 )
-PROTOCOLS = {rules.name: rules for rules in (_COCO, _VOC07, _VOC12, _LVIS, _ULTRALYTICS, _OLDER_ULTRALYTICS)}
+_DOTA = dataclasses.replace(
+    _VOC12, name="dota", interpolation=DOTA_POINTS, pixel=0.0, geometry=TURNED_BOXES, strict=True
+)
+_NEWER_DOTA = dataclasses.replace(_DOTA, name="dota-1.5", ignores_difficult=False)
+_LUNA16 = Protocol(
+    name="luna16",
+    interpolation=ALL_POINTS,
+    max_dets=(100,),
+    geometry=POINTS,
+    reach=Reach(distance=None, unmeasured_radius=5.0),
+    ignores_repeats=True,
+    shares_hits=True,
+    cap_drops_ties=True,
+    reports_cpm=True,
+)
+_OPEN_IMAGES = dataclasses.replace(
+    _VOC12, name="openimages", pixel=0.0, ignores_difficult=False, crowds="groups", federated=True, hierarchical=True
+)
+PROTOCOLS = {
+    rules.name: rules
+    for rules in (
+        *(_COCO, _VOC07, _VOC12, _LVIS, _ULTRALYTICS, _OLDER_ULTRALYTICS),
+        *(_DOTA, _NEWER_DOTA, _LUNA16, _OPEN_IMAGES),
+    )
+}
 
 
 def choose_protocol(
     protocol: str = "coco",
     iou: Iterable[float] | None = None,
     max_dets: Iterable[int] | None = None,
-    iou_type: str = "bbox",
+    iou_type: str | None = None,
     sigmas: Iterable[float] | None = None,
     unscored: bool = False,
+    within: float | str | None = None,
+    repeats: str | None = None,
 ) -> Protocol:
     """The named protocol, with its grids replaced where others are given."""
-    rules = _for_geometry(PROTOCOLS[protocol], geometry_named(iou_type), sigmas)
+    rules = PROTOCOLS[protocol]
+    geometry = geometry_named(rules.geometry if iou_type is None or isinstance(iou_type, Unstated) else iou_type)
+    rules = _for_geometry(rules, geometry)
+    rules = dataclasses.replace(
+        rules, sigmas=geometry.chosen_sigmas(sigmas), reach=geometry.chosen_reach(within, rules.reach)
+    )
+    if repeats is not None and not isinstance(repeats, Unstated):
+        rules = _with_repeats(rules, repeats)
     if iou is not None:
+        if geometry.fixed_threshold is not None:
+            raise InputError(f"{spell('iou')} is not for {geometry.plural}. Give {spell('within')} alone.")
         rules = dataclasses.replace(rules, iou=tuple(sorted(set(iou))))
     if max_dets is not None:
         rules = dataclasses.replace(rules, max_dets=tuple(sorted(set(max_dets))))
@@ -185,24 +242,35 @@ def choose_protocol(
     return rules
 
 
-def _for_geometry(rules: Protocol, geometry: Geometry, sigmas: Iterable[float] | None) -> Protocol:
-    if geometry.protocols is not None and rules.name not in geometry.protocols:
+def _for_geometry(rules: Protocol, geometry: Geometry) -> Protocol:
+    if rules.name not in geometry.protocols:
         raise InputError(
             f"{spell('protocol', rules.name)} does not define {spell('iou_type', geometry.name)}. "
             f"Use {spell('protocol', geometry.protocols[0])}."
         )
-    rules = dataclasses.replace(rules, geometry=geometry.name, sigmas=geometry.chosen_sigmas(sigmas))
-    if geometry.default_caps is not None:
-        rules = dataclasses.replace(rules, max_dets=geometry.default_caps)
+    changes: dict[str, Any] = {"geometry": geometry.name}
+    changes["probabilistic"] = rules.single_precision and geometry.takes_corners
+    if geometry.default_caps is not None and not rules.caps_images:
+        changes["max_dets"] = geometry.default_caps
     if geometry.default_size_ranges is not None:
-        sizes = tuple(SizeRange(*areas) for areas in geometry.default_size_ranges)
-        rules = dataclasses.replace(rules, sizes=sizes)
-    return rules
+        changes["sizes"] = tuple(SizeRange(*areas) for areas in geometry.default_size_ranges)
+    if geometry.fixed_threshold is not None:
+        changes |= {"iou": (geometry.fixed_threshold,), "named_ious": ()}
+    return dataclasses.replace(rules, **changes)
+
+
+def _with_repeats(rules: Protocol, repeats: str) -> Protocol:
+    if rules.shares_hits and repeats != "ignore":
+        raise InputError(
+            f"{spell('protocol', rules.name)} ignores repeated hits. To count them as false, give "
+            f"{spell('iou_type', rules.geometry)} and {spell('within', 'radius')} in its place."
+        )
+    return dataclasses.replace(rules, ignores_repeats=repeats == "ignore")
 
 
 def _check_caps(rules: Protocol) -> None:
     smaller_caps = set(rules.max_dets[:-1])
-    if rules.federated and smaller_caps:
+    if rules.caps_images and smaller_caps:
         raise InputError(
             f"{spell('protocol', rules.name)} has one cap, per image. Give {spell('max_dets')} one number."
         )

@@ -42,8 +42,10 @@ def find_overlaps(
     if not objects.size or not len(ranking):  # an empty side may have no shapes to ask
         return Overlaps(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
     geometry = geometry_named(protocol.geometry)
-    crowd = truth.crowd & (protocol.crowds == "regions")
-    criterion = Criterion(least, crowd, protocol.sigmas, protocol.single_precision)
+    crowd = truth.crowd & (protocol.crowds in ("regions", "groups"))
+    criterion = Criterion(
+        least, crowd, protocol.sigmas, protocol.single_precision, protocol.probabilistic, protocol.reach
+    )
     bounds = geometry.bounds(truth, predictions, criterion)
     row, position, iou = loops.overlaps(
         predictions.image,

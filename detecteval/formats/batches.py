@@ -19,6 +19,7 @@ from detecteval.formats.join.link import Joined, Linked, as_columns
 from detecteval.formats.join.sizes import boxes_out_of_frame
 from detecteval.formats.readers.batch_side import BatchSide, numbers_of
 from detecteval.formats.source.source import Source
+from detecteval.geometry.base import Reach
 from detecteval.geometry.layouts import is_fractional, to_xywh
 from detecteval.geometry.registry import geometry_named
 from detecteval.options.strata import StrataColumn, read_from_files
@@ -43,6 +44,7 @@ class BatchReading(NamedTuple):
     unscored: bool
     strata: Sequence[StrataColumn]
     merged_label: Callable[[int], int] | None
+    reach: Reach | None = None
 
 
 class Batch(NamedTuple):
@@ -95,7 +97,7 @@ def read_batch(predictions: Any, targets: Any, reading: BatchReading) -> Batch:
         in_pixels=True,
         warnings=[],
     )
-    joined = as_columns(linked)
+    joined = as_columns(linked, reading.geometry, reading.reach)
     if reading.strata:
         from detecteval.formats.join.strata import strata_of
 

@@ -158,7 +158,7 @@ class Loader(NamedTuple):
         )
 
     def _joined(self, linked: Linked, *, with_predictions: bool) -> Joined:
-        joined = as_columns(linked)
+        joined = as_columns(linked, self.reading.geometry, self.reading.reach)
         images, classes = self._chosen(linked)
         implausible = plausibility_warnings(linked, images, classes, self.reading, with_predictions=with_predictions)
         truth, predictions = joined.truth, joined.predictions

@@ -129,7 +129,7 @@ def _checked(source: Source, side: Side) -> Source:
 
 def _refuse_missing_shapes(source: Source, geometry_name: str) -> None:
     geometry = geometry_named(geometry_name)
-    if geometry.is_plain_box:
+    if geometry.is_plain_box or geometry.takes_boxes:
         return
     titles = {}
     for form in FORMATS:
@@ -138,6 +138,8 @@ def _refuse_missing_shapes(source: Source, geometry_name: str) -> None:
             titles[form] = title
         elif "polygons" in form.accepts and geometry.takes_polygons:
             titles[form] = f"{title} polygons"
+        elif "depth" in form.accepts and geometry.takes_depth:
+            titles[form] = f"a {title} with zmin and zmax"
     if source.shapes is None or format_named(source.format) not in titles:
         raise InputError(
             f"{source.origin}: {spell('iou_type', geometry_name)} reads {' or '.join(titles.values())}, "

@@ -4,6 +4,7 @@ A new kind is a subclass of `Geometry` in a module of its own, and one line in `
 `batch_key`, and writes `gather` and `similarity`. All else has a default.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -13,17 +14,26 @@ from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.columns import Predictions, Shapes, Truth
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
+from detecteval.geometry.registry import POINTS
 
 Place = Callable[[int], str]  # a row's file and position, for messages
 Faults = dict[int, str]  # the rows that cannot be read, with cause and remedy
 AreaRange = tuple[str, float, float]  # the suffix of its summary keys, and its least and greatest area
 
+ANY_AREA: AreaRange = ("", -math.inf, math.inf)
 ALL_AREAS: AreaRange = ("", 0, 1e10)
 SMALL_AREAS: AreaRange = ("s", 0, 32**2)
 MEDIUM_AREAS: AreaRange = ("m", 32**2, 96**2)
 LARGE_AREAS: AreaRange = ("l", 96**2, 1e10)
 
 TOUCHING = 1e-300  # the least IoU that is not 0
+
+
+class Reach(NamedTuple):
+    """How near to an object a point must lie."""
+
+    distance: float | None  # None: strictly inside the object's own radius
+    unmeasured_radius: float | None = None  # what a negative radius stands for; None: it is refused
 
 
 class Criterion(NamedTuple):
@@ -33,6 +43,8 @@ class Criterion(NamedTuple):
     crowd: Flags  # per object: its overlap is a share of the prediction alone
     sigmas: tuple[float, ...]
     single_precision: bool
+    probabilistic: bool = False  # turned boxes are compared as Gaussians
+    reach: Reach | None = None
 
 
 class Bounds(NamedTuple):
@@ -73,8 +85,8 @@ class GatheredShapes:
 class Geometry:
     """One kind of shape: how it is given, which protocols score it, and how two of them are compared.
 
-    The engine asks only that a higher similarity is closer, so a distance can be given as its negative. Bounds only
-    propose pairs, so a solid can give its shadow on the image plane.
+    A similarity runs from 0 to 1 like an IoU, so a distance is mapped onto that scale. Bounds only propose pairs, so a
+    solid can give its shadow on the image plane.
     """
 
     plural: str
@@ -83,10 +95,16 @@ class Geometry:
     batch_key: str  # under which a training loop's batch holds the shapes
     is_plain_box = False  # the box is the whole shape, so there is nothing to gather
     takes_polygons = False  # a reader that has outlines may give them as its shapes
+    takes_corners = False  # likewise the four corners of a turned box, x and y in turn
+    takes_depth = False  # likewise a solid box: xmin, ymin, zmin, xmax, ymax, zmax
+    takes_points = False  # likewise x, y, z and the radius, of which the last two may be NaN
+    takes_boxes = False  # where a side has only plain boxes, `of_boxes` makes shapes of them
+    lies_in_pixels = True  # its boxes are those of a flat image, so the checks and the mending of boxes apply
 
-    protocols: tuple[str, ...] | None = ("coco",)  # those that define it; None: all
+    protocols: tuple[str, ...] = ("coco",)  # those that define it
     default_caps: tuple[int, ...] | None = None  # None: the protocol's
     default_size_ranges: tuple[AreaRange, ...] | None = None  # None: the protocol's
+    fixed_threshold: float | None = None  # the one similarity that makes a hit, where IoU thresholds mean nothing
     recall_by_threshold = False  # the summary has AR, AR50 and AR75, and the largest cap is not named
 
     def __init__(self, name: str, record_key: str) -> None:
@@ -98,9 +116,22 @@ class Geometry:
             raise InputError(f"{spell('sigmas')} is for keypoints. Give {spell('iou_type', 'keypoints')} too.")
         return ()
 
+    def chosen_reach(self, given: float | str | None, usual: Reach | None) -> Reach | None:
+        """From the option `within`, and what the protocol has."""
+        if given is not None:
+            raise InputError(f"{spell('within')} is for points. Give {spell('iou_type', POINTS)} too.")
+        return None
+
     def gather(self, values: Iterable[Any], count: int, *, scored: bool) -> tuple[GatheredShapes, Floats, Faults]:
         """From each row's value in a record or batch: the shapes, the xywh box around each, and the broken rows."""
         raise NotImplementedError
+
+    def of_boxes(self, box: Floats) -> Shapes:
+        """The shapes that xywh boxes stand for. Only with `takes_boxes`."""
+        raise NotImplementedError
+
+    def refuse_unfit(self, truth: Shapes, predicted: Shapes, reach: Reach | None, places: tuple[Place, Place]) -> None:
+        """Raises InputError if shapes that are each sound cannot be compared. Neither side need have rows."""
 
     def areas(self, shapes: Shapes) -> Floats | None:
         """What places each shape in a size range. None: the area of its box."""
@@ -123,6 +154,12 @@ class Geometry:
         """Of each pair of `objects[i]` and `predicted[i]`. Under `criterion.least`, it need not be exact."""
         raise NotImplementedError
 
+    def preference(
+        self, truth: Truth, predictions: Predictions, objects: Indices, predicted: Indices, reach: Reach | None
+    ) -> Floats | None:
+        """Of pairs that reach `fixed_threshold`, numbers from there to 1 that order them. None: the similarity does."""
+        return None
+
     def outline(self, side: Truth | Predictions, row: int) -> Floats:
         """Lines to draw, as [line, end, x y]; a point is a line of no length. The default is the row's box."""
         return box_outline(side.box[row])
@@ -132,5 +169,8 @@ def box_outline(box: Floats) -> Floats:
     left, top, width, height = box
     right = left + width
     bottom = top + height
-    corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+    return closed_outline(np.array([(left, top), (right, top), (right, bottom), (left, bottom)]))
+
+
+def closed_outline(corners: Floats) -> Floats:
     return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)

@@ -16,7 +16,7 @@ class BoxGeometry(Geometry):
     plural = "boxes"
     batch_key = "boxes"
     is_plain_box = True
-    protocols = None
+    protocols = ("coco", "voc07", "voc12", "lvis", "ultralytics-8.4", "ultralytics-8.3", "openimages")
 
     def bounds(self, truth: Truth, predictions: Predictions, criterion: Criterion) -> Bounds:
         if not criterion.single_precision:

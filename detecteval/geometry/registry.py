@@ -7,11 +7,19 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from detecteval.geometry.base import Geometry
 
+# For protocols and advice that name a shape. No code compares with these.
+TURNED_BOXES = "obb"
+SOLID_BOXES = "box3d"
+POINTS = "point"
+
 # By name: the key of its values in a COCO record, its module in this package, and its class there.
 _GEOMETRIES = {
     "bbox": ("", "boxes", "BoxGeometry"),
     "segm": ("segmentation", "masks", "MaskGeometry"),
     "keypoints": ("keypoints", "keypoints", "KeypointGeometry"),
+    TURNED_BOXES: ("obb", "oriented", "OrientedGeometry"),
+    SOLID_BOXES: ("box3d", "volumes", "VolumeGeometry"),
+    POINTS: ("point", "points", "PointGeometry"),
 }
 GEOMETRY_NAMES = tuple(_GEOMETRIES)
 SHAPE_KEYS = {name: record_key for name, (record_key, _, _) in _GEOMETRIES.items()}

@@ -18,6 +18,12 @@ FlagForm = Literal[
 ]
 
 
+class Unstated(str):
+    """A default that a protocol may replace, which it never does to the same name given by the user."""
+
+    __slots__ = ()
+
+
 class OneOf(NamedTuple):
     """In place of a check: the value is one of the names in a registry, or else of those in the option's Literal."""
 

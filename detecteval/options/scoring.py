@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypedDict
 
 from detecteval.options import values
 from detecteval.options.inputs import ColumnNames, Numbers, ThresholdsInput, WholeNumbers
-from detecteval.options.option import OneOf, Option
+from detecteval.options.option import OneOf, Option, Unstated
 from detecteval.options.strata import checked_strata
 
 
@@ -15,7 +15,30 @@ class MatchingOptions(TypedDict, total=False):
     ]
     iou_type: Annotated[
         str,
-        Option("bbox", OneOf("geometries"), "The kind of shape to compare: {choices}.", "NAME"),
+        Option(
+            Unstated("bbox"),
+            OneOf("geometries"),
+            "The kind of shape to compare: {choices}. The protocols dota and luna16 bring their own.",
+            "NAME",
+        ),
+    ]
+    within: Annotated[
+        float | str | None,
+        Option(
+            None,
+            values.distance_or_radius,
+            "For points: a hit lies at this distance or less or, with the word radius, inside the object's own radius.",
+            "D|radius",
+        ),
+    ]
+    repeats: Annotated[
+        Literal["false", "ignore"],
+        Option(
+            Unstated("false"),
+            OneOf(),
+            "What a second hit on one object is: {choices}. Under luna16 it is always ignored.",
+            "NAME",
+        ),
     ]
     sigmas: Annotated[
         Numbers | None,
@@ -110,7 +133,7 @@ class RecallOptions(TypedDict, total=False):
     ]
     froc_interpolation: Annotated[
         Literal["step", "linear"],
-        Option("step", OneOf(), "How FROC is read between two thresholds: {choices}.", "NAME"),
+        Option(Unstated("step"), OneOf(), "How FROC is read between two thresholds: {choices}, as in luna16.", "NAME"),
     ]
 
 

@@ -105,6 +105,15 @@ def positive_number(option: str, value: Any) -> float:
     return converted
 
 
+def distance_or_radius(option: str, value: Any) -> float | str:
+    if isinstance(value, str) and value.strip().lower() == "radius":
+        return "radius"
+    try:
+        return positive_number(option, value)
+    except InputError:
+        raise refusal(option, value, "a distance above 0, without its unit, or the word radius") from None
+
+
 def numbers(option: str, value: Any) -> list[float]:
     items = _items(value)
     if not items:

@@ -16,9 +16,11 @@ from detecteval.formats.join.classes import checked_names, class_names, class_or
 from detecteval.formats.join.sizes import boxes_out_of_frame, can_be_scaled, with_sizes, with_sizes_for_frame
 from detecteval.formats.source.image_index import ABSENT, ImageIndex, tie_order
 from detecteval.formats.source.request import Reading
-from detecteval.formats.source.shapes import FinishedShapes, finished_shapes
+from detecteval.formats.source.shapes import FinishedShapes, finished_shapes, or_of_boxes
 from detecteval.formats.source.source import Source
+from detecteval.geometry.base import Reach
 from detecteval.geometry.layouts import box_areas, is_fractional, to_xywh
+from detecteval.geometry.registry import geometry_named
 from detecteval.kernels.pieces import look_up
 
 
@@ -169,11 +171,16 @@ def _on_known_images(truth: Source, predictions: Source, images: Indices, readin
     )
 
 
-def as_columns(linked: Linked) -> Joined:
+def as_columns(linked: Linked, geometry_name: str, reach: Reach | None) -> Joined:
     truth = linked.truth
     predictions = linked.predictions
     names, name_warnings = class_names(truth.classes, truth.origin, truth.label)
     true_shapes, predicted_shapes = finished_shapes(truth, predictions, linked.image)
+    geometry = geometry_named(geometry_name)
+    true_shapes = or_of_boxes(true_shapes, linked.truth_box, geometry)
+    predicted_shapes = or_of_boxes(predicted_shapes, linked.box, geometry)
+    if true_shapes.shapes is not None and predicted_shapes.shapes is not None:
+        geometry.refuse_unfit(true_shapes.shapes, predicted_shapes.shapes, reach, (truth.place, predictions.place))
     return Joined(
         truth=_truth_columns(linked, names, true_shapes),
         predictions=_prediction_columns(linked, predicted_shapes),

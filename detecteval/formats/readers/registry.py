@@ -31,8 +31,8 @@ _WRAPPERS = ("predictions", "detections", "results")
 _HEADER_OF_STRINGS = r"(?i)\A.*\b(prediction|boxes)[ _]?string\b"  # Kaggle's, with all of an image's boxes in a cell
 
 Syntax = Literal["json", "xml", "text", "settings", "binary table"]
-# What a reader may honour besides plain boxes: two options, and two ranges of shapes.
-Feature = Literal["columns", "split", "polygons", "all shapes"]
+# What a reader may honour besides plain boxes: two options, and three ranges of shapes.
+Feature = Literal["columns", "split", "polygons", "depth", "all shapes"]
 
 
 class Sample(NamedTuple):
@@ -186,7 +186,7 @@ FORMATS: tuple[Format, ...] = (
         names=("table", "openimages"),
         recognises=_is_table,
         module="box_table",
-        accepts=("columns", "split"),
+        accepts=("columns", "split", "depth"),
         suffixes=TABLE_SUFFIXES,
         recognises_object=_has_columns,
         numbers_may_be_ids=True,

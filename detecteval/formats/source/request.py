@@ -12,6 +12,7 @@ from detecteval.options.strata import StrataColumn, read_from_files
 if TYPE_CHECKING:
     from detecteval.formats.source.merging import Merging
     from detecteval.formats.source.source import Source
+    from detecteval.geometry.base import Reach
 
 
 def remedy_for_no_scores() -> str:
@@ -26,6 +27,7 @@ class Reading(NamedTuple):
 
     options: ReadingOptions
     geometry: str = "bbox"
+    reach: "Reach | None" = None
     federated: bool = False
     needs_pixels: bool = False
     uses_sizes: bool = True

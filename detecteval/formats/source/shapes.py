@@ -9,6 +9,7 @@ import numpy as np
 from detecteval.data.arrays import Floats, Indices
 from detecteval.data.columns import Shapes
 from detecteval.formats.source.source import Source
+from detecteval.geometry.base import Geometry
 from detecteval.geometry.layouts import is_fractional
 from detecteval.geometry.registry import geometry_named
 
@@ -46,6 +47,14 @@ def finished_shapes(truth: Source, predictions: Source, image: Indices) -> tuple
         if side.shapes is not None:
             sizes = side.shapes.image_sizes(side_image, sizes)
     return _finished(truth, truth.image, sizes), _finished(predictions, image, sizes)
+
+
+def or_of_boxes(finished: FinishedShapes, box: Floats, geometry: Geometry) -> FinishedShapes:
+    """For a side that has only boxes, the shapes that they stand for."""
+    if finished.shapes is not None or not geometry.takes_boxes:
+        return finished
+    shapes = geometry.of_boxes(box)
+    return FinishedShapes(shapes, geometry.areas(shapes))
 
 
 def _finished(side: Source, image: Indices, image_sizes: Floats) -> FinishedShapes:

@@ -7,6 +7,7 @@ from detecteval.data import warning_codes
 from detecteval.data.problems import CodedWarning, examples
 from detecteval.data.warning_codes import Code
 from detecteval.formats.tables.table import header_key
+from detecteval.geometry.registry import SHAPE_KEYS, TURNED_BOXES
 
 
 class Bearing(NamedTuple):
@@ -20,7 +21,7 @@ class Bearing(NamedTuple):
 
 ANGLE = Bearing(
     warning_codes.TURNED_BOXES,
-    ("angle", "rotation", "theta", "rbox", "obb"),
+    ("angle", "rotation", "theta", "rbox", SHAPE_KEYS[TURNED_BOXES]),
     "The boxes seem to be rotated, but are scored upright, so the numbers are not those of an oriented scorer.",
 )
 DEPTH = Bearing(
