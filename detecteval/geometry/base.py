@@ -56,6 +56,17 @@ class Bounds(NamedTuple):
     is_similarity: bool = False  # the IoU of these boxes is the answer, so nothing more is computed
 
 
+class Sketch(NamedTuple):
+    """Shapes of so few numbers that every row can be drawn."""
+
+    corners: Floats | None = None  # [row, corner, x y], drawn in place of the box; a point has one corner
+    reach: Floats | None = None  # the radius of a circle around that point
+    depth: Floats | None = None  # [row, least and greatest z], which the drawing cannot show
+
+    def take(self, rows: Any) -> "Sketch":
+        return Sketch._make(None if column is None else column[rows] for column in self)
+
+
 class GatheredShapes:
     """One side's shapes between reading and joining. This class serves those that are complete as they are read.
 
@@ -158,6 +169,10 @@ class Geometry:
         self, truth: Truth, predictions: Predictions, objects: Indices, predicted: Indices, reach: Reach | None
     ) -> Floats | None:
         """Of pairs that reach `fixed_threshold`, numbers from there to 1 that order them. None: the similarity does."""
+        return None
+
+    def sketch(self, side: Truth | Predictions, reach: Reach | None) -> Sketch | None:
+        """How all rows are drawn. None: as their boxes, and as many as there is room for with their `outline`."""
         return None
 
     def outline(self, side: Truth | Predictions, row: int) -> Floats:

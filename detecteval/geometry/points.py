@@ -23,6 +23,7 @@ from detecteval.geometry.base import (
     Geometry,
     Place,
     Reach,
+    Sketch,
 )
 from detecteval.geometry.rows import rows_of_numbers, unusable_rows
 
@@ -135,8 +136,14 @@ class PointGeometry(Geometry):
         distance = np.sqrt(_squared_distances(truth, predictions, objects, predicted))
         return np.asarray(AT_THE_EDGE + (1 - AT_THE_EDGE) / (1 + distance))
 
-    def outline(self, side: Truth | Predictions, row: int) -> Floats:
-        return np.tile(_as_points(side.shapes).centre[row, :2], (1, 2, 1))
+    def sketch(self, side: Truth | Predictions, reach: Reach | None) -> Sketch:
+        assert reach is not None
+        points = _as_points(side.shapes)
+        return Sketch(
+            corners=points.centre[:, None, :2],
+            reach=_reaches(points, reach) if isinstance(side, Truth) else None,
+            depth=points.centre[:, [2, 2]] if points.is_solid.any() else None,
+        )
 
 
 def _as_points(shapes: Shapes | None) -> Points:

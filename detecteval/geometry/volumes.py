@@ -7,7 +7,7 @@ import numpy as np
 
 from detecteval.data.arrays import Floats, Indices
 from detecteval.data.columns import Predictions, Shapes, Truth
-from detecteval.geometry.base import ANY_AREA, Criterion, Faults, GatheredShapes, Geometry
+from detecteval.geometry.base import ANY_AREA, Criterion, Faults, GatheredShapes, Geometry, Reach, Sketch
 from detecteval.geometry.layouts import to_xywh
 from detecteval.geometry.rows import rows_of_numbers, unusable_rows
 
@@ -43,6 +43,9 @@ class VolumeGeometry(Geometry):
         shared = _volumes(common)
         union = np.where(criterion.crowd[objects], _volumes(found), _volumes(found) + _volumes(true) - shared)
         return np.divide(shared, union, out=np.zeros(shared.size), where=shared > 0)
+
+    def sketch(self, side: Truth | Predictions, reach: Reach | None) -> Sketch:
+        return Sketch(depth=np.asarray(side.shapes)[:, [2, 5]])
 
 
 def _volumes(corners: Floats) -> Floats:
