@@ -6,6 +6,7 @@ from detecteval.kernels.twins import assign as _assign
 from detecteval.kernels.twins import join_rows as _join_rows
 from detecteval.kernels.twins import masks as _masks
 from detecteval.kernels.twins import overlaps as _overlaps
+from detecteval.kernels.twins import quadrilaterals as _quadrilaterals
 from detecteval.kernels.twins import rank as _rank
 from detecteval.kernels.twins import resample as _resample
 from detecteval.kernels.twins import resample_sweep as _resample_sweep
@@ -21,6 +22,7 @@ __all__ = [
     "mask_iou",
     "measure_masks",
     "overlaps",
+    "quadrilateral_iou",
     "rank",
     "resample",
     "resample_sweep",
@@ -32,6 +34,7 @@ join_rows = dispatched(_join_rows.join_rows)
 mask_iou = dispatched(_masks.mask_iou)
 measure_masks = dispatched(_masks.measure_masks)
 overlaps = dispatched(_overlaps.overlaps)
+quadrilateral_iou = dispatched(_quadrilaterals.quadrilateral_iou)
 rank = dispatched(_rank.rank)
 resample = dispatched(_resample.resample)
 resample_sweep = dispatched(_resample_sweep.resample_sweep)
