@@ -101,6 +101,7 @@ class Geometry:
     """
 
     plural: str
+    noun = "box"  # what running text calls one prediction
     similarity_name = "IoU"
 
     batch_key: str  # under which a training loop's batch holds the shapes

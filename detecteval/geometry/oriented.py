@@ -10,7 +10,7 @@ import numpy as np
 from detecteval.data import limits
 from detecteval.data.arrays import Floats, Indices, ReadOnlyArrays
 from detecteval.data.columns import Predictions, Shapes, Truth
-from detecteval.geometry.base import Bounds, Criterion, Faults, GatheredShapes, Geometry, Place, closed_outline
+from detecteval.geometry.base import Bounds, Criterion, Faults, GatheredShapes, Geometry, Place, Reach, Sketch
 from detecteval.geometry.corners import boxes_around, corners_of_boxes, corners_of_turned, crosses_itself
 from detecteval.geometry.layouts import box_areas
 from detecteval.geometry.oriented_gaussians import boxes_of_reach, gaussians_of, probabilistic_iou
@@ -99,8 +99,8 @@ class OrientedGeometry(Geometry):
             found.corners, found.area, true.corners, true.area, criterion.crowd, predicted, objects
         )
 
-    def outline(self, side: Truth | Predictions, row: int) -> Floats:
-        return closed_outline(_as_quadrilaterals(side.shapes).corners[row].reshape(4, 2))
+    def sketch(self, side: Truth | Predictions, reach: Reach | None) -> Sketch:
+        return Sketch(corners=_as_quadrilaterals(side.shapes).corners.reshape(-1, 4, 2))
 
 
 def _as_quadrilaterals(shapes: Shapes | None) -> Quadrilaterals:

@@ -61,6 +61,7 @@ class PointGeometry(Geometry):
     """A row's box is the one that it was given as, or else has no size."""
 
     plural = "points"
+    noun = "point"
     similarity_name = "distance"
     batch_key = "points"
     takes_points = True
