@@ -27,7 +27,7 @@ def read_truth(given: object, reading: Reading) -> Source:
     if reading.options["truth_box_format"]:
         source = dataclasses.replace(source, layout=reading.options["truth_box_format"])
     if reading.options["images"] is not None:
-        source = _with_images_in(source, reading.options["images"])
+        source = _with_images_in(source, reading.options["images"], reading.options["encoding"])
     return _checked(source, side)
 
 
@@ -147,13 +147,20 @@ def _refuse_missing_shapes(source: Source, geometry_name: str) -> None:
         )
 
 
-def _with_images_in(source: Source, folder: str | os.PathLike[str]) -> Source:
+def _with_images_in(source: Source, given: Any, encoding: str | None) -> Source:
+    """`given` is their folder, or a list of them."""
     from detecteval.formats.source.image_files import images_under, with_image_files
 
-    images = images_under(Path(folder)) if Path(folder).is_dir() else {}
+    if not isinstance(given, str | os.PathLike) or (Path(given).exists() and not Path(given).is_dir()):
+        from detecteval.formats.source.image_lists import with_image_list
+
+        return with_image_list(source, given, encoding)
+    images = images_under(Path(given)) if Path(given).is_dir() else {}
     if not images:
-        raise InputError(f"{folder}: {spell('images')} needs a folder with image files. Check the path.")
-    return with_image_files(source, images, str(folder))
+        raise InputError(
+            f"{given}: {spell('images')} needs a folder with image files, or a list of the images. Check the path."
+        )
+    return with_image_files(source, images, str(given))
 
 
 def _with_ids_to_join(source: Source, truth: Source, reading: Reading) -> Source:

@@ -146,7 +146,13 @@ class ReadingOptions(MendingOptions, GroupsOption, NamesOption, EncodingOption, 
     ]
     images: Annotated[
         FilePath | None,
-        Option(None, values.path, "The folder of the image files. It lists the empty images and gives sizes.", "DIR"),
+        Option(
+            None,
+            values.path,
+            "The folder of the image files, which lists the empty images and gives sizes; or a file that names "
+            "every image, one a line.",
+            "DIR",
+        ),
     ]
     split: Annotated[
         str | None,

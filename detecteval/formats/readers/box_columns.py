@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
+from detecteval.formats.readers.shape_titles import measure_of, shape_role_of
 from detecteval.formats.source.request import Side
 from detecteval.formats.tables.delimited import FEWEST_FIELDS
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME
@@ -77,6 +78,12 @@ _YOLO_ROLES = ("class", "cxn", "cyn", "wn", "hn")
 
 def role_of(title: str) -> str | None:
     return _ROLE_OF.get(header_key(title)) or (WHOLE_BOX if fields_in_title(title) else None)
+
+
+def measured_role_of(title: str) -> str | None:
+    """Its role among the numbers of any shape, whatever unit the title adds."""
+    role = role_of(measure_of(title).name)
+    return role if role in COORDINATES else shape_role_of(title)
 
 
 def singular(name: str) -> str:

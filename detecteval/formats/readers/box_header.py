@@ -30,6 +30,7 @@ from detecteval.formats.readers.box_columns import (
 from detecteval.formats.readers.box_corners import with_usual_corners
 from detecteval.formats.readers.box_fields import SIDES
 from detecteval.formats.readers.box_sides import displaced, own_fields
+from detecteval.formats.readers.shape_header import with_plain_coordinates
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.splits import SPLIT_COLUMNS
 from detecteval.formats.tables.identifiers import are_whole_numbers, identifiers, with_plain_numbers
@@ -42,6 +43,8 @@ def with_usual_header(table: Table, side: Side) -> Table:
     if side.columns is not None:
         return _with_named_columns(_with_named_fields(table, side), side)
     table = dataclasses.replace(table, header=with_fields_as_titles(table.header))
+    if side.reads_coordinates:
+        table = with_plain_coordinates(table, side)
     own = {
         kind: names
         for kind, names in own_fields(table.header, scored=side.scored).items()

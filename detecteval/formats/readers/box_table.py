@@ -16,9 +16,10 @@ from detecteval.formats.readers.box_classes import read_classes
 from detecteval.formats.readers.box_columns import BOX_MODE, ROLES, find_box, role_of
 from detecteval.formats.readers.box_header import with_usual_header
 from detecteval.formats.readers.box_modes import with_box_modes
-from detecteval.formats.readers.box_text import NUMERIC, WANTED, read_box_text
+from detecteval.formats.readers.box_text import read_box_text, wanted_columns
 from detecteval.formats.readers.empty_rows import without_markers
 from detecteval.formats.readers.other_columns import Rows, other_column_warnings
+from detecteval.formats.readers.table_shapes import ShapeColumns, shapes_in
 from detecteval.formats.source.object_ids import Stated, ids_among_fields, places_in_file
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
@@ -37,8 +38,9 @@ def read(given: Any, side: Side) -> Source:
     """`given` is a Path, a DataFrame or a mapping of columns."""
     text_reader = functools.partial(read_box_text, side=side)
     encoding = side.options["encoding"]
+    wanted, numeric = wanted_columns(side)
     table = read_table(
-        given, WANTED, numeric=NUMERIC, origin=side.name, encoding=encoding, text_reader=text_reader, nested=True
+        given, wanted, numeric=numeric, origin=side.name, encoding=encoding, text_reader=text_reader, nested=True
     )
     source = source_of_table(table, side)
     return as_label_rows(source) if table.is_headerless and source.format == "table" else source
@@ -70,12 +72,15 @@ def _with_modes(source: Source, table: Table) -> Source:
 
 def _all_rows(table: Table, side: Side) -> Source:
     cells = _Cells(table)
-    layout, box = _boxes(cells, side)
+    columns = ShapeColumns(table, cells.numbers_at, side) if side.reads_coordinates else None
+    shapes = None if columns is None else shapes_in(columns)
+    layout, box = _boxes(cells, side) if shapes is None else ("xyxy", shapes.stand_ins)
+    rest = table if columns is None else columns.rest()
     images, image, image_warnings = _images(table, side)
-    classes = read_classes(table, np.isnan(box[:, 0]), side)
-    sizes = _image_sizes(cells, box, layout, image, len(images))
+    classes = read_classes(rest, np.isnan(box[:, 0]), side)
+    sizes = _image_sizes(_sizes_in_rows(cells, box, layout, is_plain=shapes is None), image, len(images))
     warnings = [*table.warnings, *image_warnings, *classes.warnings]
-    warnings += other_column_warnings(table, Rows(images, image, classes.label, box), scored=side.scored)
+    warnings += other_column_warnings(rest, Rows(images, image, classes.label, box), scored=side.scored)
 
     area = crowd = difficult = None
     if side.needs_scores:
@@ -88,10 +93,10 @@ def _all_rows(table: Table, side: Side) -> Source:
         crowd = cells.flags("crowd")
         difficult = cells.flags("difficult")
 
-    is_open_images = side.format == "openimages" or _looks_like_open_images(table, layout, box)
+    is_open_images = side.format == "openimages" or (shapes is None and _looks_like_open_images(table, layout, box))
     if is_open_images:
         layout = layout.removesuffix("n") + "n"
-    return Source(
+    source = Source(
         origin=table.origin,
         format="openimages" if is_open_images else "table",
         images=images,
@@ -112,6 +117,7 @@ def _all_rows(table: Table, side: Side) -> Source:
         faults=_blank_faults(images, image, "image") | cells.faults,
         warnings=warnings,
     )
+    return source if shapes is None else shapes.added_to(source, side.reading.geometry)
 
 
 def _attributes(table: Table, side: Side) -> Array | None:
@@ -229,9 +235,8 @@ def _stray_scores(table: Table) -> Floats | None:
     return scores
 
 
-def _image_sizes(cells: _Cells, box: Floats, layout: str, image: Indices, image_count: int) -> Floats | None:
+def _image_sizes(row_sizes: Floats | None, image: Indices, image_count: int) -> Floats | None:
     """Per image; None if the table has none, or if the rows of an image disagree."""
-    row_sizes = _sizes_in_rows(cells, box, layout)
     if row_sizes is None:
         return None
     is_known = ~np.isnan(row_sizes).any(axis=1)
@@ -242,11 +247,11 @@ def _image_sizes(cells: _Cells, box: Floats, layout: str, image: Indices, image_
     return sizes if np.array_equal(sizes[image], row_sizes) else None
 
 
-def _sizes_in_rows(cells: _Cells, box: Floats, layout: str) -> Floats | None:
+def _sizes_in_rows(cells: _Cells, box: Floats, layout: str, *, is_plain: bool) -> Floats | None:
     """`width` and `height` are the image's where the box is made of other columns and they do not repeat its sides."""
     widths = cells.numbers(*ROLES["image_width"])
     heights = cells.numbers(*ROLES["image_height"])
-    if widths is None and _width_is_spare(cells.table, layout):
+    if widths is None and is_plain and _width_is_spare(cells.table, layout):
         widths = cells.numbers("width")
         heights = cells.numbers("height")
         if widths is not None and _are_widths_of_boxes(widths, box, layout):

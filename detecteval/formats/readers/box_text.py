@@ -18,10 +18,12 @@ from detecteval.formats.readers.box_columns import (
     find_box,
     is_header,
     may_be_box,
+    measured_role_of,
     role_of,
     with_fields_as_titles,
 )
 from detecteval.formats.readers.loose_rows import with_class_joined, without_difficult
+from detecteval.formats.readers.shape_titles import SHAPE_ROLES
 from detecteval.formats.source.request import Side
 from detecteval.formats.tables.delimited import (
     TextLayout,
@@ -31,7 +33,16 @@ from detecteval.formats.tables.delimited import (
     split_anew,
     table_of_text,
 )
-from detecteval.formats.tables.rows import Header, HeaderFit, Locate, NumberedRow, columns_among, without_blank_end
+from detecteval.formats.tables.image_columns import STAND_INS
+from detecteval.formats.tables.rows import (
+    Header,
+    HeaderFit,
+    Locate,
+    NumberedRow,
+    Wanted,
+    columns_among,
+    without_blank_end,
+)
 from detecteval.formats.tables.table import Table
 
 WANTED = list(ROLES.values())
@@ -39,11 +50,22 @@ NUMERIC = [*NUMBERS.values(), ("x0", "y0")]
 _FEWEST_KNOWN_TITLES = 4  # a row with so many is a header, whatever else it holds
 
 
+def wanted_columns(side: Side) -> tuple[Wanted, Wanted]:
+    """The titles that tell the header, and those of them that stand above numbers."""
+    if not side.reads_coordinates:
+        return WANTED, NUMERIC
+    of_shapes = [(*names, f"{role}_mm", f"{role}_px") for role, names in SHAPE_ROLES.items()]
+    return [*WANTED, STAND_INS, *of_shapes], [*NUMERIC, *of_shapes]
+
+
 def read_box_text(text: str, origin: str, side: Side, locate: Locate | None = None) -> Table:
-    layout = find_layout(text, WANTED)
+    layout = find_layout(text, wanted_columns(side)[0])
     titles = with_fields_as_titles(layout.header.titles)
     roles = tuple(map(role_of, titles))
     measured = columns_among(titles, NUMERIC)
+    if side.reads_coordinates:
+        measured = [column for column, title in enumerate(titles) if column in measured or measured_role_of(title)]
+        roles = tuple(role or measured_role_of(title) for role, title in zip(roles, titles, strict=True))
     if side.columns is not None:
         named = chosen_order(side).roles
         layout = _layout_of_named_columns(text, named, layout)

@@ -39,7 +39,7 @@ def images_under(folder: Path) -> dict[str, str]:
     return images_among(files_under(folder))
 
 
-def with_image_files(source: Source, files: Mapping[str, str], origin: str) -> Source:
+def with_image_files(source: Source, files: Mapping[str, str | None], origin: str) -> Source:
     """Notes where each image's file is. A side that could not list its images takes `files` as its list."""
     file_keys = [Key(None, to_name(name)) for name in files]
     paths = list(files.values())
@@ -52,6 +52,11 @@ def with_image_files(source: Source, files: Mapping[str, str], origin: str) -> S
     source = dataclasses.replace(source, files=image_paths)
     listed = set(file_of_image)
     unlisted = [str(key) for file, key in enumerate(file_keys) if file not in listed]
+    return with_unlisted_images_noted(source, unlisted, origin)
+
+
+def with_unlisted_images_noted(source: Source, unlisted: list[str], origin: str) -> Source:
+    """`unlisted` are images in `origin` that the side's own list lacks."""
     if not unlisted:
         return source
     message = (
@@ -62,7 +67,7 @@ def with_image_files(source: Source, files: Mapping[str, str], origin: str) -> S
 
 
 def _with_files_as_images(
-    source: Source, file_keys: list[Key], paths: list[str], file_of_image: Indices, origin: str
+    source: Source, file_keys: list[Key], paths: list[str | None], file_of_image: Indices, origin: str
 ) -> Source:
     file_of_row = file_of_image[source.image]
     faults = dict(source.faults)
@@ -73,7 +78,7 @@ def _with_files_as_images(
         source,
         images=_with_ids_of(source, file_keys, file_of_image),
         lists_images=True,
-        files=paths,
+        files=paths if any(paths) else None,
         sizes=_sizes_by_file(source, len(paths), file_of_image),
         aliases=None,
         image=file_of_row,

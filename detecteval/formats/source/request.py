@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, cast
 
 from detecteval.data.arrays import Array
 from detecteval.data.spelling import spell
+from detecteval.geometry.registry import geometry_named
 from detecteval.options.option import declarations
 from detecteval.options.reading import ReadingOptions
 from detecteval.options.strata import StrataColumn, read_from_files
@@ -84,6 +85,12 @@ class Side(NamedTuple):
     @property
     def needs_scores(self) -> bool:
         return self.scored and not self.options["unscored"]
+
+    @property
+    def reads_coordinates(self) -> bool:
+        """Whether the shapes are a few numbers each, but other than the four of a plain box."""
+        geometry = geometry_named(self.reading.geometry)
+        return geometry.takes_points or geometry.takes_depth or geometry.takes_corners
 
     @property
     def wanted_attributes(self) -> list[StrataColumn]:

@@ -24,14 +24,14 @@ IMAGE_NAME = (*_SURE_NAME, "frame", "image_index")  # beside an id, the last two
 IMAGE_ID = ("image_id", "img_id")
 PERSON = with_ids("patient", "subject", "participant")
 # Medical data sets, such as RSNA's, name an image after what it shows.
-_STAND_INS = ("sop_instance_uid", "series_uid", "series_instance_uid", "study_instance_uid", "patient_id")
+STAND_INS = ("sop_instance_uid", "series_uid", "series_instance_uid", "study_instance_uid", "patient_id")
 
 
 def with_image_column(table: Table, *more_stand_ins: str) -> Table:
     """Where no column is called after the images, the finest one that may stand in for them is."""
     if table.columns_called(*IMAGE_NAME, *IMAGE_ID):
         return table
-    column = table.find(*more_stand_ins, *_STAND_INS)
+    column = table.find(*more_stand_ins, *STAND_INS)
     if column is None:
         return table
     table = table.with_warnings(*name_warnings(table, [column]))

@@ -1,0 +1,123 @@
+"""A list of all the images, the empty ones among them, in place of their folder."""
+
+import dataclasses
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from detecteval.data.keys import Key, stem_of, to_id, to_name
+from detecteval.data.problems import InputError, counted, examples
+from detecteval.data.spelling import spell
+from detecteval.formats.files.decoding import plain_suffix, read_text
+from detecteval.formats.source.image_files import with_image_files, with_unlisted_images_noted
+from detecteval.formats.source.image_index import ABSENT, ImageIndex
+from detecteval.formats.source.source import Source
+from detecteval.formats.tables.delimited import label_lines
+from detecteval.formats.tables.identifiers import image_names
+from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME, STAND_INS, with_image_column
+from detecteval.formats.tables.read import read_table
+from detecteval.formats.tables.table import Coded, cell_text, header_key
+
+_TITLES = (*IMAGE_NAME, *IMAGE_ID, *STAND_INS, "id", "uid", "name", "images", "scan", "case", "slide", "volume")
+_TITLE_KEYS = frozenset(map(header_key, _TITLES))
+_NOT_TEXT = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq")
+_SEPARATOR = re.compile(r"[,;\t|]")
+_VOLUME_SUFFIX = re.compile(r"\.(mhd|mha|nrrd|nii|nii\.gz|svs|ndpi|mrxs)$", re.IGNORECASE)
+
+
+def with_image_list(truth: Source, given: str | os.PathLike[str] | Iterable[Any], encoding: str | None) -> Source:
+    """`given` is a file, or the names themselves."""
+    if isinstance(given, str | os.PathLike):
+        origin, folder = str(given), Path(given).parent
+        names = _names_in_file(Path(given), truth, encoding)
+    else:
+        origin, folder = spell("images"), Path()
+        names = list(map(cell_text, given))
+    names = _spelt_as_in(truth, names)
+    if not names:
+        raise InputError(f"{origin}: lists no image. Give the name of each, one a line.")
+    if truth.lists_images:
+        return _held_against(truth, names, origin)
+    listed = with_image_files(truth, {name: _file_of(name, folder) for name in names}, origin)
+    return _with_names_as_ids(listed) if _are_ids(listed.images) else listed
+
+
+def _names_in_file(path: Path, truth: Source, encoding: str | None) -> list[str]:
+    if plain_suffix(path) in _NOT_TEXT:
+        return _names_in_table(path, truth, encoding)
+    text, _ = read_text(path, encoding)
+    if "\0" in text:
+        raise InputError(f"{path}: {spell('images')} needs a folder of images, or a list of them as text.")
+    lines = [line.strip(" \t,;") for _, line in label_lines(text)]
+    if any(_is_header_of_several(line) for line in lines[:5]):
+        return _names_in_table(path, truth, encoding)
+    return _without_title([line.strip("\"'") for line in lines], truth)
+
+
+def _is_header_of_several(line: str) -> bool:
+    cells = _SEPARATOR.split(line)
+    return len(cells) > 1 and any(header_key(cell.strip('"')) in _TITLE_KEYS for cell in cells)
+
+
+def _names_in_table(path: Path, truth: Source, encoding: str | None) -> list[str]:
+    table = read_table(path, [_TITLES], encoding=encoding)
+    if len(table.header) == 1:
+        return _without_title([table.header[0], *table.text(0).values], truth)
+    return list(table.text(with_image_column(table).need(*_TITLES)).values)
+
+
+def _without_title(names: list[str], truth: Source) -> list[str]:
+    """A first line that is no image of the truth is a title if it is a usual one, or is words above numbered names."""
+    if not names or names[0] in {stem_of(str(key)) for key in truth.images}:
+        return names
+    first, *others = names
+    is_word = not _looks_like_image(first) and bool(others) and all(map(_looks_like_image, others))
+    is_position = first == "0" and not any(name.isdigit() for name in others)  # a Series without a name
+    return others if header_key(first) in _TITLE_KEYS or is_word or is_position else names
+
+
+def _looks_like_image(name: str) -> bool:
+    return stem_of(name) != name or bool(re.search(r"\d", name))
+
+
+def _spelt_as_in(truth: Source, names: list[str]) -> list[str]:
+    """Each once. The file of a scan stands for its id, unless the truth names such files too."""
+    if not any(_VOLUME_SUFFIX.search(str(key)) for key in truth.images):
+        names = [_VOLUME_SUFFIX.sub("", name) for name in names]
+    distinct = image_names(Coded.of([to_name(name) or "" for name in names]))
+    return [name for name in distinct.values if name]
+
+
+def _file_of(name: str, folder: Path) -> str | None:
+    """Where the list gives the path of an image that is there, it can be measured and shown."""
+    if stem_of(name) == name:
+        return None
+    return next((str(path) for path in (folder / name, Path(name)) if os.path.isfile(path)), None)  # noqa: PTH113
+
+
+def _are_ids(images: Iterable[Key]) -> bool:
+    known = [key for key in images if key.id is not None]
+    return bool(known) and all(key.id == to_id(key.name) for key in known)
+
+
+def _with_names_as_ids(truth: Source) -> Source:
+    """So the empty images have ids too."""
+    return dataclasses.replace(truth, images=[Key(to_id(key.name), key.name) for key in truth.images])
+
+
+def _held_against(truth: Source, names: list[str], origin: str) -> Source:
+    """A truth that lists its images keeps them, so the list can only confirm them."""
+    keys = [Key(None, name) for name in names]
+    truth = truth.named_like(keys)
+    positions, _ = ImageIndex(truth.images, truth.origin).find(keys, origin)
+    found = set(positions)
+    unlisted = [str(key) for index, key in enumerate(truth.images) if index not in found]
+    if unlisted:
+        raise InputError(
+            f"{origin}: lacks {counted(len(unlisted), 'image')} of {truth.origin} ({examples(unlisted)}). "
+            f"List them all; to evaluate only some, give the list as {spell('only_images')}."
+        )
+    extra = [name for name, position in zip(names, positions, strict=True) if position == ABSENT]
+    return with_unlisted_images_noted(truth, extra, origin)
