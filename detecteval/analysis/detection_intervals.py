@@ -1,5 +1,6 @@
 """Adding to an evaluation the intervals that it has only on request."""
 
+import dataclasses
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -10,9 +11,10 @@ from detecteval.analysis.average_intervals import average_intervals
 from detecteval.analysis.bootstrap import Resampled, Spread, object_bases, resampling_classes
 from detecteval.analysis.calls import Calls, applied_thresholds
 from detecteval.analysis.document import as_messages
+from detecteval.analysis.froc import CPM, CPM_RULES, froc, pooled_sweep
 from detecteval.analysis.froc_intervals import FrocCases
 from detecteval.analysis.plan import Plan
-from detecteval.analysis.schema import EvaluateDocument
+from detecteval.analysis.schema import EvaluateDocument, Froc, Interval
 from detecteval.analysis.units import DetectionUnits
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Floats
@@ -46,13 +48,30 @@ def add_intervals(
         _add_threshold_intervals(document, calls, units, plan, sections)
         other_work()
         return {}
-    keys = [key for key in document["summary"] if key in (*_HEADLINE_KEYS, also)]
+    keys = [key for key in document["summary"] if key in (*_HEADLINE_KEYS, also) and key != CPM]
     with resampling_classes(calls.matches, keys, plan.draws(units.clusters)) as resampled:
         _add_threshold_intervals(document, calls, units, plan, sections)
         if "froc" in sections:
             _add_froc_intervals(document, FrocCases(calls.matches, units, plan))
         other_work()
-        return _add_summary_intervals(document, calls.matches, plan, resampled())
+        of_summary = _add_summary_intervals(document, calls.matches, plan, resampled())
+    if CPM in document["summary"]:
+        _add_cpm_intervals(document, calls.matches, units, plan)
+    return of_summary
+
+
+def _add_cpm_intervals(document: EvaluateDocument, matches: Matches, units: DetectionUnits, plan: Plan) -> None:
+    cases = FrocCases(matches, units, dataclasses.replace(plan, froc=CPM_RULES))
+
+    def interval(label: int | None, own: Froc) -> Interval | None:
+        if plan.froc == CPM_RULES and "ci" in own:  # spares a second resampling
+            return own["ci"]["mean"]
+        boxes = pooled_sweep(matches) if label is None else units.finest_sweep(label)
+        return cases.intervals(label, froc(boxes, CPM_RULES, len(matches.images)))["mean"]
+
+    document["ci"][CPM] = interval(None, document["froc"])
+    for label, record in enumerate(document["classes"].values()):
+        record["ci"][CPM] = interval(label, record["froc"])
 
 
 def _add_threshold_intervals(

@@ -28,6 +28,7 @@ from detecteval.binary.calibration import calibration
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, defined, mean_of_defined, positions_among
 from detecteval.data.progress import announce
+from detecteval.detection.closeness import Closeness
 from detecteval.detection.similarity import Overlaps
 from detecteval.kernels.loops import FALSE, HIT
 
@@ -59,6 +60,10 @@ class Diagnosis:
         self._found = calls.found
         self._missed = calls.missed & self._set[matches.object_label]
 
+    @property
+    def _closeness(self) -> Closeness:
+        return Closeness.of(self._matches.protocol.settings())
+
     # The JSON
 
     def added_to(self, document: EvaluateDocument, units: DetectionUnits) -> EvaluateDocument:
@@ -78,7 +83,7 @@ class Diagnosis:
         explained = document.copy()
         explained["classes"] = classes
         explained["errors"] = {
-            "iou": document["settings"]["iou"][0],
+            "iou": self._closeness.lowest,
             **breakdown.overall().record(),
             "confusion": self._confusion(),
             "worst_images": self._worst_image_records(),
@@ -179,6 +184,8 @@ class Diagnosis:
             table[key] = words.take(table[key])
         if self._matches.protocol.unscored:
             table["score"] = np.full_like(table["score"], np.nan)
+        if self._closeness.is_distance:
+            table["distance"] = self._closeness.shown(table.pop("iou"))
         if self._matched.scene is not None:
             truth, predictions = self._matched.scene
             boxes = np.vstack([predictions.box.take(self._matches.ranking.source[rows], axis=0), truth.box])

@@ -61,6 +61,10 @@ class FrocRules(NamedTuple):
         return found
 
 
+CPM = "CPM"  # LUNA16's competition performance metric: the mean of the FROC under these rules
+CPM_RULES = FrocRules(interpolation="linear")
+
+
 def froc(sweep: Sweep, rules: FrocRules, places: int) -> Froc:
     objects = sweep.positives
     if not objects:

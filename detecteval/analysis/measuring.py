@@ -1,5 +1,6 @@
 """One model's metric, resampled: all that a comparison needs of it."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from detecteval.analysis.at_threshold import BoxRecords
 from detecteval.analysis.bootstrap import Resampled, object_bases
 from detecteval.analysis.boxes import BOX_STATISTICS
 from detecteval.analysis.calls import Calls
+from detecteval.analysis.froc import CPM, CPM_RULES, FrocRules
 from detecteval.analysis.froc_intervals import FrocCases
 from detecteval.analysis.metrics import FROC, MACRO_AUC, OF_UNITS, Metric
 from detecteval.analysis.plan import Plan
@@ -70,8 +72,9 @@ class Measurer:
             return self._macro(metric, lambda label: self._of_units(metric.name, label))
         labels = [*range(len(self._records)), None]
         estimates = [*map(metric.class_value, self._records), metric.value(self._document)]
-        if metric.name == FROC:
-            return _pooling(estimates, self._frocs(labels), is_biased=True)
+        if metric.name in (FROC, CPM):
+            rules = CPM_RULES if metric.name == CPM else self._plan.froc
+            return _pooling(estimates, self._frocs(labels, rules), is_biased=True)
         return _pooling(estimates, [self._of_boxes(metric, label) for label in labels])
 
     def pooled_only(self, metric: Metric) -> Measured:
@@ -114,8 +117,8 @@ class Measurer:
         ratio = Ratio.of(above, below)
         return _Row(ratio.under(self._draws.weights), Basis.of(cases), ratio)
 
-    def _frocs(self, labels: Sequence[int | None]) -> list[_Row]:
-        cases = FrocCases(self._matches, self._units, self._plan)
+    def _frocs(self, labels: Sequence[int | None], rules: FrocRules) -> list[_Row]:
+        cases = FrocCases(self._matches, self._units, dataclasses.replace(self._plan, froc=rules))
         rows = []
         for label in labels:
             basis = cases.basis(label)

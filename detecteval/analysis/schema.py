@@ -149,7 +149,7 @@ class WorstImage(TypedDict):
 
 
 class ErrorAnalysis(ErrorBreakdown):
-    iou: float
+    iou: float | None  # None for points
     confusion: ConfusionMatrix  # the last label is the background
     worst_images: list[WorstImage]
 
@@ -166,6 +166,7 @@ class DetectionClass(Measures):
     at_threshold: AtThreshold
     one_vs_rest: BinaryRecord
     froc: Froc
+    CPM: NotRequired[float | None]  # under luna16
     ci: NotRequired[Intervals]  # with `bootstrap`
     errors: NotRequired[ErrorBreakdown]  # with `errors`
     calibration: NotRequired[Calibration | None]  # with `errors`

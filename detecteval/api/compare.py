@@ -10,6 +10,7 @@ from detecteval.analysis.calls import Calls
 from detecteval.analysis.detection_curves import DetectionCurves
 from detecteval.analysis.evidence import Evidence, Predicted, calls_and_hits
 from detecteval.analysis.found_objects import changed_objects
+from detecteval.analysis.froc import CPM
 from detecteval.analysis.gates import gated
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.metrics import BESIDE_SUMMARY, MACRO_AUC, OF_BOXES, OF_UNITS, Metric
@@ -128,7 +129,8 @@ def compare(truth: TruthInput, predictions: ModelsInput, **options: Unpack[Compa
 def _metric_of(options: CompareOptions, protocol: Protocol, plan: Plan) -> Metric:
     name = _OTHER_NAMES.get(options["metric"], options["metric"])
     if not plan.unscored:
-        return Metric.named(choice("metric", name, [*protocol.measures(), *BESIDE_SUMMARY]), plan.froc.settings())
+        of_summary = [*protocol.measures(), *([CPM] if protocol.reports_cpm else [])]
+        return Metric.named(choice("metric", name, [*of_summary, *BESIDE_SUMMARY]), plan.froc.settings())
     return Metric.named(choice("metric", "f1" if name == "AP" else name, [*OF_BOXES, *OF_UNITS]), {})
 
 

@@ -44,6 +44,7 @@ from detecteval.options.commands import EvaluatorOptions
 
 if TYPE_CHECKING:
     from detecteval.api.batch_classes import MergedLabels
+    from detecteval.api.batch_files import FilesBeside
 
 Batch = Sequence[Mapping[str, Any]]  # one dict of arrays per image
 
@@ -80,6 +81,7 @@ class Evaluator:
     _kept: tuple[KeptImage, ...] = ()
     _read: frozenset[int] = frozenset()
     _merging: "MergedLabels | None" = None
+    _files: "FilesBeside | None" = None
 
     @taking(EvaluatorOptions)
     def __init__(self, **options: Unpack[EvaluatorOptions]) -> None:
@@ -104,8 +106,12 @@ class Evaluator:
                 from detecteval.api.batch_classes import MergedLabels
 
                 self._merging = MergedLabels.of(options["merge_classes"], self._names)
+            if options["ignore"] is not None or self._protocol.hierarchical:
+                from detecteval.api.batch_files import FilesBeside
+
+                self._files = FilesBeside.of(options, self._protocol, self._names)
         self._read = frozenset(marks)
-        if self._protocol.federated:
+        if self._protocol.federated and not self._protocol.hierarchical:
             raise InputError(
                 "Batches do not say which classes were checked, as lvis needs. Use evaluate on the LVIS file."
             )
@@ -144,10 +150,13 @@ class Evaluator:
         with using_threads(self._threads):
             batch = read_batch(predictions, targets, self._reading())
             truth, named, unknown = self._without_unnamed(batch.joined.truth, batch.joined.predictions)
+            if self._files:
+                truth = self._files.added_to_batch(truth, batch.entries, batch.sizes)
             matched = Matched.of(truth, named, self._protocol)
             matched = matched.without_boxes(keep_overlaps=self._errors or self._plan.unit == "object")
         self._add([_Part(matched, unknown, batch.entries, batch.largest, batch.negative_boxes, batch.zero_boxes)])
-        if joining := list(kept_of_batch(batch.linked, batch.sizes, batch.entries, self._kept)):
+        can_be_fitted = batch.linked.truth.lies_in_pixels and batch.linked.predictions.lies_in_pixels
+        if can_be_fitted and (joining := list(kept_of_batch(batch.linked, batch.sizes, batch.entries, self._kept))):
             self._kept = bounded([*self._kept, *joining])
 
     def merge(self, *others: "Evaluator") -> Self:
@@ -264,6 +273,9 @@ class Evaluator:
         return {
             "sigmas": None,
             "release": None,
+            "within": None,
+            "repeats": None,
+            **(self._files.content() if self._files else dict.fromkeys(("ignore", "hierarchy", "image_labels"))),
             **self._protocol.settings(),
             **plan,
             **self._plan.reporting._asdict(),
@@ -291,13 +303,16 @@ class Evaluator:
             strata=self._plan.strata,
             merged_label=self._merging.label if self._merging else None,
             reach=self._protocol.reach,
+            ancestors=self._files.ancestors() if self._files else None,
         )
         refuse_unfit(reading)
         return reading
 
     def _class_names(self) -> Mapping[int, str]:
         """By label, once classes are merged."""
-        return self._merging.names if self._merging else self._names or {}
+        if self._merging:
+            return self._merging.names
+        return (self._files.names if self._files else self._names) or {}
 
     def _without_unnamed(self, truth: Truth, predictions: Predictions) -> tuple[Truth, Predictions, frozenset[str]]:
         """Both sides without the predicted labels that have no name, and those labels. A true one is refused."""
@@ -374,9 +389,14 @@ class Evaluator:
             given["merge_classes"] = self._merging.setting
             warnings += self._merging.warnings
         settings = {name: value for name, value in given.items() if value}
-        return merged._replace(
-            matches=dataclasses.replace(matches, classes=classes), warnings=warnings, settings=settings
-        )
+        matches = dataclasses.replace(matches, classes=classes)
+        if self._files:
+            name_of = dict(zip(map(str, keys), classes, strict=True))
+            images, of_files = self._files.added_to_images(matches.images, name_of)
+            matches = dataclasses.replace(matches, images=images)
+            warnings += of_files
+            settings |= self._files.settings()
+        return merged._replace(matches=matches, warnings=warnings, settings=settings)
 
     def _with_findings(self, warnings: list[CodedWarning], classes: list[Key], matches: Matches) -> list[CodedWarning]:
         if not self._kept:

@@ -4,22 +4,28 @@ from collections.abc import Mapping
 from typing import Any
 
 from detecteval.analysis.detection_curves import DetectionCurves
+from detecteval.analysis.froc import CPM_RULES
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.results.evaluation import describe_evaluation
 from detecteval.api.keywords import checked
 from detecteval.api.results import Result
 from detecteval.data.columns import Images
-from detecteval.data.problems import CodedWarning
-from detecteval.detection.protocols import Protocol, choose_protocol
+from detecteval.data.problems import CodedWarning, InputError
+from detecteval.data.spelling import spell
+from detecteval.detection.protocols import PROTOCOLS, Protocol, choose_protocol
 from detecteval.formats.scores.thresholds import read_thresholds
 from detecteval.formats.source.request import Reading
 from detecteval.options.commands import EvaluateOptions
 from detecteval.options.inputs import TableInput
+from detecteval.options.option import Unstated
 
 
 def plan_of(options: Mapping[str, Any]) -> Plan:
     thresholds = read_thresholds(options["thresholds_from"])
+    is_unstated = isinstance(options["froc_interpolation"], Unstated)
+    if is_unstated and PROTOCOLS[options["protocol"]].reports_cpm and not options["unscored"]:
+        options = {**options, "froc_interpolation": CPM_RULES.interpolation}
     return Plan.of(options, thresholds, default_unit="image", groups_option="groups")
 
 
@@ -28,6 +34,9 @@ def default_plan() -> Plan:
 
 
 def protocol_of(options: Mapping[str, Any]) -> Protocol:
+    for name in ("hierarchy", "image_labels"):
+        if options[name] is not None and not PROTOCOLS[options["protocol"]].hierarchical:
+            raise InputError(f"{spell(name)} is for Open Images' rules. Give {spell('protocol', 'openimages')} too.")
     return choose_protocol(
         options["protocol"],
         iou=options["iou"],
@@ -45,7 +54,9 @@ def reading_of(options: Mapping[str, Any], protocol: Protocol) -> Reading:
         options,
         geometry=protocol.geometry,
         reach=protocol.reach,
+        protocol=protocol.name,
         federated=protocol.federated,
+        hierarchical=protocol.hierarchical,
         needs_pixels=bool(protocol.pixel),
         uses_sizes=len(protocol.sizes) > 1,
         strata=options.get("strata") or (),

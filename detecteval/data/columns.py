@@ -20,10 +20,11 @@ class Shapes(Protocol):
 
 
 class Checked(NamedTuple):
-    """The classes, by name, that an LVIS image is verified to lack, and those it has but not all labelled."""
+    """The classes, by name, that an image is verified to lack, and those it has but not all labelled."""
 
     absent: tuple[str, ...]
     partial: tuple[str, ...]
+    boxless: tuple[str, ...] = ()  # verified to be there; they are judged even if they have no box
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -77,6 +78,7 @@ class Truth(ReadOnlyArrays):
     in_pixels: bool = True  # False: some boxes are fractions of an image of unknown size
     strata: Array | None = None  # [object, attribute]: the name of its value or range
     ids: Array | None = None  # the annotation's id, or else its place in its file; released pickles have none
+    regions: "Truth | None" = None  # to ignore; they are crowds of one class, on the same images
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -93,23 +95,25 @@ class Predictions(ReadOnlyArrays):
 
 def narrowed(truth: Truth, predictions: Predictions, images: Flags, classes: Flags) -> tuple[Truth, Predictions]:
     """Both sides with only the flagged images and classes."""
-    new_image = positions_among(images)
-    new_label = positions_among(classes)
+    kept = _rows_among(predictions, images, classes, "score", "box", "area", "shapes")
+    return _narrowed_truth(truth, images, classes), dataclasses.replace(predictions, **kept)
 
-    def rows_of(side: Truth | Predictions, *columns: str) -> dict[str, Any]:
-        rows = np.flatnonzero(images[side.image] & classes[side.label])
-        return {
-            "image": new_image[side.image[rows]],
-            "label": new_label[side.label[rows]],
-            **take_rows(side, rows, *columns),
-        }
 
-    kept_truth = dataclasses.replace(
+def _narrowed_truth(truth: Truth, images: Flags, classes: Flags) -> Truth:
+    return dataclasses.replace(
         truth,
         images=truth.images.take(np.flatnonzero(images)),
         classes=tuple(itertools.compress(truth.classes, classes)),
         frequencies=tuple(itertools.compress(truth.frequencies, classes)),
-        **rows_of(truth, "box", "area", "crowd", "difficult", "shapes", "strata", "ids"),
+        regions=truth.regions and _narrowed_truth(truth.regions, images, np.ones(1, bool)),
+        **_rows_among(truth, images, classes, "box", "area", "crowd", "difficult", "shapes", "strata", "ids"),
     )
-    kept_predictions = dataclasses.replace(predictions, **rows_of(predictions, "score", "box", "area", "shapes"))
-    return kept_truth, kept_predictions
+
+
+def _rows_among(side: Truth | Predictions, images: Flags, classes: Flags, *columns: str) -> dict[str, Any]:
+    rows = np.flatnonzero(images[side.image] & classes[side.label])
+    return {
+        "image": positions_among(images)[side.image[rows]],
+        "label": positions_among(classes)[side.label[rows]],
+        **take_rows(side, rows, *columns),
+    }

@@ -265,10 +265,23 @@ TURNED_BOXES = _declare(
     "turned-boxes",
     "rows",
     "Boxes have an angle, but are scored upright",
-    "Expect other numbers than an oriented scorer's",
+    "`--iou-type obb`",
 )
-SOLID_BOXES = _declare(
-    "solid-boxes", "rows", "Boxes have a depth, but are scored in the plane", "Make each slice an image"
+SOLID_BOXES = _declare("solid-boxes", "rows", "Boxes have a depth, but are scored in the plane", "`--iou-type box3d`")
+REGIONS_UNUSED = _declare(
+    "regions-unused", "truth", "No region of `--ignore` lies on an image of the truth", "Name the images alike"
+)
+OPEN_IMAGES_INCOMPLETE = _declare(
+    "open-images-incomplete",
+    "truth",
+    "`--protocol openimages` lacks the hierarchy or the labels, or the hierarchy lacks classes",
+    "`--hierarchy`, `--image-labels`",
+)
+IMAGES_NOT_JUDGED = _declare(
+    "images-not-judged",
+    "rows",
+    "Under `--protocol openimages`, predictions are on images with neither a box nor a label",
+    "Check the split",
 )
 AREAS_ZERO = _declare(
     "areas-zero", "truth", "Most true areas are at most 1, so those objects count as small", "Remove `area`"

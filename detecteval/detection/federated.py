@@ -1,9 +1,9 @@
-"""LVIS's rules: a class is judged only in images that were checked for it."""
+"""The rule of LVIS and Open Images: a class is judged only in images that were checked for it."""
 
 import numpy as np
 
 from detecteval.data.arrays import Flags, Indices, Integers
-from detecteval.data.columns import Images, Predictions, Truth
+from detecteval.data.columns import Images, Truth
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.detection.ranking import Ranking
@@ -24,20 +24,10 @@ def listed_pairs(images: Images, classes: tuple[str, ...], field: str) -> tuple[
     return table[:, 0], table[:, 1]
 
 
-def within_image_cap(truth: Truth, predictions: Predictions, cap: int) -> Flags:
-    """Per prediction, whether it is among the best of its image, of whatever class."""
-    # With images in the role of classes, the rank is that within the image.
-    one_image = np.zeros_like(predictions.image)
-    by_image = Ranking.of(one_image, predictions.image, predictions.score, images=1, classes=len(truth.images))
-    within = np.empty(len(by_image), bool)
-    within[by_image.source] = by_image.rank < cap
-    return within
-
-
 def checked_rows(truth: Truth, ranking: Ranking, present: Flags) -> Flags:
-    """The rows whose image holds their class, or is verified not to."""
+    """The rows whose image holds their class, or was checked for it."""
     held = _pair_codes(truth, truth.image, truth.label)[present]
-    checked = np.concatenate([_listed_codes(truth, "absent"), held])
+    checked = np.concatenate([_listed_codes(truth, "absent"), _listed_codes(truth, "boxless"), held])
     return np.isin(_pair_codes(truth, ranking.image, ranking.label), checked)
 
 

@@ -61,6 +61,10 @@ class Matches(ReadOnlyArrays):
     def predictions(self) -> Integers:
         """Predictions per class, as given."""
         judged = np.diff(self.ranking.starts)
+        if self.protocol.shares_hits:
+            from detecteval.detection.shared_hits import copied_rows
+
+            judged = np.diff(self.ranking.keep(~copied_rows(self.ranking)).starts)
         return judged + np.bincount(self.spare_label, minlength=len(self.classes))
 
     @cached_property

@@ -1,21 +1,21 @@
 """The one matching engine."""
 
+import dataclasses
+
 import numpy as np
 
 from detecteval.data.arrays import Bytes, Flags, Floats, Indices
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.progress import announce
 from detecteval.detection import federated
+from detecteval.detection.assignment import EVERY_SIZE, Roles, assigned
 from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Protocol
 from detecteval.detection.ranking import Ranking
 from detecteval.detection.similarity import Overlaps, find_overlaps
 from detecteval.geometry.layouts import box_areas
 from detecteval.geometry.registry import geometry_named
-from detecteval.kernels import loops
 from detecteval.kernels.pieces import in_pieces, look_up
-
-_EVERY_SIZE = np.uint8(255)  # one bit per size range
 
 
 def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches:
@@ -23,20 +23,21 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
     everything = Ranking.of(
         predictions.image, predictions.label, predictions.score, images=len(truth.images), classes=len(truth.classes)
     )
-    present, reusable, ignored = _object_roles(truth, protocol)
-    within_cap, judged = _rows_to_judge(truth, predictions, everything, protocol, present)
+    roles = _object_roles(truth, protocol)
+    within_cap, judged = _rows_to_judge(truth, predictions, everything, protocol, roles.present)
     ranking = everything if judged.all() else everything.keep(judged)
     spare = everything.keep(~judged)
-    excused = _excused(truth, predictions, ranking, protocol)
 
     least = protocol.thresholds[0]
-    overlaps = find_overlaps(truth, predictions, ranking, protocol, least=least, among=present)
-    paired, outcome, partner = _assigned(overlaps, excused, ignored, reusable, protocol)
+    ranking, overlaps = _candidates(truth, predictions, ranking, protocol, roles)
+    excused = _excused(truth, predictions, ranking, protocol)
+    on_regions = _overlaps_with_regions(truth, predictions, ranking, protocol)
+    paired, outcome, partner = assigned(overlaps, on_regions, excused, roles, protocol)
 
     lost_to_cap = np.zeros(truth.label.size, bool)
     if not within_cap.all():
         beyond_cap = everything.keep(~within_cap) if protocol.federated else spare
-        missed = _missed(ignored, partner)
+        missed = _missed(roles.ignored, partner)
         too_late = find_overlaps(truth, predictions, beyond_cap, protocol, least=least, among=missed)
         lost_to_cap[too_late.object] = True
     return Matches(
@@ -52,7 +53,7 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
         partner=partner,
         object_image=truth.image,
         object_label=truth.label,
-        object_ignored=ignored,
+        object_ignored=roles.ignored,
         lost_to_cap=lost_to_cap,
         object_strata=truth.strata,
         object_ids=truth.ids,
@@ -61,43 +62,79 @@ def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches
     )
 
 
-def _assigned(
-    overlaps: Overlaps, excused: Bytes, ignored: Bytes, reusable: Flags, protocol: Protocol
-) -> tuple[Indices, Bytes, Indices]:
-    if protocol.unscored:
-        from detecteval.detection.unscored import largest_matching
+def _candidates(
+    truth: Truth, predictions: Predictions, ranking: Ranking, protocol: Protocol, roles: Roles
+) -> tuple[Ranking, Overlaps]:
+    """The rows that choose, and the objects that each may take."""
+    overlaps = find_overlaps(truth, predictions, ranking, protocol, least=protocol.thresholds[0], among=roles.present)
+    if protocol.reach is not None and overlaps.row.size:
+        predicted = ranking.source[overlaps.row]
+        nearness = geometry_named(protocol.geometry).nearness(truth, predictions, overlaps.object, predicted)
+        overlaps = overlaps._replace(iou=nearness)
+    if protocol.shares_hits and not protocol.unscored:
+        from detecteval.detection.shared_hits import one_row_per_find
 
-        return largest_matching(overlaps, excused, ignored, reusable)
-    thresholds = np.array(protocol.thresholds)
-    return loops.assign(*overlaps, excused, ignored, reusable, thresholds, len(protocol.sizes), protocol.second_choice)
+        return one_row_per_find(ranking, overlaps, roles.ignored == 0)
+    return ranking, overlaps
 
 
-def _object_roles(truth: Truth, protocol: Protocol) -> tuple[Flags, Flags, Bytes]:
-    """Which objects can be matched at all, which more than once, and in which size ranges they do not count."""
+def _overlaps_with_regions(
+    truth: Truth, predictions: Predictions, ranking: Ranking, protocol: Protocol
+) -> Overlaps | None:
+    """A region is compared as COCO compares a crowd, whatever the protocol, and serves every class."""
+    if truth.regions is None:
+        return None
+    geometry = geometry_named(protocol.geometry).of_regions()
+    rules = dataclasses.replace(
+        protocol, geometry=geometry.name, crowds="regions", single_precision=False, probabilistic=False
+    )
+    return find_overlaps(truth.regions, predictions, ranking, rules, least=protocol.thresholds[0], across_classes=True)
+
+
+def _object_roles(truth: Truth, protocol: Protocol) -> Roles:
     present = ~(truth.crowd & (protocol.crowds == "absent"))
-    if protocol.federated:
+    if protocol.federated and not protocol.hierarchical:
         present &= truth.area > 0
     difficult = truth.difficult & protocol.ignores_difficult
-    crowd = truth.crowd & (protocol.crowds != "ordinary")
+    crowd = truth.crowd & (protocol.crowds not in ("ordinary", "groups"))
     reusable = crowd if protocol.second_choice else crowd | difficult
     never_counts = crowd | difficult | ~present | geometry_named(protocol.geometry).never_counts(truth)
     ignored = _outside_sizes(truth.area, protocol, truth.in_pixels)
-    ignored[never_counts] = _EVERY_SIZE
-    return present, reusable, ignored
+    ignored[never_counts] = EVERY_SIZE
+    return Roles(present, reusable, ignored, truth.crowd if protocol.crowds == "groups" else None)
 
 
 def _rows_to_judge(
     truth: Truth, predictions: Predictions, everything: Ranking, protocol: Protocol, present: Flags
 ) -> tuple[Flags, Flags]:
     """The rows within the cap, and those of them that are judged."""
-    cap = protocol.cap or len(everything)
+    if protocol.cap and protocol.caps_images:
+        within_cap = _within_image_cap(predictions, len(truth.images), protocol.cap, protocol.cap_drops_ties)
+        within_cap = within_cap[everything.source]
+    else:
+        within_cap = everything.rank < (protocol.cap or len(everything))
     if not protocol.federated:
-        within_cap = everything.rank < cap
         return within_cap, within_cap
-    within_cap = federated.within_image_cap(truth, predictions, cap)[everything.source]
     has_area = _areas(predictions, slice(None)) > 0
+    if protocol.hierarchical:  # two negative sides make no area either
+        has_area &= predictions.box[:, 2] > 0
     checked = federated.checked_rows(truth, everything, present)
     return within_cap, within_cap & checked & has_area[everything.source]
+
+
+def _within_image_cap(predictions: Predictions, images: int, cap: int, drops_ties: bool) -> Flags:
+    """Per prediction, whether it is among the best of its image, of whatever class."""
+    # With images in the role of classes, the rank is that within the image.
+    one_image = np.zeros_like(predictions.image)
+    by_image = Ranking.of(one_image, predictions.image, predictions.score, images=1, classes=images)
+    if drops_ties:
+        first_beyond = by_image.keep(by_image.rank == cap)
+        cut_off = np.full(images, -np.inf)
+        cut_off[first_beyond.label] = first_beyond.score
+        return np.asarray(predictions.score > cut_off[predictions.image])
+    within = np.empty(len(by_image), bool)
+    within[by_image.source] = by_image.rank < cap
+    return within
 
 
 def _excused(truth: Truth, predictions: Predictions, ranking: Ranking, protocol: Protocol) -> Bytes:
@@ -109,7 +146,7 @@ def _excused(truth: Truth, predictions: Predictions, ranking: Ranking, protocol:
     in_file_order = np.concatenate(in_pieces(outside, predictions.score.size))
     excused = look_up(in_file_order, ranking.source)
     if protocol.federated:
-        excused[federated.partly_labelled_rows(truth, ranking)] = _EVERY_SIZE
+        excused[federated.partly_labelled_rows(truth, ranking)] = EVERY_SIZE
     return excused
 
 

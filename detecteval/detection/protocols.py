@@ -97,6 +97,10 @@ class Protocol:
         """Whether the cap is on an image's predictions of all classes together."""
         return self.federated or self.cap_drops_ties
 
+    def compares_gaussians(self, geometry: Geometry) -> bool:
+        """Ultralytics takes turned boxes for Gaussians."""
+        return self.name in _RELEASES and geometry.takes_corners
+
     def levels(self, iou: float | None) -> list[int]:
         """Which thresholds a measure averages over; none if its IoU is not in the grid."""
         if iou is None:
@@ -138,10 +142,10 @@ class Protocol:
             settings["sigmas"] = list(self.sigmas)
         if self.name in _RELEASES:
             settings["release"] = _RELEASES[self.name]
-        # One level of COCO's own grid is off by a rounding error. Any other grid is recorded exactly as it was used.
         if self.reach is not None:
             settings["within"] = "radius" if self.reach.distance is None else self.reach.distance
-        if self.iou == COCO_IOUS:
+            settings["iou"] = None
+        elif self.iou == COCO_IOUS:  # one level of it is off by a rounding error; any other grid is recorded as used
             settings["iou"] = [round(threshold, 12) for threshold in self.iou]
         else:
             settings["iou"] = list(self.iou)
@@ -249,7 +253,7 @@ def _for_geometry(rules: Protocol, geometry: Geometry) -> Protocol:
             f"Use {spell('protocol', geometry.protocols[0])}."
         )
     changes: dict[str, Any] = {"geometry": geometry.name}
-    changes["probabilistic"] = rules.single_precision and geometry.takes_corners
+    changes["probabilistic"] = rules.compares_gaussians(geometry)
     if geometry.default_caps is not None and not rules.caps_images:
         changes["max_dets"] = geometry.default_caps
     if geometry.default_size_ranges is not None:

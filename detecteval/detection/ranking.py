@@ -40,12 +40,14 @@ class Ranking(ReadOnlyArrays):
         return slice(self._bounds[label], self._bounds[label + 1])
 
     def keep(self, wanted: Flags) -> "Ranking":
-        rows: Array
-        if np.count_nonzero(wanted) > _NEARLY_ALL * wanted.size:
-            rows = wanted
-            dropped_before = np.searchsorted(np.flatnonzero(~wanted), self.starts)
-            starts = self.starts - dropped_before
-        else:
-            rows = np.flatnonzero(wanted)
-            starts = np.searchsorted(rows, self.starts)
+        if np.count_nonzero(wanted) <= _NEARLY_ALL * wanted.size:
+            return self.take(np.flatnonzero(wanted))
+        dropped_before = np.searchsorted(np.flatnonzero(~wanted), self.starts)
+        return self._of_rows(wanted, self.starts - dropped_before)
+
+    def take(self, rows: Array) -> "Ranking":
+        """`rows` never fall, but may repeat."""
+        return self._of_rows(rows, np.searchsorted(rows, self.starts))
+
+    def _of_rows(self, rows: Array, starts: Integers) -> "Ranking":
         return Ranking(starts, **take_rows(self, rows, "source", "image", "score", "rank"))

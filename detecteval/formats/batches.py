@@ -45,6 +45,7 @@ class BatchReading(NamedTuple):
     strata: Sequence[StrataColumn]
     merged_label: Callable[[int], int] | None
     reach: Reach | None = None
+    ancestors: Mapping[int, Sequence[int]] | None = None  # the labels to which each one's true boxes are copied
 
 
 class Batch(NamedTuple):
@@ -73,6 +74,11 @@ def read_batch(predictions: Any, targets: Any, reading: BatchReading) -> Batch:
     sizes = np.array([_original_size(target) for target in targets]).reshape(-1, 2)
     true_side = BatchSide(targets, scored=False, attributes=read_from_files(reading.strata))
     truth, true_labels = true_side.read(reading.truth_layout, geometry)
+    if reading.ancestors:
+        from detecteval.formats.join.verified import copied_to_ancestors
+
+        sound = checked(truth, scored=False, skip_invalid=False)
+        truth, true_labels = copied_to_ancestors(sound, true_labels, reading.ancestors)
     predicted_side = BatchSide(predictions, scored=True, unscored=reading.unscored)
     predicted, predicted_labels = predicted_side.read(reading.layout, geometry)
     if reading.label_at is not None:

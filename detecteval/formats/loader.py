@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags
 from detecteval.data.columns import Truth, narrowed
 from detecteval.data.keys import Key
@@ -18,7 +19,7 @@ from detecteval.formats.checks.fitting.findings import with_findings
 from detecteval.formats.checks.fitting.sample import Sample, sample_of
 from detecteval.formats.checks.plausibility import plausibility_warnings
 from detecteval.formats.join.classes import class_names
-from detecteval.formats.join.link import Joined, Linked, admit_images, as_columns, in_order, link
+from detecteval.formats.join.link import Joined, Linked, admit_images, as_columns, in_order, link, with_all_images
 from detecteval.formats.read_side import read_predictions, read_truth
 from detecteval.formats.source.image_index import ImageIndex
 from detecteval.formats.source.request import Reading
@@ -28,6 +29,9 @@ from detecteval.options.inputs import MergingInput, PredictionsInput, TruthInput
 if TYPE_CHECKING:
     from detecteval.formats.checks.fitting.shards import ShardSample
     from detecteval.formats.join.image_attributes import ImageTable
+    from detecteval.formats.join.verified import Verification
+
+_OF_OTHER_SHAPES = (warning_codes.TURNED_BOXES.name, warning_codes.SOLID_BOXES.name)
 
 
 class Loader(NamedTuple):
@@ -37,11 +41,22 @@ class Loader(NamedTuple):
     truth: Source
     groups: "ImageTable | None" = None
     only_images: list[Key] | None = None
+    regions: Source | None = None
+    verification: "Verification | None" = None
 
     @classmethod
     def of(cls, given: TruthInput, reading: Reading) -> "Loader":
         options = reading.options
-        truth = in_order(read_truth(given, reading))
+        truth = read_truth(given, reading)
+        verification = None
+        if reading.hierarchical:
+            truth, verification = _with_verification(truth, reading)
+        truth = in_order(truth)
+        regions = None
+        if options["ignore"] is not None:
+            from detecteval.formats.regions import read_regions
+
+            regions = read_regions(options["ignore"], reading, given)
         if truth.shapes is not None:
             from detecteval.formats.source.shapes import with_polygons_drawn
 
@@ -64,7 +79,8 @@ class Loader(NamedTuple):
         if options["merge_classes"] is not None:
             truth, reading = _with_merging(truth, reading, options["merge_classes"])
         # The options are sent to workers, which need no second copy of these lists.
-        return cls(reading.with_options(groups=None, merge_classes=None), truth, groups, only_images)
+        reading = reading.with_options(groups=None, merge_classes=None, ignore=None, hierarchy=None, image_labels=None)
+        return cls(reading, truth, groups, only_images, regions, verification)
 
     def read(self, predictions: PredictionsInput, name: str = "the predictions") -> Source:
         """`name` serves in messages where there is no path."""
@@ -85,7 +101,9 @@ class Loader(NamedTuple):
         reading = self.reading.with_options(
             names=_absolute_if_file(options["names"]), only_classes=_absolute_if_file(options["only_classes"])
         )
-        return self._replace(truth=self.truth.portable(), reading=reading)
+        return self._replace(
+            truth=self.truth.portable(), reading=reading, regions=self.regions and self.regions.portable()
+        )
 
     def chosen_images(self) -> Flags:
         """Which of the truth's images are evaluated."""
@@ -130,7 +148,9 @@ class Loader(NamedTuple):
         return self._joined(linked, with_predictions=True), ShardSample.of(self._sample(linked, shards), held)
 
     def _sample(self, linked: Linked, shards: int = 1) -> Sample:
-        sample = sample_of(linked, *self._chosen(linked), self.reading.options, shards=shards)
+        images, classes = self._chosen(linked)
+        can_be_fitted = linked.truth.lies_in_pixels and linked.predictions.lies_in_pixels
+        sample = sample_of(linked, images & can_be_fitted, classes, self.reading.options, shards=shards)
         if self.reading.merging is None:
             return sample
         _, merged_label = np.unique(self.merged_names(), return_inverse=True)
@@ -169,6 +189,12 @@ class Loader(NamedTuple):
             strata, of_strata = strata_of(linked.truth, truth, self.reading.strata)
             truth = dataclasses.replace(truth, strata=strata)
             warnings += of_strata
+        if any(warning.code in _OF_OTHER_SHAPES for warning in warnings):
+            from detecteval.formats.checks.shape_advice import with_shape_advice
+
+            warnings = with_shape_advice(warnings, [linked.truth, linked.predictions], self.reading)
+        truth, of_regions = self._with_regions(self._with_checked(truth, linked.truth), linked.truth)
+        warnings += of_regions
         if not images.all() or not classes.all():
             truth, predictions = narrowed(truth, predictions, images, classes)
         truth = self._with_groups(truth, linked, images)
@@ -178,6 +204,22 @@ class Loader(NamedTuple):
 
             truth, predictions = relabelled(truth, predictions, list(itertools.compress(self.merged_names(), classes)))
         return Joined(truth, predictions, warnings, joined.formats, settings)
+
+    def _with_checked(self, truth: Truth, source: Source) -> Truth:
+        if self.verification is None:
+            return truth
+        name_of = dict(zip(map(str, source.classes), truth.classes, strict=True))
+        checked = self.verification.checked(source.images, source.origin, name_of)
+        return dataclasses.replace(truth, images=dataclasses.replace(truth.images, checked=checked))
+
+    def _with_regions(self, truth: Truth, source: Source) -> tuple[Truth, list[CodedWarning]]:
+        if self.regions is None:
+            return truth, []
+        from detecteval.formats.regions import warnings_of_regions, with_regions
+
+        reading = self.reading
+        truth = with_regions(truth, self.regions, source.images, source.origin, reading.geometry, reading.reach)
+        return truth, warnings_of_regions(self.regions, source.images, source.origin)
 
     def _with_groups(self, truth: Truth, linked: Linked, chosen: Flags) -> Truth:
         if self.groups is None:
@@ -194,7 +236,18 @@ class Loader(NamedTuple):
             settings["only_images"] = [evaluated.images.title(index) for index in range(len(evaluated.images))]
         if self.reading.options["only_classes"] is not None:
             settings["only_classes"] = list(evaluated.classes)
-        return settings
+        if self.regions is not None:
+            settings["ignore"] = True
+        return settings | (self.verification.settings() if self.verification else {})
+
+
+def _with_verification(truth: Source, reading: Reading) -> tuple[Source, "Verification"]:
+    from detecteval.formats.join.verified import Verification, with_hierarchy
+
+    verification = Verification.of(reading.options)
+    labels = verification.labels
+    truth = with_all_images(truth, labels.images if labels else [], labels.origin if labels else "")
+    return with_hierarchy(truth, verification), verification
 
 
 def _with_merging(truth: Source, reading: Reading, given: MergingInput) -> tuple[Source, Reading]:
@@ -203,8 +256,8 @@ def _with_merging(truth: Source, reading: Reading, given: MergingInput) -> tuple
 
     if reading.federated:
         raise InputError(
-            f"{spell('protocol', 'lvis')} knows for each class which images were checked, but not for merged ones. "
-            f"Leave out {spell('merge_classes')}."
+            f"{spell('protocol', reading.protocol)} knows for each class which images were checked, but not for "
+            f"merged ones. Leave out {spell('merge_classes')}."
         )
     merging = read_merging(given, truth.classes, truth.parents, truth.origin, reading.options["encoding"])
     return truth.with_warnings(*merging_warnings(merging, truth.classes)), reading._replace(merging=merging)

@@ -19,8 +19,8 @@ from detecteval.formats.source.source import Source
 from detecteval.geometry.registry import geometry_named
 
 
-def read_truth(given: object, reading: Reading) -> Source:
-    side = reading.side(scored=False)
+def read_truth(given: object, reading: Reading, name: str = "the truth") -> Source:
+    side = reading.side(scored=False)._replace(name=name)
     source = _read_side(given, side)
     if reading.options["names"] is not None and source.indexed and not source.has_class_names:
         source = _named(source, side)

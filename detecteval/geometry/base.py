@@ -166,11 +166,17 @@ class Geometry:
         """Of each pair of `objects[i]` and `predicted[i]`. Under `criterion.least`, it need not be exact."""
         raise NotImplementedError
 
-    def preference(
-        self, truth: Truth, predictions: Predictions, objects: Indices, predicted: Indices, reach: Reach | None
-    ) -> Floats | None:
-        """Of pairs that reach `fixed_threshold`, numbers from there to 1 that order them. None: the similarity does."""
-        return None
+    def nearness(self, truth: Truth, predictions: Predictions, objects: Indices, predicted: Indices) -> Floats:
+        """Only with a `Reach`: of pairs within it, numbers from `fixed_threshold` to 1 that rise as they near."""
+        raise NotImplementedError
+
+    def in_reaches(self, similarity: Any) -> Any:
+        """Only with a `Reach`: the distance that a similarity stands for, as a multiple of it."""
+        raise NotImplementedError
+
+    def of_regions(self) -> "Geometry":
+        """The shape of the regions to ignore."""
+        return self
 
     def sketch(self, side: Truth | Predictions, reach: Reach | None) -> Sketch | None:
         """How all rows are drawn. None: as their boxes, and as many as there is room for with their `outline`."""

@@ -22,6 +22,7 @@ from detecteval.geometry.base import (
     GatheredShapes,
     Geometry,
 )
+from detecteval.geometry.registry import geometry_named
 from detecteval.geometry.scanned import ScannedShapes
 
 # COCO's 17 keypoints: the nose, then eyes, ears, shoulders, elbows, wrists, hips, knees and ankles in pairs.
@@ -83,6 +84,9 @@ class KeypointGeometry(Geometry):
             points = keypoints.take(predicted[pairs], axis=0)
             similarity[pairs] = _keypoint_similarity(points, truth, objects[pairs], sigmas)
         return similarity
+
+    def of_regions(self) -> Geometry:
+        return geometry_named("bbox")
 
     def outline(self, side: Truth | Predictions, row: int) -> Floats:
         points = _keypoints_of(side)[row]

@@ -130,9 +130,10 @@ class PointGeometry(Geometry):
         # Rounding must not move a pair across the edge.
         return np.asarray(np.where(hits, np.maximum(similarity, AT_THE_EDGE), np.minimum(similarity, _JUST_OUTSIDE)))
 
-    def preference(
-        self, truth: Truth, predictions: Predictions, objects: Indices, predicted: Indices, reach: Reach | None
-    ) -> Floats:
+    def in_reaches(self, similarity: Any) -> Any:
+        return 2 * (1 - similarity)
+
+    def nearness(self, truth: Truth, predictions: Predictions, objects: Indices, predicted: Indices) -> Floats:
         """The nearest object is taken, whatever its radius."""
         distance = np.sqrt(_squared_distances(truth, predictions, objects, predicted))
         return np.asarray(AT_THE_EDGE + (1 - AT_THE_EDGE) / (1 + distance))

@@ -15,7 +15,14 @@ from detecteval.options.inputs import (
     TableInput,
 )
 from detecteval.options.option import REQUIRED, OneOf, Option
-from detecteval.options.reading import EncodingOption, GroupsOption, MendingOptions, NamesOption, ReadingOptions
+from detecteval.options.reading import (
+    BesideTruthOptions,
+    EncodingOption,
+    GroupsOption,
+    MendingOptions,
+    NamesOption,
+    ReadingOptions,
+)
 from detecteval.options.scoring import (
     BootstrapOption,
     IntervalOptions,
@@ -72,7 +79,14 @@ class EvaluateOptions(
 
 
 class EvaluatorOptions(
-    DetectionOptions, BootstrapOption, ErrorsOption, MendingOptions, NamesOption, GroupsOption, total=False
+    DetectionOptions,
+    BootstrapOption,
+    ErrorsOption,
+    MendingOptions,
+    BesideTruthOptions,
+    NamesOption,
+    GroupsOption,
+    total=False,
 ):
     box_format: Annotated[
         BoxLayout,

@@ -45,6 +45,7 @@ ModelsInput: TypeAlias = Mapping[Any, PredictionsInput] | Iterable[FilePath] | F
 GroupsInput: TypeAlias = FilePath | DataFrame | Mapping[Any, Label]
 MergingInput: TypeAlias = FilePath | DataFrame | Mapping[Any, Any]
 RecipesInput: TypeAlias = FilePath | DataFrame | Mapping[Any, Label | Sequence[Label]]
+HierarchyInput: TypeAlias = FilePath | Mapping[str, Any]
 NamesInput: TypeAlias = FilePath | Iterable[str] | Mapping[int, str]
 SelectionInput: TypeAlias = FilePath | Iterable[str | int] | int
 ThresholdsInput: TypeAlias = FilePath | StoredResult | Mapping[str, Any]
@@ -68,6 +69,7 @@ MEANINGS = {
     "GroupsInput": "A table of image and group, or a mapping from the one to the other",
     "MergingInput": '"all", "supercategory", a table, or a mapping from class to merged class or from that to a list',
     "RecipesInput": "A table of model and recipe, or a mapping from the one to the other or from a recipe to a list",
+    "HierarchyInput": "The path of Open Images' tree of classes in JSON, or its parsed content",
     "NamesInput": "A file with one name a line, a data.yaml, a list, or a mapping from number to name",
     "SelectionInput": "A list, text with commas, a .txt file with one item a line, or a folder",
     "ThresholdsInput": "A `Result`, its JSON file, a report's thresholds.json, or a mapping from names to thresholds",

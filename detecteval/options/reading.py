@@ -10,9 +10,12 @@ from detecteval.options.inputs import (
     ColumnNames,
     FilePath,
     GroupsInput,
+    HierarchyInput,
     MergingInput,
     NamesInput,
     SelectionInput,
+    TableInput,
+    TruthInput,
 )
 from detecteval.options.option import OneOf, Option
 
@@ -104,7 +107,37 @@ class MendingOptions(TypedDict, total=False):
     ]
 
 
-class ReadingOptions(MendingOptions, GroupsOption, NamesOption, EncodingOption, total=False):
+class BesideTruthOptions(TypedDict, total=False):
+    """Files that say what is judged."""
+
+    ignore: Annotated[
+        TruthInput | None,
+        Option(
+            None,
+            values.as_given,
+            "Regions, in any format of the truth. A prediction that hits no object but one of these is neither right "
+            "nor wrong.",
+            "FILE",
+            is_input=True,
+        ),
+    ]
+    hierarchy: Annotated[
+        HierarchyInput | None,
+        Option(None, values.as_given, "For the protocol openimages: the tree of classes.", "FILE", is_input=True),
+    ]
+    image_labels: Annotated[
+        TableInput | None,
+        Option(
+            None,
+            values.as_given,
+            "For the protocol openimages: the table of the classes that each image is verified to hold or to lack.",
+            "FILE",
+            is_input=True,
+        ),
+    ]
+
+
+class ReadingOptions(MendingOptions, BesideTruthOptions, GroupsOption, NamesOption, EncodingOption, total=False):
     truth_format: Annotated[
         str | None,
         Option(None, OneOf("formats"), "The truth's format, where it should not be detected: {choices}.", "NAME"),

@@ -9,7 +9,7 @@ from detecteval.analysis.at_threshold import BoxRecords
 from detecteval.analysis.averages import averages
 from detecteval.analysis.calls import Calls, applied_thresholds
 from detecteval.analysis.document import Document, as_messages, header, signature
-from detecteval.analysis.froc import froc, pooled_sweep
+from detecteval.analysis.froc import CPM, CPM_RULES, froc, pooled_sweep
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.one_vs_rest import (
     few_negatives_notes,
@@ -120,11 +120,24 @@ def describe_estimates(matched: Matched, units: DetectionUnits, plan: Plan) -> E
         "one_vs_rest": averages(records.values(), plan.unit),
         "froc": _froc(pooled_sweep(matches, most_alarms), units, plan),
     }
+    if matches.protocol.reports_cpm:
+        _add_cpm(document, matches, units)
     if plan.strata:
         from detecteval.analysis.strata import describe_strata
 
         document["strata"] = describe_strata(calls, units.cluster_of_image, plan)
     return document
+
+
+def _add_cpm(document: EvaluateDocument, matches: Matches, units: DetectionUnits) -> None:
+    """It is the official one, whatever the options make of `froc`."""
+
+    def cpm(boxes: Sweep) -> float | None:
+        return None if matches.protocol.unscored else froc(boxes, CPM_RULES, len(matches.images))["mean"]
+
+    document["summary"][CPM] = cpm(pooled_sweep(matches))
+    for label, record in enumerate(document["classes"].values()):
+        record["CPM"] = cpm(units.finest_sweep(label))
 
 
 def _froc(boxes: Sweep, units: DetectionUnits, plan: Plan) -> Froc:

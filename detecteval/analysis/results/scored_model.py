@@ -6,6 +6,7 @@ from typing import NamedTuple
 from detecteval.analysis.calls import Calls
 from detecteval.analysis.detection_intervals import add_intervals, calls_of
 from detecteval.analysis.found_objects import FoundObjects
+from detecteval.analysis.froc import CPM
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.measuring import Measured, Measurer
 from detecteval.analysis.metrics import BESIDE_SUMMARY, Metric
@@ -51,6 +52,8 @@ def score_model(
     if metric.name in BESIDE_SUMMARY:
         measured = measurer.of_other(metric)
         _copy_intervals(evaluation, metric)
+    elif metric.name == CPM:
+        measured = measurer.of_other(metric)
     else:
         measured = measurer.of_summary(metric.name, of_summary[metric.name])
     slices = {

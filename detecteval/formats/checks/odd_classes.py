@@ -54,7 +54,7 @@ def _markers(truth: Source, box: Floats, *, in_pixels: bool) -> Iterator[CodedWa
     speck = 1 if in_pixels else 0
     narrow = np.flatnonzero(box[:, 2] <= speck)
     suspect = {str(key) for key in truth.classes if str(key).lower() in _RESERVED}
-    if 0 < narrow.size < len(box):
+    if 0 < narrow.size < len(box) and truth.lies_in_pixels:
         suspect.update(_made_up_of(truth, narrow[(box[narrow] <= speck).all(axis=1)]))
     markers = [str(key) for label, key in enumerate(truth.classes) if str(key) in suspect and label in truth.label]
     if markers:

@@ -30,7 +30,7 @@ def plausibility_warnings(
         return [*warnings, *score_warnings(predictions.origin, np.empty(0))]
     boxes = PlacedBoxes(predictions, linked.box, linked.image, linked.truth.known_sizes(), scored=True)
     warnings += score_warnings(predictions.origin, predictions.score, unscored=reading.options["unscored"])
-    warnings += box_warnings(boxes)
+    warnings += box_warnings(boxes) if predictions.lies_in_pixels else []
     warnings += _unanswered_images(linked, images, classes)
     warnings += negative_box_warnings(boxes)
     return warnings
@@ -45,7 +45,8 @@ def _of_truth(linked: Linked, reading: Reading) -> Iterator[CodedWarning]:
     yield from _zero_areas(truth, linked.truth_box)
     yield from _stray_scores(truth)
     yield from odd_classes(truth, linked.truth_box, reading, in_pixels=linked.in_pixels)
-    yield from box_warnings(PlacedBoxes(truth, linked.truth_box, truth.image, truth.known_sizes(), scored=False))
+    if truth.lies_in_pixels:
+        yield from box_warnings(PlacedBoxes(truth, linked.truth_box, truth.image, truth.known_sizes(), scored=False))
     if truth.checked is not None and not reading.federated:
         yield warning_codes.LVIS_TRUTH.saying(
             f"{truth.origin} is LVIS truth, in which each image was checked for some classes only. "

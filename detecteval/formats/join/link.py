@@ -78,6 +78,16 @@ def admit_images(truth: Source, others: Sequence[Key], origin: str) -> Source:
         f"{counted(len(new), 'image')} of {origin} ({_examples_of(new)}) not in {truth.origin}, "
         f"and so counted as empty: true negatives, on which every prediction is false. {remedy}"
     )
+    return _with_empty_images(truth, new).with_warnings(warning_codes.IMAGES_ASSUMED_EMPTY.saying(message))
+
+
+def with_all_images(truth: Source, others: Sequence[Key], origin: str) -> Source:
+    """Its own images and the `others` are all that there are."""
+    new = [] if truth.lists_images else _images_not_in(truth, others, origin)
+    return dataclasses.replace(_with_empty_images(truth, new) if new else truth, lists_images=True)
+
+
+def _with_empty_images(truth: Source, new: Sequence[Key]) -> Source:
     grown = dataclasses.replace(
         truth,
         images=[*truth.images, *new],
@@ -85,7 +95,7 @@ def admit_images(truth: Source, others: Sequence[Key], origin: str) -> Source:
         files=None,
         aliases=None,
     )
-    return in_order(grown).with_warnings(warning_codes.IMAGES_ASSUMED_EMPTY.saying(message))
+    return in_order(grown)
 
 
 def _images_not_in(truth: Source, others: Sequence[Key], origin: str) -> list[Key]:
@@ -161,6 +171,12 @@ def _on_known_images(truth: Source, predictions: Source, images: Indices, readin
     if reading.options["only_images"] is not None:
         return predictions.keep(~stray)
     unknown = [predictions.images[code] for code in np.unique(predictions.image[stray])]
+    if reading.hierarchical:
+        message = (
+            f"{counted(int(stray.sum()), 'box')} of {predictions.origin} left out, on {counted(len(unknown), 'image')} "
+            f"({_examples_of(unknown)}) with neither a box nor a label. Check that the files are of one split."
+        )
+        return predictions.keep(~stray).with_warnings(warning_codes.IMAGES_NOT_JUDGED.saying(message))
     first = int(stray.argmax())
     first_image = predictions.images[predictions.image[first]]
     raise InputError(

@@ -29,7 +29,9 @@ class Reading(NamedTuple):
     options: ReadingOptions
     geometry: str = "bbox"
     reach: "Reach | None" = None
+    protocol: str = "coco"
     federated: bool = False
+    hierarchical: bool = False
     needs_pixels: bool = False
     uses_sizes: bool = True
     strata: tuple[StrataColumn, ...] = ()

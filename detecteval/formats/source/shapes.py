@@ -46,7 +46,7 @@ def finished_shapes(truth: Source, predictions: Source, image: Indices) -> tuple
     for side, side_image in ((truth, truth.image), (predictions, image)):
         if side.shapes is not None:
             sizes = side.shapes.image_sizes(side_image, sizes)
-    return _finished(truth, truth.image, sizes), _finished(predictions, image, sizes)
+    return finished_side(truth, truth.image, sizes), finished_side(predictions, image, sizes)
 
 
 def or_of_boxes(finished: FinishedShapes, box: Floats, geometry: Geometry) -> FinishedShapes:
@@ -57,7 +57,7 @@ def or_of_boxes(finished: FinishedShapes, box: Floats, geometry: Geometry) -> Fi
     return FinishedShapes(shapes, geometry.areas(shapes))
 
 
-def _finished(side: Source, image: Indices, image_sizes: Floats) -> FinishedShapes:
+def finished_side(side: Source, image: Indices, image_sizes: Floats) -> FinishedShapes:
     if side.shapes is None:
         return FinishedShapes()
     row_sizes = image_sizes.take(image, axis=0)

@@ -65,16 +65,24 @@ class Source:
     def has_class_names(self) -> bool:
         return any(key.name is not None for key in self.classes)
 
+    @property
+    def lies_in_pixels(self) -> bool:
+        """False where its boxes only stand in for points or solids, so that no check of boxes applies."""
+        return self.shapes is None or self.shapes.geometry.lies_in_pixels
+
     def known_sizes(self) -> Floats:
         return np.full((len(self.images), 2), np.nan) if self.sizes is None else self.sizes
 
     def keep(self, wanted: Flags) -> "Source":
         """Only the `wanted` rows, which keep their places and faults."""
         rows = np.flatnonzero(wanted)
-        place = self.place
-        columns = take_rows(self, rows, *_PER_ROW)
         faults = {int(np.searchsorted(rows, row)): fault for row, fault in self.faults.items() if wanted[row]}
-        return dataclasses.replace(self, **columns, place=lambda row: place(int(rows[row])), faults=faults)
+        return dataclasses.replace(self.take(rows), faults=faults)
+
+    def take(self, rows: Array) -> "Source":
+        """These rows of a side without faults. They may repeat, and keep their places."""
+        place = self.place
+        return dataclasses.replace(self, **take_rows(self, rows, *_PER_ROW), place=lambda row: place(int(rows[row])))
 
     def without_rows(self) -> "Source":
         """Predictions that fit this side and say nothing."""

@@ -75,7 +75,7 @@ def ap_lost(view: View, name: str | None) -> Drawing:
         if not any(losses):
             ax.set_xlim(0, 1)
         ax.locator_params(axis="x", nbins=5)
-        label_axes(ax, f"AP regained by repairing that kind alone, at IoU {lost.iou:g}")
+        label_axes(ax, f"AP regained by repairing that kind alone, at {lost.criterion}")
         titled(ax, heading("AP lost per kind of error", name))
 
     return Drawing("errors", "AP lost to each kind of error", paint, row_layout(names, right=_VALUE_WIDTH))

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from detecteval.analysis.document import numbers_of
-from detecteval.analysis.froc import FrocRules
+from detecteval.analysis.froc import CPM, FrocRules
 from detecteval.analysis.schema import DataCounts, DetectionClass, EvaluateDocument, Froc, Settings
 from detecteval.data.problems import counted, examples
+from detecteval.detection.closeness import Closeness
 from detecteval.geometry.registry import geometry_named
 from detecteval.report.blocks import ABSENT, Table, figure, percent, score_text, span
 from detecteval.report.views.facts import PrFacts
@@ -33,19 +34,15 @@ def scope_line(document: EvaluateDocument) -> str:
 
 
 def iou_text(settings: Settings) -> str:
-    grid = settings["iou"]
-    if len(grid) == 1:
-        return f"IoU {grid[0]:g}"
-    return f"IoU {grid[0]:g} to {grid[-1]:g}"
+    return Closeness.of(settings).grid
 
 
 def detection_pr_facts(record: DetectionClass, settings: Settings) -> PrFacts:
     """The curve is taken at the lowest overlap. COCO's own AP averages ten curves, so it is not this curve's."""
-    lowest = min(settings["iou"])
-    ap_name = f"AP{round(100 * lowest)}" if len(settings["iou"]) > 1 else "AP"
-    similarity = geometry_named(settings["iou_type"]).similarity_name
+    closeness = Closeness.of(settings)
+    ap_name = f"AP{round(100 * closeness.thresholds[0])}" if len(closeness.thresholds) > 1 else "AP"
     ap = numbers_of(record).get(ap_name)
-    return PrFacts(f"PR at {similarity} {lowest:g}", record["objects"], ap, ap_name)
+    return PrFacts(f"PR at {closeness.criterion}", record["objects"], ap, ap_name)
 
 
 def box_table(document: EvaluateDocument, classes: Classes) -> Table:
@@ -120,6 +117,10 @@ def summary_paragraph(document: EvaluateDocument) -> str:
     scored = sum(record["AP"] is not None for record in document["classes"].values())
     over = f"{counted(scored, 'class')} with objects, {iou_text(document['settings'])}"
     lines = [f"mAP {figure(summary['AP'])}, the mean over {over}."]
+    if CPM in summary:
+        lines.insert(
+            0, f"CPM {figure(summary[CPM])}, the mean share of objects found at 1/8 to 8 false alarms per image."
+        )
     for family in ("AP", "AR"):
         cells = [f"{key} {figure(value)}" for key, value in summary.items() if key.startswith(family) and key != "AP"]
         if cells:

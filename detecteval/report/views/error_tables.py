@@ -5,6 +5,7 @@ import itertools
 from detecteval.analysis.class_confusion import OTHERS_LABEL, pools_classes
 from detecteval.analysis.schema import Calibration, ConfusionMatrix, ErrorAnalysis, WorstImage
 from detecteval.data import limits
+from detecteval.detection.closeness import Closeness
 from detecteval.report.blocks import Block, Table, figure, figures
 
 CAUSES = {
@@ -20,8 +21,8 @@ _MOST_ROWS = 10
 _MOST_CLASSES_IN_A_MATRIX = 6
 
 
-def error_blocks(errors: ErrorAnalysis, calibration: Calibration | None) -> list[Block]:
-    blocks: list[Block] = [_loss_table(errors)]
+def error_blocks(errors: ErrorAnalysis, calibration: Calibration | None, closeness: Closeness) -> list[Block]:
+    blocks: list[Block] = [_loss_table(errors, closeness)]
     confusion = errors["confusion"]
     classes = len(confusion["labels"]) - 1  # the last label is the background
     if classes > _MOST_CLASSES_IN_A_MATRIX:
@@ -39,7 +40,7 @@ def error_blocks(errors: ErrorAnalysis, calibration: Calibration | None) -> list
     return blocks
 
 
-def _loss_table(errors: ErrorAnalysis) -> Table:
+def _loss_table(errors: ErrorAnalysis, closeness: Closeness) -> Table:
     rows = []
     for kind, cause in CAUSES.items():
         rows.append([_SHOWN_AS.get(kind, kind), cause, figure(errors["counts"][kind]), figure(errors["ap_lost"][kind])])
@@ -47,7 +48,7 @@ def _loss_table(errors: ErrorAnalysis) -> Table:
     if errors["AP"] is None:
         return Table("Kinds of error", ["error", "meaning", "count"], [row[:-1] for row in rows], labels=2, leads=leads)
     caption = (
-        f"What repairing each kind alone would add to the AP at IoU {errors['iou']:g} ({figure(errors['AP'])}). "
+        f"What repairing each kind alone would add to the AP at {closeness.criterion} ({figure(errors['AP'])}). "
         "The counts include boxes under the threshold."
     )
     return Table("Where AP is lost", ["error", "meaning", "count", "AP lost"], rows, caption, labels=2, leads=leads)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from detecteval.analysis.document import numbers_of
-from detecteval.analysis.froc import FrocRules
+from detecteval.analysis.froc import CPM, FrocRules
 from detecteval.analysis.schema import (
     BinaryRecord,
     Calibration,
@@ -14,6 +14,7 @@ from detecteval.analysis.schema import (
     Numbers,
 )
 from detecteval.data.problems import counted, examples
+from detecteval.detection.closeness import Closeness
 from detecteval.report.blocks import Block, Table, figure
 from detecteval.report.records import (
     ALL_CLASSES,
@@ -129,7 +130,7 @@ class EvaluateView(View):
             from detecteval.report.views.error_tables import error_blocks
 
             blocks += [*self.why(None), *self._weakest_lines()] if with_findings else []
-            blocks += error_blocks(document["errors"], document["calibration"])
+            blocks += error_blocks(document["errors"], document["calibration"], Closeness.of(self.settings))
         for attribute, parts in document.get("slices", {}).items():
             from detecteval.report.views.slice_tables import slice_tables
 
@@ -223,7 +224,7 @@ class EvaluateView(View):
             return None
         overall = self.document["errors"]
         errors = overall if name is None else self.document["classes"][name]["errors"]
-        return LostAp(overall["iou"], errors["ap_lost"])
+        return LostAp(Closeness.of(self.settings).criterion, errors["ap_lost"])
 
     # The page
 
@@ -232,8 +233,9 @@ class EvaluateView(View):
 
         summary = self.document["summary"]
         intervals = self.document.get("ci", {})
-        if len(self.settings["iou"]) == 1:
-            return [single_overlap_card(Estimate(summary["AP"], intervals.get("AP"))), *self._box_cards()]
+        if len(Closeness.of(self.settings).thresholds) <= 1:
+            mean_ap = single_overlap_card(Estimate(summary["AP"], intervals.get("AP")))
+            return [*cards_of({CPM: summary.get(CPM)}, intervals), mean_ap, *self._box_cards()]
         return [*cards_of(summary, intervals), *self._box_cards()]
 
     def _box_cards(self) -> list[Card]:
@@ -288,7 +290,7 @@ class EvaluateView(View):
 
         part = self.document if name is None else self.document["classes"][name]
         numbers = self.document["summary"] if name is None else numbers_of(part)
-        ap50 = numbers.get("AP50") if self.settings["iou"][0] == _IOU_OF_AP50 else None
+        ap50 = numbers.get("AP50") if Closeness.of(self.settings).lowest == _IOU_OF_AP50 else None
         return Why(numbers["AP"], ap50, part.get("errors"), part.get("at_threshold"), self.settings)
 
     def class_table(self) -> Table:

@@ -35,7 +35,7 @@ class ClassMatrix(NamedTuple):
 
 
 class LostAp(NamedTuple):
-    iou: float
+    criterion: str  # such as "IoU 0.5"
     by_kind: Numbers
 
 

@@ -15,6 +15,7 @@ AUC_MEANING = "how well scores tell positives from negatives; 0.5 is chance"
 # By key: the card's name, and what its number means.
 _CARDS = {
     "AP": ("mAP", "precision, averaged over recall, classes and box tightness; 1 is perfect"),
+    "CPM": ("CPM", "share of the objects found, averaged over 1/8 to 8 false alarms per image"),
     "AP50": ("AP50", "the same, for boxes that overlap their object by half"),
     "AP75": ("AP75", "the same, for tight boxes"),
     "accuracy": ("Accuracy", "share of all calls that are right"),

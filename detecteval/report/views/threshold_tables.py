@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from detecteval.analysis.schema import AtThreshold, DetectionClass, Evaluation, Recall, Settings, Stratum
 from detecteval.data.problems import counted
+from detecteval.detection.closeness import Closeness
 from detecteval.report.blocks import Table, figure, percent, score_text, span
 from detecteval.report.records import box_row
 
@@ -19,7 +20,7 @@ class _Line(NamedTuple):
 
 def where_counted(threshold: float | None, settings: Settings) -> str:
     """To follow the name of what is counted."""
-    overlap = f"IoU {settings['iou'][0]:g}"
+    overlap = Closeness.of(settings).criterion
     if settings.get("unscored"):
         return f"without scores, at {overlap}"
     confidence = "each class's threshold" if threshold is None else f"confidence {score_text(threshold)}"

@@ -1,0 +1,106 @@
+"""The regions of `ignore`: read as a truth is, and laid on the truth's images."""
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from detecteval.data import warning_codes
+from detecteval.data.arrays import Flags
+from detecteval.data.columns import Truth
+from detecteval.data.keys import Key
+from detecteval.data.problems import CodedWarning, InputError, examples
+from detecteval.data.spelling import spell
+from detecteval.formats.read_side import read_truth
+from detecteval.formats.readers.registry import detect_format, detect_object_format
+from detecteval.formats.source.image_index import ABSENT, ImageIndex
+from detecteval.formats.source.request import Reading
+from detecteval.formats.source.shapes import finished_side, or_of_boxes
+from detecteval.formats.source.source import Source
+from detecteval.geometry.base import Reach
+from detecteval.geometry.layouts import box_areas, is_fractional, to_xywh
+from detecteval.geometry.registry import geometry_named
+from detecteval.options.inputs import TruthInput
+
+
+def read_regions(given: TruthInput, reading: Reading, truth: TruthInput | None = None) -> Source:
+    """The options that say how the `truth` is written serve regions of its format too."""
+    reading = reading.with_options(images=None, split=None, names=None, truth_format=None)
+    if truth is None or _format_of(given) != _format_of(truth):
+        reading = reading.with_options(truth_columns=None, truth_box_format=None)
+    geometry = geometry_named(reading.geometry).of_regions()
+    return read_truth(given, reading._replace(geometry=geometry.name, strata=()), name="the regions to ignore")
+
+
+def _format_of(given: TruthInput) -> str | None:
+    if not isinstance(given, str | os.PathLike):
+        return detect_object_format(given)
+    return detect_format(Path(given)) if Path(given).exists() else None
+
+
+def warnings_of_regions(regions: Source, images: Sequence[Key], origin: str) -> list[CodedWarning]:
+    """A file of regions may cover more images than are evaluated, but not only others."""
+    warnings = list(regions.warnings)
+    if _on_images(regions, images, origin).image.size:
+        return warnings
+    cause = "it holds no region"
+    if regions.image.size:
+        own, true = ([str(key) for key in keys] for keys in (regions.images, images))
+        cause = f"its images ({examples(own, 2)}) are not those of {origin} ({examples(true, 2)})"
+    message = f"{spell('ignore')} changed nothing: in {regions.origin}, {cause}. Check that it is the right file."
+    return [*warnings, warning_codes.REGIONS_UNUSED.saying(message)]
+
+
+def _on_images(regions: Source, images: Sequence[Key], origin: str) -> Source:
+    """The rows that lie on one of `images`, with `image` counting among those."""
+    regions = regions.named_like(images)
+    positions, _ = ImageIndex(images, origin).find(regions.images, regions.origin, own_ids=regions.lists_images)
+    position = np.array(positions, np.int32)
+    sizes = np.full((len(images), 2), np.nan)
+    sizes[position[position != ABSENT]] = regions.known_sizes()[position != ABSENT]
+    kept = regions.keep(position[regions.image] != ABSENT)
+    return dataclasses.replace(kept, images=images, sizes=sizes, image=position[kept.image])
+
+
+def with_regions(
+    truth: Truth, regions: Source, images: Sequence[Key], origin: str, geometry_name: str, reach: Reach | None
+) -> Truth:
+    """`images` are the keys of the truth's."""
+    regions = _on_images(regions, images, origin)
+    if not regions.image.size:
+        return truth
+    sizes = truth.images.sizes
+    if truth.in_pixels:  # otherwise its boxes stay fractions where it has no size, and so must the regions
+        sizes = np.where(np.isnan(sizes), regions.known_sizes(), sizes)
+    _refuse_other_unit(regions, truth, np.isnan(sizes[regions.image, 0]))
+    box = to_xywh(regions.box, regions.layout, np.nan_to_num(sizes, nan=1.0)[regions.image])
+    geometry = geometry_named(geometry_name).of_regions()
+    shapes, _ = or_of_boxes(finished_side(regions, regions.image, sizes), box, geometry)
+    if shapes is not None and truth.shapes is not None:
+        geometry.refuse_unfit(shapes, truth.shapes, reach, (regions.place, lambda _: origin))
+    everywhere = np.ones(len(box), bool)
+    placed = Truth(
+        images=truth.images,
+        classes=("region",),
+        image=regions.image,
+        label=np.zeros(len(box), np.int32),
+        box=box,
+        area=box_areas(box),
+        crowd=everywhere,
+        difficult=~everywhere,
+        shapes=shapes,
+        in_pixels=truth.in_pixels,
+    )
+    return dataclasses.replace(truth, regions=placed)
+
+
+def _refuse_other_unit(regions: Source, truth: Truth, lacks_size: Flags) -> None:
+    are_fractions = is_fractional(regions.layout)
+    if are_fractions == truth.in_pixels and lacks_size.any():
+        own, other = ("fractions", "pixels") if are_fractions else ("pixels", "fractions")
+        raise InputError(
+            f"{regions.place(int(lacks_size.argmax()))}: the region is in {own} and the boxes are in {other}, and the "
+            f"image's size is not known. Give the regions in {other} too, or the images with {spell('images')}."
+        )
