@@ -14,6 +14,8 @@ _LEAST_IOU_OF_DOUBLES = 0.95
 
 def odd_label_notes(truth: Source, wanted: Flags) -> list[CodedWarning]:
     """Of the `wanted` rows."""
+    if truth.shapes is not None and not truth.shapes.geometry.is_told_by_its_box:
+        return []
     if truth.crowd is not None:
         wanted = wanted & ~truth.crowd
     box = to_xywh(truth.box, truth.layout)

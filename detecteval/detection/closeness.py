@@ -7,6 +7,15 @@ from detecteval.detection.protocols import PROTOCOLS
 from detecteval.geometry.base import Geometry
 from detecteval.geometry.registry import geometry_named
 
+_WORDS_FOR_POINTS = {
+    "boxed too loosely": "marked too far off",
+    "loose": "misplaced",
+    "Boxes": "Points",
+    "boxes": "points",
+    "Box": "Point",
+    "box": "point",
+}
+
 
 class Closeness(NamedTuple):
     geometry: Geometry
@@ -49,6 +58,13 @@ class Closeness(NamedTuple):
     def grid(self) -> str:
         """Likewise, with all thresholds."""
         return f"{self.criterion} to {self.thresholds[-1]:g}" if len(self.thresholds) > 1 else self.criterion
+
+    def worded(self, text: str) -> str:
+        """Our own words about boxes, as they suit points. `text` must hold no name of the user's."""
+        if self.is_distance:
+            for of_boxes, of_points in _WORDS_FOR_POINTS.items():
+                text = text.replace(of_boxes, of_points)
+        return text
 
     def shown(self, similarity: Any) -> Any:
         """A number or an array as people read it. A distance is in radii where each object has its own."""

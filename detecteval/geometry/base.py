@@ -123,6 +123,11 @@ class Geometry:
         self.name = name
         self.record_key = record_key  # under which a COCO record holds the shape
 
+    @property
+    def is_told_by_its_box(self) -> bool:
+        """Whether two shapes with nearly one box are nearly one. Ships side by side on a diagonal are not."""
+        return self.lies_in_pixels and not self.takes_corners
+
     def chosen_sigmas(self, given: Iterable[float] | None) -> tuple[float, ...]:
         if given is not None:
             raise InputError(f"{spell('sigmas')} is for keypoints. Give {spell('iou_type', 'keypoints')} too.")

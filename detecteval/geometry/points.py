@@ -115,6 +115,7 @@ class PointGeometry(Geometry):
         farthest = _reaches(true, criterion.reach) * 2 * (1 - criterion.least)
         margin = _MARGIN * (farthest.max() or 1)
         found = _as_points(predictions.shapes)
+        farthest = np.where(criterion.crowd, np.maximum(farthest, truth.box[:, 2:].max(axis=1)), farthest)
         return Bounds(_squares(found, np.full(found.radius.size, margin)), _squares(true, farthest + margin), TOUCHING)
 
     def similarity(
@@ -125,6 +126,10 @@ class PointGeometry(Geometry):
         distance = np.sqrt(squared)
         reach = _reaches(_as_points(truth.shapes), criterion.reach)[objects]
         hits = squared < reach**2 if criterion.reach.distance is None else distance <= reach
+        if criterion.crowd.any():
+            hits |= criterion.crowd[objects] & _lie_in_boxes(
+                _as_points(predictions.shapes)[predicted], truth.box[objects]
+            )
         in_reaches = np.divide(distance, reach, out=np.full(reach.size, np.inf), where=reach > 0)
         similarity = (1 - in_reaches / 2).clip(0)
         # Rounding must not move a pair across the edge.
@@ -163,6 +168,12 @@ def _reaches(points: Points, reach: Reach) -> Floats:
 
 def _squares(points: Points, half_side: Floats) -> Floats:
     return np.column_stack([points.centre[:, :2] - half_side[:, None], 2 * half_side, 2 * half_side])
+
+
+def _lie_in_boxes(points: Points, box: Floats) -> Flags:
+    """A region that was given as a flat box holds all points within it, however far from its centre."""
+    offset = points.centre[:, :2] - box[:, :2]
+    return np.asarray(((offset >= 0) & (offset < box[:, 2:])).all(axis=1) & ~points.is_solid)
 
 
 def _squared_distances(truth: Truth, predictions: Predictions, objects: Indices, predicted: Indices) -> Floats:

@@ -33,14 +33,15 @@ def test_a_weighted_resample_equals_repeating_the_images(seed, protocol):
     truth, predictions = random_scene(seed, images=12, ties=False)
     truth = federated(truth) if protocol == "lvis" else truth
     groups = {image["file_name"]: n // 2 for n, image in enumerate(truth["images"])} if seed == 3 else None
-    result = detecteval.evaluate(truth, predictions, protocol=protocol, groups=groups)
+    options = {"protocol": protocol} | ({"within": 20} if protocol == "luna16" else {})
+    result = detecteval.evaluate(truth, predictions, groups=groups, **options)
     matches = result._curves.matches
     cluster, clusters = matches.images.clusters()
     draws = Draws(clusters, 4, seed)
-    with resampling_classes(matches, list(result.summary), draws) as wait:
+    with resampling_classes(matches, list(matches.protocol.measures()), draws) as wait:
         resampled = wait()
     for resample, weights in enumerate(draws.weights.T):
-        expected = detecteval.evaluate(*repeated(truth, predictions, weights[cluster]), protocol=protocol).per_class
+        expected = detecteval.evaluate(*repeated(truth, predictions, weights[cluster]), **options).per_class
         for key, values in resampled.items():
             np.testing.assert_allclose(values[:, resample], expected[key], atol=1e-12, err_msg=key)
 

@@ -201,9 +201,12 @@ def _missing_shape_warnings(matches: Matches) -> list[CodedWarning]:
     found = int((matches.found() & matches.counted()).sum())
     if findable < _FEWEST_SHAPES or found >= _FEW_FOUND * findable or matches.protocol.iou[0] > _USUAL_IOU:
         return []
+    remedy = "are in the pixels of the truth's images, without padding, and that their axes and parts are in its order"
+    if not geometry.lies_in_pixels:
+        remedy = "have the truth's unit (millimetres, voxels or pixels), its origin and its order of axes"
     message = (
-        f"The predicted {geometry.plural} find only {found:,} of {findable:,} objects, at any score. Check that they "
-        "are in the pixels of the truth's images, without padding, and that their axes and parts are in its order."
+        f"The predicted {geometry.plural} find only {found:,} of {findable:,} objects, at any score. "
+        f"Check that they {remedy}."
     )
     return [warning_codes.NOTHING_OVERLAPS.saying(message)]
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from detecteval.analysis.matched import Matched
 from detecteval.data.arrays import Array, Floats, Integers
+from detecteval.detection.closeness import Closeness
 from detecteval.detection.matches import Matches
-from detecteval.geometry.registry import geometry_named
 
 SUSPECT_KINDS = ("missing", "wrong_class", "bad_box", "spurious", "duplicate", "degenerate")
 MISSING, WRONG_CLASS, BAD_BOX, SPURIOUS, DUPLICATE, DEGENERATE = range(len(SUSPECT_KINDS))
@@ -17,9 +17,9 @@ _DECIMALS = 4
 _REASONS = (
     "The model sees {seen} here{confidence}, and no label{among} covers it.",
     "The label says {labelled}, but the model sees {seen} here{confidence}.",
-    "The model sees {seen} nearby{confidence}, but its {measure} with this label is only {overlap:.2f}.",
+    "The model sees {seen} nearby{confidence}, but {shortfall}.",
     "The model sees no {labelled} that fits this label.",
-    "Another label of {labelled} has nearly the same box (IoU {overlap:.2f}).",
+    "Another label of {labelled} has nearly the same {noun} ({measure} {overlap}).",
     "This label has no area within its image.",
 )
 
@@ -122,17 +122,21 @@ def _reasons(matched: Matched, suspects: Suspects) -> Array:
     matches = matched.matches
     among = " of the evaluated classes" if matched.settings.get("only_classes") else ""
     names = [f"'{name}'" for name in matches.classes]
-    measure = geometry_named(matches.protocol.geometry).similarity_name
+    closeness = Closeness.of(matches.protocol.settings())
+    shortfall = "at a distance of {}" if closeness.is_distance else f"its {closeness.name} with this label is only {{}}"
+    overlaps = np.array([f"{shown:.2f}{closeness.unit}" for shown in closeness.shown(suspects.overlap).tolist()])
     seen = np.where(suspects.suggested_label == NONE, suspects.label, suspects.suggested_label)
     scores = np.full(seen.size, np.nan)
     scores[suspects.row != NONE] = matches.ranking.score[suspects.row[suspects.row != NONE]]
-    columns = (column.tolist() for column in (suspects.kind, suspects.label, seen, scores, suspects.overlap))
+    columns = (column.tolist() for column in (suspects.kind, suspects.label, seen, scores, overlaps))
     reasons = [
         _REASONS[kind].format(
             labelled=names[label],
             seen=names[seen_label],
             confidence="" if matches.protocol.unscored else f" with confidence {score:.3g}",
-            measure=measure,
+            shortfall=shortfall.format(overlap),
+            noun=closeness.worded("box"),
+            measure=closeness.name if closeness.is_distance else "IoU",
             among=among,
             overlap=overlap,
         )

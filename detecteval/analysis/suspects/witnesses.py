@@ -49,6 +49,8 @@ class Witnesses:
         self.open_to_doubt = matches.counted()
         if matched.scene is not None:
             self.open_to_doubt &= ~matched.scene[0].crowd  # some protocols count them
+        if matches.protocol.hierarchical:
+            self.open_to_doubt &= ~_copies_for_ancestors(matches)
         self.support = np.zeros(matches.object_label.size)
         odds_of_hit = self.hits_per_case(self.is_false, at=self.is_hit)
         self.support[self.taken[self.is_hit]] = share_of(odds_of_hit)
@@ -67,6 +69,15 @@ class Witnesses:
 
 def share_of(odds: Floats) -> Floats:
     return odds / (1 + odds)
+
+
+def _copies_for_ancestors(matches: Matches) -> Flags:
+    """Each follows its original, and has its id."""
+    image, ids = matches.object_image, matches.object_ids
+    assert ids is not None
+    is_copy = np.zeros(image.size, bool)
+    is_copy[1:] = (image[1:] == image[:-1]) & (ids[1:] == ids[:-1])
+    return is_copy
 
 
 def _rows_to_hear(matches: Matches) -> Integers:

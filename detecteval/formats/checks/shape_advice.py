@@ -10,7 +10,7 @@ from detecteval.geometry.registry import SOLID_BOXES, TURNED_BOXES, geometry_nam
 
 
 def with_shape_advice(warnings: list[CodedWarning], sides: list[Source], reading: Reading) -> list[CodedWarning]:
-    """The first warning of its kind gains the advice; and a `fix`, where the protocol and both sides allow it."""
+    """The last warning of its kind gains the advice; and a `fix`, where the protocol and both sides allow it."""
     if not geometry_named(reading.geometry).is_plain_box:
         return warnings
     # An upright box is a turned one too, but a flat one is no solid.
@@ -28,11 +28,11 @@ def _advised(warnings: list[CodedWarning], code: Code, shape: str, reading: Read
     codes = [warning.code for warning in warnings]
     if code.name not in codes:
         return warnings
-    first = codes.index(code.name)
+    last = len(codes) - 1 - codes[::-1].index(code.name)
     protocols = geometry_named(shape).protocols
-    advice = f"{warnings[first].message} {spell('iou_type', shape)} compares them as they are"
+    advice = f"{warnings[last].message} {spell('iou_type', shape)} compares them as they are"
     if reading.protocol in protocols:
         advised = code.saying(f"{advice}.", {"iou_type": shape})
     else:
         advised = code.saying(f"{advice}, under {spell('protocol', protocols[0])}.")
-    return [*warnings[:first], advised, *warnings[first + 1 :]]
+    return [*warnings[:last], advised, *warnings[last + 1 :]]

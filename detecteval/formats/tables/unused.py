@@ -28,7 +28,7 @@ DEPTH = Bearing(
     warning_codes.SOLID_BOXES,
     ("zmin", "zmax", "z0", "z1", "z2", "cz", "z_center", "coord_z"),
     "The boxes seem to be three-dimensional, but are scored in the plane, where boxes at any depth overlap. "
-    "Make each slice an image of its own.",
+    "If they are slices, make each an image of its own.",
 )
 TILE_OFFSET = Bearing(
     warning_codes.DATA_UNUSED,

@@ -16,6 +16,7 @@ from detecteval.analysis.schema import (
     ModelChange,
 )
 from detecteval.data.problems import counted
+from detecteval.detection.closeness import Closeness
 from detecteval.report.blocks import Block, Table, difference_cells, figure, p_text, span
 from detecteval.report.records import (
     ALL_CLASSES,
@@ -155,7 +156,9 @@ class CompareView(View):
         baseline = self._models[self.document["baseline"]]
         if "at_threshold" not in baseline:
             return []
-        tables: list[Block] = [pooled_table("All boxes", "model", self._models, self.settings)]
+        tables: list[Block] = [
+            pooled_table(Closeness.of(self.settings).worded("All boxes"), "model", self._models, self.settings)
+        ]
         tables += objects_line(self._model_changes())
         for attribute in baseline.get("strata", ()):
             strata = {model: record["strata"][attribute] for model, record in self._models.items()}

@@ -65,7 +65,8 @@ def box_table(document: EvaluateDocument, classes: Classes) -> Table:
     cells = {name: _box_cells(record) for name, record in classes.items()}
     rows = [[name, *(own[heading] for heading in header)] for name, own in cells.items()]
     caption = f"Precision, recall and F1 count boxes, {where_counted(shared, settings)}."
-    return Table("Boxes, per class", ["class", *header], rows, caption)
+    worded = Closeness.of(settings).worded
+    return Table(worded("Boxes, per class"), ["class", *map(worded, header)], rows, worded(caption))
 
 
 def _box_cells(record: DetectionClass) -> dict[str, str]:
@@ -115,7 +116,8 @@ def _froc_rows(name: str, froc: Froc) -> list[list[str]]:
 def summary_paragraph(document: EvaluateDocument) -> str:
     summary = document["summary"]
     scored = sum(record["AP"] is not None for record in document["classes"].values())
-    over = f"{counted(scored, 'class')} with objects, {iou_text(document['settings'])}"
+    closeness = Closeness.of(document["settings"])
+    over = f"{counted(scored, 'class')} with objects, {'at ' if closeness.is_distance else ''}{closeness.grid}"
     lines = [f"mAP {figure(summary['AP'])}, the mean over {over}."]
     if CPM in summary:
         lines.insert(

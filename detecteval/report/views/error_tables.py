@@ -26,16 +26,16 @@ def error_blocks(errors: ErrorAnalysis, calibration: Calibration | None, closene
     confusion = errors["confusion"]
     classes = len(confusion["labels"]) - 1  # the last label is the background
     if classes > _MOST_CLASSES_IN_A_MATRIX:
-        blocks.append(_most_confused_table(confusion)._replace(is_live=True))
+        blocks.append(_most_confused_table(confusion, closeness)._replace(is_live=True))
     elif classes:
         title = "Boxes at the threshold, by true class (down) and called class (across)"
-        blocks.append(matrix_table(confusion, title)._replace(is_live=True))
+        blocks.append(matrix_table(confusion, closeness.worded(title))._replace(is_live=True))
     if errors["worst_images"]:
         blocks.append(_worst_images_table(errors["worst_images"]))
     if calibration is not None:
         blocks.append(
-            f"Calibration of the boxes' confidences: expected error {figure(calibration['ece'])}, "
-            f"Brier score {figure(calibration['brier'])}."
+            f"Calibration of the {closeness.worded('boxes')}' confidences: "
+            f"expected error {figure(calibration['ece'])}, Brier score {figure(calibration['brier'])}."
         )
     return blocks
 
@@ -43,13 +43,20 @@ def error_blocks(errors: ErrorAnalysis, calibration: Calibration | None, closene
 def _loss_table(errors: ErrorAnalysis, closeness: Closeness) -> Table:
     rows = []
     for kind, cause in CAUSES.items():
-        rows.append([_SHOWN_AS.get(kind, kind), cause, figure(errors["counts"][kind]), figure(errors["ap_lost"][kind])])
+        rows.append(
+            [
+                _SHOWN_AS.get(kind, kind),
+                closeness.worded(cause),
+                figure(errors["counts"][kind]),
+                figure(errors["ap_lost"][kind]),
+            ]
+        )
     leads = [{"show": "never-missed"} if kind == "missed" else {"show": kind, "under": "1"} for kind in CAUSES]
     if errors["AP"] is None:
         return Table("Kinds of error", ["error", "meaning", "count"], [row[:-1] for row in rows], labels=2, leads=leads)
     caption = (
         f"What repairing each kind alone would add to the AP at {closeness.criterion} ({figure(errors['AP'])}). "
-        "The counts include boxes under the threshold."
+        f"The counts include {closeness.worded('boxes')} under the threshold."
     )
     return Table("Where AP is lost", ["error", "meaning", "count", "AP lost"], rows, caption, labels=2, leads=leads)
 
@@ -60,7 +67,7 @@ def matrix_table(confusion: ConfusionMatrix, title: str) -> Table:
     return Table(title, ["", *labels], rows)
 
 
-def _most_confused_table(confusion: ConfusionMatrix) -> Table:
+def _most_confused_table(confusion: ConfusionMatrix, closeness: Closeness) -> Table:
     is_pooled = pools_classes(confusion["labels"])
     classes = confusion["labels"][: -2 if is_pooled else -1]
     boxes: dict[tuple[str, str], int] = {}
@@ -76,7 +83,8 @@ def _most_confused_table(confusion: ConfusionMatrix) -> Table:
             f"There are over {limits.CLASSES_IN_WHOLE_MATRIX:,} classes, so the result's confusion matrix names the "
             f"{len(classes):,} most confused, and sums the rest as {OTHERS_LABEL}."
         )
-    return Table("Most confused classes, at the threshold", ["true class", "called", "boxes"], rows, caption, labels=2)
+    header = ["true class", "called", closeness.worded("boxes")]
+    return Table("Most confused classes, at the threshold", header, rows, caption, labels=2)
 
 
 def _worst_images_table(images: list[WorstImage]) -> Table:

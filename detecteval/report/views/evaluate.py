@@ -75,6 +75,9 @@ class EvaluateView(View):
             *self._requested_blocks(details, with_findings=True),
         ]
 
+    def _worded(self, text: str) -> str:
+        return Closeness.of(self.settings).worded(text)
+
     def _means(self) -> list[Block]:
         return [summary_paragraph(self.document)]
 
@@ -86,7 +89,7 @@ class EvaluateView(View):
             record = self.document["classes"][names[0]]["at_threshold"]
         if record is None or record["tp"] is None:
             return []
-        return [boxes_table("All boxes", record, self.settings), *self._unjudged_line()]
+        return [boxes_table(self._worded("All boxes"), record, self.settings), *self._unjudged_line()]
 
     def _unjudged_line(self) -> list[str]:
         names = [name for name in self.listed_names() if self.document["classes"][name]["at_threshold"]["tp"] is None]
@@ -241,7 +244,7 @@ class EvaluateView(View):
     def _box_cards(self) -> list[Card]:
         from detecteval.report.views.page_parts import box_cards
 
-        return box_cards(self.document["at_threshold"]) if "at_threshold" in self.document else []
+        return box_cards(self.document["at_threshold"], self._worded) if "at_threshold" in self.document else []
 
     def scope(self) -> str:
         return scope_line(self.document)
@@ -253,7 +256,7 @@ class EvaluateView(View):
         from detecteval.report.views.sentences import boxes_sentence, joined
 
         record = self.document.get("at_threshold")
-        at_threshold = boxes_sentence(record, is_scored=self.has_scored_units) if record else ""
+        at_threshold = self._worded(boxes_sentence(record, is_scored=self.has_scored_units)) if record else ""
         mean_ap = self.document["summary"]["AP"]
         if mean_ap is None:
             return at_threshold or "Nothing could be scored."
@@ -279,7 +282,7 @@ class EvaluateView(View):
             standing += f", on only {counted(objects, 'object')}"
         if losses := why.main_losses():
             standing += f", and {losses}"
-        at_threshold = boxes_sentence(record["at_threshold"], is_scored=self.has_scored_units)
+        at_threshold = self._worded(boxes_sentence(record["at_threshold"], is_scored=self.has_scored_units))
         return joined(f"{standing}.", at_threshold, why.misses_sentence())
 
     def why(self, name: str | None) -> list[Block]:
@@ -320,16 +323,19 @@ class EvaluateView(View):
 
     def class_blocks(self, name: str) -> list[Block]:
         record = self.document["classes"][name]["at_threshold"]
-        return [] if record["tp"] is None else [boxes_table(f"Boxes of {name}", record, self.settings)]
+        return (
+            [] if record["tp"] is None else [boxes_table(f"{self._worded('Boxes')} of {name}", record, self.settings)]
+        )
 
     def methods(self) -> list[str]:
         from detecteval.report.views.methods import of_detection
 
         sentences = of_detection(self.settings)
         if self.lost_ap(None):
+            stricter = "" if Closeness.of(self.settings).is_distance else "the loss at stricter IoUs, "
             sentences.append(
                 "Error kinds follow TIDE (Bolya et al., 2020): each loss is the AP regained by repairing that kind "
                 "alone, so those losses do not add up. The tables of where the AP goes split all that it lacks into "
-                "the loss at stricter IoUs, the recall never reached, and the precision lost to false boxes."
+                f"{stricter}the recall never reached, and the precision lost to false {self._worded('boxes')}."
             )
         return sentences

@@ -1,6 +1,8 @@
 """The sentences of the page's Methods, for a reader who never saw the command."""
 
 from detecteval.analysis.schema import Settings
+from detecteval.detection.closeness import Closeness
+from detecteval.detection.protocols import PROTOCOLS
 from detecteval.report.blocks import percent, score_text
 from detecteval.report.views.binary_tables import INTERVAL_NAMES
 from detecteval.report.views.detection_tables import iou_text, resamples_text
@@ -8,12 +10,20 @@ from detecteval.report.views.detection_tables import iou_text, resamples_text
 _INTERPOLATIONS = {
     "all-points": "the area under the precision envelope",
     "11-point": "the mean of the precision envelope at 11 recall levels",
+    "11-point-rounded": "the mean of the precision envelope at 11 recall levels, as DOTA's scorer rounds them",
     "101-point": "the mean of the precision envelope at 101 recall levels",
     "none": "precision at each hit, weighted by the recall gained",
 }
 
 
 _CHOICE = "The intervals do not cover that choice."
+_PARDONS = {
+    "repeats": "Further hits on an object were counted as neither right nor wrong.",
+    "ignore": "Predictions that hit no object but a region to ignore were counted as neither right nor wrong.",
+    "hierarchy": "Each true box also counted for all ancestors of its class.",
+    "image_labels": "A class was judged only in the images where it has a box or a verified label.",
+}
+_CPM = "CPM is the mean sensitivity at 1/8, 1/4, 1/2, 1, 2, 4 and 8 false alarms per image, interpolated linearly."
 _BOX_INTERVALS = (
     "Those of the boxes' precision and recall use Korn and Graubard's effective sample size, and those of false alarms "
     "and counts Fay and Feuer's gamma method, both with the variance between images or groups."
@@ -22,15 +32,23 @@ _BOX_INTERVALS = (
 
 def of_detection(settings: Settings) -> list[str]:
     merging = ["Classes were merged on both sides before matching."] if settings.get("merge_classes") else []
+    of_boxes = Closeness.of(settings).worded(_BOX_INTERVALS)
     if settings.get("unscored"):
-        return [*merging, _unscored_matching(settings), _units(settings), intervals(settings), _BOX_INTERVALS]
+        matching = [_unscored_matching(settings), *_pardons(settings)]
+        return [*merging, *matching, _units(settings), intervals(settings), of_boxes]
     return [
         *merging,
         _matching(settings),
+        *_pardons(settings),
         interpolation(settings),
+        *([_CPM] if PROTOCOLS[settings["protocol"]].reports_cpm else []),
         *of_scores(settings, also_resampled="AP (widened for its bias)"),
-        _BOX_INTERVALS,
+        of_boxes,
     ]
+
+
+def _pardons(settings: Settings) -> list[str]:
+    return [sentence for key, sentence in _PARDONS.items() if settings.get(key)]
 
 
 def of_differences(settings: Settings) -> str:
@@ -59,7 +77,7 @@ def of_scores(settings: Settings, also_resampled: str = "") -> list[str]:
 def _matching(settings: Settings) -> str:
     cap = ""
     if settings["max_dets"]:
-        per = "image" if settings["protocol"] == "lvis" else "image and class"
+        per = "image" if PROTOCOLS[settings["protocol"]].caps_images else "image and class"
         cap = f", with at most {settings['max_dets'][-1]} predictions per {per}"
     return (
         f"Predictions were matched to objects in order of confidence under the {settings['protocol']} protocol, "

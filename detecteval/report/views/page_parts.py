@@ -1,10 +1,11 @@
 """The parts of the page that several views build alike: cards, the table of classes, and a class's sentence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from detecteval.analysis.schema import AtThreshold, BinaryRecord, Intervals
 from detecteval.data.problems import counted
+from detecteval.detection.closeness import Closeness
 from detecteval.report.blocks import Table, bracketed, figure, score_text
 from detecteval.report.records import FlatRow
 from detecteval.report.views.base import View
@@ -57,7 +58,7 @@ def single_overlap_card(mean_ap: Estimate) -> Card:
     return Card("mAP", mean_ap, "precision, averaged over recall and classes; 1 is perfect")
 
 
-def box_cards(record: AtThreshold) -> list[Card]:
+def box_cards(record: AtThreshold, worded: Callable[[str], str]) -> list[Card]:
     if record["tp"] is None:
         return []
     intervals: Mapping[str, Any] = record.get("ci", {})
@@ -65,8 +66,8 @@ def box_cards(record: AtThreshold) -> list[Card]:
     recall = Estimate(record["recall"], intervals.get("recall"))
     where = "" if record["threshold"] is None else f" at confidence {score_text(record['threshold'])}"
     return [
-        Card("Box precision", precision, f"share of the boxes{where} that are right"),
-        Card("Box recall", recall, f"share of the objects that are found{where}"),
+        Card(worded("Box precision"), precision, worded(f"share of the boxes{where} that are right")),
+        Card(worded("Box recall"), recall, f"share of the objects that are found{where}"),
     ]
 
 
@@ -79,6 +80,8 @@ def table_of_classes(view: View, columns: Sequence[str]) -> Table:
         rows.append([name, *cells])
     noun = "Model" if view.names_are_models else "Class"
     header = [noun, *(_HEADINGS[column] for column in columns)]
+    if "iou_type" in view.settings:
+        header = list(map(Closeness.of(view.settings).worded, header))
     caption = f"Sensitivity, specificity, PPV and AUC count {view.unit}s." if view.unit else ""
     return Table("All classes", header, rows, caption)
 

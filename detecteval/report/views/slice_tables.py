@@ -5,6 +5,7 @@ from typing import Any
 
 from detecteval.analysis.schema import Evaluation, Settings
 from detecteval.analysis.slice_gaps import SliceGap, largest_gaps
+from detecteval.detection.closeness import Closeness
 from detecteval.report.blocks import Block, Table, figure, figures, percent, span
 from detecteval.report.views.binary_tables import with_interval
 from detecteval.report.views.threshold_tables import where_counted
@@ -35,7 +36,7 @@ def slice_tables(attribute: str, parts: Mapping[str, Evaluation], settings: Sett
     tables = [
         Table(f"By {attribute}", sizes_header, sizes, _DIFFERENT_CLASSES if is_scored else ""),
         Table(
-            f"By {attribute}: all boxes, {where_counted(threshold, settings)}",
+            f"By {attribute}: all {Closeness.of(settings).worded('boxes')}, {where_counted(threshold, settings)}",
             [attribute, "precision", "recall", "false alarms/image"],
             boxes,
         ),

@@ -46,8 +46,9 @@ def boxes_table(subject: str, record: AtThreshold, settings: Settings) -> Table:
 def _lines(record: AtThreshold, settings: Settings) -> list[_Line]:
     tp, fp, fn = record["tp"] or 0, record["fp"] or 0, record["fn"] or 0
     unit = "group" if settings["unit"] == "group" else "image"
+    worded = Closeness.of(settings).worded
     return [
-        _Line("box_precision", "Precision", f"{tp:,} of {counted(tp + fp, 'box')}"),
+        _Line("box_precision", "Precision", worded(f"{tp:,} of {counted(tp + fp, 'box')}")),
         _Line("box_recall", "Recall", f"{tp:,} of {counted(tp + fn, 'object')}"),
         _Line("box_f1", "F1"),
         _Line("false_alarms_per_image", "False alarms per image", f"{fp:,} in all"),
@@ -55,7 +56,7 @@ def _lines(record: AtThreshold, settings: Settings) -> list[_Line]:
         _Line("false_alarms_per_positive", f"  per {unit} with the class"),
         _Line("false_alarms_per_negative", f"  per {unit} without it"),
         _Line("count_error", "Count error per image"),
-        _Line("count_bias", "  with its sign", "boxes minus objects"),
+        _Line("count_bias", "  with its sign", worded("boxes minus objects")),
     ]
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from detecteval.analysis.schema import AtThreshold, ErrorBreakdown, Settings
 from detecteval.data.problems import counted
+from detecteval.detection.closeness import Closeness
 from detecteval.report.blocks import Table, figure
 from detecteval.report.views.sentences import listed, share_text
 from detecteval.report.views.threshold_tables import where_counted
@@ -48,7 +49,7 @@ class Why(NamedTuple):
         split = self.errors.get("ap_split") if self.errors else None
         if split is None or self.ap is None:
             return {}
-        losses = {cause: sum(split[key] or 0 for key in keys) for cause, keys in _CAUSES.items()}
+        losses = {self._worded(cause): sum(split[key] or 0 for key in keys) for cause, keys in _CAUSES.items()}
         return dict(sorted(losses.items(), key=lambda item: -item[1]))
 
     def misses(self) -> dict[str, int]:
@@ -59,8 +60,11 @@ class Why(NamedTuple):
         by_kind = self.errors.get("never_found") if self.errors else None
         never_found = by_kind or {"never_found": boxes["never_found"] or 0}
         counts = {"under_threshold": boxes["under_threshold"] or 0, **never_found}
-        reasons = {words: counts.get(key, 0) for key, words in _MISSES.items()}
+        reasons = {self._worded(words): counts.get(key, 0) for key, words in _MISSES.items()}
         return {reason: count for reason, count in sorted(reasons.items(), key=lambda item: -item[1]) if count}
+
+    def _worded(self, text: str) -> str:
+        return Closeness.of(self.settings).worded(text)
 
     # Sentences
 
@@ -124,6 +128,7 @@ class Why(NamedTuple):
         rows = [[reason, figure(count), share_text(count / total)] for reason, count in misses.items()]
         title = "Why objects are missed" if name is None else f"Why objects of {name} are missed"
         where = where_counted(self.boxes["threshold"] if self.boxes else None, self.settings)
-        caption = f"{counted(total, 'object')} missed, {where}. Boxes of any score count as reasons."
-        leads = [{"show": _SHOWS[reason]} | ({} if name is None else {"class": name}) for reason in misses]
+        caption = f"{counted(total, 'object')} missed, {where}. {self._worded('Boxes')} of any score count as reasons."
+        shows = {self._worded(words): show for words, show in _SHOWS.items()}
+        leads = [{"show": shows[reason]} | ({} if name is None else {"class": name}) for reason in misses]
         return Table(title, ["reason", "objects", "share"], rows, caption, leads=leads)
