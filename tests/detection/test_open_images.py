@@ -57,10 +57,11 @@ def shared(one, other):
     return area([*np.maximum(one[:2], other[:2]), *np.minimum(one[2:], other[2:])])
 
 
-def ap_by_the_rules(name, boxes, labels, found, threshold):
-    def is_or_is_under(rows, upper):
-        return rows[[upper in (own, *ANCESTORS[own]) for own in rows.LabelName]]
+def is_or_is_under(rows, upper):
+    return rows[[upper in (own, *ANCESTORS[own]) for own in rows.LabelName]]
 
+
+def ap_by_the_rules(name, boxes, labels, found, threshold):
     objects = is_or_is_under(boxes, name)
     negative = labels[(labels.Confidence == 0) & labels.LabelName.isin([name, *ANCESTORS[name]])]
     judged = {*objects.ImageID, *is_or_is_under(labels[labels.Confidence == 1], name).ImageID, *negative.ImageID}
