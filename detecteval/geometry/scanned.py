@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from detecteval.data.arrays import spans_of
+from detecteval.data.arrays import Floats, spans_of
 from detecteval.kernels.scan import ShapeScan
 
-_KEY_OF_FLAT_LISTS = "keypoints"  # under any other key, the scanner decodes lists of lists and run-length codes
+_KEY_OF_MASKS = "segmentation"  # under any other key, the scanner decodes flat lists
 _TEXT_AT_ONCE = 2**20
 
 
@@ -18,13 +18,20 @@ class ScannedShapes:
 
     def __init__(self, columns: ShapeScan, record_key: str) -> None:
         self.columns = columns
-        self._has_flat_lists = record_key == _KEY_OF_FLAT_LISTS
+        self._has_flat_lists = record_key != _KEY_OF_MASKS
 
     def undecoded(self) -> Iterator[tuple[int, Any]]:
         """The rows that the scanner left as text, and their values."""
         scan = self.columns
         rows = np.flatnonzero((scan.lists == 0) & (scan.size[:, 0] == 0))
         return zip(rows.tolist(), parsed_texts(scan.texts), strict=True)
+
+    def as_rows(self) -> Floats | None:
+        """If every record has a flat list, and all of one length."""
+        lengths = self.columns.list_length
+        if not self._has_flat_lists or self.columns.texts or not lengths.size or lengths.min() < lengths.max():
+            return None
+        return self.columns.numbers.reshape(lengths.size, -1)
 
     def __iter__(self) -> Iterator[Any]:
         scan = self.columns

@@ -24,7 +24,7 @@ _under_way: ContextVar[dict[Request, Any] | None] = ContextVar("under_way", defa
 class ShapeScan(NamedTuple):
     """Each record's value under the key `shape`: lists of numbers, a run-length code or, failing those, JSON text."""
 
-    lists: Indices  # per record: one of keypoints, or any number of polygons of three points or more
+    lists: Indices  # per record: one flat list, or any number of polygons of three points or more
     code_length: Indices  # per record
     size: Indices  # per record: the height and width that go with its code, or zeros
     list_length: Indices

@@ -7,6 +7,7 @@
 #include "join_rows.hpp"
 #include "masks.hpp"
 #include "overlaps.hpp"
+#include "quadrilaterals.hpp"
 #include "rank.hpp"
 #include "resample.hpp"
 #include "resample_sweep.hpp"
@@ -54,7 +55,7 @@ auto without_gil(Work work) {
 }
 
 void start_coco_scan(CocoScanner* place, nb::handle source, bool scored, const char* shape, bool as_text, size_t block_size) {
-  const Decoding decoding = std::strcmp(shape, "\"keypoints\"") ? Decoding::kMasks : Decoding::kKeypoints;
+  const Decoding decoding = std::strcmp(shape, "\"segmentation\"") ? Decoding::kNumbers : Decoding::kMasks;
   const Wanted wanted{scored, shape, as_text ? Decoding::kNone : decoding};
   if (nb::isinstance<nb::bytes>(source)) {
     const auto text = nb::borrow<nb::bytes>(source);
@@ -104,6 +105,14 @@ nb::object bind_mask_iou(In<uint8_t> codes, In<int64_t> span, In<uint8_t> true_c
                          In<int64_t> /* size: only the twin needs it */, In<bool> crowd, size_t threads) {
   auto iou = without_gil(
       [&] { return mask_iou(codes.data(), span.data(), true_codes.data(), true_span.data(), crowd.data(), crowd.size(), threads); });
+  return to_numpy(iou);
+}
+
+nb::object bind_quadrilateral_iou(In<double> corners, In<double> area, In<double> true_corners, In<double> true_area,
+                                  In<bool> crowd, In<int32_t> predicted, In<int32_t> objects, size_t threads) {
+  const QuadrilateralPairs pairs{corners.data(), area.data(),      true_corners.data(), true_area.data(),
+                                 crowd.data(),   predicted.data(), objects.data(),      predicted.size()};
+  auto iou = without_gil([&] { return pairs.run(threads); });
   return to_numpy(iou);
 }
 
@@ -194,6 +203,7 @@ NB_MODULE(_native, module) {
   module.def("scan_table", bind_scan_table);
   module.def("measure_masks", bind_measure_masks);
   module.def("mask_iou", bind_mask_iou);
+  module.def("quadrilateral_iou", bind_quadrilateral_iou);
 #if defined(__cpp_lib_to_chars)
   module.def("join_rows", bind_join_rows);
 #endif

@@ -1,4 +1,4 @@
-// Records' masks or keypoints as columns. Only the usual, sound forms are decoded; any other stays JSON text.
+// Records' masks or flat lists of numbers as columns. Only the usual, sound forms are decoded; any other stays JSON text.
 #pragma once
 
 #include "column.hpp"
@@ -6,7 +6,7 @@
 
 namespace detecteval {
 
-enum class Decoding { kNone, kKeypoints, kMasks };
+enum class Decoding { kNone, kNumbers, kMasks };
 
 struct Shapes {
   Column<int32_t> lists, code_length, size;  // per record; `size` is height and width, or zeros
@@ -19,9 +19,9 @@ struct Shapes {
   bool read(JsonCursor& json, Decoding decoding) {
     const char* const begin = json.p;
     clear();
-    const bool decoded = decoding == Decoding::kKeypoints ? read_numbers(json)
-                         : decoding == Decoding::kMasks   ? (*json.p == '{' ? read_code(json) : read_polygons(json))
-                                                          : false;
+    const bool decoded = decoding == Decoding::kNumbers ? read_numbers(json)
+                         : decoding == Decoding::kMasks ? (*json.p == '{' ? read_code(json) : read_polygons(json))
+                                                        : false;
     if (!decoded) {
       clear();
       json.p = begin;
