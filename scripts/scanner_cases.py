@@ -26,7 +26,7 @@ def random_number(rng: random.Random) -> float:
 
 def random_shape(rng: random.Random) -> object:
     def numbers() -> list[float]:
-        return [random_number(rng) for _ in range(rng.choice([0, 4, 6, 6, 9, 12, 900]))]
+        return [random_number(rng) for _ in range(rng.choice([0, 4, 5, 6, 6, 9, 12, 900]))]
 
     code = "".join(rng.choices("0123ao\\\\", k=rng.choice([0, 9, 500]))) + rng.choice(["", "", "", "é", "\n", "z"])
     runs = [
@@ -57,6 +57,10 @@ def random_record(rng: random.Random, scored: bool, shaped: bool) -> dict:
     record |= {key: value for key, value in optional.items() if rng.random() < 0.2}
     record |= {"score": random_number(rng)} if scored else {}
     record |= {"segmentation": random_shape(rng), "keypoints": random_shape(rng)} if shaped else {}
+    if shaped:
+        record["obb"] = random_shape(rng) if rng.random() < 0.1 else [random_number(rng) for _ in range(5)]
+        if rng.random() < 0.02:
+            record["obb"] = [record["bbox"][:2]] * 4
     return dict(rng.sample(list(record.items()), len(record)))
 
 
@@ -82,7 +86,9 @@ def mutated(rng: random.Random, text: bytes) -> bytes:
 
 def scanner_accepts(text: bytes, scored: bool, block_size: int) -> bool:
     """Raises where the scanner accepts text that the general reader refuses or reads differently."""
-    shape = ["segmentation", "keypoints", "segmentation", ""][len(text) % 4] if b"keypoints" in text else ""
+    shape = (
+        ["segmentation", "keypoints", "segmentation", "obb", "obb", ""][len(text) % 6] if b"keypoints" in text else ""
+    )
     scanned = scan_records(text, scored=scored, shape=shape, block_size=block_size)
     if scanned is None:
         return False
@@ -92,6 +98,7 @@ def scanner_accepts(text: bytes, scored: bool, block_size: int) -> bool:
         document if isinstance(document, list) else document["annotations"], scored=scored, shape=shape
     )
     assert not shape or as_floats(list(found.shapes)) == as_floats(list(wanted.shapes))
+    assert found.shape_rows is None or found.shape_rows.tolist() == as_floats(list(found.shapes))
     assert not wanted.faults, wanted.faults
     assert [found.images[code] for code in found.image] == [wanted.images[code] for code in wanted.image]
     assert [found.classes[code] for code in found.label] == [wanted.classes[code] for code in wanted.label]

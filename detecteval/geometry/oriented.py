@@ -7,20 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from detecteval.data import limits
 from detecteval.data.arrays import Floats, Indices, ReadOnlyArrays
 from detecteval.data.columns import Predictions, Shapes, Truth
 from detecteval.geometry.base import Bounds, Criterion, Faults, GatheredShapes, Geometry, Place, Reach, Sketch
-from detecteval.geometry.corners import boxes_around, corners_of_boxes, corners_of_turned, crosses_itself
+from detecteval.geometry.corners import boxes_around, corners_of_boxes
 from detecteval.geometry.layouts import box_areas
 from detecteval.geometry.oriented_gaussians import boxes_of_reach, gaussians_of, probabilistic_iou
-from detecteval.geometry.rows import rows_of_numbers, unusable_rows
+from detecteval.geometry.oriented_rows import read_rows
 from detecteval.kernels import loops
 from detecteval.kernels.twins.quadrilaterals import enclosed_areas
-
-_TURNED = 5
-_CORNERS = 8
-_FORMS = "the centre's x and y, the width, the height and the angle in radians, or the x and y of four corners"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,21 +52,8 @@ class OrientedGeometry(Geometry):
     protocols = ("coco", "dota", "dota-1.5", "ultralytics-8.4", "ultralytics-8.3")
 
     def gather(self, values: Iterable[Any], count: int, *, scored: bool) -> tuple[GatheredShapes, Floats, Faults]:
-        corners, length, faults = rows_of_numbers(values, count, (_TURNED, _CORNERS), _FORMS)
-        is_turned = length == _TURNED
-        turned = corners[is_turned, :_TURNED]
-        if not limits.are_coordinates(turned) or not limits.are_coordinates(corners[~is_turned]):
-            faults = _unusable(corners, length) | faults
-        if not scored:
-            for row in np.flatnonzero(is_turned & (corners[:, 2:4] < 0).any(axis=1)).tolist():
-                faults[row] = f"the true box {corners[row, :_TURNED].tolist()} has a negative side. Give {_FORMS}."
-        with np.errstate(over="ignore", invalid="ignore"):
-            faults = _crossed(corners, np.flatnonzero(length == _CORNERS)) | faults
-            area = enclosed_areas(corners)
-            turned[:, 2:4] = turned[:, 2:4].clip(0)  # like a plain box with a negative side, it overlaps nothing
-            area[is_turned] = box_areas(turned)
-            corners[is_turned] = corners_of_turned(turned)
-            return _GatheredQuadrilaterals(self, Quadrilaterals(corners, area)), boxes_around(corners), faults
+        (corners, area, box), faults = read_rows(values, count, scored=scored)
+        return _GatheredQuadrilaterals(self, Quadrilaterals(corners, area)), box, faults
 
     def of_boxes(self, box: Floats) -> Quadrilaterals:
         box = np.hstack([box[:, :2], box[:, 2:].clip(0)])
@@ -106,19 +88,3 @@ class OrientedGeometry(Geometry):
 def _as_quadrilaterals(shapes: Shapes | None) -> Quadrilaterals:
     assert isinstance(shapes, Quadrilaterals)
     return shapes
-
-
-def _unusable(numbers: Floats, length: Any) -> Faults:
-    faults = {}
-    for form in (_TURNED, _CORNERS):
-        rows = np.flatnonzero(length == form)
-        faults |= {int(rows[at]): fault for at, fault in unusable_rows(numbers[rows, :form], "box").items()}
-    return faults
-
-
-def _crossed(corners: Floats, rows: Any) -> Faults:
-    return {
-        row: f"the quadrilateral {corners[row].tolist()} crosses itself, so it has no one area. "
-        "Give its corners in their order around it, in either direction."
-        for row in rows[crosses_itself(corners[rows])].tolist()
-    }
