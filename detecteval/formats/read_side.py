@@ -15,6 +15,7 @@ from detecteval.formats.checks.rows import checked
 from detecteval.formats.files.decoding import unreadable
 from detecteval.formats.readers.registry import FORMATS, detect_format, detect_object_format, format_named
 from detecteval.formats.source.request import Reading, Side
+from detecteval.formats.source.shapes import in_layout
 from detecteval.formats.source.source import Source
 from detecteval.geometry.registry import geometry_named
 
@@ -25,7 +26,7 @@ def read_truth(given: object, reading: Reading, name: str = "the truth") -> Sour
     if reading.options["names"] is not None and source.indexed and not source.has_class_names:
         source = _named(source, side)
     if reading.options["truth_box_format"]:
-        source = dataclasses.replace(source, layout=reading.options["truth_box_format"])
+        source = in_layout(source, reading.options["truth_box_format"])
     if reading.options["images"] is not None:
         source = _with_images_in(source, reading.options["images"], reading.options["encoding"])
     return _checked(source, side)
@@ -54,7 +55,7 @@ def read_predictions(given: object, name: str, truth: Source, reading: Reading) 
     if options["pred_frame"]:  # any sizes that the file states are the copies'
         source = dataclasses.replace(source, sizes=None)
     if options["box_format"]:
-        source = dataclasses.replace(source, layout=options["box_format"])
+        source = in_layout(source, options["box_format"])
     return _checked(source, side)
 
 

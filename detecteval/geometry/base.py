@@ -128,6 +128,11 @@ class Geometry:
         """Whether two shapes with nearly one box are nearly one. Ships side by side on a diagonal are not."""
         return self.lies_in_pixels and not self.takes_corners
 
+    @property
+    def is_few_numbers(self) -> bool:
+        """Then the shape, not a box that is given beside it, says where a row is and how large."""
+        return self.takes_corners or self.takes_depth or self.takes_points
+
     def chosen_sigmas(self, given: Iterable[float] | None) -> tuple[float, ...]:
         if given is not None:
             raise InputError(f"{spell('sigmas')} is for keypoints. Give {spell('iou_type', 'keypoints')} too.")

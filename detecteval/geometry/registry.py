@@ -23,6 +23,7 @@ _GEOMETRIES = {
 }
 GEOMETRY_NAMES = tuple(_GEOMETRIES)
 SHAPE_KEYS = {name: record_key for name, (record_key, _, _) in _GEOMETRIES.items()}
+BOX_STAND_INS = {name: SHAPE_KEYS[name] for name in ("segm", "keypoints")}  # these are read for a record's missing box
 
 
 @functools.cache

@@ -10,13 +10,14 @@ from detecteval.data.problems import quoted
 from detecteval.formats.source.source import Source
 from detecteval.geometry.layouts import to_xywh
 
-_NAMES = {"0": "XYXY_ABS", "1": "XYWH_ABS", "2": "XYXY_REL", "3": "XYWH_REL", "4": "XYWHA_ABS"}
+TURNED_MODE = "XYWHA_ABS"
+_NAMES = {"0": "XYXY_ABS", "1": "XYWH_ABS", "2": "XYXY_REL", "3": "XYWH_REL", "4": TURNED_MODE}
 _LAYOUTS = {"XYXY_ABS": "xyxy", "XYWH_ABS": "xywh"}
 
 
 def with_box_modes(source: Source, modes: Sequence[object]) -> Source:
     """`modes` has one for each row. Where it is blank, the row keeps the source's layout."""
-    names = list(map(_name_of, modes))
+    names = list(map(mode_name, modes))
     if not any(names):
         return source
     faults = {row: _fault(modes[row], name) for row, name in enumerate(names) if name and name not in _LAYOUTS}
@@ -31,7 +32,7 @@ def with_box_modes(source: Source, modes: Sequence[object]) -> Source:
     return dataclasses.replace(source, box=box, layout="xywh")
 
 
-def _name_of(mode: object) -> str:
+def mode_name(mode: object) -> str:
     """From its number, or from its name as in "BoxMode.XYXY_ABS"."""
     if mode is None or mode == "":
         return ""

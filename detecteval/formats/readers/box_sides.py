@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from detecteval.formats.readers.box_columns import BOX_MODE, WHOLE_BOX, role_of, singular
 from detecteval.formats.readers.box_keys import box_keys, is_coordinate
 from detecteval.formats.tables.table import header_key
-from detecteval.geometry.registry import SHAPE_KEYS
+from detecteval.geometry.registry import BOX_STAND_INS
 
 _PREDICTED = ("pred", "predicted", "prediction")
 _TRUE = ("gt", "true", "truth", "groundtruth", "actual")
 _NOT_FIELDS = ("predictionname",)  # which is rather that of a model
 _KINDS = ("class", "score", "area", "crowd", "difficult", BOX_MODE)
-# The names under which a record may hold a shape, each with COCO's key for it.
-SHAPE_FIELDS = {key: key for key in SHAPE_KEYS.values() if key} | {"masks": "segmentation"}
+# The names under which a record may hold a mask or keypoints, each with COCO's key for it.
+SHAPE_FIELDS = {key: key for key in BOX_STAND_INS.values()} | {"masks": "segmentation"}
 _IMAGE_SIDES = ("width", "height")
 
 
@@ -37,6 +37,10 @@ def unmarked(title: str) -> tuple[str, bool | None]:
             if bare != name and kind_of(bare):
                 return bare, mark in _PREDICTED
     return name, None
+
+
+def side_marks(*, scored: bool) -> tuple[str, ...]:
+    return _PREDICTED if scored else _TRUE
 
 
 def own_fields(titles: Sequence[str], *, scored: bool) -> dict[str, dict[int, str]]:

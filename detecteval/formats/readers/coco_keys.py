@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from detecteval.geometry.base import Geometry
+
 # With no other key than these, nothing need be looked up, or imported.
 _OF_RECORDS = frozenset(
     "id image_id category_id file_name category_name bbox score area iscrowd difficult ignore "  # noqa: SIM905
@@ -28,18 +30,21 @@ def other_keys(records: Iterable[Any]) -> set[Any]:
     return set().union(*(record for record in records if isinstance(record, dict | Mapping))) - _OF_RECORDS
 
 
-def may_have_telling_keys(given: Path | bytes, *, scored: bool, of_boxes: bool) -> bool:
+def may_have_telling_keys(given: Path | bytes, *, scored: bool, geometry: Geometry) -> bool:
     """For text that the scanner reads, which passes over other keys. If so, it must be parsed to be sure.
 
     A second pass would cost as much as the scan. So only where excerpts show a reason is the whole text searched.
     """
+    of_boxes = geometry.is_plain_box
     try:
         seen = _keys_in(_excerpts(given))
-        others = seen - _OF_RECORDS - _AROUND_RECORDS
+        others = seen - _OF_RECORDS - _AROUND_RECORDS - {geometry.record_key}
         if not others:
             return False
         from detecteval.formats.readers import json_keys
 
+        if geometry.is_few_numbers and _may_add_to_shapes(others, geometry, scored=scored):
+            return True
         if json_keys.rival_keys(others, scored=scored) or ("images" not in seen and json_keys.placing_keys(others)):
             return True
         if not ("attributes" in others or "bbox_mode" in others or json_keys.bearing_keys(others, of_boxes=of_boxes)):
@@ -50,6 +55,12 @@ def may_have_telling_keys(given: Path | bytes, *, scored: bool, of_boxes: bool) 
     keys = _keys_in(text)
     usual_values = dict.fromkeys(json_keys.bearing_keys(keys, of_boxes=of_boxes), _NOTHING) | {"bbox_mode": _AS_COCO}
     return any(_has_other_value(text, key, usual) for key, usual in usual_values.items() if key in keys)
+
+
+def _may_add_to_shapes(keys: set[str], geometry: Geometry, *, scored: bool) -> bool:
+    from detecteval.formats.readers.json_shapes import adds_to_a_listed_shape
+
+    return any(adds_to_a_listed_shape(key, geometry, scored=scored) for key in keys)
 
 
 def _has_other_value(text: bytes, key: str, usual: bytes) -> bool:

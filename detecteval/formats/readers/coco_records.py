@@ -15,13 +15,14 @@ from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import number_of, to_flag, to_number
 from detecteval.formats.source.object_ids import ids_of_records, scanned_ids
 from detecteval.geometry.base import Faults, Geometry
-from detecteval.geometry.registry import SHAPE_KEYS, geometry_named
+from detecteval.geometry.registry import BOX_STAND_INS, SOLID_BOXES, TURNED_BOXES, geometry_named
 from detecteval.kernels import scan
 
 Details = tuple[float, bool, bool]  # score or area, crowd and difficult
 _NO_BOX = (math.nan,) * 4
 _NO_DETAILS = (math.nan, False, False)
 _NOBODY = Key(None)
+_LISTS = (list, tuple, np.ndarray)
 
 # The general reader makes one row of numbers for each record. These are its columns.
 _IMAGE = 0
@@ -46,6 +47,7 @@ class RecordColumns(NamedTuple):
     ids: Array
     faults: Faults
     shapes: Iterable[Any] = ()  # each record's value under the key `shape`
+    shape_rows: Floats | None = None  # the same, where the scanner found flat lists of one length
 
     def for_source(self, *, scored: bool) -> dict[str, Any]:
         """The columns that a Source of that side has."""
@@ -92,7 +94,8 @@ def scan_records(
     if shape:
         from detecteval.geometry.scanned import ScannedShapes
 
-        records = records._replace(shapes=ScannedShapes(scanned.shapes, shape))
+        shapes = ScannedShapes(scanned.shapes, shape)
+        records = records._replace(shapes=shapes, shape_rows=shapes.as_rows())
     return document, records
 
 
@@ -179,13 +182,27 @@ def _has_box(record: Mapping[str, Any]) -> bool:
     return box is not None
 
 
+def is_plain_box(numbers: Any) -> bool:
+    return len(numbers) == 4 and not isinstance(numbers[0], _LISTS)
+
+
+def without_other_box(record: Any) -> Any:
+    """For shapes that may stand under the key of a plain box. Then it is not theirs to read as one."""
+    box = record.get("bbox") if isinstance(record, dict | Mapping) else None
+    if not isinstance(box, _LISTS) or is_plain_box(box):
+        return record
+    rest = dict(record)
+    del rest["bbox"]
+    return rest
+
+
 def shape_in_place_of_box(records: Sequence[Any]) -> Geometry | None:
     """The geometry that the records have if they come without boxes."""
     first = records[0] if records else None
     if not isinstance(first, Mapping) or _has_box(first):
         return None
-    for name, record_key in SHAPE_KEYS.items():
-        if record_key and record_key in first:
+    for name, record_key in BOX_STAND_INS.items():
+        if record_key in first:
             return geometry_named(name)
     return None
 
@@ -201,7 +218,10 @@ def _box(record: Mapping[str, Any]) -> tuple[float, ...]:
         pass
     remedy = "Give four numbers: [x, y, width, height]."
     if isinstance(given, list) and len(given) > 4:
-        remedy += " Boxes with an angle or a depth are not supported, and a score needs a key of its own."
+        remedy += (
+            f" An angle needs {spell('iou_type', TURNED_BOXES)}, a depth {spell('iou_type', SOLID_BOXES)}, "
+            "and a score a key of its own."
+        )
     raise _Fault(f"bbox is {quoted(given)}. {remedy}")
 
 

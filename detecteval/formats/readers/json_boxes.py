@@ -10,16 +10,18 @@ import numpy as np
 from detecteval.data.arrays import Array, Indices
 from detecteval.data.keys import Key, stem_of, to_name
 from detecteval.data.problems import InputError, examples, quoted
+from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import plain_stem, plain_suffix, read_text
 from detecteval.formats.files.folders import with_suffix
 from detecteval.formats.files.json_text import JSON_SUFFIXES, Parsed, parse_json_or_lines
 from detecteval.formats.files.numbers import number_of
 from detecteval.formats.readers.box_modes import with_box_modes
 from detecteval.formats.readers.coco_lists import lists_beside, with_lists
-from detecteval.formats.readers.coco_records import read_records
+from detecteval.formats.readers.coco_records import is_plain_box, read_records
 from detecteval.formats.readers.json_fields import MODE_KEY, Box, Fields, box_of, class_of, details_of, score_of
 from detecteval.formats.readers.json_foreign import refuse_foreign
 from detecteval.formats.readers.json_keys import unused_key_warnings, warnings_of_merged_images
+from detecteval.formats.readers.json_shapes import ShapeSpotter, with_stated_shapes
 from detecteval.formats.readers.json_tree import Around, Entry, Walk
 from detecteval.formats.readers.registry import without_logs
 from detecteval.formats.source.builder import is_turned, warnings_of_turned
@@ -30,7 +32,7 @@ from detecteval.formats.source.shapes import with_shapes
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import files_of_split, warnings_of_pooled_records
 from detecteval.formats.tables.table import header_key
-from detecteval.geometry.registry import geometry_named
+from detecteval.geometry.registry import POINTS, SHAPE_KEYS, SOLID_BOXES, TURNED_BOXES, geometry_named
 
 _REMEDY = "Give a COCO document with images, categories and annotations, or a list of results."
 
@@ -89,12 +91,18 @@ def _read_document(parsed: Parsed, origin: str, file: Key | None, side: Side) ->
     return with_lists(dataclasses.replace(source, indexed=indexed), lists, scored=side.scored)
 
 
+def _is_plain(box: Box) -> bool:
+    return not box.is_list or is_plain_box(box.numbers)
+
+
 class _Rows:
     """Gathers the objects and the images of one side."""
 
     def __init__(self, side: Side) -> None:
         self._side = side
-        self._walk = Walk(scored=side.scored)
+        self._geometry = geometry_named(side.reading.geometry)
+        self._spotter = ShapeSpotter(self._geometry, scored=side.scored) if self._geometry.is_few_numbers else None
+        self._walk = Walk(scored=side.scored, spotter=self._spotter)
         self._sizes: dict[Key, tuple[Any, Any] | None] = {}  # of every image
         self._layout: str | None = None
         self._has_ids = False
@@ -105,6 +113,7 @@ class _Rows:
         self._objects_in_file = 0
         # Per object:
         self._fields: list[Fields] = []
+        self._measured: list[Fields] = []
         self._places_in_file: list[int] = []
         self._given: list[Any] = []
         self._records: list[dict[str, Any]] = []
@@ -128,15 +137,21 @@ class _Rows:
             self._sizes[image] = entry.around.size
         if image is not None and entry.around.inherited:
             self._whereabouts.append((image, entry.around.inherited))
-        if entry.fields is None:
-            return
+        if entry.fields is not None:
+            self._add_object(entry, image)
+
+    def _add_object(self, entry: Entry, image: Key | None) -> None:
+        assert entry.fields is not None
         box = box_of(entry.fields, scored=self._side.scored)
         label = class_of(entry.fields)
+        has_shape = self._spotter is not None and (box is not None or self._spotter.has_one(entry.fields))
+        if has_shape and box is not None and not _is_plain(box):
+            box = None
         if box is not None:
             self._note(box, entry.fields)
-        elif label == Key(None) and isinstance(entry.record, Mapping):
+        elif not has_shape and label == Key(None) and isinstance(entry.record, Mapping):
             self._unknown += 1
-        if fault := self._fault(entry, image, label, box):
+        if fault := self._fault(entry, image, label, box, has_shape=has_shape):
             self._faults[len(self._records)] = fault
         image = image or Key(None)
         record = {"image_id": image.id, "file_name": image.name, "category_id": label.id, "category_name": label.name}
@@ -144,6 +159,8 @@ class _Rows:
         self._records.append(record)
         self._given.append(entry.record)
         self._objects_in_file += 1
+        if self._spotter is not None:
+            self._measured.append({MODE_KEY: entry.around.inherited.get(MODE_KEY)} | entry.fields)
         if not self._side.scored:
             self._fields.append(entry.fields)
             self._places_in_file.append(self._objects_in_file)
@@ -157,20 +174,31 @@ class _Rows:
             self._outlines += 1
             self._turned += is_turned(box.outline)
 
-    def _fault(self, entry: Entry, image: Key | None, label: Key, box: Box | None) -> str | None:
+    def _fault(self, entry: Entry, image: Key | None, label: Key, box: Box | None, *, has_shape: bool) -> str | None:
         if not isinstance(entry.record, Mapping):
             return f'{quoted(entry.record)} is not an object. Write each as {{"label": ..., "bbox": ...}}.'
-        if box is None and "rbox" in (entry.fields or ()):
-            return "rbox is not read, since tools differ in its angle. Add poly, with the corners, or bbox."
-        if box is None:
-            return f"the bbox is missing from {quoted(entry.record)}. Add it, or xmin, ymin, xmax and ymax."
-        if box.layout != self._layout:
+        if box is None and not has_shape:
+            return self._fault_of_no_box(entry)
+        if box is not None and box.layout != self._layout:
             return f"the box is given as {box.layout}, and the first as {self._layout}. Write them all alike."
         if image is None:
             return "image_id is missing, and nothing else names the image. Add it, or file_name."
         if label == Key(None):
             return "category_id is missing, and nothing else gives the class. Add it, or label."
         return None
+
+    def _fault_of_no_box(self, entry: Entry) -> str:
+        if self._geometry.is_few_numbers:
+            return f"neither {self._geometry.record_key} nor bbox is in {quoted(entry.record)}. Add one."
+        fields = entry.fields or {}
+        if "rbox" in fields:
+            advice = spell("iou_type", TURNED_BOXES)
+            return f"rbox is not read as an upright box. Give {advice}, or add poly, with the corners, or bbox."
+        missing = f"the bbox is missing from {quoted(entry.record)}."
+        for name in (TURNED_BOXES, SOLID_BOXES, POINTS):
+            if SHAPE_KEYS[name] in fields:
+                return f"{missing} Add it, or give {spell('iou_type', name)}."
+        return f"{missing} Add it, or xmin, ymin, xmax and ymax."
 
     def are_unknown(self) -> bool:
         """Whether no record looks like an object at all."""
@@ -185,7 +213,7 @@ class _Rows:
 
     def source(self, origin: str) -> Source:
         scored = self._side.scored
-        geometry = geometry_named(self._side.reading.geometry)
+        geometry = self._geometry
         columns = read_records(
             self._records, scored=scored, shape=geometry.record_key, named=True, needs_scores=self._side.needs_scores
         )
@@ -211,4 +239,6 @@ class _Rows:
                 source, self._given, outer, of_boxes=geometry.is_plain_box, read=("rbox",) if self._outlines else ()
             ),
         )
+        if geometry.is_few_numbers:
+            return with_stated_shapes(source, self._measured, self._side)
         return source if geometry.is_plain_box else with_shapes(source, columns.shapes, geometry.name)

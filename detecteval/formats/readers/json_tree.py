@@ -1,7 +1,7 @@
 """Finding the objects in JSON of any nesting: wrapped, grouped by image, or as lists side by side."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from detecteval.data.keys import Key, to_id, to_name
 from detecteval.data.problems import InputError, examples
@@ -28,6 +28,9 @@ from detecteval.formats.readers.json_fields import (
     unsure_image_of,
 )
 from detecteval.formats.readers.other_columns import WHEREABOUTS
+
+if TYPE_CHECKING:
+    from detecteval.formats.readers.json_shapes import ShapeSpotter
 
 _PREDICTED = plain_names("predictions", "prediction", "preds", "pred", "pred_instances")
 _FOUND = (*_PREDICTED, "detections", "dets", "results", "outputs")
@@ -73,9 +76,10 @@ class Entry(NamedTuple):
 class Walk:
     """Goes through the JSON of one side."""
 
-    def __init__(self, *, scored: bool) -> None:
+    def __init__(self, *, scored: bool, spotter: "ShapeSpotter | None" = None) -> None:
         self.outer_records: list[Mapping[Any, Any]] = []  # those that hold others
         self._scored = scored
+        self._spotter = spotter  # for shapes that need no plain box
 
     def entries(self, node: Any, around: Around) -> Iterator[Entry]:
         if isinstance(node, list | tuple) and (not node or is_nested(node[0]) or self._holds_boxes(node)):
@@ -98,7 +102,10 @@ class Walk:
         return fields_of(record, scored=self._scored)
 
     def _has_box(self, fields: Fields) -> bool:
-        return box_of(fields, scored=self._scored) is not None
+        return box_of(fields, scored=self._scored) is not None or bool(self._spotter and self._spotter.has_one(fields))
+
+    def _has_columns(self, fields: Fields) -> bool:
+        return _box_columns(fields, scored=self._scored) or bool(self._spotter and self._spotter.has_a_list(fields))
 
     def _is_object(self, node: Any) -> bool:
         if not isinstance(node, dict | Mapping):
@@ -115,7 +122,7 @@ class Walk:
 
     def _of_record(self, record: Mapping[Any, Any], around: Around) -> Iterator[Entry]:
         fields = self._fields(record)
-        if class_column(fields) is not None and _box_columns(fields, scored=self._scored):
+        if class_column(fields) is not None and self._has_columns(fields):
             self.outer_records.append(record)
             return _side_by_side(fields, around)
         if self._has_box(fields):

@@ -12,6 +12,7 @@ from detecteval.formats.readers.box_sides import SHAPE_FIELDS
 from detecteval.formats.readers.json_fields import BOX_KEYS, plain_names
 from detecteval.formats.readers.yolo_paths import is_image
 from detecteval.formats.tables.table import header_key
+from detecteval.geometry.registry import SHAPE_KEYS
 
 _SHAPE_KEYS = (*BOX_KEYS, *plain_names(*SHAPE_FIELDS))
 
@@ -58,6 +59,9 @@ def _is_of_detections(record: dict[str, Any]) -> bool:
     """A log has such keys as bbox and predictions too, but with a metric or a count under them."""
     roles = set(map(role_of, record))
     if find_box(roles) or ("image" in roles and roles & {"class", "score"}):
+        return True
+    has_shape = {"x", "y"} <= roles or any(isinstance(record.get(key), list) for key in SHAPE_KEYS.values())
+    if has_shape and {"class", "score"} <= roles:
         return True
     return any(map(_holds_shapes, record, record.values()))
 

@@ -10,6 +10,7 @@ from detecteval.data.arrays import Flags, Floats
 from detecteval.data.problems import CodedWarning, InputError, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.readers.box_columns import COORDINATES, find_box, measured_role_of, role_of
+from detecteval.formats.readers.depth_roles import ends_in_depth
 from detecteval.formats.readers.shape_header import BEYOND_THE_PLANE, refuse_rivals
 from detecteval.formats.readers.shape_titles import IN_DEPTH, RADII, measure_of
 from detecteval.formats.source.request import Side
@@ -19,8 +20,6 @@ from detecteval.formats.tables.table import Table
 from detecteval.geometry.layouts import is_fractional, to_xywh
 from detecteval.geometry.registry import geometry_named
 
-_ENDS_IN_DEPTH = (("zmin", "zmax"), ("z1", "z2"), ("z0", "z1"), ("z", "zmax"), ("z", "z1"))
-_STARTS_IN_DEPTH = ("cz", "zmin", "z0", "z1", "z")
 _CENTRES = (("cx", "cy"), ("cxn", "cyn"))
 _POSITIONS = (("x", "y"), ("xn", "yn"))
 
@@ -132,17 +131,8 @@ def _solid_boxes(columns: ShapeColumns) -> TableShapes:
 
 
 def _ends_in_depth(columns: ShapeColumns) -> tuple[Floats, Floats] | None:
-    for near, far in _ENDS_IN_DEPTH:
-        if columns.has(near, far):
-            return columns.numbers(near), columns.numbers(far)
-    start = next((role for role in _STARTS_IN_DEPTH if columns.has(role, "d")), None)
-    if start is None or columns.box is None:
-        return None
-    z = columns.numbers(start)
-    depth = columns.numbers("d")
-    layout, _ = columns.box
-    is_centre = start == "cz" or (start == "z" and layout.startswith("cx"))
-    return (z - depth / 2, z + depth / 2) if is_centre else (z, z + depth)
+    layout, _ = columns.box or ("", [])
+    return ends_in_depth(columns.has, columns.numbers, layout)
 
 
 def _points(columns: ShapeColumns) -> TableShapes | None:

@@ -28,6 +28,23 @@ def with_shapes(source: Source, values: Iterable[Any], geometry: str) -> Source:
     return dataclasses.replace(source, shapes=shapes, unboxed=unboxed, box=box, faults=faults | dict(source.faults))
 
 
+def with_shapes_alone(source: Source, values: Iterable[Any], geometry: str) -> Source:
+    """Every row gets the box around its shape, and is measured by the shape. Fractions stay fractions."""
+    shapes, around, faults = geometry_named(geometry).gather(values, source.image.size, scored=source.score is not None)
+    unboxed = np.ones(source.image.size, bool)
+    source = dataclasses.replace(
+        source, shapes=shapes, unboxed=unboxed, box=around, faults=faults | dict(source.faults)
+    )
+    return in_layout(source, source.layout)
+
+
+def in_layout(source: Source, layout: str) -> Source:
+    """Boxes that are only those around turned boxes, solids or points have no order of numbers left to state."""
+    if source.shapes is not None and source.shapes.geometry.is_few_numbers and np.all(source.unboxed):
+        layout = "xywhn" if is_fractional(layout) else "xywh"
+    return dataclasses.replace(source, layout=layout)
+
+
 def with_polygons_drawn(truth: Source) -> Source:
     """Draws those on images of known size once, however many predictions are then joined to the truth."""
     if truth.shapes is None:
