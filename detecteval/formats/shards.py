@@ -61,8 +61,11 @@ def picked_by_class(shards: Shards, origin: str, side: Side) -> PickedFiles | No
     if not all(plain_suffix(path) == ".txt" and path.is_file() for path in shards.paths):
         return None
     from detecteval.formats.readers.class_files import are_files_of_classes
+    from detecteval.formats.readers.dota_signs import are_dota
     from detecteval.formats.readers.yolo_paths import label_files
 
+    if side.format == "dota" or (side.format is None and side.columns is None and are_dota(shards.paths)):
+        return PickedFiles(origin, shards.paths, "dota")
     picked = PickedFiles(origin, shards.paths)
     return picked if are_files_of_classes(label_files(picked.files), side) else None
 

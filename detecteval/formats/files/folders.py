@@ -12,8 +12,9 @@ _HIDDEN_PREFIXES = (".", "__MACOSX")
 class PickedFiles:
     """Files that a pattern or a list picks, to be read as if they were alone in their folder."""
 
-    def __init__(self, origin: str, paths: Iterable[Path]) -> None:
+    def __init__(self, origin: str, paths: Iterable[Path], format_name: str = "yolo") -> None:
         self.origin = origin
+        self.format = format_name
         absolute = sorted(map(os.path.abspath, paths))  # a worker may have another working directory
         folder = os.path.commonpath([Path(path).parent for path in absolute])
         self.files = {Path(path).relative_to(folder).as_posix(): path for path in absolute}

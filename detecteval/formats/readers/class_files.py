@@ -12,6 +12,7 @@ from detecteval.data import warning_codes
 from detecteval.data.arrays import Array
 from detecteval.data.keys import Key, stem_of, to_id, to_name
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
+from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import first_text, read_text
 from detecteval.formats.files.numbers import number_of
 from detecteval.formats.readers.box_columns import ONLY_CLASS, named_roles
@@ -67,23 +68,26 @@ def read_files_of_classes(files: Mapping[str, str], origin: str, side: Side) -> 
     matches = _kit_matches(files)
     if not matches:
         return _joined(_read_each(files, side), origin)
-    _refuse_unreadable_runs(matches, origin, side)
+    refuse_several_runs(matches, origin)
+    if matches[0]["run"].endswith("Task1_") and side.columns is None:
+        raise InputError(
+            f"{origin}: DOTA's Task1 files have an image, a score and four corners in each row. For such rows, give "
+            f"{spell('pred_format', 'dota')}; call files of upright boxes Task2_CLASS.txt."
+        )
     of_class = {match["label"]: files[match.string] for match in matches}
     source = _joined(_read_each(of_class, side._replace(columns=side.columns or _KIT_COLUMNS)), origin)
     others = sorted(files.keys() - {match.string for match in matches})
-    return source.with_warnings(*_warnings_of_others(others, origin))
+    return source.with_warnings(*warnings_of_others(others, origin))
 
 
-def _refuse_unreadable_runs(matches: Sequence[re.Match[str]], origin: str, side: Side) -> None:
+def refuse_several_runs(matches: Sequence[re.Match[str]], origin: str) -> None:
     runs = list(dict.fromkeys(match["run"] for match in matches))
     if len(runs) > 1:
         patterns = examples([f"{run}*" for run in runs])
         raise InputError(f"{origin}: holds the results of several runs or splits ({patterns}). Give each a folder.")
-    if runs[0].endswith("Task1_") and side.columns is None:
-        raise InputError(f"{origin}: DOTA's oriented results (Task1) are not supported. Give those of Task2.")
 
 
-def _warnings_of_others(names: list[str], origin: str) -> list[CodedWarning]:
+def warnings_of_others(names: list[str], origin: str) -> list[CodedWarning]:
     if not names:
         return []
     message = (

@@ -1,4 +1,4 @@
-"""CVAT's "for images" XML: one file for all images."""
+"""CVAT's XML: one file for all images, or for all frames of a video."""
 
 import dataclasses
 import itertools
@@ -11,7 +11,8 @@ from detecteval.data.problems import CodedWarning, InputError
 from detecteval.data.spelling import spell
 from detecteval.formats.files.markup import read_xml
 from detecteval.formats.files.numbers import number_of
-from detecteval.formats.source.builder import SourceBuilder, corners_of
+from detecteval.formats.readers.cvat_tracks import frames_of_tracks
+from detecteval.formats.source.builder import SourceBuilder, corners_of, turned_points
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import chosen_split
@@ -22,14 +23,17 @@ _BOXES = ("box", "ellipse")
 _REGIONS = ("polygon", "mask")
 _NO_GROUP = "0"
 _QUARTER_TURN = 90
+_ROUND_WITHIN = 0.01  # the share by which the two radii of a circle may differ, since files round them
 _CORNERS = ("xtl", "ytl", "xbr", "ybr")
 
 
 def read(path: Path, side: Side) -> Source:
     file = path / "annotations.xml" if path.is_dir() else path
     root, warnings = read_xml(file, side.options["encoding"])
-    if root.tag != "annotations" or root.find("track") is not None:
+    if root.tag != "annotations":
         raise InputError(f"{path}: this is not CVAT's XML for images. Export the task as 'CVAT for images'.")
+    if root.find("track") is not None:
+        root.extend(frames_of_tracks(root, path))
     builder = SourceBuilder(str(path), "cvat", side)
     builder.warnings += warnings
     labels = root.findall("meta//labels/label")
@@ -76,6 +80,9 @@ def _objects(image: Element, builder: SourceBuilder) -> list[list[NumberedShape]
             group = shape.get("group_id", _NO_GROUP)
             key = number if group == _NO_GROUP else (shape.get("label"), group)
             groups.setdefault(key, []).append((number, shape))
+        elif shape.tag == "points" and builder.geometry.takes_points:
+            for index, point in enumerate(shape.get("points", "").split(";")):
+                groups[number, index] = [(number, _with_one_point(shape, point))]
         elif shape.tag != "tag":
             builder.skip(shape.tag)
     objects = []
@@ -83,6 +90,12 @@ def _objects(image: Element, builder: SourceBuilder) -> list[list[NumberedShape]
         boxes = [[(number, shape)] for number, shape in members if shape.tag in _BOXES]
         objects += boxes or [members]
     return objects
+
+
+def _with_one_point(shape: Element, point: str) -> Element:
+    single = Element(shape.tag, shape.attrib | {"points": point})
+    single.extend(shape)
+    return single
 
 
 def _add_object(builder: SourceBuilder, parts: list[NumberedShape], image_place: str, shapes_before: int) -> None:
@@ -98,8 +111,50 @@ def _add_object(builder: SourceBuilder, parts: list[NumberedShape], image_place:
         score=details.get("score", details.get("confidence")),
         details=details,
     )
-    if shape.tag == "box" and number_of(shape.get("rotation", "0")) % _QUARTER_TURN > 0:
+    if builder.geometry.takes_corners:
+        _set_corners(builder, shape, len(parts))
+    elif builder.geometry.takes_points:
+        _set_point(builder, shape)
+    elif shape.tag == "box" and number_of(shape.get("rotation", "0")) % _QUARTER_TURN > 0:
         builder.turned += 1
+
+
+def _set_corners(builder: SourceBuilder, shape: Element, part_count: int) -> None:
+    """An ellipse counts as the rectangle around it, which is turned with it."""
+    if part_count > 1:
+        builder.refuse_as_oriented(f"its group has {part_count} parts")
+    elif shape.tag == "mask":
+        builder.refuse_as_oriented("it is a mask")
+    elif shape.tag == "polygon":
+        builder.set_corners(_points(shape))
+    elif angle := _angle(shape):
+        builder.set_corners(turned_points(*_centre_and_sides(shape), angle))
+
+
+def _set_point(builder: SourceBuilder, shape: Element) -> None:
+    if shape.tag == "points":
+        x, y, _, _ = corners_of(_points(shape))
+        builder.set_point(x, y)
+    elif shape.tag == "ellipse":
+        x, y, width, height = _centre_and_sides(shape)
+        builder.set_point(x, y, width / 2 if math.isclose(width, height, rel_tol=_ROUND_WITHIN) else math.nan)
+
+
+def _points(shape: Element) -> list[list[str]]:
+    return [point.split(",") for point in shape.get("points", "").split(";")]
+
+
+def _angle(shape: Element) -> float:
+    return math.radians(number_of(shape.get("rotation", "0")))
+
+
+def _centre_and_sides(shape: Element) -> tuple[float, float, float, float]:
+    """Of a box or an ellipse, before it is turned."""
+    if shape.tag == "ellipse":
+        x, y, across, down = _numbers(shape, "cx", "cy", "rx", "ry")
+        return x, y, 2 * across, 2 * down
+    left, top, right, bottom = _numbers(shape, *_CORNERS)
+    return (left + right) / 2, (top + bottom) / 2, right - left, bottom - top
 
 
 def _corners_around(shapes: list[Element]) -> Sequence[object]:
@@ -114,12 +169,12 @@ def _corners_around(shapes: list[Element]) -> Sequence[object]:
 
 def _corners(shape: Element) -> Sequence[object]:
     """Of the upright box around the shape. A plain box keeps its text, for a message to quote."""
-    if shape.tag == "polygon":
-        return corners_of([point.split(",") for point in shape.get("points", "").split(";")])
+    if shape.tag in ("polygon", "points"):
+        return corners_of(_points(shape))
     if shape.tag == "mask":
         left, top, width, height = _numbers(shape, "left", "top", "width", "height")
         return [left, top, left + width, top + height]
-    angle = math.radians(number_of(shape.get("rotation", "0")))
+    angle = _angle(shape)
     if shape.tag == "ellipse":
         return _corners_of_ellipse(shape, angle)
     if angle:

@@ -14,7 +14,7 @@ from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import decode, read_bytes
 from detecteval.formats.readers.box_columns import Order, is_header, role_of
 from detecteval.formats.readers.yolo_outlines import are_poses
-from detecteval.formats.readers.yolo_rows import UNREAD_ROW, LabelRow, RowFault, parse_line
+from detecteval.formats.readers.yolo_rows import BOX_NUMBERS, CORNER_NUMBERS, UNREAD_ROW, LabelRow, RowFault, parse_line
 from detecteval.formats.source.request import Side
 from detecteval.formats.tables.delimited import label_lines, line_at, scan_cells, split_line
 from detecteval.formats.tables.table import Coded
@@ -35,6 +35,7 @@ class LabelColumns(NamedTuple):
     difficult: Flags | None = None
     crowd: Flags | None = None
     outlines: Sequence[list[float] | None] = ()
+    corners: Floats | None = None  # where every row has four
     warnings: Sequence[CodedWarning] = ()
 
 
@@ -71,8 +72,20 @@ def scanned_columns(contents: list[bytes], paths: list[str], order: Order) -> La
     )
 
 
-def parsed_columns(contents: list[bytes], paths: list[str], order: Order, side: Side) -> LabelColumns:
-    parser = _LineParser(paths, order, side)
+def scanned_corners(contents: list[bytes], paths: list[str], order: Order) -> LabelColumns | None:
+    """None unless every line has four corners where YOLO's `order` has the box. The boxes are left unknown."""
+    corners = tuple(range(1, 1 + CORNER_NUMBERS))
+    roles = ("class", *("x", "y") * 4, *order.roles[1 + BOX_NUMBERS :])
+    columns = scanned_columns(contents, paths, order._replace(roles=roles, box=corners))
+    if columns is None:
+        return None
+    return columns._replace(order=order, corners=columns.box, box=np.full((columns.file.size, BOX_NUMBERS), np.nan))
+
+
+def parsed_columns(
+    contents: list[bytes], paths: list[str], order: Order, side: Side, *, turned: bool = False
+) -> LabelColumns:
+    parser = _LineParser(paths, order, side, turned=turned)
     for file, content in enumerate(contents):
         parser.read_file(file, content)
     parser.refuse_undeclared_poses()
@@ -84,7 +97,8 @@ def _place(paths: list[str], files: list[int], lines: list[int], row: int) -> st
 
 
 class _LineParser:
-    def __init__(self, paths: list[str], order: Order, side: Side) -> None:
+    def __init__(self, paths: list[str], order: Order, side: Side, *, turned: bool) -> None:
+        self._turned = turned
         self._paths = paths
         self._order = order
         self._side = side
@@ -104,7 +118,7 @@ class _LineParser:
             self._follow_header(header, path)
         for number, line in lines:
             try:
-                row = parse_line(line, self._order)
+                row = parse_line(line, self._order, turned=self._turned)
             except RowFault as fault:
                 self._faults[len(self._rows)] = str(fault)
                 row = UNREAD_ROW

@@ -20,6 +20,7 @@ from detecteval.formats.source.splits import files_of_split, refuse_split_of_one
 Shape = dict[str, Any]
 NumberedShape = tuple[int, Shape]  # with its place in the file's list
 
+_DOT = "point"
 _REGIONS = ("polygon", "mask")
 _ORIENTED = ("rotation", "oriented_rectangle")
 _KINDS_WITH_AREA = ("rectangle", "circle", *_REGIONS, *_ORIENTED)
@@ -60,7 +61,7 @@ def _objects(shapes: list[Shape], builder: SourceBuilder) -> list[list[NumberedS
     objects: dict[int | str, list[NumberedShape]] = {}
     for number, shape in enumerate(shapes):
         kind = shape.get("shape_type") or "polygon"
-        if kind not in _KINDS_WITH_AREA:
+        if kind not in _KINDS_WITH_AREA and not (kind == _DOT and builder.geometry.takes_points):
             builder.skip(str(kind))
             continue
         key: int | str = number
@@ -83,14 +84,41 @@ def _add_object(builder: SourceBuilder, parts: list[NumberedShape], file: str) -
         score=shape.get("score"),
         details=details,
     )
-    if shape.get("shape_type") in _ORIENTED and is_turned(_outline(shape)):
+    if builder.geometry.takes_corners:
+        _set_corners(builder, shape, len(parts))
+    elif builder.geometry.takes_points:
+        _set_point(builder, shape)
+    elif shape.get("shape_type") in _ORIENTED and is_turned(_outline(shape)):
         builder.turned += 1
+
+
+def _set_corners(builder: SourceBuilder, shape: Shape, part_count: int) -> None:
+    """A circle counts as the square around it. Some tools give a rectangle all four corners."""
+    kind = shape.get("shape_type")
+    if part_count > 1:
+        builder.refuse_as_oriented(f"its group has {part_count} parts")
+    elif kind == "mask":
+        builder.refuse_as_oriented("it is a mask")
+    elif kind not in ("rectangle", "circle") or is_turned(_outline(shape)):
+        builder.set_corners(_outline(shape))
+
+
+def _set_point(builder: SourceBuilder, shape: Shape) -> None:
+    kind = shape.get("shape_type")
+    if kind not in (_DOT, "circle") or _outline(shape) == [None]:
+        return
+    x, y = map(number_of, shape["points"][0])
+    builder.set_point(x, y, _radius(shape["points"]) if kind == "circle" else math.nan)
 
 
 def _outline(shape: Shape) -> list[Any]:
     """Points that span the shape. A broken shape gives one that is no point, which makes its object a fault."""
     points = shape.get("points")
-    if not isinstance(points, list) or len(points) < 2 or not all(map(_is_pair, points)):
+    if not isinstance(points, list) or not all(map(_is_pair, points)):
+        return [None]
+    if shape.get("shape_type") == _DOT:
+        return points if len(points) == 1 else [None]
+    if len(points) < 2:
         return [None]
     if shape.get("shape_type") == "mask":  # its points lie in its first pixel and in its last
         left, top, right, bottom = np.trunc(corners_of(points)).tolist()
@@ -98,9 +126,14 @@ def _outline(shape: Shape) -> list[Any]:
     if shape.get("shape_type") != "circle":
         return points
     x, y = map(number_of, points[0])
-    on_rim = [number_of(value) for value in points[1]]
-    radius = math.dist((x, y), on_rim)
+    radius = _radius(points)
     return [[x - radius, y - radius], [x + radius, y + radius]]
+
+
+def _radius(points: list[Any]) -> float:
+    """A circle is its centre and a point on its rim."""
+    centre, on_rim = ([number_of(value) for value in point] for point in points[:2])
+    return math.dist(centre, on_rim)
 
 
 def _is_pair(point: object) -> bool:

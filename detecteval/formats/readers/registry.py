@@ -4,6 +4,7 @@ To add a format, write a module in this package with `read(given, side) -> Sourc
 """
 
 import importlib
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sized
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from detecteval.data.problems import InputError
-from detecteval.formats.files.decoding import first_text, plain_suffix
+from detecteval.formats.files.decoding import first_text, plain_stem, plain_suffix
 from detecteval.formats.files.folders import PickedFiles, files_under, with_suffix
 from detecteval.formats.files.json_text import JSON_LINES_SUFFIXES, JSON_SUFFIXES
 from detecteval.formats.readers.roots import is_voc_root, is_yolo_root
@@ -38,6 +39,7 @@ Feature = Literal["columns", "split", "polygons", "depth", "all shapes"]
 class Sample(NamedTuple):
     """What a file's format is told from."""
 
+    stem: str
     suffix: str
     start: str  # its first few thousand characters
     syntax: Syntax
@@ -89,6 +91,20 @@ def _is_labelme(sample: Sample) -> bool:
     if sample.syntax != "json" or '"annotations"' in sample.start:
         return False
     return bool(re.search(r'"(shapes|imagePath|imageData)"\s*:', sample.start))
+
+
+def _is_dota(sample: Sample) -> bool:
+    if sample.syntax != "text" or sample.has_image_column is not None:
+        return False
+    from detecteval.formats.readers.dota_signs import is_dota
+
+    return is_dota(sample.stem, sample.start)
+
+
+def _is_dota_root(folder: Path) -> bool:
+    from detecteval.formats.readers.dota_signs import is_dota_root
+
+    return is_dota_root(folder)
 
 
 def _is_table(sample: Sample) -> bool:
@@ -158,6 +174,17 @@ FORMATS: tuple[Format, ...] = (
         positional_rows=True,
     ),
     Format(
+        names=("dota",),
+        recognises=_is_dota,
+        module="dota",
+        accepts=("split",),
+        title="DOTA",
+        suffixes=(".txt",),
+        in_folder="*",
+        recognises_root=_is_dota_root,
+        recognises_object=lambda given: isinstance(given, PickedFiles) and given.format == "dota",
+    ),
+    Format(
         names=("voc", "imagenet"),
         recognises=lambda sample: sample.syntax == "xml",
         module="voc",
@@ -205,15 +232,19 @@ def format_named(name: str) -> Format:
 
 
 def detect_format(path: Path, *, has_image_column: bool | None = None) -> str:
-    """The name of a file's or folder's format. `has_image_column` is for a file whose columns the user named."""
+    """The name of a file's or folder's format. `has_image_column` is for one whose columns the user named.
+
+    Those are read as they are named, whatever their rows look like.
+    """
     if path.is_dir():
-        return _format_of_folder(path)
+        name = _format_of_folder(path)
+        return "yolo" if name == "dota" and has_image_column is not None else name
     suffix = plain_suffix(path)
     if suffix in _PICKLE_SUFFIXES:
         raise InputError(f"{path}: such files can hold code, and are never loaded. Save the boxes as JSON or CSV.")
     # A pipe cannot be looked into, and a missing file gets its message from the reader.
     start = first_text(path) if path.is_file() else None
-    sample = Sample(suffix, start or "", _syntax(suffix, start), has_image_column)
+    sample = Sample(plain_stem(path), suffix, start or "", _syntax(suffix, start), has_image_column)
     return next(form.names[0] for form in _SPECIAL_FIRST if form.recognises(sample))
 
 
@@ -280,6 +311,10 @@ def _first_of_commonest_kind(folder: Path, files: dict[str, str]) -> Path:
         )
     paths = map(Path, fitting.values())
     first = next(paths)
+    if commonest == ".txt":
+        from detecteval.formats.readers.dota_signs import first_telling
+
+        return first_telling(itertools.chain([first], paths)) or first
     if commonest in JSON_SUFFIXES:  # the file of an empty image, such as [], shows no format
         return next((path for path in (first, *paths) if re.search(r"\d", first_text(path))), first)
     return first

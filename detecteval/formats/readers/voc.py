@@ -9,9 +9,9 @@ from detecteval.data.problems import CodedWarning, InputError, counted
 from detecteval.formats.files.decoding import plain_stem
 from detecteval.formats.files.folders import files_under, with_suffix
 from detecteval.formats.files.markup import read_xml
-from detecteval.formats.readers.voc_boxes import is_rotated, upright_corners
+from detecteval.formats.readers.voc_boxes import is_rotated, tag_of_stray_angle, turned_outline, upright_corners
 from detecteval.formats.readers.voc_lists import list_of_split, only_listed, warnings_of_whole
-from detecteval.formats.source.builder import SourceBuilder
+from detecteval.formats.source.builder import SourceBuilder, corners_of
 from detecteval.formats.source.image_files import images_among, images_under, with_image_files, with_images_beside
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
@@ -83,16 +83,21 @@ def _read_files(annotations: Mapping[str, str], origin: str, side: Side) -> Sour
         for number, item in enumerate(root.iter("object"), 1):  # a <part> is not an object
             place = f"{path}, object {number}"
             attributes = _attributes_of(item)
-            if is_rotated(item, attributes):
+            if builder.geometry.is_plain_box and is_rotated(item, attributes):
                 turned.append(place)
+            outline = turned_outline(item, attributes) if builder.geometry.takes_corners else None
             builder.add(
                 place,
                 number,
                 item.findtext("name"),
-                upright_corners(item),
+                upright_corners(item) if outline is None else corners_of(outline),
                 score=item.findtext("score") or item.findtext("confidence"),
                 details=_tags_of(item, side) | attributes,
             )
+            if outline is not None:
+                builder.set_corners(outline)
+            elif builder.geometry.takes_corners and (tag := tag_of_stray_angle(item)):
+                builder.refuse_as_oriented(f"its <{tag}> has no known unit or direction")
     return builder.build(lists_images=False).with_warnings(*_warnings_of_turning(turned, origin))
 
 

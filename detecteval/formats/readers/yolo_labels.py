@@ -15,9 +15,11 @@ from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import decode, read_bytes
 from detecteval.formats.readers.box_columns import chosen_order, fault_of_class
 from detecteval.formats.readers.label_files import LabelColumns, parsed_columns, scanned_columns
+from detecteval.formats.readers.yolo_corners import turned_columns, with_corners
 from detecteval.formats.readers.yolo_outlines import count_turned_boxes
 from detecteval.formats.source.object_ids import places_in_files
 from detecteval.formats.source.request import Side
+from detecteval.formats.source.shapes import with_shapes
 from detecteval.formats.source.source import Source
 from detecteval.formats.tables.delimited import line_count
 from detecteval.formats.tables.identifiers import identifiers
@@ -33,10 +35,14 @@ def read_text_boxes(labels: Mapping[str, str], origin: str, side: Side, pose: in
     if "image" in order.roles:
         return _read_as_table(contents, paths, origin, side)
 
-    keeps_polygons = order.is_yolo and not pose and geometry_named(side.reading.geometry).takes_polygons
-    columns = None if keeps_polygons else scanned_columns(contents, paths, order)
-    if columns is None:
-        columns = parsed_columns(contents, paths, order, side)
+    geometry = geometry_named(side.reading.geometry)
+    keeps_polygons = order.is_yolo and not pose and geometry.takes_polygons
+    keeps_corners = order.is_yolo and not pose and geometry.takes_corners
+    if keeps_corners:
+        columns = turned_columns(contents, paths, order, side)
+    else:
+        scanned = None if keeps_polygons else scanned_columns(contents, paths, order)
+        columns = scanned or parsed_columns(contents, paths, order, side)
     if "image" in columns.order.roles:  # as a header said
         return _read_as_table(contents, paths, origin, side)
 
@@ -45,7 +51,11 @@ def read_text_boxes(labels: Mapping[str, str], origin: str, side: Side, pose: in
         source = dataclasses.replace(source, faults=_faults_of_truncation(columns, contents) | dict(source.faults))
     if keeps_polygons:
         return _with_polygons(source, columns, side)
-    return source if pose else source.with_warnings(*_warnings_of_turning(columns, origin))
+    if keeps_corners:
+        return with_corners(source, columns, side)
+    if pose or not geometry.is_plain_box:
+        return source
+    return source.with_warnings(*_warnings_of_turning(columns, origin))
 
 
 def _source_of_columns(columns: LabelColumns, images: list[str], origin: str, side: Side) -> Source:
@@ -125,8 +135,6 @@ def _warnings_of_turning(columns: LabelColumns, origin: str) -> list[CodedWarnin
 
 
 def _with_polygons(source: Source, columns: LabelColumns, side: Side) -> Source:
-    from detecteval.formats.source.shapes import with_shapes
-
     source = with_shapes(source, columns.outlines, side.reading.geometry)
     # The line has no box of its own, so the object's size is that of its mask.
     return dataclasses.replace(source, unboxed=np.ones(source.image.size, bool))

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from detecteval.data.arrays import Floats
-from detecteval.formats.readers.yolo_rows import BOX_NUMBERS, VISIBILITIES, LabelRow
+from detecteval.formats.readers.yolo_rows import BOX_NUMBERS, CORNER_NUMBERS, VISIBILITIES, LabelRow
 
 _REACH = 0.55  # keypoints lie within this share of a box's sides from its centre
 _MOSTLY_INSIDE = 0.7  # the share of points inside their boxes, and
 _OFTEN_APART = 0.1  # the share of rows that do not start as a polygon does, which together show keypoints
-_CORNER_NUMBERS = 8
 _ROUNDING = 0.02  # the share of its extent by which the opposite sides of a rectangle may differ
 _MOSTLY_RECTANGLES = 0.7  # the others may have been cut at the image's border
 _NEARLY_FULL = 0.98  # a rectangle that fills more of the box around it is upright
@@ -19,7 +18,7 @@ _NEARLY_FULL = 0.98  # a rectangle that fills more of the box around it is uprig
 def count_turned_boxes(outlines: Sequence[list[float] | None]) -> int:
     """0 unless the outlines as a whole are rectangles; ordinary polygons may hold one by chance."""
     stated = [outline for outline in outlines if outline]
-    if set(map(len, stated)) != {_CORNER_NUMBERS}:
+    if set(map(len, stated)) != {CORNER_NUMBERS}:
         return 0
     corners = np.array(stated).reshape(-1, 4, 2)
     first, second, third, _ = (np.roll(corners, -1, axis=1) - corners).transpose(1, 0, 2)  # the sides

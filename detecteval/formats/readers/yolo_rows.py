@@ -12,6 +12,7 @@ from detecteval.formats.source.request import remedy_for_no_scores
 from detecteval.formats.tables.delimited import split_line
 
 BOX_NUMBERS = 4
+CORNER_NUMBERS = 8
 _FEWEST_POLYGON_NUMBERS = 6
 _FEWEST_GLUED_FIELDS = 9  # two rows of five, with no space between them
 _USUAL_LENGTH = len("0.500000")  # of a number as most tools write it
@@ -35,12 +36,15 @@ class LabelRow(NamedTuple):
 UNREAD_ROW = LabelRow("", [math.nan] * BOX_NUMBERS, math.nan)
 
 
-def parse_line(line: str, order: Order) -> LabelRow:
-    """Raises RowFault."""
+def parse_line(line: str, order: Order, *, turned: bool = False) -> LabelRow:
+    """`turned` says that the long rows are meant to be turned boxes. Raises RowFault."""
     cells = split_line(line, 0 if order.is_yolo else len(order.roles))
     cells, is_difficult = without_difficult(cells, order.roles)
     cells = with_class_joined(cells, order.roles)
-    row = _yolo_row(cells, order) if order.is_yolo else _row_in_order(cells, order)
+    if not order.is_yolo:
+        row = _row_in_order(cells, order)
+    else:
+        row = _turned_row(cells, order) if turned else _yolo_row(cells, order)
     return row._replace(difficult=True) if is_difficult else row
 
 
@@ -53,8 +57,8 @@ def _row_in_order(cells: list[str], order: Order) -> LabelRow:
         name=of_role.get("class", ONLY_CLASS),
         difficult=_flag(of_role.get("difficult")),
         crowd=_flag(of_role.get("crowd")),
-        score=_number(of_role["score"]) if "score" in of_role else math.nan,
-        box=[_number(cells[column]) for column in order.box],
+        score=finite_number(of_role["score"]) if "score" in of_role else math.nan,
+        box=[finite_number(cells[column]) for column in order.box],
     )
 
 
@@ -65,7 +69,7 @@ def _flag(cell: str | None) -> bool:
         raise RowFault(f"a flag is {error}. Give 0 or 1.") from None
 
 
-def _number(cell: str) -> float:
+def finite_number(cell: str) -> float:
     try:
         number = math.nan if "_" in cell else float(cell)  # Python would read 1_0 as ten
     except ValueError:
@@ -83,7 +87,7 @@ def _yolo_row(cells: list[str], order: Order) -> LabelRow:
     scored = "score" in order.roles or (order.may_have_score and _has_score(cells, order.pose))
     if scored and _ends_in_track(cells, order.pose):
         cells = cells[:-1]
-    numbers, score = _without_score([_number(cell) for cell in cells[1:]], scored, order.pose)
+    numbers, score = _without_score([finite_number(cell) for cell in cells[1:]], scored, order.pose)
     if len(numbers) == BOX_NUMBERS:
         return LabelRow(name, numbers, score)
     if order.pose and len(numbers) > BOX_NUMBERS:
@@ -91,6 +95,35 @@ def _yolo_row(cells: list[str], order: Order) -> LabelRow:
     _check_polygon_length(len(numbers), len(cells), scored)
     _check_polygon_range(numbers)
     return LabelRow(name, _box_around(numbers), score, outline=numbers)
+
+
+def _turned_row(cells: list[str], order: Order) -> LabelRow:
+    """Four corners, which may lie far outside the image, or else a plain box."""
+    after_corners = len(cells) - 1 - CORNER_NUMBERS
+    needs_score = "score" in order.roles
+    if after_corners == 0 and needs_score:
+        raise RowFault(f"the score is missing. {remedy_for_no_scores()}")
+    may_have_score = needs_score or order.may_have_score
+    is_tracked = may_have_score and after_corners == 2 and _ends_in_track(cells, 0)
+    is_whole = after_corners == 0 or (may_have_score and after_corners == 1) or is_tracked
+    if is_whole and not _is_glued(cells, len(order.roles)):
+        corners = list(map(finite_number, cells[1 : 1 + CORNER_NUMBERS]))
+        score = finite_number(cells[1 + CORNER_NUMBERS]) if after_corners else math.nan
+        return LabelRow(cells[0], _box_around(corners), score, outline=corners)
+    if after_corners == 1 and not may_have_score:
+        raise RowFault(
+            "10 fields, where a class and four corners are 9. Give the truth first, without scores; for DOTA's rows, "
+            f"give {spell('truth_format', 'dota')}."
+        )
+    row = _yolo_row(cells, order)
+    if row.outline is not None:
+        raise RowFault(
+            f"the polygon has {len(row.outline) // 2} points, and an oriented box has four. Give the corners of a "
+            f"rectangle around it, or compare polygons with {spell('iou_type', 'segm')}."
+        )
+    if not may_have_score and not math.isnan(row.score):
+        raise RowFault("a number follows the box, which may be an angle or a score. Give the class and four corners.")
+    return row
 
 
 def _has_score(cells: list[str], pose: int) -> bool:
@@ -111,10 +144,10 @@ def _ends_in_track(cells: list[str], pose: int) -> bool:
         is_whole_shape = shape_length >= BOX_NUMBERS and shape_length % 2 == 0
     if not is_whole_shape:
         return False
-    track = _number(cells[-1])
+    track = finite_number(cells[-1])
     # Ids start at 1. A polygon without its score may end on the border, so a 1 with decimals is no id there.
     is_id = track.is_integer() and (track > 1 or cells[-1] == "1" or shape_length == BOX_NUMBERS)
-    return is_id and 0 <= _number(cells[-2]) <= 1
+    return is_id and 0 <= finite_number(cells[-2]) <= 1
 
 
 def _without_score(numbers: list[float], scored: bool, pose: int) -> tuple[list[float], float]:

@@ -10,11 +10,16 @@ from typing import Any
 import numpy as np
 
 from detecteval.data import warning_codes
+from detecteval.data.arrays import Flags, Floats
 from detecteval.data.keys import Key, stem_of, to_name
 from detecteval.data.problems import CodedWarning, counted, quoted
+from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import number_of, to_flag
+from detecteval.formats.source.mixed_shapes import with_some_shapes
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
+from detecteval.geometry.corners import corners_of_turned
+from detecteval.geometry.registry import geometry_named
 
 _UPRIGHT_WITHIN = 0.001  # of a box's longer side, since files round their numbers
 _FLAG_OF_NAME = {
@@ -28,21 +33,38 @@ _FLAG_OF_NAME = {
 
 def corners_of(points: Sequence[Any]) -> list[float]:
     """The box around x, y pairs; NaN where they are not such."""
+    array = np.array(_pairs_of(points) or [(math.nan, math.nan)])
+    return [*array.min(axis=0).tolist(), *array.max(axis=0).tolist()]
+
+
+def _pairs_of(points: Sequence[Any]) -> list[tuple[float, float]]:
+    """None at all where one of them is no pair."""
     try:
-        array = np.array([[number_of(x), number_of(y)] for x, y in points])
-        return [*array.min(axis=0).tolist(), *array.max(axis=0).tolist()]
+        return [(number_of(x), number_of(y)) for x, y in points]
     except (TypeError, ValueError):
-        return [math.nan] * 4
+        return []
 
 
 def is_turned(points: Sequence[Any]) -> bool:
     """Whether some of a rectangle's corners are not those of the upright box around it."""
-    left, top, right, bottom = corners_of(points)
-    if math.isnan(left + top + right + bottom):
-        return False
-    slack = _UPRIGHT_WITHIN * max(right - left, bottom - top)
-    pairs = [(number_of(x), number_of(y)) for x, y in points]
-    return any(min(x - left, right - x) > slack or min(y - top, bottom - y) > slack for x, y in pairs)
+    pairs = _pairs_of(points)
+    return bool(pairs) and bool(are_turned(np.array([pairs]))[0])
+
+
+def are_turned(points: Floats) -> Flags:
+    """`is_turned` of each rectangle, given as [rectangle, corner, x y]."""
+    corners = np.ascontiguousarray(points.T)  # NumPy is slow along short rows
+    low = corners.min(axis=1, keepdims=True)
+    high = corners.max(axis=1, keepdims=True)
+    with np.errstate(invalid="ignore", over="ignore"):
+        slack = _UPRIGHT_WITHIN * (high - low).max(axis=0)
+        return np.asarray((np.minimum(corners - low, high - corners) > slack).any(axis=(0, 1)))
+
+
+def turned_points(x: float, y: float, width: float, height: float, radians: float) -> list[list[float]]:
+    """The corners of a rectangle that is turned about its centre."""
+    points: list[list[float]] = corners_of_turned(np.array([[x, y, width, height, radians]])).reshape(4, 2).tolist()
+    return points
 
 
 def warnings_of_turned(count: int, origin: str) -> list[CodedWarning]:
@@ -71,6 +93,7 @@ class SourceBuilder:
 
     def __init__(self, origin: str, format_name: str, side: Side) -> None:
         self.warnings: list[CodedWarning] = []
+        self.geometry = geometry_named(side.reading.geometry)
         self.turned = 0  # how many rotated boxes were added as the upright ones around them
         self._origin = origin
         self._side = side
@@ -92,6 +115,7 @@ class SourceBuilder:
         self._places: list[str] = []
         self._numbers: list[int] = []
         self._faults: dict[int, str] = {}
+        self._shapes: dict[int, list[float]] = {}  # of the objects that are more than their boxes
 
     def start_image(self, name: str, width: object, height: object, stated_path: object = None) -> None:
         """`name` comes from the annotation's own file name, and `stated_path` from inside it, where it may be stale."""
@@ -139,6 +163,28 @@ class SourceBuilder:
         self._places.append(place)
         self._numbers.append(number)
 
+    def set_corners(self, points: Sequence[Any]) -> None:
+        """Makes the latest object the quadrilateral with these x, y pairs. Only if the geometry takes corners."""
+        pairs = _pairs_of(points)
+        if len(pairs) > 4 and pairs[0] == pairs[-1]:  # a closed outline
+            pairs.pop()
+        if len(pairs) == 4:
+            self._shapes[len(self._places) - 1] = [number for pair in pairs for number in pair]
+        else:
+            self.refuse_as_oriented(f"the outline has {counted(len(pairs), 'corner')}")
+
+    def refuse_as_oriented(self, cause: str) -> None:
+        """Makes a fault of the latest object."""
+        self._faults.setdefault(
+            len(self._places) - 1,
+            f"{cause}, so it is no oriented box. Give the four corners of one, or leave out {spell('iou_type')} "
+            "to compare the upright boxes around the shapes.",
+        )
+
+    def set_point(self, x: float, y: float, radius: float = math.nan) -> None:
+        """Makes the latest object a point in the plane. Only if the geometry takes points."""
+        self._shapes[len(self._places) - 1] = [x, y, math.nan, radius]
+
     def _flag(self, value: object, row: int) -> bool:
         try:
             return to_flag(value)
@@ -148,7 +194,8 @@ class SourceBuilder:
 
     def build(self, *, lists_images: bool) -> Source:
         score = np.array(self._score, np.float64)
-        return Source(
+        turned = self.turned if self.geometry.is_plain_box else 0
+        source = Source(
             origin=self._origin,
             format=self._format,
             images=self._images,
@@ -167,15 +214,17 @@ class SourceBuilder:
             ids=np.array(self._numbers, np.int64),
             place=self._places.__getitem__,
             faults=self._faults,
-            warnings=self.warnings + self._warnings_of_skipped() + warnings_of_turned(self.turned, self._origin),
+            warnings=self.warnings + self._warnings_of_skipped() + warnings_of_turned(turned, self._origin),
         )
+        return with_some_shapes(source, self._shapes, self._side)
 
     def _warnings_of_skipped(self) -> list[CodedWarning]:
         if not self._skipped:
             return []
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in self._skipped.items())
+        wanted = "points, boxes nor polygons" if self.geometry.takes_points else "boxes nor polygons"
         message = (
-            f"{counted(self._skipped.total(), 'shape')} of {self._origin} left out, being neither boxes nor polygons "
+            f"{counted(self._skipped.total(), 'shape')} of {self._origin} left out, being neither {wanted} "
             f"({kinds}). Convert them if they are objects."
         )
         return [warning_codes.SHAPES_SKIPPED.saying(message)]

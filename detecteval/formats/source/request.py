@@ -112,5 +112,9 @@ class Side(NamedTuple):
         return not self.scored and self.options["images"] is None
 
     @property
+    def format_option(self) -> str:
+        return "pred_format" if self.scored else "truth_format"
+
+    @property
     def columns_option(self) -> str:
         return "pred_columns" if self.scored else "truth_columns"

@@ -31,7 +31,7 @@ def format_of(writer):
 
 
 def test_the_names_keep_their_order():
-    assert " ".join(FORMAT_NAMES) == "coco json yolo darknet text voc imagenet cvat labelme table openimages"
+    assert " ".join(FORMAT_NAMES) == "coco json yolo darknet text dota voc imagenet cvat labelme table openimages"
 
 
 @pytest.mark.parametrize("writer", WRITERS)

@@ -164,7 +164,7 @@ def test_faults_among_the_files_of_classes(name, text, message, tmp_path):
         detecteval.evaluate(TRUTH, tmp_path)
 
 
-def test_oriented_results_are_refused_by_name(tmp_path):
+def test_upright_boxes_in_files_of_task_1_are_refused(tmp_path):
     with pytest.raises(InputError, match="DOTA"):
         detecteval.evaluate(TRUTH, results(tmp_path, "Task1_"))
 
