@@ -3,24 +3,32 @@
 import numpy as np
 
 from detecteval.data.arrays import Flags, Floats
+from detecteval.kernels import loops
+from detecteval.kernels.pieces import in_pieces
+from detecteval.kernels.twins.turned_boxes import boxes_around
+
+__all__ = ["boxes_around", "corners_of_boxes", "corners_of_turned", "crosses_itself", "measure_turned"]
 
 _STRAIGHT = 1e-3  # a turn under this share of the squared extent is what rounding makes of a straight line
 
 
 def corners_of_turned(rows: Floats) -> Floats:
     """From the centre's x and y, the width, the height and the angle in radians, which is clockwise on screen."""
-    centre_x, centre_y, width, height, angle = rows.T
-    corners = np.empty((8, len(rows)))
-    with np.errstate(over="ignore", invalid="ignore"):
-        cosine = np.cos(angle)
-        sine = np.sin(angle)
-        axes = ((centre_x, width * cosine, -height * sine), (centre_y, width * sine, height * cosine))
-        for axis, (centre, along, across) in enumerate(axes):
-            # Going on from the first corner rounds as an upright box's x + width does.
-            first = centre - (along + across) / 2
-            second = first + along
-            corners[axis::2] = first, second, second + across, first + across
-    return corners.T
+    corners, _, _ = measure_turned(rows)
+    return corners
+
+
+def measure_turned(rows: Floats) -> tuple[Floats, Floats, Floats]:
+    """The corners, the areas, and the upright boxes around them."""
+    cosine, sine = np.empty((2, len(rows)))
+
+    def fill(piece: slice) -> None:
+        with np.errstate(invalid="ignore"):
+            np.cos(rows[piece, 4], out=cosine[piece])
+            np.sin(rows[piece, 4], out=sine[piece])
+
+    in_pieces(fill, len(rows))
+    return loops.turn_boxes(np.ascontiguousarray(rows, np.float64), cosine, sine)
 
 
 def corners_of_boxes(xywh: Floats) -> Floats:
@@ -28,18 +36,6 @@ def corners_of_boxes(xywh: Floats) -> Floats:
     right = left + width
     bottom = top + height
     return np.column_stack([left, top, right, top, right, bottom, left, bottom])
-
-
-def boxes_around(corners: Floats) -> Floats:
-    """As x, y, width and height."""
-    box = np.empty((len(corners), 4))
-    for axis in (0, 1):
-        first, second, third, fourth = corners.T[axis::2]
-        low = np.minimum(np.minimum(first, second), np.minimum(third, fourth))
-        high = np.maximum(np.maximum(first, second), np.maximum(third, fourth))
-        box[:, axis] = low
-        box[:, axis + 2] = high - low
-    return box
 
 
 def crosses_itself(corners: Floats) -> Flags:

@@ -1,34 +1,18 @@
 """Turned rectangles and other quadrilaterals, compared by the IoU of their exact areas."""
 
-import functools
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from detecteval.data.arrays import Floats, Indices, ReadOnlyArrays
+from detecteval.data.arrays import Floats, Indices
 from detecteval.data.columns import Predictions, Shapes, Truth
 from detecteval.geometry.base import Bounds, Criterion, Faults, GatheredShapes, Geometry, Place, Reach, Sketch
-from detecteval.geometry.corners import boxes_around, corners_of_boxes
+from detecteval.geometry.corners import corners_of_boxes
 from detecteval.geometry.layouts import box_areas
-from detecteval.geometry.oriented_gaussians import boxes_of_reach, gaussians_of, probabilistic_iou
-from detecteval.geometry.oriented_rows import read_rows
+from detecteval.geometry.oriented_gaussians import boxes_of_reach, probabilistic_iou
+from detecteval.geometry.oriented_rows import Quadrilaterals, read_rows
 from detecteval.kernels import loops
-from detecteval.kernels.twins.quadrilaterals import enclosed_areas
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Quadrilaterals(ReadOnlyArrays):
-    corners: Floats  # the x and y of each in turn
-    area: Floats  # of a rectangle, its width times its height, which the corners have rounded
-
-    def __getitem__(self, rows: Any) -> "Quadrilaterals":
-        return Quadrilaterals(self.corners[rows], self.area[rows])
-
-    @functools.cached_property
-    def gaussians(self) -> Floats:
-        return gaussians_of(self.corners)
 
 
 class _GatheredQuadrilaterals(GatheredShapes):
@@ -40,8 +24,7 @@ class _GatheredQuadrilaterals(GatheredShapes):
         if not fractions:
             return shapes
         scale = np.nan_to_num(row_sizes, nan=1.0)
-        corners = shapes.corners * np.tile(scale, 4)
-        return Quadrilaterals(corners, enclosed_areas(corners))
+        return Quadrilaterals.of_corners(shapes.corners * np.tile(scale, 4))
 
 
 class OrientedGeometry(Geometry):
@@ -52,12 +35,12 @@ class OrientedGeometry(Geometry):
     protocols = ("coco", "dota", "dota-1.5", "ultralytics-8.4", "ultralytics-8.3")
 
     def gather(self, values: Iterable[Any], count: int, *, scored: bool) -> tuple[GatheredShapes, Floats, Faults]:
-        (corners, area, box), faults = read_rows(values, count, scored=scored)
-        return _GatheredQuadrilaterals(self, Quadrilaterals(corners, area)), box, faults
+        shapes, faults = read_rows(values, count, scored=scored)
+        return _GatheredQuadrilaterals(self, shapes), shapes.box, faults
 
     def of_boxes(self, box: Floats) -> Quadrilaterals:
         box = np.hstack([box[:, :2], box[:, 2:].clip(0)])
-        return Quadrilaterals(corners_of_boxes(box), box_areas(box))
+        return Quadrilaterals(corners_of_boxes(box), box_areas(box), box)
 
     def areas(self, shapes: Shapes) -> Floats:
         return _as_quadrilaterals(shapes).area
@@ -67,7 +50,7 @@ class OrientedGeometry(Geometry):
         if criterion.probabilistic:
             predicted, true = (boxes_of_reach(side.gaussians, criterion.least) for side in sides)
         else:
-            predicted, true = (boxes_around(side.corners) for side in sides)
+            predicted, true = (side.box for side in sides)
         return super().bounds(truth, predictions, criterion)._replace(predicted=predicted, true=true)
 
     def similarity(

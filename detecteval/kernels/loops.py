@@ -10,6 +10,7 @@ from detecteval.kernels.twins import quadrilaterals as _quadrilaterals
 from detecteval.kernels.twins import rank as _rank
 from detecteval.kernels.twins import resample as _resample
 from detecteval.kernels.twins import resample_sweep as _resample_sweep
+from detecteval.kernels.twins import turned_boxes as _turned_boxes
 from detecteval.kernels.twins.assign import FALSE, HIT, IGNORED
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "rank",
     "resample",
     "resample_sweep",
+    "turn_boxes",
 ]
 
 accumulate = dispatched(_accumulate.accumulate)
@@ -38,3 +40,4 @@ quadrilateral_iou = dispatched(_quadrilaterals.quadrilateral_iou)
 rank = dispatched(_rank.rank)
 resample = dispatched(_resample.resample)
 resample_sweep = dispatched(_resample_sweep.resample_sweep)
+turn_boxes = dispatched(_turned_boxes.turn_boxes)

@@ -76,6 +76,16 @@ def test_the_kernel_equals_its_twin_to_the_bit(seed):
             np.testing.assert_array_equal(loops.quadrilateral_iou(*given), loops.quadrilateral_iou.__wrapped__(*given))
 
 
+@pytest.mark.usefixtures("native")
+@pytest.mark.parametrize("count", [0, 1, 70_000])
+def test_the_kernel_turns_boxes_as_its_twin_does(count):
+    rows = rectangles(np.random.default_rng(0), count) - [0, 0, 3, 3, 0]
+    given = rows, np.cos(rows[:, 4]), np.sin(rows[:, 4])
+    with using_threads(3):
+        for actual, expected in zip(loops.turn_boxes(*given), loops.turn_boxes.__wrapped__(*given), strict=True):
+            np.testing.assert_array_equal(actual, expected)
+
+
 @pytest.mark.usefixtures("either_kernel")
 @pytest.mark.parametrize("kind", ["rectangles", "any"])
 def test_a_shape_is_itself_from_any_corner_and_in_either_winding(kind):

@@ -13,6 +13,7 @@
 #include "resample_sweep.hpp"
 #include "scan_coco.hpp"
 #include "scan_table.hpp"
+#include "turned_boxes.hpp"
 
 namespace nb = nanobind;
 using namespace detecteval;
@@ -116,6 +117,12 @@ nb::object bind_quadrilateral_iou(In<double> corners, In<double> area, In<double
   return to_numpy(iou);
 }
 
+nb::object bind_turn_boxes(In<double> rows, In<double> cosine, In<double> sine, size_t threads) {
+  const size_t count = sine.size();
+  auto out = without_gil([&] { return turn_boxes(rows.data(), cosine.data(), sine.data(), count, threads); });
+  return nb::make_tuple(to_numpy(out.corners, {count, 8}), to_numpy(out.area), to_numpy(out.box, {count, 4}));
+}
+
 nb::object bind_rank(In<int32_t> image, In<int32_t> label, In<double> score, size_t images, size_t classes,
                      size_t threads) {
   auto out = without_gil([&] { return rank(image.data(), label.data(), score.data(), score.size(), images, classes, threads); });
@@ -204,6 +211,7 @@ NB_MODULE(_native, module) {
   module.def("measure_masks", bind_measure_masks);
   module.def("mask_iou", bind_mask_iou);
   module.def("quadrilateral_iou", bind_quadrilateral_iou);
+  module.def("turn_boxes", bind_turn_boxes);
 #if defined(__cpp_lib_to_chars)
   module.def("join_rows", bind_join_rows);
 #endif
