@@ -129,11 +129,15 @@ class Evaluator:
         ----------
         predictions : sequence of dict
             One dict per image, with `boxes`, `scores` and `labels` as lists, arrays or tensors. For other shapes
-            than boxes, it holds `masks` or `keypoints`.
+            than boxes, it holds `masks`, `keypoints` or `points`. A point is x, y and perhaps z, and `boxes` in their
+            place count as their centres. An oriented box, under `boxes` or `obb`, is the centre's x and y, the
+            width, the height and the angle in radians; or four corners; or an upright box. A solid box is xmin,
+            ymin, zmin, xmax, ymax and zmax, or likewise by `box_format` with xywh or cxcywh.
         targets : sequence of dict
             One dict per image, likewise but without scores. It may hold `iscrowd`, `difficult`, `area`,
             `image_id`, `orig_size` as height and width, and the attributes that `strata` names.
-            A row with a negative label and an empty box is padding.
+            Points may have `radii` or `diameters`. A row with a negative label is padding if its coordinates are
+            all one number, such as 0.
 
         Raises
         ------

@@ -73,14 +73,15 @@ def read_batch(predictions: Any, targets: Any, reading: BatchReading) -> Batch:
     ids = [_image_id(predictions[index], target, index) for index, target in enumerate(targets)]
     sizes = np.array([_original_size(target) for target in targets]).reshape(-1, 2)
     true_side = BatchSide(targets, scored=False, attributes=read_from_files(reading.strata))
-    truth, true_labels = true_side.read(reading.truth_layout, geometry)
+    truth_option = None if reading.truth_layout == reading.layout else "truth_box_format"
+    truth, true_labels, true_numbers = true_side.read(reading.truth_layout, geometry, truth_option)
     if reading.ancestors:
         from detecteval.formats.join.verified import copied_to_ancestors
 
         sound = checked(truth, scored=False, skip_invalid=False)
         truth, true_labels = copied_to_ancestors(sound, true_labels, reading.ancestors)
     predicted_side = BatchSide(predictions, scored=True, unscored=reading.unscored)
-    predicted, predicted_labels = predicted_side.read(reading.layout, geometry)
+    predicted, predicted_labels, predicted_numbers = predicted_side.read(reading.layout, geometry, "box_format")
     if reading.label_at is not None:
         predicted_labels = _labels_at(predicted_labels, reading.label_at)
     if reading.merged_label is not None:
@@ -110,17 +111,18 @@ def read_batch(predictions: Any, targets: Any, reading: BatchReading) -> Batch:
         strata, _ = strata_of(truth, joined.truth, reading.strata)
         joined = joined._replace(truth=dataclasses.replace(joined.truth, strata=strata))
 
-    true_sums = _checksums(truth, true_labels, joined.truth.crowd)
-    predicted_sums = _checksums(predicted, predicted_labels, joined.predictions.score)
+    true_sums = _checksums(truth, true_numbers, true_labels, joined.truth.crowd)
+    predicted_sums = _checksums(predicted, predicted_numbers, predicted_labels, joined.predictions.score)
     has_negative_side = (linked.box[:, 2:] < 0).any(axis=1)
+    has_sides = geometry.is_plain_box or geometry.takes_corners or geometry.takes_depth
     return Batch(
         linked=linked,
         joined=joined,
         sizes=sizes,
         entries=list(map(Entry, ids, true_sums, predicted_sums)),
-        largest=(_largest_coordinate(truth), _largest_coordinate(predicted)),
+        largest=(_largest_coordinate(truth), _largest_coordinate(predicted)) if geometry.lies_in_pixels else (0, 0),
         negative_boxes=int(has_negative_side.sum()),
-        zero_boxes=int((~truth.box.any(axis=1)).sum()) if geometry.is_plain_box else 0,
+        zero_boxes=int((~truth.box.any(axis=1)).sum()) if has_sides else 0,
     )
 
 
@@ -192,8 +194,8 @@ def _largest_coordinate(side: Source) -> float:
     return 0 if is_fractional(side.layout) else float(np.abs(side.box).max(initial=0))
 
 
-def _checksums(side: Source, *columns: Array) -> list[int]:
-    """One per image, of its boxes and of these columns."""
-    rows = np.column_stack([side.box, *columns])
+def _checksums(side: Source, numbers: Floats | None, *columns: Array) -> list[int]:
+    """One per image, of its boxes or the `numbers` of its shapes, and of these columns."""
+    rows = np.column_stack([side.box if numbers is None else numbers, *columns])
     cuts = np.searchsorted(side.image, np.arange(1, len(side.images)))
     return [zlib.crc32(part.tobytes()) for part in np.split(rows, cuts)]

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from detecteval.data import warning_codes
 from detecteval.data.keys import Key, to_id, to_name
 from detecteval.data.problems import InputError, examples, quoted
@@ -26,7 +28,7 @@ def read_truth(given: object, reading: Reading, name: str = "the truth") -> Sour
     if reading.options["names"] is not None and source.indexed and not source.has_class_names:
         source = _named(source, side)
     if reading.options["truth_box_format"]:
-        source = in_layout(source, reading.options["truth_box_format"])
+        source = _with_layout(source, reading.options["truth_box_format"], side)
     if reading.options["images"] is not None:
         source = _with_images_in(source, reading.options["images"], reading.options["encoding"])
     return _checked(source, side)
@@ -55,8 +57,18 @@ def read_predictions(given: object, name: str, truth: Source, reading: Reading) 
     if options["pred_frame"]:  # any sizes that the file states are the copies'
         source = dataclasses.replace(source, sizes=None)
     if options["box_format"]:
-        source = in_layout(source, options["box_format"])
+        source = _with_layout(source, options["box_format"], side)
     return _checked(source, side)
+
+
+def _with_layout(source: Source, layout: str, side: Side) -> Source:
+    """Where all rows have shapes of their own, it can still say whether those are fractions."""
+    stated = in_layout(source, layout)
+    may_have_served = "all shapes" in format_named(source.format).accepts  # for plain boxes among the shapes
+    has_only_shapes = side.reads_coordinates and source.image.size and np.all(source.unboxed)
+    if has_only_shapes and stated.layout == source.layout and not may_have_served:
+        raise side.refusal_of_layout(source.origin)
+    return stated
 
 
 def _read_side(given: object, side: Side) -> Source:
@@ -130,7 +142,7 @@ def _checked(source: Source, side: Side) -> Source:
 
 def _refuse_missing_shapes(source: Source, geometry_name: str) -> None:
     geometry = geometry_named(geometry_name)
-    if geometry.is_plain_box or geometry.takes_boxes:
+    if geometry.is_plain_box or geometry.takes_boxes or (geometry.is_few_numbers and source.shapes is not None):
         return
     titles = {}
     for form in FORMATS:

@@ -1,6 +1,6 @@
 """The options that say how to read the truth and the predictions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypedDict
 
 from detecteval.options import values
@@ -152,7 +152,8 @@ class ReadingOptions(MendingOptions, BesideTruthOptions, GroupsOption, NamesOpti
             None,
             values.comma_separated,
             "The truth's columns in order, from: image class score xmin ymin xmax ymax x y w h cx cy difficult crowd, "
-            "and _ for one to pass over. Append n to a coordinate for fractions of the image.",
+            "and _ for one to pass over. Append n to a coordinate for fractions of the image. Other shapes add: "
+            "z zmin zmax cz d radius diameter angle angle_deg angle_rad, and corners for x1,y1 to x4,y4.",
             "A,B,...",
             recorded=True,
         ),
@@ -178,12 +179,12 @@ class ReadingOptions(MendingOptions, BesideTruthOptions, GroupsOption, NamesOpti
         ),
     ]
     images: Annotated[
-        FilePath | None,
+        FilePath | Iterable[str | int] | None,
         Option(
             None,
-            values.path,
-            "The folder of the image files, which lists the empty images and gives sizes; or a file that names "
-            "every image, one a line.",
+            values.path_or_list,
+            "The folder of the image files, which lists the empty images and gives sizes; or a list of "
+            "all the images, such as a file with one a line.",
             "DIR",
         ),
     ]

@@ -6,7 +6,7 @@ A value may be a flag's text, a Python value or a NumPy one.
 import codecs
 import math
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from detecteval.data.problems import InputError, quoted
@@ -56,6 +56,12 @@ def path(option: str, value: Any) -> "str | os.PathLike[str]":
     if not isinstance(value, str | os.PathLike):
         raise refusal(option, value, "a path")
     return value
+
+
+def path_or_list(option: str, value: Any) -> "str | os.PathLike[str] | list[Any]":
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes) and not hasattr(value, "columns"):
+        return list(value)
+    return path(option, value)
 
 
 def listed(value: Any) -> list[str]:

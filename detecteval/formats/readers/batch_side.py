@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,14 @@ from detecteval.geometry.layouts import to_xywh
 from detecteval.options.strata import StrataColumn
 
 _LARGEST_EXACT_LABEL = 2**53  # labels pass through floats
+
+
+class BatchRows(NamedTuple):
+    """The rows but for padding."""
+
+    source: Source  # its classes are still to be filled in
+    labels: Integers
+    numbers: Floats | None  # of shapes that are a few numbers each
 
 
 class BatchSide:
@@ -41,29 +49,45 @@ class BatchSide:
         self.counts = [labels.size for labels in per_image]
         self.labels = self._whole(np.concatenate(per_image))
 
-    def read(self, layout: str, geometry: Geometry) -> tuple[Source, Integers]:
-        """The rows but for padding, with their labels. The classes are still to be filled in."""
-        source = self._source(layout, geometry)
-        if self.labels.min(initial=0) >= 0:
-            return source, self.labels
-        # A batch of equal lengths is padded with a negative label, and a box that is one number four times.
-        has_extent = (source.box[:, 1:] != source.box[:, :1]).any(axis=1) & ~np.isnan(source.box).all(axis=1)
-        is_real = (self.labels >= 0) | has_extent
-        return source.keep(is_real), self.labels[is_real]
+    def read(self, layout: str, geometry: Geometry, layout_option: str | None) -> BatchRows:
+        """`layout_option` is the one that named the layout for this side, if any did."""
+        if geometry.is_few_numbers:
+            return self._read_coordinates(layout, geometry, layout_option)
+        if geometry.is_plain_box:
+            source = self._source(self._column("boxes", width=(4,)), layout, layout)
+        else:  # a box that is missing will be made from the shape
+            source = self._source(to_xywh(self._column("boxes", default=np.nan, width=(4,)), layout), "xywh", layout)
+            self._check_shape_counts(geometry.batch_key)
+            source = with_shapes(source, self._shapes(geometry.batch_key), geometry.name)
+        return self._without_padding(source, None, [source.box])
 
-    def _source(self, layout: str, geometry: Geometry) -> Source:
+    def _read_coordinates(self, layout: str, geometry: Geometry, layout_option: str | None) -> BatchRows:
+        from detecteval.formats.readers.batch_coordinates import BatchImage, CoordinateReader
+
+        images = list(map(BatchImage, self.items, self.places, self.counts))
+        found = CoordinateReader(geometry, layout, layout_option, self.scored).read(images)
+        source = self._source(found.plain_box, "xywh", layout)
+        if found.shapes is not None:
+            source = with_shapes(source, found.shapes, geometry.name)
+        return self._without_padding(source, found.given, found.per_image)
+
+    def _without_padding(self, source: Source, numbers: Floats | None, coordinates: Sequence[Floats]) -> BatchRows:
+        """A batch of equal lengths is padded with a negative label, and `coordinates` that are all one number."""
+        if self.labels.min(initial=0) >= 0:
+            return BatchRows(source, self.labels, numbers)
+        has_extent = [(part[:, 1:] != part[:, :1]).any(axis=1) & ~np.isnan(part).all(axis=1) for part in coordinates]
+        is_real = (self.labels >= 0) | np.concatenate(has_extent)
+        return BatchRows(source.keep(is_real), self.labels[is_real], None if numbers is None else numbers[is_real])
+
+    def _source(self, box: Floats, layout: str, given_layout: str) -> Source:
         places = self.places
         image = np.repeat(np.arange(len(self.items), dtype=np.int32), self.counts)
 
         def place(row: int) -> str:
             first_row = np.searchsorted(image, image[row])
-            return f"{places[image[row]]}, box {row - first_row} (box_format={layout!r})"
+            return f"{places[image[row]]}, box {row - first_row} (box_format={given_layout!r})"
 
-        if geometry.is_plain_box:
-            box = self._column("boxes", width=(4,))
-        else:  # a box that is missing will be made from the shape, as xywh
-            box = to_xywh(self._column("boxes", default=np.nan, width=(4,)), layout)
-        source = Source(
+        return Source(
             origin=f"the {self.name}",
             format="batch",
             images=[Key(index) for index in range(len(self.items))],
@@ -71,15 +95,11 @@ class BatchSide:
             image=image,
             label=image,
             box=box,
-            layout=layout if geometry.is_plain_box else "xywh",
+            layout=layout,
             ids=None if self.scored else places_in_files(image),
             place=place,
             **self._details(),
         )
-        if geometry.is_plain_box:
-            return source
-        self._check_shape_counts(geometry.batch_key)
-        return with_shapes(source, self._shapes(geometry.batch_key), geometry.name)
 
     def _whole(self, labels: Floats) -> Integers:
         if not (np.abs(labels) < _LARGEST_EXACT_LABEL).all() or (labels % 1).any():

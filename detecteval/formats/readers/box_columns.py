@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
-from detecteval.formats.readers.shape_titles import measure_of, shape_role_of
 from detecteval.formats.source.request import Side
 from detecteval.formats.tables.delimited import FEWEST_FIELDS
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME
+from detecteval.formats.tables.shape_titles import ANGLES, CORNER_TITLES, CORNERS, IN_DEPTH, measure_of, shape_role_of
 from detecteval.formats.tables.table import header_key
+from detecteval.geometry.registry import POINTS, SOLID_BOXES, TURNED_BOXES, geometry_named
 from detecteval.options.values import listed
 
 Roles = tuple[str | None, ...]  # of a row's columns; None is one to pass over
@@ -74,6 +75,10 @@ _TITLE_WITH_FIELDS = re.compile(
     r"(?:b?box(?:es)?|boundingbox)?(?:(?P<layout>xyxy|xywh|cxcywh)(?P<ending>n?)|[\[(](?P<fields>[\w,;]+)[\])])"
 )
 _YOLO_ROLES = ("class", "cxn", "cyn", "wn", "hn")
+_OF_SHAPES = (
+    " A point has x,y and perhaps z and radius or diameter; a solid box adds zmin,zmax or z,d or cz,d; "
+    "an oriented box adds angle, or has corners."
+)
 
 
 def role_of(title: str) -> str | None:
@@ -121,6 +126,26 @@ def find_box(roles: Collection[str | None]) -> tuple[str, list[str]] | None:
     return None
 
 
+def gives_points(titles: Sequence[str]) -> bool:
+    roles = set(map(measured_role_of, titles))
+    return any({kind + "x" + ending, kind + "y" + ending} <= roles for kind in ("", "c") for ending in ("", "n"))
+
+
+def advice_on_shape(titles: Sequence[str]) -> str:
+    """A sentence for a refusal, where these columns seem to be those of another shape than a plain box."""
+    roles = set(map(measured_role_of, titles))
+    if find_box(roles) is None and gives_points(titles):
+        return (
+            f" If they are points, give {spell('iou_type', POINTS)} with {spell('within', placeholder='D')} or "
+            f"{spell('within', 'radius')}."
+        )
+    if not roles.isdisjoint(IN_DEPTH):
+        return f" If they are solid boxes, give {spell('iou_type', SOLID_BOXES)}."
+    if not roles.isdisjoint((*ANGLES, "x3", "x3n")):
+        return f" If they are oriented boxes, give {spell('iou_type', TURNED_BOXES)}."
+    return ""
+
+
 class Order(NamedTuple):
     """What each field of a row is."""
 
@@ -130,6 +155,7 @@ class Order(NamedTuple):
     is_yolo: bool = False  # then a longer line is a polygon, or a box with `pose` numbers after it
     pose: int = 0
     may_have_score: bool = False  # in YOLO's order, though `roles` has none
+    is_plain: bool = True  # otherwise it has the columns of another shape, and `box` has all its numbers
 
     @classmethod
     def of(cls, roles: Roles) -> "Order | None":
@@ -141,9 +167,17 @@ class Order(NamedTuple):
         return cls(roles, layout, tuple(map(roles.index, box_roles)))
 
 
+def named_columns(side: Side) -> list[str]:
+    """Those that the user named, where "corners" stands for eight."""
+    return [title for name in listed(side.columns) for title in (CORNERS if name.lower() == "corners" else [name])]
+
+
 def named_roles(side: Side) -> Roles:
     """The roles of the columns that the user named."""
-    return tuple(map(role_of, listed(side.columns)))
+    names = named_columns(side)
+    if not side.reads_coordinates:
+        return tuple(map(role_of, names))
+    return tuple(role_of(name) or measured_role_of(name) for name in names)
 
 
 def chosen_order(side: Side, pose: int = 0) -> Order:
@@ -152,17 +186,31 @@ def chosen_order(side: Side, pose: int = 0) -> Order:
         roles = (*_YOLO_ROLES, "score") if side.needs_scores else _YOLO_ROLES
         may_have_score = side.scored and not side.needs_scores
         return Order(roles, layout="cxcywhn", box=(1, 2, 3, 4), is_yolo=True, pose=pose, may_have_score=may_have_score)
-    names = listed(side.columns)
-    order = Order.of(named_roles(side))
-    has_unknown_name = any(name != "_" and role_of(name) is None for name in names)
+    names = named_columns(side)
+    named = named_roles(side)
+    order = _order_of_shape(named, side) if side.reads_coordinates else Order.of(named)
+    has_unknown_name = any(name != "_" and role is None for name, role in zip(names, named, strict=True))
     if order is None or has_unknown_name:
         raise InputError(
             f"{spell(side.columns_option)} is {','.join(names)!r}. "
             "Give four box columns (xmin,ymin,xmax,ymax or x,y,w,h or "
             "cx,cy,w,h; with n appended for fractions), and any of class, image, score, "
-            "difficult, crowd and _, each once."
+            "difficult, crowd and _, each once." + (_OF_SHAPES if side.reads_coordinates else advice_on_shape(names))
         )
     return order
+
+
+def _order_of_shape(roles: Roles, side: Side) -> Order | None:
+    """Whether the roles make a whole shape is left to its reader, which knows what is missing."""
+    named = [role for role in roles if role]
+    plain = Order.of(roles)
+    if plain is not None and all(role in ROLES for role in named):
+        return plain
+    lacks_use = not CORNER_TITLES.isdisjoint(named) and not geometry_named(side.reading.geometry).takes_corners
+    if lacks_use or len(set(named)) < len(named):
+        return None
+    numbers = tuple(column for column, role in enumerate(roles) if role in COORDINATES or role in CORNER_TITLES)
+    return Order(roles, layout="", box=numbers, is_plain=False) if numbers else None
 
 
 def looks_numeric(cell: str) -> bool:
@@ -175,8 +223,8 @@ def may_be_box(cell: str, role: str | None) -> bool:
     return looks_numeric(cell) or (role == WHOLE_BOX and bool(re.search(r"\d[\s,;)]", cell)))
 
 
-def is_header(cells: Sequence[str]) -> bool:
-    return len(cells) >= FEWEST_FIELDS and not any(map(looks_numeric, cells))
+def is_header(cells: Sequence[str], width: int = FEWEST_FIELDS) -> bool:
+    return len(cells) >= min(width, FEWEST_FIELDS) and not any(map(looks_numeric, cells))
 
 
 def are_positions(cells: Sequence[str]) -> bool:

@@ -7,17 +7,25 @@ import numpy as np
 from detecteval.data.arrays import Flags, Floats
 from detecteval.formats.readers.box_columns import role_of
 from detecteval.formats.readers.box_keys import OUTLINE, box_keys
+from detecteval.formats.source.request import Side
+from detecteval.formats.tables.shape_titles import corner_columns
 from detecteval.formats.tables.table import Table, header_key
 from detecteval.formats.tables.unused import ANGLE
+from detecteval.geometry.registry import geometry_named
 
 
-def with_usual_corners(table: Table) -> Table:
+def with_usual_corners(table: Table, side: Side) -> Table:
+    geometry = geometry_named(side.reading.geometry)
+    if geometry.takes_corners and corner_columns(table.header):
+        return table
     names = tuple(map(header_key, table.header))
     box = box_keys(names)
     if box is None:
         return table
     if box.layout == OUTLINE:
-        return _around_corners(table, list(map(names.index, box.keys)))
+        around = _around_corners(table, list(map(names.index, box.keys)))
+        # The box around a turned rectangle has the same centre.
+        return dataclasses.replace(around, warnings=table.warnings) if geometry.takes_points else around
     new_roles = {key: role for key, role in zip(box.keys, box.roles, strict=True) if role_of(key) != role}
     return dataclasses.replace(table, header=list(map(new_roles.get, names, table.header)))
 

@@ -11,7 +11,9 @@ from detecteval.formats.files.numbers import number_of
 from detecteval.formats.readers.box_columns import BOX_MODE, role_of
 from detecteval.formats.readers.box_records import Content
 from detecteval.formats.source.request import Side
-from detecteval.formats.tables.table import Table
+from detecteval.formats.tables.shape_titles import TURNED_CELLS, TURNED_FIELDS
+from detecteval.formats.tables.table import Table, header_key
+from detecteval.geometry.registry import geometry_named
 
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
 SIDES = ("x", "y", "w", "h")
@@ -48,10 +50,14 @@ def usual_fields(contents: Sequence[Content], table: Table, column: int, side: S
         and (boxes := _possible_boxes(sample, before, after, has_layout))
     }
     readings = [[*before, *box, *after] for (before, after), boxes in orders.items() for box in boxes]
+    turned = _fields_of_turned(sample, side)
+    if turned and header_key(table.header[column]) in map(header_key, TURNED_CELLS):
+        return turned
+    readings = [turned, *readings] if turned else readings
     if len(readings) == 1 or not filled:
         return readings[0]
-    if len(orders) == 1:
-        option = _layout_option(side)
+    if len(orders) == 1 and not turned:
+        option = side.layout_option
         raise InputError(
             f"{table.origin}: the boxes in the column {table.header[column]!r} could be corners, or x, y, width and "
             f"height. Give {spell(option, 'xyxy')} or {spell(option, 'xywh')}."
@@ -65,8 +71,12 @@ def usual_fields(contents: Sequence[Content], table: Table, column: int, side: S
     )
 
 
-def _layout_option(side: Side) -> str:
-    return "box_format" if side.scored else "truth_box_format"
+def _fields_of_turned(sample: Sequence[Content], side: Side) -> list[str]:
+    """Those of an oriented box, where that is wanted and each list has as many numbers."""
+    lengths = {len(record) for content in sample for record in content.records}
+    if len(lengths) != 1 or not geometry_named(side.reading.geometry).takes_corners:
+        return []
+    return list(TURNED_FIELDS.get(lengths.pop(), ()))
 
 
 def stated_layout(side: Side) -> str | None:

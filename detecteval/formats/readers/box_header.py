@@ -22,7 +22,10 @@ from detecteval.formats.readers.box_columns import (
     fault_of_class,
     fields_in_title,
     find_box,
+    gives_points,
     looks_numeric,
+    measured_role_of,
+    named_columns,
     role_of,
     singular,
     with_fields_as_titles,
@@ -30,12 +33,14 @@ from detecteval.formats.readers.box_columns import (
 from detecteval.formats.readers.box_corners import with_usual_corners
 from detecteval.formats.readers.box_fields import SIDES
 from detecteval.formats.readers.box_sides import displaced, own_fields
-from detecteval.formats.readers.shape_header import with_plain_coordinates
+from detecteval.formats.readers.shape_header import with_shape_header
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.splits import SPLIT_COLUMNS
 from detecteval.formats.tables.identifiers import are_whole_numbers, identifiers, with_plain_numbers
 from detecteval.formats.tables.image_columns import with_image_column
+from detecteval.formats.tables.shape_titles import ANGLES, BEYOND_THE_PLANE, TURNED_CELLS, corner_columns
 from detecteval.formats.tables.table import Table, header_key
+from detecteval.geometry.registry import geometry_named
 
 
 def with_usual_header(table: Table, side: Side) -> Table:
@@ -44,13 +49,13 @@ def with_usual_header(table: Table, side: Side) -> Table:
         return _with_named_columns(_with_named_fields(table, side), side)
     table = dataclasses.replace(table, header=with_fields_as_titles(table.header))
     if side.reads_coordinates:
-        table = with_plain_coordinates(table, side)
+        table = with_shape_header(table, side)
     own = {
         kind: names
         for kind, names in own_fields(table.header, scored=side.scored).items()
         if all(_can_serve(table, column, name) for column, name in names.items())
     }
-    table = with_usual_corners(_with_own_first(table, own))
+    table = with_usual_corners(_with_own_first(table, own), side)
     packed = _packed_column(table, side)
     if packed is None:
         titles = ["" if role_of(title) == BOX_MODE else title for title in table.header]  # a mode is that of a list
@@ -58,7 +63,8 @@ def with_usual_header(table: Table, side: Side) -> Table:
     # Beside one box, the other columns describe that box: a bare id may be its own, and so is a predicted class.
     one_box = header_key(table.header[packed]) in ONE_BOX
     table = with_image_column(_with_first_words_as_classes(table), *(() if one_box else ("id",)))
-    return with_usual_corners(unpacked(table, packed, side, settled=own.keys() - {WHOLE_BOX} if one_box else ()))
+    table = unpacked(table, packed, side, settled=own.keys() - {WHOLE_BOX} if one_box else ())
+    return with_usual_corners(table, side)
 
 
 def _with_first_words_as_classes(table: Table) -> Table:
@@ -75,8 +81,11 @@ def _packed_column(table: Table, side: Side) -> int | None:
     """The one with whole boxes in its cells, unless four others make a box."""
     if find_box(list(map(role_of, table.header))) is not None:
         return None
+    if side.columns is None and geometry_named(side.reading.geometry).takes_points and gives_points(table.header):
+        return None
     usual = (*PREDICTED_BOXES, *ANY_BOXES) if side.scored else (*ANY_BOXES, *PREDICTED_BOXES)
-    return table.find(*ONE_BOX, *usual, *filter(fields_in_title, table.header), *RARE_BOXES)
+    of_shapes = TURNED_CELLS if side.reads_coordinates else ()
+    return table.find(*ONE_BOX, *usual, *filter(fields_in_title, table.header), *RARE_BOXES, *of_shapes)
 
 
 def _with_named_fields(table: Table, side: Side) -> Table:
@@ -94,7 +103,10 @@ def _with_named_columns(table: Table, side: Side) -> Table:
     order = chosen_order(side)
     header = [title for title in table.header if title != TRAILING_DIFFICULT]
     _refuse_unfit_header(header, order, table.origin, side)
-    titles = [_title_for(role, title) for role, title in zip(order.roles, header, strict=True)]
+    names = named_columns(side)
+    titles = list(map(_title_for, order.roles, names, header))
+    if corners := corner_columns(names):
+        titles = [names[column] if column in corners[0] else title for column, title in enumerate(titles)]
     faults = table.faults
     if "class" in order.roles:
         column = order.roles.index("class")
@@ -114,10 +126,13 @@ def _refuse_unfit_header(header: list[str], order: Order, origin: str, side: Sid
         raise InputError(f"{origin}: its first row ({examples(header)}) is not a header. Add one.")
 
 
-def _title_for(role: str | None, title: str) -> str:
+def _title_for(role: str | None, name: str, title: str) -> str:
     """A title that agrees with the role stays, since it may say more: image_id is an id, and not a name."""
     if role is None:
         return title if header_key(title) in SPLIT_COLUMNS else ""  # no role names a column of splits
+    if role in BEYOND_THE_PLANE:
+        says_unit = role == "angle" and measured_role_of(title) in ANGLES
+        return title if says_unit or measured_role_of(title) == role else name
     return title if role_of(title) == role else role
 
 

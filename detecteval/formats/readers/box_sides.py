@@ -10,6 +10,7 @@ from detecteval.geometry.registry import BOX_STAND_INS
 
 _PREDICTED = ("pred", "predicted", "prediction")
 _TRUE = ("gt", "true", "truth", "groundtruth", "actual")
+IS_PREDICTED_BY_MARK = {mark: mark in _PREDICTED for mark in (*_PREDICTED, *_TRUE)}
 _NOT_FIELDS = ("predictionname",)  # which is rather that of a model
 _KINDS = ("class", "score", "area", "crowd", "difficult", BOX_MODE)
 # The names under which a record may hold a mask or keypoints, each with COCO's key for it.

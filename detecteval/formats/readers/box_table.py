@@ -13,13 +13,17 @@ from detecteval.data.problems import CodedWarning, InputError, examples, quoted
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import is_missing, to_flag
 from detecteval.formats.readers.box_classes import read_classes
-from detecteval.formats.readers.box_columns import BOX_MODE, ROLES, find_box, role_of
+from detecteval.formats.readers.box_columns import BOX_MODE, ROLES, advice_on_shape, find_box, role_of
+from detecteval.formats.readers.box_fields import stated_layout
 from detecteval.formats.readers.box_header import with_usual_header
 from detecteval.formats.readers.box_modes import with_box_modes
 from detecteval.formats.readers.box_text import read_box_text, wanted_columns
 from detecteval.formats.readers.empty_rows import without_markers
 from detecteval.formats.readers.other_columns import Rows, other_column_warnings
-from detecteval.formats.readers.table_shapes import ShapeColumns, shapes_in
+from detecteval.formats.readers.point_columns import points_in
+from detecteval.formats.readers.shape_columns import ShapeColumns, TableShapes
+from detecteval.formats.readers.solid_columns import solid_boxes_in
+from detecteval.formats.readers.turned_columns import turned_boxes_in
 from detecteval.formats.source.object_ids import Stated, ids_among_fields, places_in_file
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
@@ -29,6 +33,7 @@ from detecteval.formats.tables.identifiers import identifiers
 from detecteval.formats.tables.image_columns import distinct_images, image_keys
 from detecteval.formats.tables.read import read_table
 from detecteval.formats.tables.table import Table
+from detecteval.geometry.registry import geometry_named
 
 _LARGEST_FRACTION = 2  # a box may reach beyond its image, but a larger coordinate is in pixels
 _SIDE_TOLERANCE = 1.5  # pixels by which a box's stated width may differ from that between its corners
@@ -56,16 +61,20 @@ def source_of_table(table: Table, side: Side) -> Source:
     source = rows_of_split(_with_modes(_all_rows(table, side), table), table, side)
     if np.isnan(source.box[:, 0]).any():
         source = without_markers(source, table, side)
-    # Only now, since the class of a marker may be blank.
-    return dataclasses.replace(
-        source, faults=_blank_faults(source.classes, source.label, "class") | dict(source.faults)
-    )
+    # Only now, since the class and the shape of a marker may be blank.
+    faults = _blank_faults(source.classes, source.label, "class")
+    if source.shapes is not None:
+        blank_rows = np.flatnonzero(np.isnan(source.box[:, 0])).tolist()
+        faults |= dict.fromkeys(blank_rows, "the coordinates are blank or NaN. Fill them in.")
+    return dataclasses.replace(source, faults=faults | dict(source.faults))
 
 
 def _with_modes(source: Source, table: Table) -> Source:
     column = table.find(BOX_MODE)
     if column is None:
         return source
+    if source.shapes is not None:
+        raise InputError(f"{table.origin}: {BOX_MODE} is for plain boxes. Give each coordinate a column of its own.")
     values, codes = table.text(column)
     return with_box_modes(source, ["" if is_missing(values[code]) else values[code] for code in codes.tolist()])
 
@@ -73,7 +82,9 @@ def _with_modes(source: Source, table: Table) -> Source:
 def _all_rows(table: Table, side: Side) -> Source:
     cells = _Cells(table)
     columns = ShapeColumns(table, cells.numbers_at, side) if side.reads_coordinates else None
-    shapes = None if columns is None else shapes_in(columns)
+    shapes = None if columns is None else _shapes_in(columns)
+    if shapes is not None and stated_layout(side):
+        raise side.refusal_of_layout(table.origin)
     layout, box = _boxes(cells, side) if shapes is None else ("xyxy", shapes.stand_ins)
     rest = table if columns is None else columns.rest()
     images, image, image_warnings = _images(table, side)
@@ -118,6 +129,14 @@ def _all_rows(table: Table, side: Side) -> Source:
         warnings=warnings,
     )
     return source if shapes is None else shapes.added_to(source, side.reading.geometry)
+
+
+def _shapes_in(columns: ShapeColumns) -> TableShapes | None:
+    """None where plain boxes are all that the table has, and will do."""
+    geometry = geometry_named(columns.side.reading.geometry)
+    if geometry.takes_points:
+        return points_in(columns)
+    return solid_boxes_in(columns) if geometry.takes_depth else turned_boxes_in(columns)
 
 
 def _attributes(table: Table, side: Side) -> Array | None:
@@ -188,6 +207,7 @@ def _boxes(cells: _Cells, side: Side) -> tuple[str, Floats]:
         raise InputError(
             f"{table.origin}: no four columns make a box; the header has {examples(table.header, most=12)}. Name them "
             f"xmin, ymin, xmax, ymax or x, y, w, h; or give their order with {spell(side.columns_option)}."
+            + advice_on_shape(table.header)
         )
     layout, roles = four_columns
     return layout, np.column_stack([cells.numbers_at(table.need(*ROLES[role])) for role in roles])

@@ -10,6 +10,7 @@ from detecteval.formats.readers.box_columns import (
     BOX_ROLES,
     NUMBERS,
     ROLES,
+    TEXTS,
     TRAILING_DIFFICULT,
     WHOLE_BOX,
     Roles,
@@ -23,7 +24,6 @@ from detecteval.formats.readers.box_columns import (
     with_fields_as_titles,
 )
 from detecteval.formats.readers.loose_rows import with_class_joined, without_difficult
-from detecteval.formats.readers.shape_titles import SHAPE_ROLES
 from detecteval.formats.source.request import Side
 from detecteval.formats.tables.delimited import (
     TextLayout,
@@ -43,6 +43,7 @@ from detecteval.formats.tables.rows import (
     columns_among,
     without_blank_end,
 )
+from detecteval.formats.tables.shape_titles import SHAPE_ROLES, TURNED_CELLS
 from detecteval.formats.tables.table import Table
 
 WANTED = list(ROLES.values())
@@ -55,7 +56,7 @@ def wanted_columns(side: Side) -> tuple[Wanted, Wanted]:
     if not side.reads_coordinates:
         return WANTED, NUMERIC
     of_shapes = [(*names, f"{role}_mm", f"{role}_px") for role, names in SHAPE_ROLES.items()]
-    return [*WANTED, STAND_INS, *of_shapes], [*NUMERIC, *of_shapes]
+    return [*WANTED, STAND_INS, TURNED_CELLS, *of_shapes], [*NUMERIC, *of_shapes]
 
 
 def read_box_text(text: str, origin: str, side: Side, locate: Locate | None = None) -> Table:
@@ -71,7 +72,7 @@ def read_box_text(text: str, origin: str, side: Side, locate: Locate | None = No
         layout = _layout_of_named_columns(text, named, layout)
         if len(layout.header.titles) == len(named):  # any other header is refused when it is renamed
             roles = named
-            measured = [column for column, role in enumerate(named) if role in NUMBERS]
+            measured = [column for column, role in enumerate(named) if role is not None and role not in TEXTS]
     rules = _RowRules(layout.separator, roles)
     return table_of_text(text, origin, layout, measured, mend=rules.mend, locate=locate)
 
@@ -81,7 +82,8 @@ def _layout_of_named_columns(text: str, roles: Roles, own: TextLayout) -> TextLa
     has_known_header = own.header.fit.wanted >= _FEWEST_KNOWN_TITLES
     if has_known_header and len(own.header.titles) == len(roles):
         return own
-    names_fields = WHOLE_BOX in map(role_of, own.header.titles) and len(own.header.titles) < len(roles)
+    has_cells = WHOLE_BOX in map(role_of, own.header.titles) or bool(columns_among(own.header.titles, [TURNED_CELLS]))
+    names_fields = has_cells and len(own.header.titles) < len(roles)
     if names_fields and own.header.fit.wanted > 1:  # with less, it may be a title such as "Boxes"
         return own
     rows_by_separator = early_rows(text)
@@ -142,7 +144,7 @@ class _RowRules:
     def _is_title_row(self, cells: list[str]) -> bool:
         if len(cells) == self._width and are_positions(cells):
             return True
-        return is_header(cells) and not any(map(is_missing, self._box_cells(cells)))
+        return is_header(cells, self._width) and not any(map(is_missing, self._box_cells(cells)))
 
     def mend(self, header: Header, rows: Iterable[NumberedRow]) -> tuple[Header, list[NumberedRow]]:
         """Without comments, and with the rows made to fit where they can be."""

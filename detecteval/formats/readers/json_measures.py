@@ -12,7 +12,7 @@ from detecteval.formats.files.numbers import number_of
 from detecteval.formats.readers.box_columns import measured_role_of
 from detecteval.formats.readers.box_sides import side_marks
 from detecteval.formats.readers.json_fields import BOX_KEYS, Fields, box_of, fields_of, is_nested, plain_value
-from detecteval.formats.readers.shape_titles import measure_of
+from detecteval.formats.tables.shape_titles import measure_of
 from detecteval.geometry.layouts import to_xywh
 from detecteval.geometry.registry import POINTS, SHAPE_KEYS, SOLID_BOXES, TURNED_BOXES
 

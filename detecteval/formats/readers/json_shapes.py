@@ -6,6 +6,8 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from detecteval.data.problems import quoted
 from detecteval.formats.readers.box_columns import measured_role_of
 from detecteval.formats.readers.depth_roles import ends_in_depth
@@ -20,13 +22,13 @@ from detecteval.formats.readers.json_measures import (
     marked_names,
 )
 from detecteval.formats.readers.json_turned import TURNED_KEYS, are_masks_corners, turned_about_centre, turned_box
-from detecteval.formats.readers.shape_titles import IN_DEPTH, RADII
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.shapes import with_shapes_alone
 from detecteval.formats.source.source import Source
+from detecteval.formats.tables.shape_titles import IN_DEPTH, RADII
 from detecteval.formats.tables.table import header_key
 from detecteval.geometry.base import Geometry
-from detecteval.geometry.layouts import to_xywh
+from detecteval.geometry.layouts import is_fractional, to_xywh
 from detecteval.geometry.registry import geometry_named
 
 _CENTRES = (("cx", "cy"), ("x", "y"))
@@ -36,7 +38,11 @@ _AS_SOLID = f"Give {SOLID_KEYS[0]}: [xmin, ymin, zmin, xmax, ymax, zmax], or zmi
 def with_stated_shapes(source: Source, records: Sequence[Fields], side: Side) -> Source:
     """`source` has the records' plain boxes, or NaN. If those say all, it is left to the join to make shapes."""
     geometry = geometry_named(side.reading.geometry)
-    layout = side.options["box_format" if side.scored else "truth_box_format"] or source.layout
+    stated = side.options["box_format" if side.scored else "truth_box_format"]
+    scales_shapes = stated and is_fractional(stated) and not geometry.takes_depth
+    if stated and not scales_shapes and source.image.size and np.isnan(source.box).all():
+        raise side.refusal_of_layout(source.origin)
+    layout = stated or source.layout
     boxes = to_xywh(source.box, layout).tolist()
     shape_of = _reader(geometry, records, side)
     shapes: list[Sequence[float] | None] = []

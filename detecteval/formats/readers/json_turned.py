@@ -8,7 +8,7 @@ from detecteval.formats.readers.box_keys import OUTLINE, POLYGON, box_keys
 from detecteval.formats.readers.box_modes import TURNED_MODE, mode_name
 from detecteval.formats.readers.json_fields import MODE_KEY, Fields
 from detecteval.formats.readers.json_measures import TURNED_KEY, Measures, Unclear, flat_numbers
-from detecteval.formats.readers.shape_titles import ANGLES, DEGREES, RADIANS
+from detecteval.formats.tables.shape_titles import ANGLES, DEGREES, RADIANS
 from detecteval.geometry.layouts import is_fractional
 
 _OUTLINE_KEYS = (POLYGON, "polygon", "corners", "points", "xyxyxyxy")

@@ -25,8 +25,8 @@ WHEREABOUTS = (
     *with_ids("camera", "video", "sequence", "scene", "study", "series", "patient"),
     *("video_name", "video_path", "sequence_name", "clip_id"),
 )
-_READER = with_ids("rad", "radiologist", "reader", "rater", "annotator", "labeler", "labeller", "observer")
-_ALONG_DEPTH = tuple(title for title in WHEREABOUTS if title == "z" or title.startswith(("slice", "instance")))
+READER = with_ids("rad", "radiologist", "reader", "rater", "annotator", "labeler", "labeller", "observer")
+ALONG_DEPTH = tuple(title for title in WHEREABOUTS if title == "z" or title.startswith(("slice", "instance")))
 _EXTENT_IN_DEPTH = ("d", "depth")  # without a z, it may be that of the water, or the number of channels
 _SMALLEST_TILE = 32  # pixels; smaller offsets are the tiles' numbers
 # No class hides under these titles.
@@ -34,7 +34,7 @@ KNOWN_TITLES = frozenset(
     header_key(title)
     for titles in (
         WHEREABOUTS,
-        _READER,
+        READER,
         _EXTENT_IN_DEPTH,
         *(bearing.titles for bearing in (ANGLE, DEPTH, TILE_OFFSET, WEIGHT)),
     )
@@ -54,7 +54,7 @@ class Rows(NamedTuple):
 def other_column_warnings(table: Table, rows: Rows, *, scored: bool) -> list[CodedWarning]:
     unused = _unused_warnings(table, rows, scored=scored)
     is_solid = any(warning.code == DEPTH.code.name for warning in unused)
-    whereabouts = [title for title in WHEREABOUTS if not (is_solid and title in _ALONG_DEPTH)]
+    whereabouts = [title for title in WHEREABOUTS if not (is_solid and title in ALONG_DEPTH)]
     return unused + _varying_within_images(table, rows, whereabouts, scored=scored)
 
 
@@ -128,7 +128,7 @@ def _varying_within_images(table: Table, rows: Rows, whereabouts: Sequence[str],
     warnings = []
     if title := first_varying(whereabouts):
         warnings.append(warning_of_merged_images(table.origin, title))
-    if not scored and (title := first_varying(_READER)):
+    if not scored and (title := first_varying(READER)):
         message = (
             f"In {table.origin}, the boxes of one image come from several of {title!r}, and each counts as an object. "
             "If they marked the same things, merge their boxes or keep one reader's."

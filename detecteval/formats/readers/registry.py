@@ -26,7 +26,10 @@ _BINARY_TABLE_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq")
 TABLE_SUFFIXES = (".csv", ".tsv", *_BINARY_TABLE_SUFFIXES)
 _SETTINGS_SUFFIXES = (".yaml", ".yml", ".data")
 _PICKLE_SUFFIXES = (".pkl", ".pickle", ".pt", ".pth", ".npy", ".npz", ".joblib")
-_HEADER_OF_BOXES = r"(?im)^.*\b(image|file|img)\w*\b.*\b(x_?min|x[01]?|c?xn?|left|bbox|x_center)\b"
+_HEADER_OF_BOXES = (
+    r"(?im)^.*\b(image|file|img|seriesuid)\w*\b.*"
+    r"\b(x_?min|x[01]?|c?xn?|left|bbox|x_center|center_x|coord_?x|x_mm|x_px)\b"
+)
 _KEY_OF_BOXES = r"box|xyxy|^(x_?min|x1?|cx|left|poly|objects|annotations|predictions|detections)$"
 _WRAPPERS = ("predictions", "detections", "results")
 _HEADER_OF_STRINGS = r"(?i)\A.*\b(prediction|boxes)[ _]?string\b"  # Kaggle's, with all of an image's boxes in a cell

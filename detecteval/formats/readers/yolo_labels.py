@@ -13,7 +13,7 @@ from detecteval.data.keys import Key, to_id, to_name
 from detecteval.data.problems import CodedWarning, counted
 from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import decode, read_bytes
-from detecteval.formats.readers.box_columns import chosen_order, fault_of_class
+from detecteval.formats.readers.box_columns import Order, chosen_order, fault_of_class
 from detecteval.formats.readers.label_files import LabelColumns, parsed_columns, scanned_columns
 from detecteval.formats.readers.yolo_corners import turned_columns, with_corners
 from detecteval.formats.readers.yolo_outlines import count_turned_boxes
@@ -30,6 +30,14 @@ from detecteval.geometry.registry import geometry_named
 def read_text_boxes(labels: Mapping[str, str], origin: str, side: Side, pose: int = 0) -> Source:
     """`labels` leads from each image's name to its file. `pose` is how many numbers of keypoints follow a box."""
     order = chosen_order(side, pose)
+    if order.is_plain or "image" in order.roles:
+        return _read_in_order(labels, origin, side, order, pose)
+    from detecteval.formats.readers.shape_files import read_shape_files
+
+    return read_shape_files(labels, origin, side)
+
+
+def _read_in_order(labels: Mapping[str, str], origin: str, side: Side, order: Order, pose: int) -> Source:
     paths = list(labels.values())
     contents = [read_bytes(path) for path in paths]
     if "image" in order.roles:

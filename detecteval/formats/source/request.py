@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, cast
 
 from detecteval.data.arrays import Array
+from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.geometry.registry import geometry_named
 from detecteval.options.option import declarations
@@ -90,9 +91,7 @@ class Side(NamedTuple):
 
     @property
     def reads_coordinates(self) -> bool:
-        """Whether the shapes are a few numbers each, but other than the four of a plain box."""
-        geometry = geometry_named(self.reading.geometry)
-        return geometry.takes_points or geometry.takes_depth or geometry.takes_corners
+        return geometry_named(self.reading.geometry).is_few_numbers
 
     @property
     def wanted_attributes(self) -> list[StrataColumn]:
@@ -105,6 +104,18 @@ class Side(NamedTuple):
         from detecteval.formats.source.attributes import attributes_of_records
 
         return attributes_of_records(records, self.wanted_attributes, origin)
+
+    def refusal_of_layout(self, origin: str) -> InputError:
+        """For a side whose rows all have shapes of their own."""
+        return InputError(
+            f"{origin}: {spell(self.layout_option)} is for boxes of four numbers, and these are "
+            f"{geometry_named(self.reading.geometry).plural}. Leave it out; the columns of a table or a text file "
+            f"can be named with {spell(self.columns_option)}."
+        )
+
+    @property
+    def layout_option(self) -> str:
+        return "box_format" if self.scored else "truth_box_format"
 
     @property
     def seeks_images(self) -> bool:

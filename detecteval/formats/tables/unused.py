@@ -6,6 +6,7 @@ from typing import NamedTuple
 from detecteval.data import warning_codes
 from detecteval.data.problems import CodedWarning, examples
 from detecteval.data.warning_codes import Code
+from detecteval.formats.tables.shape_titles import ANGLES, IN_DEPTH
 from detecteval.formats.tables.table import header_key
 from detecteval.geometry.registry import SHAPE_KEYS, TURNED_BOXES
 
@@ -19,14 +20,15 @@ class Bearing(NamedTuple):
     neutral: float = 0  # the value that changes nothing
 
 
+# A bare "rad" may be a radiologist.
 ANGLE = Bearing(
     warning_codes.TURNED_BOXES,
-    ("angle", "rotation", "theta", "rbox", SHAPE_KEYS[TURNED_BOXES]),
+    (*(title for titles in ANGLES.values() for title in titles if title != "rad"), "rbox", SHAPE_KEYS[TURNED_BOXES]),
     "The boxes seem to be rotated, but are scored upright, so the numbers are not those of an oriented scorer.",
 )
 DEPTH = Bearing(
     warning_codes.SOLID_BOXES,
-    ("zmin", "zmax", "z0", "z1", "z2", "cz", "z_center", "coord_z"),
+    ("zmin", "zmax", "z0", "z1", "z2", *IN_DEPTH["cz"]),
     "The boxes seem to be three-dimensional, but are scored in the plane, where boxes at any depth overlap. "
     "If they are slices, make each an image of its own.",
 )

@@ -1,9 +1,11 @@
 """What the columns of points, solid boxes and turned boxes may be called, beyond those of a plain box."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from detecteval.formats.tables.table import header_key
+from detecteval.geometry.registry import SHAPE_KEYS, TURNED_BOXES
 
 
 def _centre_on(axis: str) -> tuple[str, ...]:
@@ -12,8 +14,7 @@ def _centre_on(axis: str) -> tuple[str, ...]:
 
 
 def _position_on(axis: str) -> tuple[str, ...]:
-    words = ("pos", "position", "point")
-    return (axis, *(word + axis for word in words), *(axis + word for word in words))
+    return tuple(form.format(axis) for form in ("{}", "pos_{}", "{}_pos", "position_{}", "{}_position", "point_{}"))
 
 
 IN_PLANE = {"x": _position_on("x"), "y": _position_on("y"), "cx": _centre_on("x"), "cy": _centre_on("y")}
@@ -44,8 +45,24 @@ ANGLES = {
     "angle": _ANGLE_WORDS,
 }
 CORNERS = tuple(axis + number for number in "1234" for axis in "xy")
-CORNER_TITLES = ("x0", "y0", *CORNERS)
-SHAPE_ROLES = IN_PLANE | IN_DEPTH | RADII | ANGLES
+_CORNER_ENDINGS = ("", "n", "norm")  # the last two for fractions
+CORNER_TITLES = frozenset(title + ending for title in ("x0", "y0", *CORNERS) for ending in _CORNER_ENDINGS)
+TURNED_CELLS = (
+    SHAPE_KEYS[TURNED_BOXES],
+    "rbox",
+    "rbbox",
+    "rotated_box",
+    "xywhr",
+    "xyxyxyxy",
+    "corners",
+    "poly",
+    "polygon",
+    "points",
+)
+TURNED_FIELDS: dict[int, tuple[str, ...]] = {5: ("cx", "cy", "w", "h", "angle"), 8: CORNERS}  # by their number
+_FEWEST_CORNERS = 3  # two are those of an upright box
+BEYOND_THE_PLANE = IN_DEPTH | RADII | ANGLES
+SHAPE_ROLES = IN_PLANE | BEYOND_THE_PLANE
 _ROLE_OF = {header_key(name): role for role, names in SHAPE_ROLES.items() for name in names}
 
 _UNITS = {
@@ -75,3 +92,14 @@ def measure_of(title: str) -> Measure:
 def shape_role_of(title: str) -> str | None:
     name = measure_of(title).name
     return _ROLE_OF.get(name) or (name if name in CORNER_TITLES else None)
+
+
+def corner_columns(titles: Sequence[str]) -> tuple[list[int], bool] | None:
+    """Where x1, y1, x2 and so on stand, in turn, and whether they are fractions."""
+    keys = list(map(header_key, titles))
+    for ending in _CORNER_ENDINGS:
+        pairs = [(f"x{number}{ending}", f"y{number}{ending}") for number in range(10)]
+        found = [keys.index(key) for pair in pairs if set(pair) <= set(keys) for key in pair]
+        if len(found) >= 2 * _FEWEST_CORNERS:
+            return found, bool(ending)
+    return None
