@@ -11,11 +11,21 @@ from detecteval.analysis.matched import Matched
 from detecteval.analysis.units import LEFT_OUT, DetectionUnits
 from detecteval.data.arrays import Array, Bytes, Flags, Floats, Indices, Signs, stable_order
 from detecteval.data.columns import Images, Predictions, Truth
+from detecteval.detection.protocols import Protocol
 from detecteval.detection.similarity import Overlaps
+from detecteval.geometry.base import Sketch
 from detecteval.geometry.registry import geometry_named
 from detecteval.kernels.loops import FALSE, HIT
 
 Attributes = Mapping[str, Sequence[str]]  # each image's value, by attribute
+
+
+class Regions(NamedTuple):
+    """Those in which a prediction is ignored."""
+
+    image: Indices
+    box: Floats
+    sketch: Sketch | None
 
 
 class TrueObjects(NamedTuple):
@@ -25,6 +35,20 @@ class TrueObjects(NamedTuple):
     kind: Signs  # of the error for which it is never found
     box: Floats | None  # where the boxes were kept
     strata: Array | None  # as in `Truth`
+    sketch: Sketch | None = None
+    regions: Regions | None = None
+    in_pixels: bool = True  # as in `Truth`
+
+    def take(self, rows: Array) -> "TrueObjects":
+        return self._replace(
+            image=self.image[rows],
+            label=self.label[rows],
+            counted=self.counted[rows],
+            kind=self.kind[rows],
+            box=None if self.box is None else self.box[rows],
+            strata=None if self.strata is None else self.strata[rows],
+            sketch=self.sketch and self.sketch.take(rows),
+        )
 
 
 class Predicted(NamedTuple):
@@ -39,19 +63,21 @@ class Predicted(NamedTuple):
     target: Indices  # the object that it hit or was aiming at, or NO_OBJECT
     iou: Floats  # with that object
     unit_state: Signs  # of the image or group that it makes positive once it is called, or LEFT_OUT
-    source: Indices  # its row in `boxes`
+    source: Indices  # its row in `boxes` and `sketch`
     boxes: Floats | None
+    sketch: Sketch | None = None
 
     def take(self, rows: Array) -> "Predicted":
         """With boxes of its own, so that the others can be let go."""
-        columns = {name: getattr(self, name)[rows] for name in self._fields if name != "boxes"}
+        columns = {name: getattr(self, name)[rows] for name in self._fields if name not in ("boxes", "sketch")}
         source = columns.pop("source")
         boxes = None if self.boxes is None else self.boxes[source]
-        return Predicted(**columns, source=np.arange(source.size, dtype=np.int32), boxes=boxes)
+        sketch = self.sketch and self.sketch.take(source)
+        return Predicted(**columns, source=np.arange(source.size, dtype=np.int32), boxes=boxes, sketch=sketch)
 
 
 class Shaped(NamedTuple):
-    """Both sides, where their rows are more than boxes."""
+    """Both sides, where their rows are more than boxes and too intricate for a sketch."""
 
     geometry: str
     truth: Truth
@@ -100,7 +126,7 @@ def evidence_of_model(
         kind=errors.kind, iou=errors.iou, unit_state=units.states_by_row()
     )
     shaped = None
-    if matched.scene is not None and not geometry_named(matches.protocol.geometry).is_plain_box:
+    if matched.scene and not objects.sketch and not geometry_named(matches.protocol.geometry).is_plain_box:
         shaped = Shaped(matches.protocol.geometry, *matched.scene)
     return Evidence(matches.images, matches.classes, objects, {"": predicted}, attributes, confusable, shaped)
 
@@ -115,14 +141,29 @@ def calls_and_hits(matched: Matched, calls: Calls) -> tuple[TrueObjects, Predict
     kept = np.flatnonzero(calls.called | (matches.verdict == HIT))
 
     objects = _objects(matched, np.full(order.size, NO_ERROR, np.int8))
-    ordered = TrueObjects._make(None if column is None else column[order] for column in objects)
-    return ordered, _predicted(matched, calls.called, target).take(kept)
+    return objects.take(order), _predicted(matched, calls.called, target).take(kept)
 
 
 def _objects(matched: Matched, kind: Signs) -> TrueObjects:
     matches = matched.matches
-    box = None if matched.scene is None else matched.scene[0].box
-    return TrueObjects(matches.object_image, matches.object_label, matches.counted(), kind, box, matches.object_strata)
+    objects = TrueObjects(
+        matches.object_image, matches.object_label, matches.counted(), kind, None, matches.object_strata
+    )
+    if matched.scene is None:
+        return objects
+    truth, _ = matched.scene
+    regions = None if truth.regions is None else _regions(truth.regions, matches.protocol)
+    sketch = _sketch(truth, matches.protocol)
+    return objects._replace(box=truth.box, sketch=sketch, regions=regions, in_pixels=truth.in_pixels)
+
+
+def _regions(regions: Truth, protocol: Protocol) -> Regions:
+    geometry = geometry_named(protocol.geometry).of_regions()
+    return Regions(regions.image, regions.box, geometry.sketch(regions, protocol.reach))
+
+
+def _sketch(side: Truth | Predictions, protocol: Protocol) -> Sketch | None:
+    return geometry_named(protocol.geometry).sketch(side, protocol.reach)
 
 
 def _predicted(matched: Matched, called: Flags, target: Indices) -> Predicted:
@@ -141,4 +182,5 @@ def _predicted(matched: Matched, called: Flags, target: Indices) -> Predicted:
         unit_state=np.broadcast_to(np.int8(LEFT_OUT), rows),
         source=ranking.source,
         boxes=None if matched.scene is None else matched.scene[1].box,
+        sketch=None if matched.scene is None else _sketch(matched.scene[1], matched.matches.protocol),
     )

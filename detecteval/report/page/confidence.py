@@ -8,6 +8,7 @@ from detecteval.analysis.curves import Columns, Curves
 from detecteval.data.arrays import defined
 from detecteval.report.blocks import Block, Table, figure, score_text
 from detecteval.report.page.stops import STOPS, stops_of, with_chosen
+from detecteval.report.page.words import Words
 from detecteval.report.records import ALL_CLASSES
 from detecteval.report.views.base import View
 
@@ -41,7 +42,8 @@ def confidence_tables(view: View, curves: Curves) -> list[Block]:
     columns = _columns(view, curves, None, _ROWS_ON_THE_PAGE)
     values = zip(*(columns[key].tolist() for key in ("threshold", *_HEADINGS)), strict=True)
     rows = [[score_text(threshold), *(figure(_defined(value)) for value in others)] for threshold, *others in values]
-    return [Table("All boxes, by confidence", ["confidence", *_HEADINGS.values()], rows, is_live=True)]
+    title = f"All {Words.of(view.settings).plural}, by confidence"
+    return [Table(title, ["confidence", *_HEADINGS.values()], rows, is_live=True)]
 
 
 def _columns(view: View, curves: Curves, name: str | None, count: int) -> Columns:

@@ -29,6 +29,7 @@ def _of_boxes(view: View, data: PageData) -> list[str]:
     assert data.evidence is not None
     assert data.sample is not None
     kept, images = data.sample.images.size, len(data.evidence.images)
+    shapes = data.content["words"]["plural"]
     sentences = []
     if view.standings():
         sentences.append(f"It holds images in which an object was gained or lost: {kept:,} of all {images:,}.")
@@ -36,7 +37,7 @@ def _of_boxes(view: View, data: PageData) -> list[str]:
         if absent:
             sentences.append(f"The changes of {examples(absent)} did not fit; tables/changes.csv has them.")
     elif kept < images:
-        sentences.append(f"The boxes of the worst {kept:,} of {images:,} images fit; the counts cover all.")
+        sentences.append(f"The {shapes} of the worst {kept:,} of {images:,} images fit; the counts cover all.")
     if data.sample.floor is not None:
         which = "some false alarms"
         if not view.settings.get("unscored"):
@@ -44,21 +45,28 @@ def _of_boxes(view: View, data: PageData) -> list[str]:
         sentences.append(f"The pictures lack {which}; the counts include them.")
     if any(model.boxes is None for model in data.evidence.models.values()):
         sentences.append(
-            "Predictions that came in batches or shards, or were matched elsewhere, have no boxes to draw."
+            f"Predictions that came in batches or shards, or were matched elsewhere, have no {shapes} to draw."
         )
+    return sentences + _of_the_worst_alone(data, kept)
+
+
+def _of_the_worst_alone(data: PageData, kept: int) -> list[str]:
+    sentences = []
     outlined = data.content["scene"]["outlined"]
     if outlined is not None and outlined < kept:
         sentences.append(f"The worst {counted(outlined, 'image')} have their shapes, and the others their boxes.")
+    regions = data.content["scene"]["regions"]
+    if regions and regions["images"] < kept:
+        sentences.append(f"The regions to ignore are drawn in the worst {counted(regions['images'], 'image')}.")
     return sentences
 
 
 def _of_files(data: PageData, copies: list[Embedded], image_mode: str) -> list[str]:
+    alone = f"the {data.content['words']['plural']} are drawn alone"
     if image_mode == "none":
-        return ["The image files were left out on request, so the boxes are drawn alone."]
+        return [f"The image files were left out on request, so {alone}."]
     if not any(data.files):
-        return [
-            f"No image files were given, so the boxes are drawn alone. {spell('images', placeholder='DIR')} shows them."
-        ]
+        return [f"No image files were given, so {alone}. {spell('images', placeholder='DIR')} shows them."]
     embedded = {copy.image for copy in copies}
     links = data.content["scene"]["images"]["link"]
     linked = sum(1 for image, link in enumerate(links) if link and image not in embedded)
@@ -72,5 +80,5 @@ def _of_files(data: PageData, copies: list[Embedded], image_mode: str) -> list[s
     if linked:
         sentences.append(f"It links to the files of {counted(linked, 'image')}, which show only where those files are.")
     if neither:
-        sentences.append(f"For {counted(neither, 'image')} with no file that can be shown, the boxes are drawn alone.")
+        sentences.append(f"For {counted(neither, 'image')} with no file that can be shown, {alone}.")
     return sentences

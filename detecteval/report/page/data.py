@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from detecteval.analysis.curves import Curves
-from detecteval.analysis.errors import KINDS, MISSED
 from detecteval.analysis.evidence import Evidence
 from detecteval.analysis.schema import BinaryRecord
 from detecteval.data.problems import printable
-from detecteval.geometry.registry import geometry_named
+from detecteval.detection.closeness import Closeness
 from detecteval.report.blocks import Block
 from detecteval.report.page.charts import class_charts, overall_charts
 from detecteval.report.page.dials import UNIT_STATISTICS, Dial, class_dials, pooled_dial, with_kinds_of_error
@@ -20,9 +19,9 @@ from detecteval.report.page.image_sources import links_to
 from detecteval.report.page.sample import Sample, sample_of_changes, sample_of_model
 from detecteval.report.page.scene import Part, Scene
 from detecteval.report.page.suspects import Review
+from detecteval.report.page.words import Words
 from detecteval.report.views.base import View
 from detecteval.report.views.binary_tables import LABELS, circumstances, statistics_table
-from detecteval.report.views.error_tables import CAUSES
 from detecteval.report.writers.markup import as_html
 
 MOST_CLASSES_IN_FULL = 1_500
@@ -64,7 +63,7 @@ def page_data(view: View, curves: Curves, folder: Path, *, shows_files: bool) ->
         sample = sample_of_model(evidence, review.first.image, review.rows())
     else:
         sample = sample_of_changes(evidence, view.models_by_interest())
-    scene = Scene(evidence, sample)
+    scene = Scene(evidence, sample, Closeness.of(view.settings))
     every_file = evidence.images.files if shows_files else None
     files = [every_file[image] if every_file else None for image in sample.images.tolist()]
     content["scene"] = scene.columns(dials, strata=view.strata_attributes())
@@ -79,14 +78,14 @@ def page_data(view: View, curves: Curves, folder: Path, *, shows_files: bool) ->
 
 
 def _words(view: View) -> Part:
-    geometry = view.settings.get("iou_type")
+    words = Words.of(view.settings)
     return {
         "unit": view.unit,
         "noun": "model" if view.names_are_models else "class",
-        "similarity": geometry_named(geometry).similarity_name if geometry else "",
+        "words": words.packed(),
         "isScored": not view.settings.get("unscored"),
         "unitStatistics": [(key, LABELS[key]) for key in UNIT_STATISTICS],
-        "causes": [(kind, CAUSES[kind]) for kind in KINDS[:MISSED]],
+        "causes": words.causes(),
     }
 
 

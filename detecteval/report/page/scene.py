@@ -10,23 +10,28 @@ from detecteval.analysis.errors import NO_OBJECT
 from detecteval.analysis.evidence import Evidence, Predicted, Shaped
 from detecteval.data.arrays import Array, Floats, Indices, Integers, stable_order, starts_of
 from detecteval.data.problems import printable
+from detecteval.detection.closeness import Closeness
 from detecteval.kernels.loops import HIT
 from detecteval.report.page.dials import Dial
 from detecteval.report.page.packing import Noisy, single_precision
 from detecteval.report.page.sample import Sample
+from detecteval.report.page.shapes import drawn_columns, origins_of
 
 Part = dict[str, Any]
 ABSENT = -1
 _MOST_LINES = 600_000  # of all outlines together
 _MOST_OUTLINES = 20_000
+MOST_REGIONS = 50_000
 
 
 class Scene:
     """Images are numbered the worst first, and each one's objects and predictions lie together."""
 
-    def __init__(self, evidence: Evidence, sample: Sample) -> None:
+    def __init__(self, evidence: Evidence, sample: Sample, closeness: Closeness) -> None:
         self._evidence = evidence
         self._sample = sample
+        self._closeness = closeness
+        self._origins = origins_of(evidence)
         self.image_place = _places(sample.images, len(evidence.images))
         objects = evidence.objects
         self._objects = self._by_image(np.flatnonzero(self.image_place[objects.image] != ABSENT), objects.image)
@@ -54,6 +59,8 @@ class Scene:
             "images": self._image_columns(),
             "objects": objects,
             "models": models,
+            "regions": self._region_columns(),
+            "inPixels": evidence.objects.in_pixels,
             "confusable": self._confusable(),
             "floor": self._sample.floor,
             "outlined": outlined,
@@ -71,16 +78,31 @@ class Scene:
         }
 
     def _object_columns(self, strata: Sequence[str]) -> Part:
-        objects = self._evidence.objects
-        kept = self._objects
-        values = [] if objects.strata is None else objects.strata[kept].T.tolist()
+        objects = self._evidence.objects.take(self._objects)
+        values = [] if objects.strata is None else objects.strata.T.tolist()
         return {
-            "starts": self._starts(objects.image[kept]),
-            "label": objects.label[kept],
-            "counted": objects.counted[kept],
-            "kind": objects.kind[kept],
-            "box": None if objects.box is None else Noisy(single_precision(objects.box[kept])),
+            "starts": self._starts(objects.image),
+            "label": objects.label,
+            "counted": objects.counted,
+            "kind": objects.kind,
+            **drawn_columns(objects.image, objects.box, objects.sketch, self._origins),
             "strata": [_coded(name, column) for name, column in zip(strata, values, strict=False)],
+        }
+
+    def _region_columns(self) -> Part | None:
+        """Those of as many of the worst images as there is room for."""
+        regions = self._evidence.objects.regions
+        if regions is None:
+            return None
+        kept = self._by_image(np.flatnonzero(self.image_place[regions.image] != ABSENT), regions.image)
+        starts = self._starts(regions.image[kept])
+        images = int(starts.searchsorted(MOST_REGIONS, "right")) - 1
+        kept = kept[: starts[images]]
+        sketch = regions.sketch and regions.sketch.take(kept)
+        return {
+            "images": images,
+            "starts": starts.clip(max=kept.size),
+            **drawn_columns(regions.image[kept], regions.box[kept], sketch, self._origins),
         }
 
     def _model_columns(self, name: str, dials: Mapping[str, Dial]) -> Part:
@@ -96,10 +118,15 @@ class Scene:
             "verdict": predicted.verdict,
             "kind": predicted.kind,
             "target": np.append(self.object_place, ABSENT)[predicted.target],  # NO_OBJECT, being -1, picks the last
-            "iou": np.nan_to_num(predicted.iou * 100, nan=ABSENT).astype(np.int8),
+            "closeness": self._closenesses(predicted.iou),
             "unitState": predicted.unit_state,
-            "box": None if predicted.boxes is None else Noisy(single_precision(predicted.boxes)),
+            **drawn_columns(predicted.image, predicted.boxes, predicted.sketch, self._origins),
         }
+
+    def _closenesses(self, similarity: Floats) -> Array:
+        if self._closeness.is_distance:
+            return single_precision(np.nan_to_num(self._closeness.shown(similarity), nan=ABSENT))
+        return np.nan_to_num(similarity * 100, nan=ABSENT).astype(np.int8)
 
     def _levels(self, predicted: Predicted, dials: Mapping[str, Dial]) -> Array:
         """A level stands in for the score, so that the page calls just the predictions that the dials count."""

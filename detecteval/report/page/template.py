@@ -1,6 +1,7 @@
 """Joining the template, the style, the script's modules, the data and the images into one file."""
 
 import base64
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from detecteval.report.views.base import View, finding
 from detecteval.report.writers.markup import as_html, page_address
 
 _HERE = Path(__file__).parent
+_TYPE_COMMENT = re.compile(rb"/\*\*.*?\*/", re.DOTALL)  # a fifth of the script, and of no use to a browser
 _ROOM_FOR_NOTES = 5_000  # bytes, for what the page says of the images once they are in it
 
 
@@ -97,7 +99,7 @@ def _modules() -> dict[str, str]:
     script = _HERE / "script"
     modules = {}
     for path in sorted(script.rglob("*.js")):
-        source = base64.b64encode(path.read_bytes()).decode()
+        source = base64.b64encode(_TYPE_COMMENT.sub(b"", path.read_bytes())).decode()
         modules[f"page/{path.relative_to(script).as_posix()}"] = f"data:text/javascript;charset=utf-8;base64,{source}"
     return modules
 

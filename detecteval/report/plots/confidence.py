@@ -5,6 +5,8 @@ from matplotlib.axes import Axes
 
 from detecteval.analysis.boxes import BOX_STATISTICS
 from detecteval.analysis.curves import Curves
+from detecteval.data.problems import plural_of
+from detecteval.geometry.registry import geometry_named
 from detecteval.report.blocks import score_text
 from detecteval.report.plots.drawing import Drawing, NotDrawable
 from detecteval.report.plots.scores import score_scale, threshold_label
@@ -33,6 +35,7 @@ def by_confidence(view: View, curves: Curves, name: str | None) -> Drawing:
     if not sweep.positives:
         raise NotDrawable("Recall is undefined without objects. Choose a class that has some.")
     chosen = view.box_threshold(name)
+    noun = geometry_named(view.settings["iou_type"]).noun
 
     def paint(ax: Axes) -> None:
         low, high = score_scale(ax, sweep, chosen)
@@ -47,7 +50,8 @@ def by_confidence(view: View, curves: Curves, name: str | None) -> Drawing:
             legend.append((f"Threshold {score_text(chosen)}", mark))
         share_scale(ax.yaxis)
         label_axes(ax, "Confidence" if chosen is None else threshold_label(view.settings["at"], chosen), "Rate")
-        titled(ax, heading("boxes by confidence", name or "All classes"))
+        titled(ax, heading(f"{plural_of(noun)} by confidence", name or "All classes"))
         legend_below(ax, legend)
 
-    return Drawing("confidence", f"Box precision, recall and F1 by confidence for {name or 'all classes'}", paint)
+    description = f"{noun.capitalize()} precision, recall and F1 by confidence for {name or 'all classes'}"
+    return Drawing("confidence", description, paint)

@@ -1,29 +1,27 @@
 """One image with its objects and predictions, in the colours and dashes of the report's page."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import defaultdict
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
-from detecteval.analysis.errors import NO_OBJECT
 from detecteval.analysis.evidence import Evidence
 from detecteval.data.arrays import Floats
 from detecteval.data.columns import Id, Images
 from detecteval.data.keys import stem_of
 from detecteval.data.problems import examples, printable
 from detecteval.data.spelling import spell
-from detecteval.geometry.base import box_outline
-from detecteval.kernels.loops import FALSE, HIT
 from detecteval.report.pictures import open_picture
 from detecteval.report.plots.drawing import Drawing, Layout, NotDrawable
 from detecteval.report.plots.lettering import as_written
+from detecteval.report.plots.marks import REGION, Mark, marks_of
 from detecteval.report.plots.style import INK, LEGEND_POINTS, Legend, line, titled
 
 # By outcome: the colour, the dashes and the width of the line.
 _LOOKS = {
+    REGION: ("#d9b8ff", "--", 0.7),
     "Found object": ("#3fb0ff", "--", 1.3),
     "Missed object": ("#ffe63b", "--", 1.3),
     "Hit": ("#3fb0ff", "-", 1.3),
@@ -34,16 +32,9 @@ _LOOKS = {
 _GROUND = "#6b7682"
 _LONGEST_SIDE = 2048
 _MOST_LETTERED = 30
+_MARGIN = 0.05
+_ASPECT = 4 / 3
 _LAYOUT = Layout(width=6.4, height=5.4, left=0.1, bottom=0.55, right=0.1, top=0.3)
-
-
-class _Mark(NamedTuple):
-    outcome: str
-    text: str
-    box: Floats
-    shape: Floats | None
-    is_object: bool
-    aim: Floats | None = None  # the box of a prediction's object
 
 
 def image_with_outcomes(evidence: Evidence | None, wanted: Id, *, is_scored: bool) -> Drawing:
@@ -53,18 +44,21 @@ def image_with_outcomes(evidence: Evidence | None, wanted: Id, *, is_scored: boo
             f"{spell('executor')}."
         )
     image = _index_of(evidence.images, wanted)
-    marks = [*_objects(evidence, image), *_predictions(evidence, image, is_scored)]
+    marks = marks_of(evidence, image, is_scored=is_scored)
     title = printable(evidence.images.title(image))
+    sketch = evidence.objects.sketch
+    remark = ", projected along z" if sketch and sketch.depth is not None else ""
 
     def paint(ax: Axes) -> None:
-        _frame(ax, evidence.images, image, marks)
+        _frame(ax, evidence, image, marks)
         legend: Legend = []
         for outcome in _LOOKS:
             if own := [mark for mark in marks if mark.outcome == outcome]:
                 legend.append((outcome, _draw(ax, outcome, own)))
-        for mark in marks if len(marks) <= _MOST_LETTERED else ():
-            _letter(ax, mark)
-        titled(ax, title)
+        named = [mark for mark in marks if mark.outcome != REGION]
+        if len(named) <= _MOST_LETTERED:
+            _letter(ax, named)
+        titled(ax, title + remark)
         if legend:
             labels, handles = zip(*legend, strict=True)
             ax.legend(
@@ -91,65 +85,61 @@ def _index_of(images: Images, wanted: Id) -> int:
     raise NotDrawable(f"No image is called {wanted!r}. Give a name or an id, such as {examples(titles)}.")
 
 
-def _objects(evidence: Evidence, image: int) -> Iterator[_Mark]:
-    objects = evidence.objects
-    assert objects.box is not None
-    found = evidence.found_by(next(iter(evidence.models)))
-    for index in np.flatnonzero(objects.image == image).tolist():
-        outcome = "Found object" if found[index] else "Missed object"
-        shape = evidence.shaped.of_object(index) if evidence.shaped else None
-        name = evidence.classes[objects.label[index]]
-        yield _Mark(outcome if objects.counted[index] else "Ignored", name, objects.box[index], shape, is_object=True)
-
-
-def _predictions(evidence: Evidence, image: int, is_scored: bool) -> Iterator[_Mark]:
-    (predicted,) = evidence.models.values()
-    assert predicted.boxes is not None
-    assert evidence.objects.box is not None
-    shown = (predicted.image == image) & (predicted.called | (predicted.verdict == HIT))
-    for row in np.flatnonzero(shown).tolist():
-        outcome = {HIT: "Hit", FALSE: "False alarm"}.get(predicted.verdict[row], "Ignored")
-        source, target = predicted.source[row], predicted.target[row]
-        yield _Mark(
-            outcome if predicted.called[row] else "Hit under the threshold",
-            evidence.classes[predicted.label[row]] + (f" {predicted.score[row]:.3g}" if is_scored else ""),
-            predicted.boxes[source],
-            evidence.shaped.of_prediction(source) if evidence.shaped else None,
-            is_object=False,
-            aim=None if target == NO_OBJECT else evidence.objects.box[target],
-        )
-
-
-def _frame(ax: Axes, images: Images, image: int, marks: list[_Mark]) -> None:
-    """The truth's size comes first, since the file may be a scaled copy. Without any, the boxes' extent serves."""
+def _frame(ax: Axes, evidence: Evidence, image: int, marks: list[Mark]) -> None:
+    """The truth's size comes first, since the file may be a scaled copy. Without any, the marks' extent serves."""
+    images = evidence.images
     file = images.files[image] if images.files else None
     picture = open_picture(file, _LONGEST_SIDE) if file else None
-    size = images.sizes[image]
-    if np.isnan(size).any():
-        extent = np.max([np.zeros(2), *(mark.box[:2] + mark.box[2:] for mark in marks)], axis=0)
-        size = picture.size if picture else np.where(extent > 0, 1.05 * extent, 1)
-    width, height = size
+    low, high = np.zeros(2), images.sizes[image]
+    if np.isnan(high).any():
+        if not evidence.objects.in_pixels:
+            high = np.ones(2)
+        elif picture:
+            high = np.array(picture.size)
+        else:
+            low, high = _extent(marks, from_corner=evidence.objects.sketch is None)
+    (left, top), (right, bottom) = low, high
     if picture:
-        ax.imshow(picture.pixels, extent=(0, width, height, 0))
-    ax.set(xlim=(0, width), ylim=(height, 0), xticks=[], yticks=[], aspect="equal", facecolor=_GROUND)
+        ax.imshow(picture.pixels, extent=(left, right, bottom, top))
+    ax.set(xlim=(left, right), ylim=(bottom, top), xticks=[], yticks=[], aspect="equal", facecolor=_GROUND)
 
 
-def _draw(ax: Axes, outcome: str, marks: list[_Mark]) -> Artist:
-    """Returns the line of their boxes."""
+def _extent(marks: list[Mark], *, from_corner: bool) -> tuple[Floats, Floats]:
+    """Plain boxes are measured from an image's corner, so that is shown too. Other shapes may lie anywhere."""
+    corner = [np.zeros((1, 2))] if from_corner or not marks else []
+    places = np.concatenate([*corner, *(mark.shape.places for mark in marks)])
+    low, high = places.min(axis=0), places.max(axis=0)
+    if from_corner:
+        return (1 + _MARGIN) * low, np.where(high > low, (1 + _MARGIN) * high, 1)
+    sides = np.array([_ASPECT, 1])
+    half = sides * ((1 + 4 * _MARGIN) * ((high - low) / sides).max() or 1) / 2
+    return (low + high) / 2 - half, (low + high) / 2 + half
+
+
+def _draw(ax: Axes, outcome: str, marks: list[Mark]) -> Artist:
+    """Returns what stands for them in the legend."""
     colour, dashes, width = _LOOKS[outcome]
     halo = [withStroke(linewidth=width + 1.2, foreground=INK)]  # so that it shows on any ground
     look = {"color": colour, "linewidth": width, "path_effects": halo}
-    shapes = np.concatenate([np.empty((0, 2, 2)), *(mark.shape for mark in marks if mark.shape is not None)])
-    is_point = (shapes[:, 0] == shapes[:, 1]).all(axis=1)
-    ties = [np.array([[_centre(mark.box), _centre(mark.aim)]]) for mark in marks if mark.aim is not None]
-    boxes = [box_outline(mark.box) for mark in marks if mark.is_object or mark.shape is None]
-    line(ax, *_broken_line([shapes[~is_point], *ties]), **look)
-    line(ax, *shapes[is_point, 0].T, "s" if marks[0].is_object else "o", markersize=3, **look)
-    return line(ax, *_broken_line(boxes), linestyle=dashes, **look)
+    outlines = np.concatenate([np.empty((0, 2, 2)), *(mark.outline for mark in marks if mark.outline is not None)])
+    is_point = (outlines[:, 0] == outlines[:, 1]).all(axis=1)
+    ties = [np.array([[mark.shape.centre, mark.aim]]) for mark in marks if mark.aim is not None]
+    line(ax, *_broken_line([outlines[~is_point], *ties]), **look)
+    line(ax, *outlines[is_point, 0].T, "s" if marks[0].is_true else "o", markersize=3, **look)
+    borders = [mark.shape.border for mark in marks if mark.is_true or mark.outline is None]
+    border = line(ax, *_closed_lines(borders), linestyle=dashes, **look)
+    if marks[0].shape.point is None or outcome == REGION:
+        return border
+    for is_true in sorted({mark.is_true for mark in marks}, reverse=True):
+        points = np.array([mark.shape.point for mark in marks if mark.is_true == is_true])
+        spots = line(ax, *points.T, "s" if is_true else "o", markersize=(4.5 if is_true else 2.5) * width, **look)
+    return spots
 
 
-def _centre(box: Floats) -> Floats:
-    return box[:2] + box[2:] / 2
+def _closed_lines(borders: list[Floats]) -> Floats:
+    """The x and y of each in one stroke, so that its dashes run on around the corners."""
+    strokes = [np.vstack([border[:, 0], border[-1:, 1], [np.nan, np.nan]]) for border in borders]
+    return np.concatenate([np.empty((0, 2)), *strokes]).T
 
 
 def _broken_line(outlines: list[Floats]) -> Floats:
@@ -158,18 +148,42 @@ def _broken_line(outlines: list[Floats]) -> Floats:
     return np.concatenate([lines, np.full_like(lines[:, :1], np.nan)], axis=1).reshape(-1, 2).T
 
 
-def _letter(ax: Axes, mark: _Mark) -> None:
-    """An object's name stands at the foot of its box and a prediction's at the top, so that a pair's do not collide."""
-    left, top, _, height = mark.box
-    colour, *_ = _LOOKS[mark.outcome]
-    text = ax.text(
-        left,
-        top + height if mark.is_object else top,
-        printable(mark.text),
-        va="bottom" if mark.is_object else "top",
-        color=INK,
-        fontsize=LEGEND_POINTS,
-        clip_on=True,
-        bbox={"facecolor": colour, "alpha": 0.8, "pad": 0.5, "linewidth": 0},
-    )
-    as_written([text])
+def _letter(ax: Axes, marks: list[Mark]) -> None:
+    """Names of one place, as a box has that stands for several classes, get a line each."""
+    written: defaultdict[tuple[float | bool, ...], list[str]] = defaultdict(list)
+    for mark in marks:
+        place = _place_of_name(mark)
+        before = written[*place, mark.is_true]
+        name = printable(mark.text) + _depth_text(mark.shape.depth)
+        if name in before:
+            continue
+        is_point = mark.shape.point is not None
+        upwards = 1 if mark.is_true != is_point else -1  # into a shape, and away from a point
+        text = ax.annotate(
+            name,
+            place,
+            xytext=(0, upwards * LEGEND_POINTS * (0.7 * is_point + 1.2 * len(before))),
+            textcoords="offset points",
+            ha="left" if mark.shape.is_box else "center",
+            va="bottom" if upwards > 0 else "top",
+            color=INK,
+            fontsize=LEGEND_POINTS,
+            clip_on=True,
+            annotation_clip=False,
+            bbox={"facecolor": _LOOKS[mark.outcome][0], "alpha": 0.8, "pad": 0.5, "linewidth": 0},
+        )
+        as_written([text])
+        before.append(name)
+
+
+def _place_of_name(mark: Mark) -> tuple[float, float]:
+    """An object's name stands at its foot and a prediction's at its top, so that a pair's do not collide."""
+    places = mark.shape.places if mark.shape.point is None else mark.shape.point[None]
+    x, y = places[np.lexsort((places[:, 0], -places[:, 1] if mark.is_true else places[:, 1]))[0]]
+    return x, y
+
+
+def _depth_text(depth: Floats | None) -> str:
+    if depth is None:
+        return ""
+    return ", z " + " to ".join(dict.fromkeys(f"{end:.5g}" for end in depth))

@@ -5,7 +5,7 @@ import { data, listed, nameOf, sceneOf } from "page/data.js";
 import { caption, html, table } from "page/dom.js";
 import { NONE, judge } from "page/outcomes.js";
 import { thresholdOf } from "page/thresholds.js";
-import { counted } from "page/words.js";
+import { capitalised, counted } from "page/words.js";
 
 const MOST_IN_A_MATRIX = 10;
 const MOST_PAIRS = 10;
@@ -56,7 +56,7 @@ function matrix(pairs, labels) {
     return countLink(count, { class: nameOf(called), show: "stray" });
   });
   const header = ["", ...labels.map(nameOf), BACKGROUND];
-  const title = "Boxes, by true class (down) and called class (across)";
+  const title = `${capitalised(data.words.plural)}, by true class (down) and called class (across)`;
   return table(title, header, [...rows, [BACKGROUND, ...strays, ""]], { class: "matrix", id: "confusion" });
 }
 

@@ -83,7 +83,7 @@ function section(counts, all, following) {
   if (charts.length === 0) return null;
   const [title, meaning] =
     counts === "boxes"
-      ? ["Counting boxes", "Each object and each prediction counts once."]
+      ? [`Counting ${data.words.plural}`, "Each object and each prediction counts once."]
       : [`Counting ${data.unit}s`, `Each ${data.unit} counts once, as positive or negative.`];
   const drawn = charts.map((chart) => lineChart(chart, following?.read));
   const below = following?.below ? live(html("div", { class: "wide" }), following.below) : null;

@@ -2,7 +2,7 @@
 
 import { data, nameOf, sceneOf } from "page/data.js";
 import { FALSE, HIT, NONE, isFound, rowsIn } from "page/outcomes.js";
-import { scoreText } from "page/words.js";
+import { lengthText, scoreText } from "page/words.js";
 
 /**
  * Predictions under the threshold are left out, unless they are picked, explain a picked object, or `all` are asked for.
@@ -11,7 +11,7 @@ import { scoreText } from "page/words.js";
  * @returns {Mark[]}
  */
 export function marksOf({ judged, objects: pickedObjects, rows: pickedRows }, image, all = false) {
-  const { objects } = sceneOf();
+  const { objects, regions } = sceneOf();
   const { model, called } = judged;
   const rows = rowsIn(model, image).sort((first, second) => model.score[second] - model.score[first]);
   const reasons = new Set(rowsIn(objects, image).map((object) => reasonOf(judged, object, rows)));
@@ -19,13 +19,18 @@ export function marksOf({ judged, objects: pickedObjects, rows: pickedRows }, im
   /** @type {Mark[]} */
   const marks = rowsIn(objects, image).map((index) => {
     const look = !objects.counted[index] ? "ignored" : isFound(judged, index) ? "found" : "missed";
-    return { side: objects, index, look, isObject: true, isPicked: pickedObjects[index] === 1 || aims.has(index) };
+    return { side: objects, index, look, role: "object", isPicked: pickedObjects[index] === 1 || aims.has(index) };
   });
   for (const index of rows) {
     const isPartner = pickedObjects[aimOf(judged, index)] === 1 && (called[index] === 1 || reasons.has(index));
     const isPicked = pickedRows[index] === 1 || isPartner;
     if (called[index] || isPicked || all) {
-      marks.push({ side: model, index, look: lookOfRow(judged, index), isObject: false, isPicked });
+      marks.push({ side: model, index, look: lookOfRow(judged, index), role: "prediction", isPicked });
+    }
+  }
+  if (regions) {
+    for (const index of rowsIn(regions, image)) {
+      marks.push({ side: regions, index, look: "ignored", role: "region", isPicked: false });
     }
   }
   return marks;
@@ -64,31 +69,36 @@ function lookOfRow({ model, called }, row) {
 }
 
 /**
- * @param {Side} side
- * @param {number} index
- * @returns {Frame}
- */
-export function boxOf({ box }, index) {
-  const [x, y, width, height] = box?.subarray(4 * index, 4 * index + 4) ?? [0, 0, 0, 0];
-  return { x, y, width, height };
-}
-
-/**
  * Its class, and a prediction's score.
  * @param {Judged} judged
  * @param {Mark} mark
  */
-export function titleOf({ model }, { side, index, isObject }) {
-  const name = nameOf(side.label[index]);
-  return isObject || !data.isScored ? name : `${name} ${scoreText(model.score[index])}`;
+export function titleOf({ model }, { index, role }) {
+  if (role === "region") return "Region to ignore";
+  if (role === "object") return nameOf(sceneOf().objects.label[index]);
+  const name = nameOf(model.label[index]);
+  return data.isScored ? `${name} ${scoreText(model.score[index])}` : name;
 }
 
 /**
+ * Its outcome, and what the picture does not tell of its shape.
  * @param {Judged} judged
  * @param {Mark} mark
  */
-export function outcomeOf(judged, mark) {
-  return mark.isObject ? outcomeOfObject(judged, mark) : outcomeOfRow(judged, mark);
+export function detailsOf(judged, mark) {
+  const { side, index, role } = mark;
+  const outcomes = {
+    object: outcomeOfObject,
+    prediction: outcomeOfRow,
+    region: () => "Predictions here are not false",
+  };
+  const parts = [outcomes[role](judged, mark)];
+  if (side.reach && data.words.inRadii) parts.push(`radius ${lengthText(side.reach[index])}`);
+  if (side.depth) {
+    const ends = new Set([...side.depth.subarray(2 * index, 2 * index + 2)].map(lengthText));
+    parts.push(`z ${[...ends].join(" to ")}`);
+  }
+  return parts.join("; ");
 }
 
 /**
@@ -112,10 +122,20 @@ function outcomeOfRow({ model, called }, { index }) {
   const cause = data.causes[model.kind[index]]?.[1];
   const verdicts = [cause ? `False alarm: ${cause}` : "False alarm", "Hit", "Ignored prediction"];
   const parts = [verdicts[model.verdict[index]]];
-  if (model.iou[index] !== NONE) {
-    const target = nameOf(sceneOf().objects.label[model.target[index]]);
-    parts.push(`${data.similarity} ${(model.iou[index] / 100).toFixed(2)} with ${target}`);
-  }
+  if (model.closeness[index] !== NONE) parts.push(closenessText(model.closeness[index], model.target[index]));
   if (!called[index]) parts.push("under the threshold");
   return parts.join("; ");
+}
+
+/**
+ * @param {number} closeness As in `Model`.
+ * @param {number} object
+ */
+function closenessText(closeness, object) {
+  const { label, reach } = sceneOf().objects;
+  const { closeness: name, inRadii } = data.words;
+  const target = nameOf(label[object]);
+  if (!reach) return `${name} ${(closeness / 100).toFixed(2)} with ${target}`;
+  if (!inRadii) return `${name} ${lengthText(closeness)} from ${target}`;
+  return `${name} ${lengthText(closeness * reach[object])} (${closeness.toFixed(2)} radii) from ${target}`;
 }

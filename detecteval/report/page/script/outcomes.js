@@ -78,7 +78,7 @@ export function isMissed(judged, object) {
 
 /**
  * The rows of one image.
- * @param {Side} side
+ * @param {Drawn} side
  * @param {number} image
  */
 export function rowsIn({ starts }, image) {

@@ -1,72 +1,17 @@
 // One image with its marks. Objects are dashed and predictions solid, so no outcome rests on colour alone.
 
-import { sceneOf } from "page/data.js";
+import { data, sceneOf } from "page/data.js";
 import { fill, html, set, svg } from "page/dom.js";
-import { aimOf, boxOf } from "page/marks.js";
-import { NONE, rowsIn } from "page/outcomes.js";
+import { fileSizes, frameOf } from "page/frames.js";
+import { aimOf } from "page/marks.js";
+import { NONE } from "page/outcomes.js";
+import { centreOf, hasShapes, outlineOf } from "page/shapes.js";
 
 /** @type {Map<number, HTMLElement>} The reduced copies, by image. */
 const copies = new Map();
 for (const copy of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("script[data-image]"))) {
   copies.set(Number(copy.dataset.image), copy);
-}
-
-/** @type {Map<number, number[]>} Of the linked files that have loaded, by image. */
-const measured = new Map();
-
-/**
- * The truth's size comes first, since the file may be a scaled copy. Without any, the boxes' extent serves.
- * @param {number} image
- * @returns {Frame}
- */
-export function frameOf(image) {
-  const { images, objects, models } = sceneOf();
-  const stated = [...images.size.subarray(2 * image, 2 * image + 2)];
-  const ofFile = copies.get(image)?.dataset.size?.split(" ").map(Number) ?? measured.get(image);
-  const size = stated.every((side) => side > 0) ? stated : ofFile;
-  if (size) return { x: 0, y: 0, width: size[0], height: size[1] };
-  const boxes = [objects, ...models].flatMap((side) => rowsIn(side, image).map((index) => boxOf(side, index)));
-  const width = boxes.reduce((most, box) => Math.max(most, box.x + box.width), 0);
-  const height = boxes.reduce((most, box) => Math.max(most, box.y + box.height), 0);
-  return { x: 0, y: 0, width: 1.05 * width || 1, height: 1.05 * height || 1 };
-}
-
-/**
- * @param {Frame} box
- * @param {number} image
- * @returns {Frame} A part of the image that shows the box in its surroundings.
- */
-export function frameAround(box, image) {
-  const whole = frameOf(image);
-  const share = Math.min(1, Math.max(0.2, (2.2 * box.width) / whole.width, (2.2 * box.height) / whole.height));
-  const [width, height] = [share * whole.width, share * whole.height];
-  return within({ x: box.x + (box.width - width) / 2, y: box.y + (box.height - height) / 2, width, height }, whole);
-}
-
-/**
- * @param {Frame} part
- * @param {Frame} whole
- * @returns {Frame}
- */
-export function within(part, whole) {
-  const x = Math.max(0, Math.min(part.x, whole.width - part.width));
-  const y = Math.max(0, Math.min(part.y, whole.height - part.height));
-  return { ...part, x, y };
-}
-
-/** @param {Mark} mark */
-export function outlineOf({ side, index }) {
-  const lines = side.outlines?.lines.subarray(4 * side.outlines.starts[index], 4 * side.outlines.starts[index + 1]);
-  const path = { lines: "", points: "", box: "" };
-  for (let start = 0; lines && start < lines.length; start += 4) {
-    const [x, y, toX, toY] = lines.subarray(start, start + 4);
-    path[x === toX && y === toY ? "points" : "lines"] += `M${x} ${y}L${toX} ${toY}`;
-  }
-  const { x, y, width, height } = boxOf(side, index);
-  if (width === 0 && height === 0) path.points += `M${x} ${y}h0`;
-  // A mask's edges are too short to show dashes, so an object keeps its box as well.
-  if (!path.lines || side === sceneOf().objects) path.box = `M${x} ${y}h${width}v${height}h${-width}Z`;
-  return path;
+  fileSizes.set(Number(copy.dataset.image), (copy.dataset.size ?? "").split(" ").map(Number));
 }
 
 /**
@@ -74,11 +19,11 @@ export function outlineOf({ side, index }) {
  * @param {Judged} judged
  * @param {Mark} mark
  */
-function tieOf(judged, { index, isObject }) {
-  const object = isObject ? NONE : aimOf(judged, index);
+function tieOf(judged, { index, role }) {
+  const object = role === "prediction" ? aimOf(judged, index) : NONE;
   if (object === NONE) return "";
-  const boxes = [boxOf(judged.model, index), boxOf(sceneOf().objects, object)];
-  return `M${boxes.map((box) => `${box.x + box.width / 2} ${box.y + box.height / 2}`).join("L")}`;
+  const ends = [centreOf(judged.model, index), centreOf(sceneOf().objects, object)];
+  return `M${ends.map(({ x, y }) => `${x} ${y}`).join("L")}`;
 }
 
 /**
@@ -92,14 +37,20 @@ function layersOf(judged, marks) {
     const paths = new Map();
     for (const mark of marks.filter((one) => one.isPicked === isPicked)) {
       for (const [part, path] of Object.entries({ ...outlineOf(mark), tie: tieOf(judged, mark) })) {
-        const look = `${mark.look} ${part} ${mark.isObject ? "object" : "prediction"}`;
+        const look = `${mark.look} ${part} ${mark.role}`;
         if (path) paths.set(look, (paths.get(look) ?? "") + path);
       }
     }
-    const drawn = (/** @type {string} */ layer) =>
-      [...paths].map(([look, d]) => svg("path", { class: `${look} ${layer}`, d }));
-    return svg("g", { class: isPicked ? "picked" : "unpicked" }, ...drawn("halo"), ...drawn("ink"));
+    // A predicted point has its halo above the rest, so that it shows on a true one of the same colour.
+    const isOnTop = (/** @type {string[]} */ [look]) => look.endsWith("spot prediction");
+    const drawn = [[...paths].filter((one) => !isOnTop(one)), [...paths].filter(isOnTop)].flatMap(withHalos);
+    return svg("g", { class: isPicked ? "picked" : "unpicked" }, ...drawn);
   });
+}
+
+/** @param {string[][]} paths Each one's look and its line. */
+export function withHalos(paths) {
+  return ["halo", "ink"].flatMap((layer) => paths.map(([look, d]) => svg("path", { class: `${look} ${layer}`, d })));
 }
 
 /**
@@ -129,7 +80,7 @@ export function picture(image, onMeasured = () => {}) {
   function load(link) {
     const file = new Image();
     file.onload = () => {
-      measured.set(image, [file.naturalWidth, file.naturalHeight]);
+      if (!copies.has(image)) fileSizes.set(image, [file.naturalWidth, file.naturalHeight]);
       set(photo, { href: link });
       show(part);
       onMeasured();
@@ -147,10 +98,10 @@ export function picture(image, onMeasured = () => {}) {
       layers,
       ...layersOf(
         judged,
-        marks.filter(({ side }) => side.box),
+        marks.filter(({ side }) => hasShapes(side)),
       ),
     );
-    if (!judged.model.box) fill(notice, "The predictions' boxes were not kept.");
+    if (!hasShapes(judged.model)) fill(notice, `The predictions' ${data.words.plural} were not kept.`);
   }
 
   const copy = copies.get(image)?.textContent;
@@ -161,7 +112,7 @@ export function picture(image, onMeasured = () => {}) {
   return {
     element: html(
       "div",
-      { class: copy || link || sceneOf().objects.box ? "picture" : "picture blank" },
+      { class: copy || link || hasShapes(sceneOf().objects) ? "picture" : "picture blank" },
       canvas,
       notice,
     ),
@@ -171,25 +122,4 @@ export function picture(image, onMeasured = () => {}) {
     loadOriginal: copy && link ? () => load(link) : null,
     draw,
   };
-}
-
-export function legend() {
-  const entries = {
-    "found object": "Found object",
-    "missed object": "Missed object",
-    "hit prediction": "Hit",
-    "false prediction": "False alarm",
-    "uncalled prediction": "Under the threshold",
-    "ignored object": "Ignored",
-  };
-  const spans = Object.entries(entries).map(([look, text]) => {
-    const sample = ["halo", "ink"].map((layer) => svg("path", { class: `${look} box ${layer}`, d: "M2 2h22v12H2Z" }));
-    return html(
-      "span",
-      {},
-      svg("svg", { viewBox: "0 0 26 16", class: "picked", "aria-hidden": "true" }, ...sample),
-      text,
-    );
-  });
-  return html("p", { class: "legend marks" }, ...spans);
 }

@@ -46,16 +46,16 @@ export function showsFor(filters, judged) {
   const label = labelOf(filters.class);
   return {
     errors: { title: "Misses and false alarms", noun: "error", object: isMissed, row: isFalse },
-    all: { title: "Everything", noun: "box", object: () => true, row: () => true },
+    all: { title: "Everything", noun: data.words.singular, object: () => true, row: () => true },
     found: { title: "Found objects", noun: "found object", object: isFound },
     missed: { title: "Missed objects", noun: "missed object", object: isMissed },
     ...(data.isScored && {
       under: { title: "Missed: found under the threshold", noun: "missed object", object: isUnder },
       never: { title: "Missed: never found", noun: "missed object", object: isNeverFound },
     }),
-    "never-missed": neverFound("given no box", data.causes.length),
+    "never-missed": neverFound(`given no ${data.words.singular}`, data.causes.length),
     "never-classification": neverFound("seen only as another class", kindOf("classification")),
-    "never-localization": neverFound("boxed too loosely", kindOf("localization")),
+    "never-localization": neverFound(data.words.tooLoose, kindOf("localization")),
     ...confusions(labelOf(filters.as)),
     false: { title: "False alarms", noun: "false alarm", row: isFalse },
     ...Object.fromEntries(data.causes.map(kindOfError)),

@@ -54,12 +54,21 @@ interface Coded {
   code: Numbers;
 }
 
-/** Objects or predictions. Those of image i are the rows from starts[i] up to starts[i + 1]. */
-interface Side {
+/** Objects, predictions or regions. Those of image i are the rows from starts[i] up to starts[i + 1]. */
+interface Drawn {
   starts: Numbers;
-  label: Numbers;
-  box: Numbers | null;
+  /** Without it or corners, the shapes were not kept. */
+  box?: Numbers;
+  /** As in `Sketch` in geometry/base.py. */
+  corners?: Numbers;
+  cornerCount?: number;
+  reach?: Numbers;
+  depth?: Numbers;
   outlines?: { starts: Numbers; lines: Numbers };
+}
+
+interface Side extends Drawn {
+  label: Numbers;
 }
 
 interface TrueObjects extends Side {
@@ -78,8 +87,8 @@ interface Model extends Side {
   verdict: Numbers;
   kind: Numbers;
   target: Numbers;
-  /** In hundredths. */
-  iou: Numbers;
+  /** To its target: an overlap in hundredths, or a distance as `Closeness.shown` gives it. */
+  closeness: Numbers;
   unitState: Numbers;
 }
 
@@ -87,6 +96,10 @@ interface Scene {
   images: { name: string[]; size: Numbers; cluster: Numbers; slices: Coded[]; link: (string | null)[] };
   objects: TrueObjects;
   models: Model[];
+  /** Only the first `images` have theirs. */
+  regions: (Drawn & { images: number }) | null;
+  /** Otherwise, an image of unknown size is 1 by 1. */
+  inPixels: boolean;
   confusable: { row: Numbers; object: Numbers };
   floor: number | null;
   outlined: number | null;
@@ -113,7 +126,8 @@ interface Data {
   key: string;
   unit: string | null;
   noun: string;
-  similarity: string;
+  /** For a prediction's shape, and for how close it is to an object. */
+  words: { singular: string; plural: string; closeness: string; inRadii: boolean; tooLoose: string };
   isScored: boolean;
   /** How many images and groups were evaluated. */
   places: Record<string, number>;
@@ -172,17 +186,20 @@ interface Picked {
   summary: string;
 }
 
-interface Frame {
+interface Spot {
   x: number;
   y: number;
+}
+
+interface Frame extends Spot {
   width: number;
   height: number;
 }
 
 interface Mark {
-  side: Side;
+  side: Drawn;
   index: number;
   look: "found" | "missed" | "ignored" | "hit" | "false" | "uncalled";
-  isObject: boolean;
+  role: "object" | "prediction" | "region";
   isPicked: boolean;
 }

@@ -28,6 +28,14 @@ export function scoreText(score) {
 }
 
 /**
+ * A distance or a coordinate, in whatever unit: to a tenth, or else to three digits.
+ * @param {number} length
+ */
+export function lengthText(length) {
+  return String(Number(Math.abs(length) < 10 ? length.toPrecision(3) : length.toFixed(1)));
+}
+
+/**
  * Every digit, since it is there to be copied.
  * @param {number} threshold
  */

@@ -1,9 +1,8 @@
 // Zooming and panning, by wheel, drag, pinch and keys. All of an image's canvases move together.
 
-import { frameOf, within } from "page/picture.js";
+import { closestShare, frameOf, within } from "page/frames.js";
 
 const STEP = 1.5;
-const CLOSEST = 1 / 64; // of the whole width
 const DRAG = 4; // pixels that a click may move
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -38,7 +37,7 @@ export function zoomer(image, show) {
    */
   function zoom(factor, fixed) {
     const { x, y, width, height } = present();
-    const scale = Math.max(1 / factor, (CLOSEST * frameOf(image).width) / width);
+    const scale = Math.max(1 / factor, (closestShare(image) * frameOf(image).width) / width);
     const centre = fixed ?? { x: x + width / 2, y: y + height / 2 };
     const corner = { x: centre.x - (centre.x - x) * scale, y: centre.y - (centre.y - y) * scale };
     moveTo({ ...corner, width: width * scale, height: height * scale });

@@ -7,9 +7,9 @@ import { data, labelOf, listed, nameOf } from "page/data.js";
 import { button, caption, html, written } from "page/dom.js";
 import { explorer } from "page/explorer.js";
 import { gallery } from "page/gallery.js";
+import { legend } from "page/legend.js";
 import { joined, live } from "page/panels.js";
 import { pick } from "page/picking.js";
-import { legend } from "page/picture.js";
 import { capitalised, whole } from "page/words.js";
 
 const WORST_IMAGES = 4;

@@ -4,10 +4,15 @@ import { link } from "page/address.js";
 import { checkbox } from "page/controls.js";
 import { data, labelOf, sceneOf } from "page/data.js";
 import { button, caption, fill, html, set, svg } from "page/dom.js";
-import { boxOf, marksOf, outcomeOf, titleOf } from "page/marks.js";
+import { frameAround } from "page/frames.js";
+import { legend } from "page/legend.js";
+import { lettering } from "page/lettering.js";
+import { detailsOf, marksOf, titleOf } from "page/marks.js";
 import { joined, live } from "page/panels.js";
 import { comparedModel, pick } from "page/picking.js";
-import { frameAround, legend, outlineOf, picture } from "page/picture.js";
+import { picture } from "page/picture.js";
+import { pointer } from "page/pointing.js";
+import { hasShapes, outlineOf } from "page/shapes.js";
 import { slider } from "page/slider.js";
 import { floorNote } from "page/views/images.js";
 import { counted, whole } from "page/words.js";
@@ -15,33 +20,9 @@ import { zoomer } from "page/zoom.js";
 
 const PIXELS_PER_NAME = 40; // of the window's width; more names than that would cover each other
 const MOST_LISTED = 300;
-const LETTER_PIXELS = 13;
 
 /** @param {Mark} mark */
-const keyOf = ({ isObject, index }) => `${isObject ? "o" : "p"}${index}`;
-
-/**
- * @param {Mark[]} marks
- * @param {DOMPoint} point
- */
-function smallestAt(marks, point) {
-  const boxes = marks.map((mark) => ({ mark, ...boxOf(mark.side, mark.index) }));
-  const around = boxes.filter(
-    ({ x, y, width, height }) => x <= point.x && point.x <= x + width && y <= point.y && point.y <= y + height,
-  );
-  return around.sort((first, second) => first.width * first.height - second.width * second.height)[0]?.mark;
-}
-
-/**
- * An object's name stands under its box and a prediction's over it, so that those of a pair do not collide.
- * @param {Judged} judged
- * @param {Mark} mark
- */
-function lettering(judged, mark) {
-  const { x, y, height } = boxOf(mark.side, mark.index);
-  const place = mark.isObject ? { x, y: y + height, dx: "0.3em", dy: "-0.4em" } : { x, y, dx: "0.3em", dy: "1.1em" };
-  return svg("text", { class: mark.look, ...place }, titleOf(judged, mark));
-}
+const keyOf = ({ role, index }) => `${role[0]}${index}`;
 
 /**
  * One model's picture and list.
@@ -51,6 +32,7 @@ function lettering(judged, mark) {
  */
 function modelPane(image, zoom, filters) {
   const shown = picture(image, scaleLetters);
+  const ring = svg("g");
   const letters = svg("g", { class: "letters" });
   const list = html("ul", { class: "mark-list" });
   let chosen = filters.mark;
@@ -59,8 +41,12 @@ function modelPane(image, zoom, filters) {
   /** @type {Judged} */
   let judged;
 
+  /** @type {ReturnType<typeof lettering>} */
+  let names = () => [];
+  const pixel = () => 1 / (shown.canvas.getScreenCTM()?.a || 1);
+
   function scaleLetters() {
-    set(letters, { "font-size": LETTER_PIXELS / (shown.canvas.getScreenCTM()?.a || 1), "stroke-width": "0.25em" });
+    fill(letters, ...names(pixel()));
   }
 
   /** @param {Mark | undefined} mark */
@@ -68,12 +54,15 @@ function modelPane(image, zoom, filters) {
     chosen = mark && keyOf(mark);
     const picked = marks.filter((one) => one.isPicked);
     const lettered = mark ? [mark] : picked.length <= innerWidth / PIXELS_PER_NAME ? picked : [];
-    const ring = mark && svg("path", { class: "chosen", d: Object.values(outlineOf(mark)).join("") });
-    fill(
-      letters,
-      mark?.side.box && ring,
-      ...lettered.filter(({ side }) => side.box).map((one) => lettering(judged, one)),
+    const parts = mark && hasShapes(mark.side) ? Object.entries(outlineOf(mark)) : [];
+    fill(ring, ...parts.map(([part, d]) => d && svg("path", { class: `chosen ${part}`, d })));
+    names = lettering(
+      judged,
+      lettered.filter(({ side }) => hasShapes(side)),
     );
+    scaleLetters();
+    // The list has room for only so many, but the chosen mark must tell its details.
+    if (mark && !list.querySelector(`[value=${chosen}]`)) list.prepend(entryOf(mark));
     for (const entry of list.querySelectorAll("button")) set(entry, { "aria-pressed": String(entry.value === chosen) });
   }
 
@@ -82,13 +71,13 @@ function modelPane(image, zoom, filters) {
     const entry = button("", () => {
       const isNew = chosen !== keyOf(mark);
       choose(isNew ? mark : undefined);
-      zoom.moveTo(isNew && mark.side.box ? frameAround(boxOf(mark.side, mark.index), image) : undefined);
+      zoom.moveTo(isNew && hasShapes(mark.side) ? frameAround(mark.side, mark.index, image) : undefined);
     });
-    set(entry, { value: keyOf(mark), class: `${mark.look} ${mark.isObject ? "object" : "prediction"}` });
+    set(entry, { value: keyOf(mark), class: `${mark.look} ${mark.role}` });
     return html(
       "li",
       {},
-      fill(entry, html("b", {}, titleOf(judged, mark)), html("small", {}, outcomeOf(judged, mark))),
+      fill(entry, html("b", {}, titleOf(judged, mark)), html("small", {}, detailsOf(judged, mark))),
     );
   }
 
@@ -97,7 +86,8 @@ function modelPane(image, zoom, filters) {
     judged = pane.judged;
     marks = marksOf(pane, image, filters.under === "1");
     // An image that the filters pick nothing in would otherwise be all faint.
-    if (!marks.some((mark) => mark.isPicked)) marks = marks.map((mark) => ({ ...mark, isPicked: true }));
+    if (!marks.some((mark) => mark.isPicked))
+      marks = marks.map((mark) => ({ ...mark, isPicked: mark.role !== "region" }));
     marks.sort((first, second) => Number(second.isPicked) - Number(first.isPicked));
     shown.draw(judged, marks);
     const more =
@@ -106,10 +96,12 @@ function modelPane(image, zoom, filters) {
     choose(marks.find((mark) => keyOf(mark) === chosen));
   }
 
+  shown.canvas.lastChild?.before(ring); // under the marks, so that a point keeps its colour
   shown.canvas.append(letters);
+  const markAt = pointer();
   new ResizeObserver(scaleLetters).observe(shown.element);
   zoom.attach(shown.canvas, (point) => {
-    choose(smallestAt(marks, point));
+    choose(markAt(marks, point, pixel()));
     const entry = /** @type {HTMLElement | null} */ (list.querySelector("[aria-pressed=true]"));
     if (entry) list.scrollTop = entry.offsetTop;
   });
@@ -147,7 +139,7 @@ function neighbours(filters, { images, summary }, image) {
  */
 export function imageView(route) {
   const { filters } = route;
-  const { images, isComparison, outlined } = sceneOf();
+  const { images, isComparison, outlined, regions } = sceneOf();
   const title = filters.name ?? "";
   const image = images.name.indexOf(title);
   if (image < 0 || comparedModel(filters).covers?.[image] === 0)
@@ -164,8 +156,8 @@ export function imageView(route) {
   });
   const loadOriginals = () => panes.forEach((pane) => pane.picture.loadOriginal?.());
   const viewer = html("div", { class: isComparison ? "viewer both" : "viewer" });
-  const hide = button("Hide the boxes", () =>
-    fill(hide, `${viewer.classList.toggle("bare") ? "Show" : "Hide"} the boxes`),
+  const hide = button(`Hide the ${data.words.plural}`, () =>
+    fill(hide, `${viewer.classList.toggle("bare") ? "Show" : "Hide"} the ${data.words.plural}`),
   );
   const tools = html(
     "div",
@@ -198,6 +190,7 @@ export function imageView(route) {
     ),
     lacksOutlines &&
       caption(`Only the ${counted(outlined, "worst image")} have their shapes in this page. Here, boxes stand in.`),
+    regions && image >= regions.images && caption("This image's regions to ignore did not fit into the page."),
     live(html("div"), () => [floorNote(filters)]),
   ];
   const view = joined(html("div"), ...parts);

@@ -4,9 +4,9 @@ import { checkbox, classMenu, menu, menuOfValues, paged, searchBox } from "page/
 import { data, labelOf, listed, sceneOf } from "page/data.js";
 import { caption, html } from "page/dom.js";
 import { gallery } from "page/gallery.js";
+import { legend } from "page/legend.js";
 import { joined, live } from "page/panels.js";
 import { comparedModel, pick, showOf } from "page/picking.js";
-import { legend } from "page/picture.js";
 import { slider } from "page/slider.js";
 import { thresholdOf } from "page/thresholds.js";
 import { scoreText } from "page/words.js";

@@ -4,9 +4,11 @@ import { link } from "page/address.js";
 import { classMenu, menu, menuOfValues } from "page/controls.js";
 import { data, labelOf, sceneOf } from "page/data.js";
 import { button, caption, download, html, set } from "page/dom.js";
-import { boxOf, marksOf } from "page/marks.js";
+import { frameAround } from "page/frames.js";
+import { legend } from "page/legend.js";
+import { marksOf } from "page/marks.js";
 import { NONE, judge } from "page/outcomes.js";
-import { frameAround, legend, picture } from "page/picture.js";
+import { picture } from "page/picture.js";
 import { MARKS, areKept, markCount, markOf, marksAsCsv, toggle } from "page/review.js";
 import { capitalised, counted, whole } from "page/words.js";
 
@@ -25,9 +27,9 @@ function closeUp(suspects, suspect) {
   const pane = { judged, objects: new Uint8Array(objects.label.length), rows: new Uint8Array(judged.called.length) };
   if (object !== NONE) pane.objects[object] = 1;
   if (row !== NONE) pane.rows[row] = 1;
-  const box = object === NONE ? boxOf(judged.model, row) : boxOf(objects, object);
-  const shown = picture(image, () => shown.show(frameAround(box, image)));
-  shown.show(frameAround(box, image));
+  const crop = () => (object === NONE ? frameAround(judged.model, row, image) : frameAround(objects, object, image));
+  const shown = picture(image, () => shown.show(crop()));
+  shown.show(crop());
   shown.draw(judged, marksOf(pane, image));
   const isDrawn = object !== NONE || judged.called[row] === 1;
   const mark = object === NONE ? `p${row}` : `o${object}`;
