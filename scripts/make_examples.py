@@ -13,6 +13,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
+from constructed_ct import study
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 from sklearn.metrics import average_precision_score, confusion_matrix, roc_auc_score
@@ -138,6 +139,17 @@ def tuberculosis_answers(rows: list[tuple]) -> dict:
     }
 
 
+def write_ct_study() -> None:
+    folder = EXAMPLES / "nodules"
+    folder.mkdir(exist_ok=True)
+    scans, *tables = study(np.random.default_rng(SEED), 160, excluded=1, false_marks=5)
+    for name, table in zip(("truth", "excluded", "marks"), tables, strict=True):
+        write_table(f"{name}.csv", *table, folder)
+    for name, own in (("validation", scans[:60]), ("test", scans[60:])):
+        (folder / f"{name}.txt").write_text("\n".join(own) + "\n")
+    (folder / "scans.txt").write_text("\n".join(scans) + "\n")
+
+
 def main() -> None:
     rng = np.random.default_rng(SEED)
     (EXAMPLES / "waste" / "checkpoints").mkdir(parents=True, exist_ok=True)
@@ -159,6 +171,8 @@ def main() -> None:
     sites = [(name, "north" if index < 70 else "south") for index, (name, _) in enumerate(batches)]
     write_table("sites.csv", ["image", "site"], sites, EXAMPLES / "waste")
     write_table("batches.csv", ["image", "group"], batches, EXAMPLES / "waste")
+
+    write_ct_study()
 
     summaries = {name: coco_summary(EXAMPLES / "waste" / "checkpoints" / f"{name}.json") for name in CHECKPOINTS}
     answers = {

@@ -155,7 +155,8 @@ class DetectionUnits(Units):
         state = self._states(label)
         rows, unit = self._predictions_on_units(label)
         eligible = self._may_score(rows, state.take(unit))
-        if self._unit == "image" and not self._localized and self._lacking is None:
+        has_copies = self._matches.protocol.shares_hits
+        if self._unit == "image" and not self._localized and self._lacking is None and not has_copies:
             best = (eligible & (ranking.rank[rows] == 0)).nonzero()[0]  # the ranking knows each image's best
         else:
             best = np.flatnonzero(eligible)[first_of_each(unit[eligible])]

@@ -233,7 +233,7 @@ BOXES_DISPLACED = _declare(
 NOTHING_OVERLAPS = _declare(
     "nothing-overlaps",
     "fitted",
-    "Confident boxes land on objects hardly more than by chance; or under a quarter of masks or keypoints do",
+    "Confident boxes land on objects hardly more than by chance; or under a quarter of other shapes do",
     "Check coordinates and ids",
 )
 PART_UNMATCHED = _declare(

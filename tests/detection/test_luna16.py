@@ -72,6 +72,13 @@ def test_one_mark_finds_two_nodules_and_is_one_prediction():
     assert detecteval.evaluate(nodules, mark, iou_type="point", within="radius").to_dict()["at_threshold"]["tp"] == 1
 
 
+def test_a_mark_that_finds_two_nodules_scores_its_scan_once():
+    nodules = {"image": ["a", "a", "c"], "x": [0, 4, 0], "y": [0, 0, 0], "diameter": [6, 6, 6]}
+    marks = {"image": ["a", "b", "c"], "x": [2, 2, 2], "y": [0, 0, 0], "score": [0.9, 0.8, 0.7]}
+    record = detecteval.evaluate(nodules, marks, protocol="luna16").to_dict()["classes"]["object"]["one_vs_rest"]
+    assert [record[key] for key in ("tp", "fp", "fn", "auc")] == [2, 1, 0, 0.5]
+
+
 def test_cpm_stays_the_official_one_under_other_rules_for_froc():
     nodules, excluded, marks = study(0)
     options = {"protocol": "luna16", "ignore": excluded, "bootstrap": 50}
