@@ -190,6 +190,9 @@ class Diagnosis:
             truth, predictions = self._matched.scene
             boxes = np.vstack([predictions.box.take(self._matches.ranking.source[rows], axis=0), truth.box])
             table |= zip(("x", "y", "w", "h"), boxes.T, strict=True)
+        if depths := self._matched.depths():
+            true, predicted = depths
+            table |= zip(("z", "d"), np.vstack([predicted[rows], true]).T, strict=True)
         return table
 
     def _vocabularies(self) -> dict[str, Array]:

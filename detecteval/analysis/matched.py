@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.schema import Settings
 from detecteval.analysis.units import DetectionUnits
-from detecteval.data.arrays import Flags, positions_among
+from detecteval.data.arrays import Flags, Floats, positions_among
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.problems import CodedWarning, InputError
 from detecteval.data.spelling import spell
@@ -14,6 +16,7 @@ from detecteval.detection.matches import Matches
 from detecteval.detection.matching import match
 from detecteval.detection.protocols import Protocol
 from detecteval.detection.similarity import Overlaps, find_overlaps
+from detecteval.geometry.registry import geometry_named
 
 
 class Matched(NamedTuple):
@@ -47,6 +50,19 @@ class Matched(NamedTuple):
         protocol = self.matches.protocol
         least = min(BACKGROUND_IOU, protocol.thresholds[0])
         return find_overlaps(*self.scene, self.matches.ranking, protocol, least=least, across_classes=True)
+
+    def depths(self) -> tuple[Floats, Floats] | None:
+        """In three dimensions: the least z and the extent along it, of each object and of each row of the ranking."""
+        if self.scene is None:
+            return None
+        protocol = self.matches.protocol
+        geometry = geometry_named(protocol.geometry)
+        sketches = [geometry.sketch(side, protocol.reach) if side.label.size else None for side in self.scene]
+        depths = [None if sketch is None else sketch.depth for sketch in sketches]
+        if all(depth is None for depth in depths):
+            return None
+        true, predicted = (np.empty((0, 2)) if depth is None else np.diff(depth, prepend=0) for depth in depths)
+        return true, predicted[self.matches.ranking.source]
 
     def without_boxes(self, *, keep_overlaps: bool) -> "Matched":
         overlaps = self.cross_class_overlaps() if keep_overlaps else None

@@ -123,6 +123,8 @@ class Comparison(Result):
             The mean AP over the classes with objects.
         AP50, AP75, APs, APm, APl, APr, APc, APf, AR1, AR10, AR100, AR300, AR, AR50, AR75, ARs, ARm, ARl
             The means over the classes of these columns of `Result.per_class`, where the protocol reports them.
+        CPM
+            That of all classes pooled, under the protocol "luna16".
         auc, sensitivity, specificity
             The macro averages of these statistics against the rest.
         froc_mean

@@ -41,6 +41,8 @@ class Frames(ResultBase):
             Average precision under the protocol, averaged over its IoU thresholds. From `evaluate` and `ranked`.
         AP50, AP75
             AP at IoU 0.5 and at 0.75. From `evaluate`, where the protocol reports them.
+        CPM
+            The mean sensitivity at 1/8 to 8 false alarms per image. From `evaluate` under the protocol "luna16".
         APs, APm, APl
             AP on small, medium and large objects. From `evaluate`, where the protocol reports them.
         APr, APc, APf
@@ -306,8 +308,13 @@ class Frames(ResultBase):
             The row of the object that a prediction hit or aimed at, or of the prediction that found an object; or -1.
         iou
             The overlap with that partner.
+        distance
+            For points, in place of `iou`. It is in radii of the object where `within` is "radius".
         x, y, w, h
             The box's left edge, top edge, width and height. Only where the result has kept the boxes.
+            Of another shape, it is the upright box around it.
+        z, d
+            In three dimensions: the least z, and the extent along it.
 
         Raises
         ------
@@ -381,6 +388,8 @@ class Frames(ResultBase):
             The annotation's id, or else its place in its file, counted from 1. None for "missing".
         x, y, w, h
             The label's box; for "missing", the prediction's. NaN where the result has not kept the boxes.
+        z, d
+            In three dimensions: its least z, and the extent along it.
         suspicion
             From 0 to 1. It orders the rows, and is not a calibrated probability.
         reason

@@ -7,15 +7,6 @@ from detecteval.detection.protocols import PROTOCOLS
 from detecteval.geometry.base import Geometry
 from detecteval.geometry.registry import geometry_named
 
-_WORDS_FOR_POINTS = {
-    "boxed too loosely": "marked too far off",
-    "loose": "misplaced",
-    "Boxes": "Points",
-    "boxes": "points",
-    "Box": "Point",
-    "box": "point",
-}
-
 
 class Closeness(NamedTuple):
     geometry: Geometry
@@ -61,9 +52,11 @@ class Closeness(NamedTuple):
 
     def worded(self, text: str) -> str:
         """Our own words about boxes, as they suit points. `text` must hold no name of the user's."""
-        if self.is_distance:
-            for of_boxes, of_points in _WORDS_FOR_POINTS.items():
-                text = text.replace(of_boxes, of_points)
+        if not self.is_distance:
+            return text
+        text = text.replace("boxed too loosely", "marked too far off").replace("loose", "misplaced")
+        for word, own in (("boxes", self.geometry.plural), ("box", self.geometry.noun)):
+            text = text.replace(word, own).replace(word.capitalize(), own.capitalize())
         return text
 
     def shown(self, similarity: Any) -> Any:

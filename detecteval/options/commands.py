@@ -108,8 +108,9 @@ class CompareOptions(DetectionOptions, ReadingOptions, ClusterOptions, SlicesOpt
         Option(
             "AP",
             values.text,
-            "A key of the summary, such as AP50 or CPM; of the pooled boxes, precision, recall, f1, false_alarms, count_error or froc; or "
-            "the macro auc, sensitivity or specificity. With `unscored`, f1 takes the place of AP.",
+            "A key of the summary, such as AP50 or CPM; of the pooled boxes, precision, recall, f1, false_alarms, "
+            "count_error or froc; or the macro auc, sensitivity or specificity. "
+            "With `unscored`, f1 takes the place of AP.",
             "KEY",
         ),
     ]

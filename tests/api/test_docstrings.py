@@ -62,6 +62,7 @@ def results():
     return [
         detecteval.evaluate(*sides, slices=waste / "sites.csv", strata="area", **extras),
         detecteval.compare(waste / "truth.json", waste / "checkpoints", strata="area", margin=0.1, **extras),
+        detecteval.evaluate(EXAMPLES / "nodules/truth.csv", EXAMPLES / "nodules/marks.csv", protocol="luna16"),
         detecteval.check(*sides),
         detecteval.classify(labels, {"old": scores, "new": scores[::-1]}),
         detecteval.ranked(scores, labels, objects=3),

@@ -146,6 +146,14 @@ def test_outputs_speak_of_distance(cli):
     assert "box" not in text.lower()
 
 
+def test_tables_say_where_along_z():
+    truth = pd.DataFrame({"image": "a", "x": [0, 20, 40], "y": 0, "z": -7, "w": 9, "h": 9, "d": 5})
+    found = pd.concat([truth[:1].assign(z=200, d=10, score=0.9), truth.assign(score=0.8)])
+    result = detecteval.evaluate(truth, found, iou_type="box3d")
+    assert result.outcomes[["z", "d"]].to_numpy().tolist() == [[200, 10]] + [[-7, 5]] * 6
+    assert result.label_suspects.set_index("kind")["z"]["missing"] == 200
+
+
 def test_marks_in_another_unit_are_named():
     nodules, _, _ = study(3, scans=30)
     in_voxels = nodules.assign(**{axis: nodules[axis] * 1.4 + 256 for axis in AXES}, probability=0.9)

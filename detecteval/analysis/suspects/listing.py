@@ -52,6 +52,7 @@ class Suspects(NamedTuple):
             "suggested_class": names[shown.suggested_label],
             "object_id": _ids_of(matches, shown.object),
             **dict(zip(("x", "y", "w", "h"), shown.box.T, strict=True)),
+            **_depth_columns(matched, shown),
             "suspicion": shown.suspicion.round(_DECIMALS),
             "reason": _reasons(matched, shown),
         }
@@ -108,6 +109,15 @@ def _labels_of(matches: Matches, rows: Array) -> Integers:
 
 def _no_boxes(entries: Array) -> Floats:
     return np.full((entries.size, 4), np.nan)
+
+
+def _depth_columns(matched: Matched, suspects: Suspects) -> dict[str, Array]:
+    depths = matched.depths()
+    if depths is None:
+        return {}
+    true, predicted = depths
+    entries = np.where(suspects.object == NONE, len(true) + suspects.row, suspects.object)
+    return dict(zip(("z", "d"), np.vstack([true, predicted])[entries].T, strict=True))
 
 
 def _ids_of(matches: Matches, objects: Integers) -> Array:

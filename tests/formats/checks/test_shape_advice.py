@@ -4,7 +4,7 @@ import pytest
 
 import detecteval
 
-FLAT = {"image": ["a"], "cx": [50], "cy": [50], "w": [40], "h": [4], "score": [0.9]}
+FLAT = {"image": ["a"], "class": ["bar"], "cx": [50], "cy": [50], "w": [40], "h": [4], "score": [0.9]}
 TURNED = FLAT | {"angle_deg": [90]}
 SOLID = FLAT | {"zmin": [0], "zmax": [5]}
 
