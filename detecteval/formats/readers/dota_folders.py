@@ -17,7 +17,7 @@ from detecteval.formats.source.splits import no_such_split, purpose_of, wanted_s
 
 def files_of_truth(folder: Path, side: Side) -> DataSetFiles:
     """`folder` holds the labels, or is a root. Splits may lie above its folder of labels, or in it."""
-    outer = None if label_folders(folder) else _split_in(folder, side)
+    outer = None if label_folders(folders_in(folder)) else _split_in(folder, side)
     root = folder / (outer or "")
     labels = _folder_of_labels(root)
     inner = None if outer else _split_in(labels, side)
@@ -42,7 +42,7 @@ def _split_in(folder: Path, side: Side) -> str | None:
 
 
 def _folder_of_labels(root: Path) -> Path:
-    folders = [folder for folder in label_folders(root) if with_suffix(files_under(folder), ".txt")]
+    folders = [folder for folder in label_folders(folders_in(root)) if with_suffix(files_under(folder), ".txt")]
     if len(folders) > 1:
         raise _several_sets(root, f"has several folders of labels ({examples([folder.name for folder in folders])})")
     return folders[0] if folders else root

@@ -8,7 +8,7 @@ from detecteval.formats.files.decoding import first_text, plain_stem
 from detecteval.formats.files.folders import files_under, folders_in, with_suffix
 from detecteval.formats.files.numbers import number_of
 
-HEADER = r"""(?im)^[ \t]*['"]?(imagesource|gsd|acquisition dates?)['"]?[ \t]*:[^\r\n]*"""
+HEADER = r"""(?i)(?<![^\r\n])[ \t]*['"]?(imagesource|gsd|acquisition dates?)['"]?[ \t]*:[^\r\n]*"""
 FILE_OF_CLASS = r"(?i)(?P<run>(.*/)?Task1_)(?P<label>[^/]+)"
 
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d+|\.)?|\.\d+)(?:[eE][-+]?\d+)?"
@@ -21,6 +21,7 @@ _PLAIN_RESULT_ROW = rf"\S+\s+[01]\.\d+([eE]-\d+)?\s+(?P<corners>{_NUMBER}(\s+{_N
 _FOUR_NUMBERS = rf"\d({_GAP}{_NUMBER}){{3}}"
 _LABEL_FOLDER = r"(?i).*labelTxt.*|annfiles"
 _YOLO_FOLDER = "labels"
+_SPLIT = r"(?i)train|val|test"
 _LINES_SEEN = 5
 _LONGEST_LINE = 400  # a longer one is a polygon, or no row at all
 _LARGEST_FRACTION = 2  # a corner may lie outside its image
@@ -74,25 +75,31 @@ def are_dota(paths: list[Path]) -> bool:
     return is_dota(plain_stem(path), first_text(path))
 
 
-def label_folders(root: Path) -> list[Path]:
+def label_folders(subfolders: dict[str, Path]) -> list[Path]:
     """Where there is YOLO's folder, the others are only what it was converted from."""
-    folders = folders_in(root)
-    if _YOLO_FOLDER in folders:
-        return [folders[_YOLO_FOLDER]]
-    return [path for name, path in folders.items() if re.fullmatch(_LABEL_FOLDER, name)]
+    if _YOLO_FOLDER in subfolders:
+        return [subfolders[_YOLO_FOLDER]]
+    return [path for name, path in subfolders.items() if re.fullmatch(_LABEL_FOLDER, name)]
 
 
 def is_dota_root(root: Path) -> bool:
-    """Whether it is or has a folder of DOTA's labels, perhaps in a split. Its name vouches for numbered classes."""
-    of_splits = (folder for split in folders_in(root).values() for folder in label_folders(split))
+    """Whether it is or has a folder of DOTA's labels, perhaps in a split."""
+    subfolders = folders_in(root)
+    splits = [path for name, path in subfolders.items() if re.match(_SPLIT, name)]
     itself = [root] if re.fullmatch(_LABEL_FOLDER, root.name) else []
-    folders = label_folders(root) or list(of_splits) or itself
-    if any(folder.name == _YOLO_FOLDER for folder in folders):
-        return False
-    texts = (path for folder in folders for path in with_suffix(files_under(folder), ".txt").values())
-    path = first_telling(map(Path, texts))
+    folders = label_folders(subfolders) or [path for split in splits for path in label_folders(folders_in(split))]
+    shown = (_shows_labels(folder) for folder in folders or itself)
+    return next((answer for answer in shown if answer is not None), False)
+
+
+def _shows_labels(folder: Path) -> bool | None:
+    """None if its files show nothing. DOTA's own names of folders vouch for numbered classes."""
+    if folder.name == _YOLO_FOLDER:  # its subfolders may hold the originals of converted labels
+        path = first_telling(folder.glob("*.txt"))
+        return path is not None and holds_labels(first_text(path))
+    path = first_telling(map(Path, with_suffix(files_under(folder), ".txt").values()))
     if path is None:
-        return False
+        return None
     start = first_text(path)
     rows = _first_lines(start)
     return holds_labels(start) or any(re.fullmatch(_NUMBERED_LABEL_ROW, row) and _are_pixels(row) for row in rows)

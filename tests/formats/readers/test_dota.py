@@ -44,6 +44,7 @@ def counts(truth, **options):
     "text",
     [
         f"{HEADER}{RISING} ship 0\r\n\r\n",
+        f"{HEADER}{RISING} ship 0\n".replace("\n", "\r"),
         f"\ufeff{HEADER}{RISING} ship",
         f"'imagesource':GF\n'gsd':null\n{RISING} ship 0 \n",
         f"{RISING} ship 0".replace(" ", "\t"),
@@ -80,7 +81,7 @@ def test_without_the_shape_they_are_upright_boxes_with_a_warning(tree):
     assert "turned-boxes" not in codes(detecteval.check("truth"))
 
 
-@pytest.mark.parametrize("labels", ["labelTxt", "labelTxt-v1.5/DOTA-v1.5_val", "annfiles", "valid/labelTxt"])
+@pytest.mark.parametrize("labels", ["labelTxt", "labelTxt-v1.5/DOTA-v1.5_val", "annfiles", "labels", "valid/labelTxt"])
 def test_a_root_has_its_images(labels, tree):
     images = "valid/images" if "valid" in labels else "images"
     tree({f"set/{labels}/a.txt": f"{RISING} ship 0", f"set/{images}/a.png": "", f"set/{images}/b.png": ""})
@@ -131,6 +132,7 @@ def test_numbered_classes_need_the_header_the_folder_or_the_format(tree):
         {"Task2_ship.txt": "a 0.9 10 10 90 90"},
         {"comp4_det_test_ship.txt": "a 0.9 10 10 90 90"},
         {"labelTxt/a.txt": "0 .5 .5 .2 .2"},
+        {"labels/train_original/a.txt": f"{RISING} ship 0", "labels/val/a.txt": "0 .5 .5 .2 .2"},
         {"labelTxt/a.txt": f"{RISING} ship 0", "labels/a.txt": "0 .5 .5 .2 .2"},
     ],
 )
