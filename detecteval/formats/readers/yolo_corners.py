@@ -32,10 +32,9 @@ def with_corners(source: Source, columns: LabelColumns, side: Side) -> Source:
 
 def _refuse_pixels(corners: Floats, source: Source, side: Side) -> None:
     """With numbers for classes, DOTA's rows are as long as these, and have their class at the other end."""
-    stated_layout = "box_format" if side.scored else "truth_box_format"
-    are_pixels = 2 * np.count_nonzero(corners > _FAR_OUTSIDE) > corners.size
-    if are_pixels and not side.options.get(stated_layout):
+    if 2 * np.count_nonzero(corners > _FAR_OUTSIDE) > corners.size:
+        columns = "class,corners,score" if side.needs_scores else "class,corners"
         raise InputError(
             f"{source.origin}: the corners are pixels, where Ultralytics has fractions. If the class follows them, "
-            f"give {spell(side.format_option, 'dota')}; if it comes first, {spell(stated_layout, 'xyxy')}."
+            f"give {spell(side.format_option, 'dota')}; if it comes first, {spell(side.columns_option, columns)}."
         )

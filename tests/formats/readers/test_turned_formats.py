@@ -109,9 +109,9 @@ def test_corners_may_lie_far_outside_or_on_the_border(end, options, tmp_path, ei
 def test_corners_in_pixels_are_read_only_once_that_is_stated(tmp_path, either_kernel):
     truth = write(tmp_path / "a.txt", "0 10 10 30 10 30 20 10 20")
     found = one_object([20, 15, 20, 10, 0], score=1)
-    with pytest.raises(InputError, match=r"corners are pixels.*dota.*xyxy"):
+    with pytest.raises(InputError, match=r"corners are pixels.*dota.*class,corners"):
         ap(truth, found, iou_type="obb")
-    assert ap(truth, found, iou_type="obb", truth_box_format="xyxy", names=["bar"]) == pytest.approx(1)
+    assert ap(truth, found, iou_type="obb", truth_columns="class,corners", names=["bar"]) == pytest.approx(1)
 
 
 def test_oriented_rows_without_a_score_are_refused(tmp_path):
