@@ -16,6 +16,7 @@ PACKAGE = ROOT / "detecteval"
 MAY_KNOW_SHAPES = ("geometry", "compat")
 BOX_NAME = "bbox"  # also COCO's key for a box and the default of an option, so it may be written, but not compared
 OTHER_NAMES = set(GEOMETRY_NAMES) - {BOX_NAME}
+SPELT_ALIKE = ('_DOT = "point"',)  # LabelMe's name for a kind of drawing, which is compared with a file's
 
 
 def parsed(path):
@@ -70,7 +71,9 @@ def test_nothing_else_asks_which_shape_it_holds():
     assert PACKAGE / "detection/matching.py" in modules
     places = []
     for path in modules:
-        places += [f"{path.relative_to(ROOT)}:{line}" for line in lines_that_ask(parsed(path), classes)]
+        text = path.read_text("utf-8").splitlines()
+        lines = [line for line in lines_that_ask(parsed(path), classes) if text[line - 1] not in SPELT_ALIKE]
+        places += [f"{path.relative_to(ROOT)}:{line}" for line in lines]
     assert places == []
 
 
