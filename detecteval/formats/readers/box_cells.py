@@ -19,7 +19,7 @@ from detecteval.formats.readers.box_columns import (
     find_box,
     role_of,
 )
-from detecteval.formats.readers.box_fields import SIDES, SPECK, stated_layout, usual_fields
+from detecteval.formats.readers.box_fields import SIDES, SPECK, usual_fields
 from detecteval.formats.readers.box_lists import with_lists_spread, with_singular_titles
 from detecteval.formats.readers.box_records import CellReader, Content, Record
 from detecteval.formats.readers.box_sides import kind_of
@@ -130,7 +130,7 @@ def _without_specks(columns: list[Coded | Floats], fields: list[str], side: Side
     """A class whose only box is 0 0 1 1, as in VinBigData's "14 1 0 0 1 1", says that the image is empty."""
     roles = [role_of(field) or "" for field in fields]
     layout, box_roles = find_box(roles) or ("", [])
-    layout = stated_layout(side) or layout
+    layout = side.stated_layout or layout
     if "class" not in roles or not box_roles or layout.endswith("n"):
         return columns
     box = [columns[roles.index(role)] for role in box_roles]

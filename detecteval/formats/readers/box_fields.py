@@ -40,7 +40,7 @@ def usual_fields(contents: Sequence[Content], table: Table, column: int, side: S
     """`contents` are those of the table's `column`."""
     roles = [role_of(title) or "_" for title in table.header]
     needs_score = side.needs_scores and "score" not in roles
-    has_layout = bool(stated_layout(side)) or BOX_MODE in roles
+    has_layout = bool(side.stated_layout) or BOX_MODE in roles
     filled = [content for content in contents if content.records or content.words]
     sample = filled[:: len(filled) // _CELLS_SAMPLED + 1]
     orders = {
@@ -77,10 +77,6 @@ def _fields_of_turned(sample: Sequence[Content], side: Side) -> list[str]:
     if len(lengths) != 1 or not geometry_named(side.reading.geometry).takes_corners:
         return []
     return list(TURNED_FIELDS.get(lengths.pop(), ()))
-
-
-def stated_layout(side: Side) -> str | None:
-    return side.options["box_format"] if side.scored else side.options["truth_box_format"]
 
 
 def _possible_boxes(

@@ -14,7 +14,6 @@ from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import is_missing, to_flag
 from detecteval.formats.readers.box_classes import read_classes
 from detecteval.formats.readers.box_columns import BOX_MODE, ROLES, advice_on_shape, find_box, role_of
-from detecteval.formats.readers.box_fields import stated_layout
 from detecteval.formats.readers.box_header import with_usual_header
 from detecteval.formats.readers.box_modes import with_box_modes
 from detecteval.formats.readers.box_text import read_box_text, wanted_columns
@@ -83,7 +82,7 @@ def _all_rows(table: Table, side: Side) -> Source:
     cells = _Cells(table)
     columns = ShapeColumns(table, cells.numbers_at, side) if side.reads_coordinates else None
     shapes = None if columns is None else _shapes_in(columns)
-    if shapes is not None and stated_layout(side):
+    if shapes is not None and side.stated_layout:
         raise side.refusal_of_layout(table.origin)
     layout, box = _boxes(cells, side) if shapes is None else ("xyxy", shapes.stand_ins)
     rest = table if columns is None else columns.rest()

@@ -28,7 +28,7 @@ _KEYS_OF_A_RESULT = 4  # image_id, category_id, bbox and score
 def read_by_scanner(given: Path | bytes, origin: str, side: Side) -> Source | None:
     """None where the text must be parsed."""
     geometry = geometry_named(side.reading.geometry)
-    if side.wanted_attributes:
+    if side.wanted_attributes or (geometry.is_few_numbers and side.stated_layout):
         return None
     needs_parsing = may_have_telling_keys(given, scored=side.scored, geometry=geometry)
     scanned = None if needs_parsing else _scan(given, geometry, side)

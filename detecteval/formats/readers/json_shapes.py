@@ -38,9 +38,9 @@ _AS_SOLID = f"Give {SOLID_KEYS[0]}: [xmin, ymin, zmin, xmax, ymax, zmax], or zmi
 def with_stated_shapes(source: Source, records: Sequence[Fields], side: Side) -> Source:
     """`source` has the records' plain boxes, or NaN. If those say all, it is left to the join to make shapes."""
     geometry = geometry_named(side.reading.geometry)
-    stated = side.options["box_format" if side.scored else "truth_box_format"]
+    stated = side.stated_layout
     scales_shapes = stated and is_fractional(stated) and not geometry.takes_depth
-    if stated and not scales_shapes and source.image.size and np.isnan(source.box).all():
+    if stated and records and not scales_shapes and _need_no_box(source, records, geometry):
         raise side.refusal_of_layout(source.origin)
     layout = stated or source.layout
     boxes = to_xywh(source.box, layout).tolist()
@@ -62,6 +62,10 @@ def with_stated_shapes(source: Source, records: Sequence[Fields], side: Side) ->
         return source
     values = [shape or _of_plain_box(box, geometry) for shape, box in zip(shapes, boxes, strict=True)]
     return with_shapes_alone(source, values, geometry.name)
+
+
+def _need_no_box(source: Source, records: Sequence[Fields], geometry: Geometry) -> bool:
+    return bool(np.isnan(source.box).all()) or all(fields.get(geometry.record_key) is not None for fields in records)
 
 
 def _reader(geometry: Geometry, records: Sequence[Fields], side: Side) -> Callable[[Measures], Sequence[float] | None]:

@@ -77,7 +77,9 @@ class ShapeColumns:
     def numbers(self, role: str) -> Floats:
         self._read.add(role)
         if role in COORDINATES:
-            return self.numbers_at(self.table.need(*COORDINATES[role]))
+            # Where it is a copy under a usual title, a fault should name the column that the file has.
+            cells = self.table.columns[self.table.need(*COORDINATES[role])]
+            return self.numbers_at(min(column for column, other in self.table.columns.items() if other is cells))
         refuse_rivals(self.table, self.titles(role), self.side)
         return self.numbers_at(self._roles.index(role))
 

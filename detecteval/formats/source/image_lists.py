@@ -1,6 +1,7 @@
 """A list of all the images, the empty ones among them, in place of their folder."""
 
 import dataclasses
+import itertools
 import os
 import re
 from collections.abc import Iterable
@@ -24,6 +25,8 @@ _TITLES = (*IMAGE_NAME, *IMAGE_ID, *STAND_INS, "id", "uid", "name", "images", "s
 _TITLE_KEYS = frozenset(map(header_key, _TITLES))
 _NOT_TEXT = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq")
 _SEPARATOR = re.compile(r"[,;\t|]")
+_NO_NAME = re.compile(r"```|sep=")  # a fence of Markdown, and Excel's hint
+_TITLE_LINES = 10  # at most
 _VOLUME_SUFFIX = re.compile(r"\.(mhd|mha|nrrd|nii|nii\.gz|svs|ndpi|mrxs)$", re.IGNORECASE)
 
 
@@ -50,10 +53,10 @@ def _names_in_file(path: Path, truth: Source, encoding: str | None) -> list[str]
     text, _ = read_text(path, encoding)
     if "\0" in text:
         raise InputError(f"{path}: {spell('images')} needs a folder of images, or a list of them as text.")
-    lines = [line.strip(" \t,;") for _, line in label_lines(text)]
-    if any(_is_header_of_several(line) for line in lines[:5]):
+    lines = [line.strip(" \t,;") for _, line in label_lines(text) if not _NO_NAME.match(line)]
+    if any(_is_header_of_several(line) for line in lines[:_TITLE_LINES]):
         return _names_in_table(path, truth, encoding)
-    return _without_title([line.strip("\"'") for line in lines], truth)
+    return _without_titles([line.strip("\"'") for line in lines], truth)
 
 
 def _is_header_of_several(line: str) -> bool:
@@ -64,18 +67,29 @@ def _is_header_of_several(line: str) -> bool:
 def _names_in_table(path: Path, truth: Source, encoding: str | None) -> list[str]:
     table = read_table(path, [_TITLES], encoding=encoding)
     if len(table.header) == 1:
-        return _without_title([table.header[0], *table.text(0).values], truth)
+        return _without_titles([table.header[0], *table.text(0).values], truth)
     return list(table.text(with_image_column(table).need(*_TITLES)).values)
 
 
-def _without_title(names: list[str], truth: Source) -> list[str]:
-    """A first line that is no image of the truth is a title if it is a usual one, or is words above numbered names."""
-    if not names or names[0] in {stem_of(str(key)) for key in truth.images}:
-        return names
-    first, *others = names
-    is_word = not _looks_like_image(first) and bool(others) and all(map(_looks_like_image, others))
-    is_position = first == "0" and not any(name.isdigit() for name in others)  # a Series without a name
-    return others if header_key(first) in _TITLE_KEYS or is_word or is_position else names
+def _without_titles(names: list[str], truth: Source) -> list[str]:
+    """Only lines above the first image of the truth can be titles."""
+    true_names = {stem_of(str(key)) for key in truth.images}
+    early = list(itertools.takewhile(lambda name: stem_of(name) not in true_names, names[:_TITLE_LINES]))
+    titles = [line for line, name in enumerate(early) if _is_title(name, names[line + 1 :], is_first=not line)]
+    return names[max(titles, default=-1) + 1 :]
+
+
+def _is_title(name: str, below: list[str], *, is_first: bool) -> bool:
+    """A usual one; words above names without spaces; or a first word above numbered names."""
+    if header_key(name) in _TITLE_KEYS:
+        return True
+    if not below or stem_of(name) != name:
+        return False
+    if " " in name and not any(" " in other for other in below):
+        return True
+    if name == "0":  # the title of a Series that has none
+        return is_first and not any(other.isdigit() for other in below)
+    return is_first and not _looks_like_image(name) and all(map(_looks_like_image, below))
 
 
 def _looks_like_image(name: str) -> bool:

@@ -114,6 +114,10 @@ class Side(NamedTuple):
         )
 
     @property
+    def stated_layout(self) -> str | None:
+        return self.options["box_format"] if self.scored else self.options["truth_box_format"]
+
+    @property
     def layout_option(self) -> str:
         return "box_format" if self.scored else "truth_box_format"
 

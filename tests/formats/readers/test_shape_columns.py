@@ -1,5 +1,6 @@
 """Points, solid boxes and oriented boxes in tables. All data is constructed."""
 
+import json
 import math
 
 import pandas as pd
@@ -180,7 +181,7 @@ def test_luna16s_columns_in_any_table_and_strata_by_the_diameter(tmp_path, suffi
         ("image,x,y,z\na,1,2,3", FLAT_POINT, POINT, "p.csv, line 2: the point has no z"),
         ("image,x,y,z\na,1,2,3\na,1,2,", SOLID_POINT, POINT, "line 3: the point .* holds a blank"),
         ("image,x,y\na,1,2\na,,", FLAT_POINT, POINT, "line 3: the coordinates are blank"),
-        ("image,x,y\na,1,2\na,1,two", FLAT_POINT, POINT, "line 3: y is 'two'"),
+        ("image,coordX,coordY\na,1,2\na,1,two", FLAT_POINT, POINT, "line 3: coordY is 'two'"),
         ("image,x_px,y_px,diameter_mm\na,1,2,3", FLAT_POINT, BY_RADIUS, "different units"),
         ("image,x_px,y_px,x_mm,y_mm\na,1,2,3,4", FLAT_POINT, POINT, "the same measure"),
         ("image,x,y,width,height" + "\na,1,2,640,480" * 4, FLAT_POINT, POINT, "of the image or of a box"),
@@ -204,6 +205,13 @@ def test_records_that_have_no_plain_box_refuse_its_layout_too():
     record = {"image": "a", "label": "ship", "obb": [100, 100, 50, 25, 0.5], "score": 0.9}
     with pytest.raises(InputError, match="is for boxes of four numbers"):
         detecteval.evaluate([record], [record], iou_type="obb", box_format="yxyx")
+
+
+def test_results_in_a_file_refuse_a_layout_that_none_of_them_needs(tmp_path):
+    record = {"id": 1, "image_id": 1, "category_id": 1, "bbox": [1, 2, 3, 4], "obb": [9, 9, 5, 2, 0.5], "score": 0.9}
+    truth = {"images": [{"id": 1}], "categories": [{"id": 1, "name": "ship"}], "annotations": [record]}
+    with pytest.raises(InputError, match="is for boxes of four numbers"):
+        detecteval.evaluate(truth, write(tmp_path / "p.json", json.dumps([record])), iou_type="obb", box_format="xyxy")
 
 
 def test_the_options_of_boxes_serve_a_side_that_has_only_boxes(evaluated):
