@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ _TITLES_SHOWN = 12
 _CELLS_SAMPLED = 5000  # of each other column, to learn the decimal mark
 
 
+@lru_cache(maxsize=4096)
 def header_key(name: str) -> str:
     """Headers compare without case, spaces and the marks that stand for spaces."""
     return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold())
