@@ -61,7 +61,7 @@ class OrientedGeometry(Geometry):
         if criterion.probabilistic:
             return probabilistic_iou(found.gaussians[predicted], true.gaussians[objects])
         return loops.quadrilateral_iou(
-            found.corners, found.area, true.corners, true.area, criterion.crowd, predicted, objects
+            found.corners, found.area, true.corners, true.area, criterion.crowd, predicted, objects, criterion.least
         )
 
     def sketch(self, side: Truth | Predictions, reach: Reach | None) -> Sketch:

@@ -20,10 +20,10 @@ def gathered(values, *, scored=True):
     return shapes.columns, faults
 
 
-def arguments(found, true, crowd=False):
+def arguments(found, true, crowd=False, least=0.0):
     (one, _), (other, _) = gathered(found), gathered(true)
     rows = np.arange(len(found), dtype=np.int32)
-    return one.corners, one.area, other.corners, other.area, np.full(rows.size, crowd), rows, rows
+    return one.corners, one.area, other.corners, other.area, np.full(rows.size, crowd), rows, rows, least
 
 
 def iou_of(found, true, crowd=False):
@@ -59,6 +59,9 @@ def test_iou_equals_shapelys(kind, crowd):
     expected = np.divide(shared, whole, out=np.zeros(PAIRS), where=whole > 0)
     assert (expected > 0).mean() > 0.4
     np.testing.assert_allclose(iou_of(found, true, crowd), expected, rtol=0, atol=1e-11)
+    wanted = expected >= 0.5
+    at_half = loops.quadrilateral_iou(*arguments(found, true, crowd, least=0.5))
+    np.testing.assert_allclose(at_half[wanted], expected[wanted], rtol=0, atol=1e-11)
 
 
 @pytest.mark.usefixtures("native")
@@ -69,7 +72,7 @@ def test_the_kernel_equals_its_twin_to_the_bit(seed):
     kinds = [quadrilaterals(rng, kind) for kind in ("rectangles", "any", "grid")]
     shapes = np.vstack([*kinds, upright, rng.integers(0, 3, (PAIRS, 8))]) + [0, 0.1, 1e7, -1e15][seed]
     others = np.where(rng.random((len(shapes), 1)) < 0.1, shapes, np.roll(shapes, 1, axis=0))
-    given = list(arguments(shapes, others))
+    given = list(arguments(shapes, others, least=seed / 4))
     given[4] = rng.random(len(shapes)) < 0.3
     for threads in (1, 3):
         with using_threads(threads):

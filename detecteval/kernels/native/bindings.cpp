@@ -110,9 +110,9 @@ nb::object bind_mask_iou(In<uint8_t> codes, In<int64_t> span, In<uint8_t> true_c
 }
 
 nb::object bind_quadrilateral_iou(In<double> corners, In<double> area, In<double> true_corners, In<double> true_area,
-                                  In<bool> crowd, In<int32_t> predicted, In<int32_t> objects, size_t threads) {
-  const QuadrilateralPairs pairs{corners.data(), area.data(),      true_corners.data(), true_area.data(),
-                                 crowd.data(),   predicted.data(), objects.data(),      predicted.size()};
+                                  In<bool> crowd, In<int32_t> predicted, In<int32_t> objects, double least, size_t threads) {
+  const QuadrilateralPairs pairs{corners.data(),   area.data(),    true_corners.data(), true_area.data(), crowd.data(),
+                                 predicted.data(), objects.data(), predicted.size(),    least};
   auto iou = without_gil([&] { return pairs.run(threads); });
   return to_numpy(iou);
 }

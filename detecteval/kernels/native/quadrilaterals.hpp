@@ -14,6 +14,7 @@ struct QuadrilateralPairs {
   const bool* crowd;
   const int32_t *predicted, *objects;
   size_t pairs;
+  double least;
 
   Column<double> run(size_t threads) const {
     constexpr size_t kStep = 4096;
@@ -25,7 +26,7 @@ struct QuadrilateralPairs {
   }
 
  private:
-  static constexpr double kDecimals = 1e12;
+  static constexpr double kDecimals = 1e12, kNearly = 0.999;
 
   struct Edge {
     double start_x, start_y, end_x, end_y;
@@ -33,8 +34,10 @@ struct QuadrilateralPairs {
   };
 
   double iou(int64_t row, int64_t object) const {
+    const double own = area[row], theirs = true_area[object];
+    if (!(ratio(std::min(own, theirs), own, theirs, crowd[object]) >= kNearly * least)) return 0;
     const double *const a = corners + 8 * row, *const b = true_corners + 8 * object;
-    if (is_upright(a) && is_upright(b)) return ratio(shared_by_boxes(a, b), area[row], true_area[object], crowd[object]);
+    if (is_upright(a) && is_upright(b)) return ratio(shared_by_boxes(a, b), own, theirs, crowd[object]);
     const double turned = ratio(shared(a, b), enclosed_area(a), enclosed_area(b), crowd[object]);
     return std::rint(std::min(turned, 1.0) * kDecimals) / kDecimals;
   }

@@ -13,6 +13,7 @@ from detecteval.data.arrays import Flags, Floats, Indices
 
 # The sum is a few last bits off. Rounded to 12 decimals, an IoU that lies on a threshold is that threshold.
 _DECIMALS = 1e12
+_NEARLY = 0.999  # leaves room for rounding in the areas
 _PAIRS_AT_ONCE = 2**14
 
 _Edge = tuple[Floats, Floats, Floats, Floats]  # the x and y of its start, and of its end
@@ -26,15 +27,18 @@ def quadrilateral_iou(
     crowd: Flags,
     predicted: Indices,
     objects: Indices,
+    least: float,
 ) -> Floats:
     """Of each pair of `predicted[i]` and `objects[i]`. A crowd's overlap is a share of the prediction alone.
 
-    Two upright rectangles are compared as plain boxes are, to the bit, and only they need `area` and `true_area`.
+    Where the areas alone show that it is under `least`, it is 0. Upright rectangles get plain boxes' IoU, to the bit.
     """
-    iou = np.empty(predicted.size)
+    iou = np.zeros(predicted.size)
     with np.errstate(all="ignore"):
-        for start in range(0, iou.size, _PAIRS_AT_ONCE):
-            pairs = slice(start, start + _PAIRS_AT_ONCE)
+        areas = area[predicted], true_area[objects]
+        hopeful = np.flatnonzero(_ratio(np.minimum(*areas), *areas, crowd[objects]) >= _NEARLY * least)
+        for start in range(0, hopeful.size, _PAIRS_AT_ONCE):
+            pairs = hopeful[start : start + _PAIRS_AT_ONCE]
             rows = predicted[pairs]
             true_rows = objects[pairs]
             one = corners[rows]
