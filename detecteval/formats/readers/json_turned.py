@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from detecteval.data.problems import quoted
 from detecteval.formats.readers.box_keys import OUTLINE, POLYGON, box_keys
 from detecteval.formats.readers.box_modes import TURNED_MODE, mode_name
-from detecteval.formats.readers.json_fields import MODE_KEY, Fields
+from detecteval.formats.readers.json_fields import MODE_KEY, Fields, as_flag, plain_value
 from detecteval.formats.readers.json_measures import TURNED_KEY, Measures, Unclear, flat_numbers
 from detecteval.formats.tables.shape_titles import ANGLES, DEGREES, RADIANS
 from detecteval.geometry.layouts import is_fractional
@@ -31,7 +31,7 @@ def turned_box(record: Measures, *, masks_are_corners: bool) -> Sequence[float] 
         return turned[1]
     if radians := _angle(record):
         return _of_box_and_angle(record, radians)
-    if masks_are_corners and record.fields.get(_MASK_KEY) and not record.fields.get("iscrowd"):
+    if masks_are_corners and _has_own_mask(record.fields):
         return _four_corners(_MASK_KEY, _only_polygon(record.fields))
     return None
 
@@ -57,12 +57,17 @@ def turned_about_centre(box: Sequence[float], radians: float) -> list[float]:
 
 def are_masks_corners(records: Sequence[Fields]) -> bool:
     """Converters of DOTA's labels put the corners there. Among real masks, a few have four corners by chance."""
-    polygons = [_only_polygon(fields) for fields in records if fields.get(_MASK_KEY) and not fields.get("iscrowd")]
+    polygons = [_only_polygon(fields) for fields in records if _has_own_mask(fields)]
     return 2 * sum(len(_opened(polygon)) == 8 for polygon in polygons) > len(polygons)
 
 
+def _has_own_mask(fields: Fields) -> bool:
+    """A crowd's is a region of any form."""
+    return bool(plain_value(fields.get(_MASK_KEY))) and not as_flag(fields.get("iscrowd"))
+
+
 def _only_polygon(fields: Fields) -> list[float]:
-    given = fields[_MASK_KEY]
+    given = plain_value(fields[_MASK_KEY])
     is_whole = isinstance(given, list | tuple) and (len(given) == 1 or not isinstance(given[0], list | tuple))
     return (flat_numbers(given) if is_whole else None) or []
 

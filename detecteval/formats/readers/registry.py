@@ -30,7 +30,7 @@ _HEADER_OF_BOXES = (
     r"(?im)^.*\b(image|file|img|seriesuid)\w*\b.*"
     r"\b(x_?min|x[01]?|c?xn?|left|bbox|x_center|center_x|coord_?x|x_mm|x_px)\b"
 )
-_KEY_OF_BOXES = r"box|xyxy|^(x_?min|x1?|cx|left|poly|objects|annotations|predictions|detections)$"
+_KEY_OF_BOXES = r"box|xyxy|^(x_?min|x1?|cx|left|poly|obb|point|objects|annotations|predictions|detections)$"
 _WRAPPERS = ("predictions", "detections", "results")
 _HEADER_OF_STRINGS = r"(?i)\A.*\b(prediction|boxes)[ _]?string\b"  # Kaggle's, with all of an image's boxes in a cell
 

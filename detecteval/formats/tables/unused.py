@@ -8,7 +8,7 @@ from detecteval.data.problems import CodedWarning, examples
 from detecteval.data.warning_codes import Code
 from detecteval.formats.tables.shape_titles import ANGLES, IN_DEPTH
 from detecteval.formats.tables.table import header_key
-from detecteval.geometry.registry import SHAPE_KEYS, TURNED_BOXES
+from detecteval.geometry.registry import SHAPE_KEYS, SOLID_BOXES, TURNED_BOXES
 
 
 class Bearing(NamedTuple):
@@ -28,7 +28,7 @@ ANGLE = Bearing(
 )
 DEPTH = Bearing(
     warning_codes.SOLID_BOXES,
-    ("zmin", "zmax", "z0", "z1", "z2", *IN_DEPTH["cz"]),
+    ("zmin", "zmax", "z0", "z1", "z2", *IN_DEPTH["cz"], SHAPE_KEYS[SOLID_BOXES]),
     "The boxes seem to be three-dimensional, but are scored in the plane, where boxes at any depth overlap. "
     "If they are slices, make each an image of its own.",
 )

@@ -3,6 +3,7 @@
 import json
 import math
 
+import numpy as np
 import pytest
 from scenes import codes
 
@@ -115,6 +116,17 @@ def test_lists_side_by_side(evaluate, iou_type, columns):
 def test_a_folder_has_a_file_for_each_image(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps([{"label": "thing", "score": 0.9, "obb": TURNED}]))
     assert ap_of(detecteval.evaluate(truth_of({"obb": TURNED}), tmp_path, iou_type="obb")) == 1
+    assert ap_of(detecteval.evaluate(tmp_path, per_image({"obb": TURNED}), iou_type="obb")) == 1
+
+
+def test_a_polygon_may_be_an_array():
+    found = results_of({"bbox": AROUND, "segmentation": np.array([CORNERS])})
+    assert ap_of(detecteval.evaluate(truth_of({"obb": TURNED}), found, iou_type="obb")) == 1
+
+
+def test_a_solid_box_that_is_not_used_is_warned_of(evaluate):
+    both = {"bbox": [10, 20, 4, 6], "box3d": SOLID}
+    assert "solid-boxes" in codes(evaluate(truth_of(both), results_of(both), "bbox"))
 
 
 def test_a_shape_marked_as_this_sides_comes_first(evaluate):
