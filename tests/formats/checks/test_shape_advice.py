@@ -10,9 +10,8 @@ SOLID = FLAT | {"zmin": [0], "zmax": [5]}
 
 
 def fixes(truth, predictions, **options):
-    return [
-        warning["fix"] for warning in detecteval.evaluate(truth, predictions, **options).warnings if "fix" in warning
-    ]
+    warnings = detecteval.evaluate(truth, predictions, **options).warnings
+    return [own["fix"] for own in warnings if "fix" in own and own["code"] in ("turned-boxes", "solid-boxes")]
 
 
 def twice(table, **second):
