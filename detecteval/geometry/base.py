@@ -14,7 +14,6 @@ from detecteval.data.arrays import Flags, Floats, Indices
 from detecteval.data.columns import Predictions, Shapes, Truth
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
-from detecteval.geometry.registry import POINTS
 
 Place = Callable[[int], str]  # a row's file and position, for messages
 Faults = dict[int, str]  # the rows that cannot be read, with cause and remedy
@@ -141,7 +140,7 @@ class Geometry:
     def chosen_reach(self, given: float | str | None, usual: Reach | None) -> Reach | None:
         """From the option `within`, and what the protocol has."""
         if given is not None:
-            raise InputError(f"{spell('within')} is for points. Give {spell('iou_type', POINTS)} too.")
+            raise InputError(f"{spell('within')} is for points. Give {spell('iou_type', 'point')} too.")
         return None
 
     def gather(self, values: Iterable[Any], count: int, *, scored: bool) -> tuple[GatheredShapes, Floats, Faults]:
