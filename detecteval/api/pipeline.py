@@ -57,7 +57,7 @@ def reading_of(options: Mapping[str, Any], protocol: Protocol) -> Reading:
         protocol=protocol.name,
         federated=protocol.federated,
         hierarchical=protocol.hierarchical,
-        needs_pixels=bool(protocol.pixel) or protocol.probabilistic,
+        needs_pixels=protocol.needs_pixels,
         uses_sizes=len(protocol.sizes) > 1,
         strata=options.get("strata") or (),
     )

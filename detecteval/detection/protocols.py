@@ -93,6 +93,11 @@ class Protocol:
         return tuple(math.nextafter(threshold, 1) if self.strict else threshold for threshold in reachable)
 
     @property
+    def needs_pixels(self) -> bool:
+        """Whether stretching an image would change the matches, so that fractions of it will not do."""
+        return bool(self.pixel) or self.probabilistic or self.reach is not None
+
+    @property
     def caps_images(self) -> bool:
         """Whether the cap is on an image's predictions of all classes together."""
         return self.federated or self.cap_drops_ties

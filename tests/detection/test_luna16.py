@@ -158,3 +158,9 @@ def test_marks_in_another_unit_are_named():
     nodules, _, _ = study(3, scans=30)
     in_voxels = nodules.assign(**{axis: nodules[axis] * 1.4 + 256 for axis in AXES}, probability=0.9)
     assert "nothing-overlaps" in codes(detecteval.evaluate(nodules, in_voxels, protocol="luna16"))
+
+
+def test_a_distance_is_not_taken_between_fractions():
+    box = {"image": ["a"], "cxn": [0.5], "cyn": [0.5], "wn": [0.1], "hn": [0.1]}
+    with pytest.raises(detecteval.InputError, match="needs pixels"):
+        detecteval.evaluate(box, box | {"score": [1]}, iou_type="point", within=30)
