@@ -27,6 +27,9 @@ FILE_OPTIONS = (
     "thresholds_from",
     "merge_classes",
     "recipes",
+    "ignore",
+    "hierarchy",
+    "image_labels",
 )
 
 
