@@ -38,6 +38,7 @@ class TrueObjects(NamedTuple):
     sketch: Sketch | None = None
     regions: Regions | None = None
     in_pixels: bool = True  # as in `Truth`
+    is_group: Flags | None = None  # where a protocol takes a crowd for one object
 
     def take(self, rows: Array) -> "TrueObjects":
         return self._replace(
@@ -48,6 +49,7 @@ class TrueObjects(NamedTuple):
             box=None if self.box is None else self.box[rows],
             strata=None if self.strata is None else self.strata[rows],
             sketch=self.sketch and self.sketch.take(rows),
+            is_group=None if self.is_group is None else self.is_group[rows],
         )
 
 
@@ -152,9 +154,14 @@ def _objects(matched: Matched, kind: Signs) -> TrueObjects:
     if matched.scene is None:
         return objects
     truth, _ = matched.scene
-    regions = None if truth.regions is None else _regions(truth.regions, matches.protocol)
-    sketch = _sketch(truth, matches.protocol)
-    return objects._replace(box=truth.box, sketch=sketch, regions=regions, in_pixels=truth.in_pixels)
+    protocol = matches.protocol
+    return objects._replace(
+        box=truth.box,
+        sketch=_sketch(truth, protocol),
+        regions=None if truth.regions is None else _regions(truth.regions, protocol),
+        in_pixels=truth.in_pixels,
+        is_group=truth.crowd if protocol.crowds == "groups" else None,
+    )
 
 
 def _regions(regions: Truth, protocol: Protocol) -> Regions:

@@ -48,11 +48,8 @@ def one_per_code(warnings: Iterable[CodedWarning]) -> list[CodedWarning]:
 
 def counted(count: int, noun: str) -> str:
     """`3 images`, `1 class`."""
-    return f"{count:,} {noun if count == 1 else plural_of(noun)}"
-
-
-def plural_of(noun: str) -> str:
-    return noun + ("es" if noun.endswith(("s", "x")) else "s")
+    suffix = "" if count == 1 else "es" if noun.endswith(("s", "x")) else "s"
+    return f"{count:,} {noun}{suffix}"
 
 
 def quoted(value: object) -> str:

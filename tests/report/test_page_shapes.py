@@ -160,6 +160,14 @@ def test_a_point_is_picked_from_nearby_at_any_zoom(nodules, shown):
         assert chosen(page) == []
 
 
+def test_a_false_point_shows_on_the_object_that_a_model_lost(shown):
+    models = {"old": table("x y z score", (0, 0, 1, 0.9)), "new": table("x y z score", (0, 0, 200, 0.9))}
+    result = detecteval.compare(table("x y z", (0, 0, 0)), models, iou_type="point", within=5, threshold=0.5)
+    page = shown(result, "image?name=a")
+    assert page.find(".side:last-child .ink").last.get_attribute("class") == "false spot prediction ink"
+    assert details(page)[-2:] == ["Missed object; z 0", "False alarm; z 200"]
+
+
 def test_points_on_a_map_keep_their_places(shown):
     """In single precision, these coordinates would be off by up to a quarter."""
     truth = table("x y", (500_000.1, 5_400_000.2))
@@ -178,6 +186,18 @@ def test_solid_boxes_are_their_shadows_and_tell_their_depth(solids, shown):
     assert on_screen(page, ".missed.box") == pytest.approx(on_screen(page, ".false.box"))
     assert [text.rpartition("; ")[2] for text in details(page)] == ["z 0 to 10", "z 200 to 210"]
     assert page.text("main").count("projection") == 1
+
+
+def test_a_group_box_says_so_and_fractions_lie_in_a_square(shown, tmp_path):
+    header = "ImageID,LabelName,XMin,XMax,YMin,YMax"
+    (tmp_path / "truth.csv").write_text(f"{header},IsGroupOf\na,bee,0.25,0.5,0.25,0.5,1\n")
+    (tmp_path / "found.csv").write_text(f"{header},Score\na,bee,0.3125,0.5625,0.25,0.375,0.9\n")
+    result = detecteval.evaluate(tmp_path / "truth.csv", tmp_path / "found.csv", protocol="openimages")
+    page = shown(result, "image?name=a")
+    assert details(page) == ["Found object", "Hit; 75% inside bee (group)"]
+    assert page.find(".viewer svg").get_attribute("viewBox") == "0 0 1 1"
+    ax = result.plot_image("a", ax=Figure().subplots())
+    assert (ax.get_xlim(), ax.get_ylim(), ax.texts[0].get_text()) == ((0, 1), (1, 0), "bee (group)")
 
 
 def test_regions_that_do_not_fit_are_owned_up_to(nodules, shown, monkeypatch):

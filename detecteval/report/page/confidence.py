@@ -6,9 +6,9 @@ import numpy as np
 
 from detecteval.analysis.curves import Columns, Curves
 from detecteval.data.arrays import defined
+from detecteval.detection.closeness import Closeness
 from detecteval.report.blocks import Block, Table, figure, score_text
 from detecteval.report.page.stops import STOPS, stops_of, with_chosen
-from detecteval.report.page.words import Words
 from detecteval.report.records import ALL_CLASSES
 from detecteval.report.views.base import View
 
@@ -42,7 +42,7 @@ def confidence_tables(view: View, curves: Curves) -> list[Block]:
     columns = _columns(view, curves, None, _ROWS_ON_THE_PAGE)
     values = zip(*(columns[key].tolist() for key in ("threshold", *_HEADINGS)), strict=True)
     rows = [[score_text(threshold), *(figure(_defined(value)) for value in others)] for threshold, *others in values]
-    title = f"All {Words.of(view.settings).plural}, by confidence"
+    title = Closeness.of(view.settings).worded("All boxes, by confidence")
     return [Table(title, ["confidence", *_HEADINGS.values()], rows, is_live=True)]
 
 

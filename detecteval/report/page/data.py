@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from detecteval.analysis.curves import Curves
+from detecteval.analysis.errors import KINDS, MISSED
 from detecteval.analysis.evidence import Evidence
 from detecteval.analysis.schema import BinaryRecord
 from detecteval.data.problems import printable
@@ -19,9 +20,9 @@ from detecteval.report.page.image_sources import links_to
 from detecteval.report.page.sample import Sample, sample_of_changes, sample_of_model
 from detecteval.report.page.scene import Part, Scene
 from detecteval.report.page.suspects import Review
-from detecteval.report.page.words import Words
 from detecteval.report.views.base import View
 from detecteval.report.views.binary_tables import LABELS, circumstances, statistics_table
+from detecteval.report.views.error_tables import CAUSES
 from detecteval.report.writers.markup import as_html
 
 MOST_CLASSES_IN_FULL = 1_500
@@ -78,14 +79,21 @@ def page_data(view: View, curves: Curves, folder: Path, *, shows_files: bool) ->
 
 
 def _words(view: View) -> Part:
-    words = Words.of(view.settings)
+    closeness = Closeness.of(view.settings) if view.settings.get("iou_type") else None
+    worded = closeness.worded if closeness else str
     return {
         "unit": view.unit,
         "noun": "model" if view.names_are_models else "class",
-        "words": words.packed(),
+        "words": {
+            "singular": worded("box"),
+            "plural": worded("boxes"),
+            "tooLoose": worded("boxed too loosely"),
+            "closeness": closeness.name if closeness else "",
+            "inRadii": bool(closeness and closeness.unit),
+        },
         "isScored": not view.settings.get("unscored"),
         "unitStatistics": [(key, LABELS[key]) for key in UNIT_STATISTICS],
-        "causes": words.causes(),
+        "causes": [(kind, worded(CAUSES[kind])) for kind in KINDS[:MISSED]],
     }
 
 

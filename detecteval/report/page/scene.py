@@ -85,6 +85,7 @@ class Scene:
             "label": objects.label,
             "counted": objects.counted,
             "kind": objects.kind,
+            "isGroup": objects.is_group,
             **drawn_columns(objects.image, objects.box, objects.sketch, self._origins),
             "strata": [_coded(name, column) for name, column in zip(strata, values, strict=False)],
         }

@@ -5,8 +5,7 @@ from matplotlib.axes import Axes
 
 from detecteval.analysis.boxes import BOX_STATISTICS
 from detecteval.analysis.curves import Curves
-from detecteval.data.problems import plural_of
-from detecteval.geometry.registry import geometry_named
+from detecteval.detection.closeness import Closeness
 from detecteval.report.blocks import score_text
 from detecteval.report.plots.drawing import Drawing, NotDrawable
 from detecteval.report.plots.scores import score_scale, threshold_label
@@ -35,7 +34,7 @@ def by_confidence(view: View, curves: Curves, name: str | None) -> Drawing:
     if not sweep.positives:
         raise NotDrawable("Recall is undefined without objects. Choose a class that has some.")
     chosen = view.box_threshold(name)
-    noun = geometry_named(view.settings["iou_type"]).noun
+    worded = Closeness.of(view.settings).worded
 
     def paint(ax: Axes) -> None:
         low, high = score_scale(ax, sweep, chosen)
@@ -50,8 +49,8 @@ def by_confidence(view: View, curves: Curves, name: str | None) -> Drawing:
             legend.append((f"Threshold {score_text(chosen)}", mark))
         share_scale(ax.yaxis)
         label_axes(ax, "Confidence" if chosen is None else threshold_label(view.settings["at"], chosen), "Rate")
-        titled(ax, heading(f"{plural_of(noun)} by confidence", name or "All classes"))
+        titled(ax, heading(worded("boxes by confidence"), name or "All classes"))
         legend_below(ax, legend)
 
-    description = f"{noun.capitalize()} precision, recall and F1 by confidence for {name or 'all classes'}"
+    description = f"{worded('Box')} precision, recall and F1 by confidence for {name or 'all classes'}"
     return Drawing("confidence", description, paint)

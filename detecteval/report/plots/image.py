@@ -7,7 +7,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
-from detecteval.analysis.evidence import Evidence
+from detecteval.analysis.evidence import Evidence, TrueObjects
 from detecteval.data.arrays import Floats
 from detecteval.data.columns import Id, Images
 from detecteval.data.keys import stem_of
@@ -92,23 +92,24 @@ def _frame(ax: Axes, evidence: Evidence, image: int, marks: list[Mark]) -> None:
     picture = open_picture(file, _LONGEST_SIDE) if file else None
     low, high = np.zeros(2), images.sizes[image]
     if np.isnan(high).any():
-        if not evidence.objects.in_pixels:
-            high = np.ones(2)
-        elif picture:
+        if picture and evidence.objects.in_pixels:
             high = np.array(picture.size)
         else:
-            low, high = _extent(marks, from_corner=evidence.objects.sketch is None)
+            low, high = _extent(evidence.objects, marks)
     (left, top), (right, bottom) = low, high
     if picture:
         ax.imshow(picture.pixels, extent=(left, right, bottom, top))
     ax.set(xlim=(left, right), ylim=(bottom, top), xticks=[], yticks=[], aspect="equal", facecolor=_GROUND)
 
 
-def _extent(marks: list[Mark], *, from_corner: bool) -> tuple[Floats, Floats]:
-    """Plain boxes are measured from an image's corner, so that is shown too. Other shapes may lie anywhere."""
+def _extent(objects: TrueObjects, marks: list[Mark]) -> tuple[Floats, Floats]:
+    """Fractions lie in a square, and plain boxes are measured from an image's corner. Other shapes may lie anywhere."""
+    from_corner = objects.sketch is None
     corner = [np.zeros((1, 2))] if from_corner or not marks else []
     places = np.concatenate([*corner, *(mark.shape.places for mark in marks)])
     low, high = places.min(axis=0), places.max(axis=0)
+    if not objects.in_pixels:
+        return np.minimum(low, 0), np.maximum(high, 1)
     if from_corner:
         return (1 + _MARGIN) * low, np.where(high > low, (1 + _MARGIN) * high, 1)
     sides = np.array([_ASPECT, 1])

@@ -69,9 +69,10 @@ def _objects(evidence: Evidence, image: int) -> Iterator[Mark]:
     found = evidence.found_by(next(iter(evidence.models)))
     for index in np.flatnonzero(objects.image == image).tolist():
         outcome = "Found object" if found[index] else "Missed object"
+        is_group = objects.is_group is not None and objects.is_group[index]
         yield Mark(
             outcome if objects.counted[index] else "Ignored",
-            evidence.classes[objects.label[index]],
+            evidence.classes[objects.label[index]] + (" (group)" if is_group else ""),
             Shape.of(objects.box, objects.sketch, index),
             is_true=True,
             outline=evidence.shaped.of_object(index) if evidence.shaped else None,

@@ -26,7 +26,7 @@ let usualReach;
 export function frameOf(image) {
   const { images, inPixels } = sceneOf();
   const stated = [...images.size.subarray(2 * image, 2 * image + 2)];
-  const size = stated.every((side) => side > 0) ? stated : inPixels ? fileSizes.get(image) : [1, 1];
+  const size = stated.every((side) => side > 0) ? stated : inPixels && fileSizes.get(image);
   if (size) return { x: 0, y: 0, width: size[0], height: size[1] };
   const extent = extents.get(image) ?? extentOf(image);
   extents.set(image, extent);
@@ -34,15 +34,16 @@ export function frameOf(image) {
 }
 
 /**
- * Plain boxes are measured from an image's corner, so that is shown too. Other shapes may lie anywhere.
+ * Fractions lie in a square. Plain boxes are measured from an image's corner, so that is shown too. Other shapes may lie anywhere.
  * @param {number} image
  * @returns {Frame}
  */
 function extentOf(image) {
-  const { objects, models, regions } = sceneOf();
+  const { objects, models, regions, inPixels } = sceneOf();
   const sides = [objects, ...models, ...(regions ? [regions] : [])].filter(hasShapes);
   const boxes = sides.flatMap((side) => rowsIn(side, image).map((index) => boxOf(side, index)));
   const corner = { x: 0, y: 0, width: 0, height: 0 };
+  if (!inPixels) return boxAround([{ ...corner, width: 1, height: 1 }, ...boxes]);
   if (objects.corners || objects.depth) {
     const all = boxAround(boxes.length > 0 ? boxes : [corner]);
     const height = Math.max((1 + 4 * MARGIN) * Math.max(all.height, all.width / ASPECT), sideAroundAPoint()) || 1;

@@ -75,9 +75,15 @@ function lookOfRow({ model, called }, row) {
  */
 export function titleOf({ model }, { index, role }) {
   if (role === "region") return "Region to ignore";
-  if (role === "object") return nameOf(sceneOf().objects.label[index]);
+  if (role === "object") return nameOfObject(index);
   const name = nameOf(model.label[index]);
   return data.isScored ? `${name} ${scoreText(model.score[index])}` : name;
+}
+
+/** @param {number} object */
+function nameOfObject(object) {
+  const { label, isGroup } = sceneOf().objects;
+  return nameOf(label[object]) + (isGroup?.[object] ? " (group)" : "");
 }
 
 /**
@@ -132,9 +138,10 @@ function outcomeOfRow({ model, called }, { index }) {
  * @param {number} object
  */
 function closenessText(closeness, object) {
-  const { label, reach } = sceneOf().objects;
+  const { isGroup, reach } = sceneOf().objects;
   const { closeness: name, inRadii } = data.words;
-  const target = nameOf(label[object]);
+  const target = nameOfObject(object);
+  if (isGroup?.[object]) return `${closeness}% inside ${target}`;
   if (!reach) return `${name} ${(closeness / 100).toFixed(2)} with ${target}`;
   if (!inRadii) return `${name} ${lengthText(closeness)} from ${target}`;
   return `${name} ${lengthText(closeness * reach[object])} (${closeness.toFixed(2)} radii) from ${target}`;

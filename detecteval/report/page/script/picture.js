@@ -32,7 +32,7 @@ function tieOf(judged, { index, role }) {
  * @param {Mark[]} marks
  */
 function layersOf(judged, marks) {
-  return [false, true].map((isPicked) => {
+  const layers = [false, true].map((isPicked) => {
     /** @type {Map<string, string>} */
     const paths = new Map();
     for (const mark of marks.filter((one) => one.isPicked === isPicked)) {
@@ -41,11 +41,15 @@ function layersOf(judged, marks) {
         if (path) paths.set(look, (paths.get(look) ?? "") + path);
       }
     }
-    // A predicted point has its halo above the rest, so that it shows on a true one of the same colour.
-    const isOnTop = (/** @type {string[]} */ [look]) => look.endsWith("spot prediction");
-    const drawn = [[...paths].filter((one) => !isOnTop(one)), [...paths].filter(isOnTop)].flatMap(withHalos);
-    return svg("g", { class: isPicked ? "picked" : "unpicked" }, ...drawn);
+    return { class: isPicked ? "picked" : "unpicked", paths: [...paths] };
   });
+  // Predicted points lie above all else, since a true one at the same place would hide them.
+  return [false, true].flatMap((isOnTop) =>
+    layers.flatMap((layer) => {
+      const paths = layer.paths.filter(([look]) => look.endsWith("spot prediction") === isOnTop);
+      return paths.length > 0 ? [svg("g", { class: layer.class }, ...withHalos(paths))] : [];
+    }),
+  );
 }
 
 /** @param {string[][]} paths Each one's look and its line. */

@@ -73,6 +73,7 @@ interface Side extends Drawn {
 
 interface TrueObjects extends Side {
   counted: Numbers;
+  isGroup: Numbers | null;
   kind: Numbers;
   strata: Coded[];
 }
@@ -98,7 +99,7 @@ interface Scene {
   models: Model[];
   /** Only the first `images` have theirs. */
   regions: (Drawn & { images: number }) | null;
-  /** Otherwise, an image of unknown size is 1 by 1. */
+  /** Otherwise, boxes are fractions of their image where its size is unknown. */
   inPixels: boolean;
   confusable: { row: Numbers; object: Numbers };
   floor: number | null;

@@ -57,6 +57,7 @@ function card(suspects, suspect, onMarked) {
   });
   const showMark = () => buttons.forEach((one) => set(one, { "aria-pressed": String(markOf(suspect) === one.value) }));
   showMark();
+  const kind = suspects.kind[suspect].replace("_", " ").replace("box", data.words.singular);
   const id = suspects.id[suspect];
   const where = sceneOf().images.name[suspects.image[suspect]] + (id ? `, object ${id}` : "");
   return html(
@@ -66,7 +67,7 @@ function card(suspects, suspect, onMarked) {
     html(
       "h3",
       {},
-      `${whole(suspect + 1)}. ${capitalised(suspects.kind[suspect].replace("_", " "))} `,
+      `${whole(suspect + 1)}. ${capitalised(kind)} `,
       html("small", {}, `suspicion ${suspects.suspicion[suspect].toFixed(2)}`),
     ),
     html("p", {}, suspects.reason[suspect]),
