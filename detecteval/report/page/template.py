@@ -20,7 +20,7 @@ from detecteval.report.views.base import View, finding
 from detecteval.report.writers.markup import as_html, page_address
 
 _HERE = Path(__file__).parent
-_TYPE_COMMENT = re.compile(rb"/\*\*.*?\*/", re.DOTALL)  # a fifth of the script, and of no use to a browser
+_TYPE_COMMENT = re.compile(rb"/\*\*.*?\*/", re.DOTALL)  # a sixth of the script, and of no use to a browser
 _ROOM_FOR_NOTES = 5_000  # bytes, for what the page says of the images once they are in it
 
 
