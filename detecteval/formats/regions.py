@@ -13,6 +13,7 @@ from detecteval.data.columns import Truth
 from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning, InputError, examples
 from detecteval.data.spelling import spell
+from detecteval.formats.checks.boxes import wrong_unit
 from detecteval.formats.read_side import read_truth
 from detecteval.formats.readers.registry import detect_format, detect_object_format
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
@@ -23,6 +24,8 @@ from detecteval.geometry.base import Reach
 from detecteval.geometry.layouts import box_areas, is_fractional, to_xywh
 from detecteval.geometry.registry import geometry_named
 from detecteval.options.inputs import TruthInput
+
+_UNITS = "Give regions in pixels as a table with image, xmin, ymin, xmax and ymax; in fractions, as YOLO's text files."
 
 
 def read_regions(given: TruthInput, reading: Reading, truth: TruthInput | None = None) -> Source:
@@ -43,6 +46,8 @@ def _format_of(given: TruthInput) -> str | None:
 def warnings_of_regions(regions: Source, images: Sequence[Key], origin: str) -> list[CodedWarning]:
     """A file of regions may cover more images than are evaluated, but not only others."""
     warnings = list(regions.warnings)
+    if regions.image.size and regions.lies_in_pixels and (of_unit := wrong_unit(regions, _UNITS)):
+        warnings.append(of_unit)
     if _on_images(regions, images, origin).image.size:
         return warnings
     cause = "it holds no region"

@@ -160,3 +160,10 @@ def test_ignoring_repeats_leaves_the_protocols_choice(protocol, expected):
 def test_an_option_without_meaning_is_refused(options, words):
     with pytest.raises(InputError, match=words):
         detecteval.evaluate(*tiny_scene([(1, "a", BOX)], [(1, "a", BOX, 0.9)]), **options)
+
+
+def test_regions_in_fractions_that_are_read_as_pixels_are_warned_of():
+    scene = tiny_scene([(1, "a", BOX)], [(1, "a", BOX, 0.9)])
+    in_fractions, in_pixels = ({"image_id": [1], "bbox": [box]} for box in ((0.5, 0.5, 0.25, 0.25), ELSEWHERE))
+    assert "fractions-as-pixels" in codes(detecteval.evaluate(*scene, ignore=in_fractions))
+    assert "fractions-as-pixels" not in codes(detecteval.evaluate(*scene, ignore=in_pixels))

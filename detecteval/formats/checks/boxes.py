@@ -50,19 +50,27 @@ def box_warnings(boxes: PlacedBoxes) -> Iterator[CodedWarning]:
 
 
 def _wrong_unit(boxes: PlacedBoxes) -> CodedWarning | None:
-    side = boxes.side
-    like_pixels = np.abs(side.box[:: boxes.step]).max(axis=1) > LARGEST_FRACTION
+    if is_fractional(boxes.side.layout):
+        option = spell("pred_columns" if boxes.scored else "truth_columns")
+        remedy = f"Give the columns and their order with {option}, such as class,xmin,ymin,xmax,ymax."
+    else:
+        remedy = f"Give {spell(boxes.layout_option, boxes.side.layout + 'n')}."
+    return wrong_unit(boxes.side, remedy, boxes.step)
+
+
+def wrong_unit(side: Source, remedy: str, step: int = 1) -> CodedWarning | None:
+    """Pixels that look like fractions, or the reverse, judged by every so many rows."""
+    like_pixels = np.abs(side.box[::step]).max(axis=1) > LARGEST_FRACTION
     if not is_fractional(side.layout) and not like_pixels.any():
         return warning_codes.FRACTIONS_AS_PIXELS.saying(
-            f"All {boxes.image.size:,} boxes of {side.origin} lie between 0 and 1, like fractions of the image "
-            f"(normalised), but were read as pixels. Give {spell(boxes.layout_option, side.layout + 'n')}."
+            f"All {side.image.size:,} boxes of {side.origin} lie between 0 and 1, like fractions of the image "
+            f"(normalised), but were read as pixels. {remedy}"
         )
     if is_fractional(side.layout) and like_pixels.mean() > 0.02:
-        first = side.place(int(like_pixels.argmax()) * boxes.step)
+        first = side.place(int(like_pixels.argmax()) * step)
         return warning_codes.PIXELS_AS_FRACTIONS.saying(
             f"{like_pixels.mean():.0%} of the boxes of {side.origin} have numbers above 1, like pixels, but were read "
-            f"as fractions of the image; the first is {first}. Give the columns and their order with "
-            f"{spell('pred_columns' if boxes.scored else 'truth_columns')}, such as class,xmin,ymin,xmax,ymax."
+            f"as fractions of the image; the first is {first}. {remedy}"
         )
     return None
 
