@@ -34,7 +34,10 @@ def read_regions(given: TruthInput, reading: Reading, truth: TruthInput | None =
     if truth is None or _format_of(given) != _format_of(truth):
         reading = reading.with_options(truth_columns=None, truth_box_format=None)
     geometry = geometry_named(reading.geometry).of_regions()
-    return read_truth(given, reading._replace(geometry=geometry.name, strata=()), name="the regions to ignore")
+    try:
+        return read_truth(given, reading._replace(geometry=geometry.name, strata=()), name="the regions to ignore")
+    except InputError as error:  # the readers speak of the truth
+        raise InputError(f"{spell('ignore')} is read as a truth is. {error}") from None
 
 
 def _format_of(given: TruthInput) -> str | None:

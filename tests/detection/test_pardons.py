@@ -167,3 +167,9 @@ def test_regions_in_fractions_that_are_read_as_pixels_are_warned_of():
     in_fractions, in_pixels = ({"image_id": [1], "bbox": [box]} for box in ((0.5, 0.5, 0.25, 0.25), ELSEWHERE))
     assert "fractions-as-pixels" in codes(detecteval.evaluate(*scene, ignore=in_fractions))
     assert "fractions-as-pixels" not in codes(detecteval.evaluate(*scene, ignore=in_pixels))
+
+
+def test_a_fault_in_the_regions_names_the_option(tmp_path):
+    (tmp_path / "zones.json").write_text(json.dumps([{"image_id": 1, "category_id": 1, "bbox": BOX}]))
+    with pytest.raises(InputError, match=r"ignore.* is read as a truth is.*zones\.json: this is a list"):
+        detecteval.evaluate(*tiny_scene([(1, "a", BOX)], [(1, "a", BOX, 0.9)]), ignore=tmp_path / "zones.json")
