@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from detecteval.api.keywords import checked
 from detecteval.api.pipeline import reading_of
 from detecteval.data.arrays import Floats
@@ -56,7 +58,7 @@ class FilesBeside(NamedTuple):
         """What must agree for a merge."""
         regions, verification = self.regions, self.verification or Verification(None, None)
         return {
-            "ignore": regions and (regions.images, regions.image.tobytes(), regions.box.tobytes()),
+            "ignore": regions and (regions.images, regions.image.tobytes(), regions.box.tobytes(), _shapes(regions)),
             "hierarchy": verification.ancestors or None,
             "image_labels": verification.labels and (verification.labels.images, verification.labels.labels),
         }
@@ -91,3 +93,10 @@ class FilesBeside(NamedTuple):
         if self.verification is None:
             return images
         return dataclasses.replace(images, checked=self.verification.checked(keys, _ORIGIN, name_of))
+
+
+def _shapes(regions: Source) -> list[bytes]:
+    """What a box does not tell: corners, depths and radii."""
+    columns = None if regions.shapes is None else regions.shapes.columns
+    parts = vars(columns).values() if dataclasses.is_dataclass(columns) else [columns]
+    return [part.tobytes() for part in parts if isinstance(part, np.ndarray) and part.dtype != object]

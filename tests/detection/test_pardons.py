@@ -173,3 +173,19 @@ def test_a_fault_in_the_regions_names_the_option(tmp_path):
     (tmp_path / "zones.json").write_text(json.dumps([{"image_id": 1, "category_id": 1, "bbox": BOX}]))
     with pytest.raises(InputError, match=r"ignore.* is read as a truth is.*zones\.json: this is a list"):
         detecteval.evaluate(*tiny_scene([(1, "a", BOX)], [(1, "a", BOX, 0.9)]), ignore=tmp_path / "zones.json")
+
+
+@pytest.mark.parametrize(
+    ("options", "region"),
+    [
+        ({"iou_type": "point", "within": 3}, {"x": [1], "y": [2]}),
+        ({"iou_type": "box3d"}, {"x": [1], "y": [2], "w": [3], "h": [4], "d": [5]}),
+    ],
+)
+def test_evaluators_whose_regions_differ_only_in_depth_do_not_merge(options, region):
+    first, same, other = (
+        detecteval.Evaluator(ignore={"image_id": [1], "z": [z], **region}, **options) for z in (10, 10, 200)
+    )
+    first.merge(same)
+    with pytest.raises(InputError, match="differ in ignore"):
+        first.merge(other)
