@@ -11,7 +11,6 @@ from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags
 from detecteval.data.keys import Key, to_id, to_name
 from detecteval.data.problems import CodedWarning, counted
-from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import decode, read_bytes
 from detecteval.formats.readers.box_columns import Order, chosen_order, fault_of_class
 from detecteval.formats.readers.label_files import LabelColumns, parsed_columns, scanned_columns
@@ -137,7 +136,7 @@ def _warnings_of_turning(columns: LabelColumns, origin: str) -> list[CodedWarnin
         return []
     message = (
         f"{origin} has {counted(count, 'turned rectangle')} (oriented boxes). Each was scored as the upright box "
-        f"around it, so an oriented scorer gives other numbers. {spell('iou_type', 'segm')} compares the shapes."
+        "around it, so an oriented scorer gives other numbers."
     )
     return [warning_codes.TURNED_BOXES.saying(message)]
 

@@ -10,7 +10,7 @@ from detecteval.formats.readers.yolo_rows import BOX_NUMBERS, CORNER_NUMBERS, VI
 _REACH = 0.55  # keypoints lie within this share of a box's sides from its centre
 _MOSTLY_INSIDE = 0.7  # the share of points inside their boxes, and
 _OFTEN_APART = 0.1  # the share of rows that do not start as a polygon does, which together show keypoints
-_ROUNDING = 0.02  # the share of its extent by which the opposite sides of a rectangle may differ
+_BY_HAND = 0.15  # the share of its extent by which the opposite sides of a drawn rectangle may differ
 _MOSTLY_RECTANGLES = 0.7  # the others may have been cut at the image's border
 _NEARLY_FULL = 0.98  # a rectangle that fills more of the box around it is upright
 
@@ -23,7 +23,7 @@ def count_turned_boxes(outlines: Sequence[list[float] | None]) -> int:
     corners = np.array(stated).reshape(-1, 4, 2)
     first, second, third, _ = (np.roll(corners, -1, axis=1) - corners).transpose(1, 0, 2)  # the sides
     extent = np.ptp(corners, axis=1)
-    is_parallelogram = (np.abs(first + third) <= _ROUNDING * extent).all(axis=1)
+    is_parallelogram = (np.abs(first + third) <= _BY_HAND * extent).all(axis=1)
     area = np.abs(first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0])
     is_upright = area >= _NEARLY_FULL * extent.prod(axis=1)
     # Fractions hide the image's proportions. The angle can be right if one side rises and the next falls.

@@ -177,6 +177,7 @@ def turned_row(degrees):
     [
         ([turned_row(30), turned_row(0), turned_row(115)], True),
         (["0 0.300000 0.196000 0.500000 -0.004000 0.700000 0.196000 0.500000 0.396000"], True),
+        (["0 .300 .200 .500 .100 .610 .290 .395 .400"], True),  # drawn by hand, as DOTA's are
         ([turned_row(0), turned_row(90)], False),
         ([turned_row(30), "0 .1 .1 .4 .1 .3 .5"], False),
         (["0 .1 .2 .5 .1 .6 .5 .3 .4"], False),
