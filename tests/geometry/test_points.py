@@ -60,3 +60,13 @@ def test_the_nearest_object_is_taken_whatever_its_radius():
     truth = {"image": ["a", "a"], "x": [0, 10], "y": [0, 0], "radius": [5, 50]}
     found = {"image": ["a", "a"], "x": [4, 30], "y": [0, 0], "score": [0.9, 0.8]}
     assert hits(truth, found, "radius") == 2
+
+
+def test_gaps_between_slices_speak_of_points():
+    images = list("abcd")
+    truth = {"image": images, "x": [10] * 4, "y": [10] * 4}
+    found = {"image": images, "x": [10, 10, 10, 90], "y": [10] * 4, "score": [0.9] * 4}
+    slices = {"image": images, "site": list("xxyy")}
+    text = str(detecteval.evaluate(truth, found, iou_type="point", within=3, slices=slices))
+    assert "point recall" in text
+    assert "box" not in text

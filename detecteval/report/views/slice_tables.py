@@ -53,7 +53,8 @@ def slice_tables(attribute: str, parts: Mapping[str, Evaluation], settings: Sett
 
 def gap_blocks(attribute: str, parts: Mapping[str, Evaluation], settings: Settings) -> list[Block]:
     """The table of the largest gaps, and a sentence on those that are more than chance."""
-    gaps = largest_gaps(parts, settings["ci_level"])
+    worded = Closeness.of(settings).worded
+    gaps = [gap._replace(number=worded(gap.number)) for gap in largest_gaps(parts, settings["ci_level"])]
     if not gaps:
         return []
     rows = []
