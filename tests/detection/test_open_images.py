@@ -167,3 +167,12 @@ def test_a_broken_hierarchy_is_refused(tree, words, tmp_path):
     (tmp_path / "tree.json").write_text(json.dumps(tree))
     with pytest.raises(InputError, match=f"tree.json.*{words}"):
         detecteval.evaluate(one_cat(), one_cat(Score=[1]), protocol="openimages", hierarchy=tmp_path / "tree.json")
+
+
+@pytest.mark.parametrize(("names", "warned"), [(["/m/01yrx"], True), ([], True), (["/m/01yrx", "animal"], False)])
+def test_labels_that_name_no_class_of_the_truth_are_warned_of(names, warned):
+    labels = pd.DataFrame({"ImageID": "a", "LabelName": names, "Confidence": 1})
+    result = detecteval.evaluate(
+        one_cat(), one_cat(Score=[1]), protocol="openimages", hierarchy=TREE, image_labels=labels
+    )
+    assert any("judged only where it has a box" in own["message"] for own in result.to_dict()["warnings"]) == warned

@@ -42,11 +42,11 @@ class Verification(NamedTuple):
         """Those that are evaluated even without a box."""
         if self.tree is not None:
             return sorted(self.tree.ancestors)
-        return sorted({name for labels in (self.labels.labels if self.labels else ()) for name, _ in labels})
+        return self.labels.classes() if self.labels else []
 
     def warnings(self, classes: Sequence[str], origin: str) -> list[CodedWarning]:
         """`classes` are the truth's own. A hierarchy that has none of them is refused."""
-        warnings = list(self.labels.warnings) if self.labels else []
+        warnings = self._of_labels([*classes, *self.ancestors], origin)
         if lacking := [name for name, is_given in self.settings().items() if not is_given]:
             message = (
                 f"Without {' and '.join(map(spell, lacking))}, this is the official number only if {origin} "
@@ -61,6 +61,22 @@ class Verification(NamedTuple):
         if len(strays) == len(classes):
             raise InputError(f"{cause}, which is all of them. {remedy}")
         return [*warnings, warning_codes.OPEN_IMAGES_INCOMPLETE.saying(f"{cause}, so they have no ancestors. {remedy}")]
+
+    def _of_labels(self, known: Sequence[str], origin: str) -> list[CodedWarning]:
+        """The real labels name thousands of classes that have no boxes, so only a file of nothing else is odd."""
+        if self.labels is None:
+            return []
+        labelled = self.labels.classes()
+        if not known or not set(labelled).isdisjoint(known):
+            return list(self.labels.warnings)
+        cause = "it holds no label"
+        if labelled:
+            cause = f"its classes ({examples(labelled, 2)}) are not those of {origin} ({examples(known, 2)})"
+        message = (
+            f"In {self.labels.origin}, {cause}. So a class is judged only where it has a box, which can raise AP. "
+            "Check that it is the right file, and that it names the classes alike."
+        )
+        return [*self.labels.warnings, warning_codes.OPEN_IMAGES_INCOMPLETE.saying(message)]
 
     def checked(self, images: Sequence[Key], origin: str, name_of: Mapping[str, str]) -> tuple[Checked, ...]:
         """Per image. `name_of` has each evaluated class, and what it is called in the columns."""

@@ -25,6 +25,9 @@ class ImageLabels(NamedTuple):
     labels: list[list[Label]]  # per image
     warnings: Sequence[CodedWarning]
 
+    def classes(self) -> list[str]:
+        return sorted({name for own in self.labels for name, _ in own})
+
 
 def read_image_labels(given: TableInput, encoding: str | None) -> ImageLabels:
     table = read_table(given, [IMAGE_NAME + IMAGE_ID, _CLASS, _PRESENCE], origin="the image labels", encoding=encoding)
