@@ -413,6 +413,8 @@ class Evaluator:
         layouts = ("xywh", "xywh") if has_shapes else (reading.truth_layout, reading.layout)
         sample = sample_of_kept(self._kept, classes, layouts, options)
         sample = with_totals(sample, matches.objects(), matches.predictions())
+        if self._files and self._files.verification:
+            sample = sample._replace(ancestors=self._files.verification.inner_classes())
         return with_findings(warnings + shared_layout_warnings(sample), sample._replace(has_shapes=has_shapes))
 
 

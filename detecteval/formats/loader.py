@@ -151,6 +151,8 @@ class Loader(NamedTuple):
         images, classes = self._chosen(linked)
         can_be_fitted = linked.truth.lies_in_pixels and linked.predictions.lies_in_pixels
         sample = sample_of(linked, images & can_be_fitted, classes, self.reading.options, shards=shards)
+        if self.verification is not None:
+            sample = sample._replace(ancestors=self.verification.inner_classes())
         if self.reading.merging is None:
             return sample
         _, merged_label = np.unique(self.merged_names(), return_inverse=True)

@@ -176,3 +176,11 @@ def test_labels_that_name_no_class_of_the_truth_are_warned_of(names, warned):
         one_cat(), one_cat(Score=[1]), protocol="openimages", hierarchy=TREE, image_labels=labels
     )
     assert any("judged only where it has a box" in own["message"] for own in result.to_dict()["warnings"]) == warned
+
+
+def test_a_detector_of_leaves_alone_is_told_to_predict_the_ancestors():
+    images = [f"image{number}" for number in range(40)]
+    truth = pd.concat(pd.DataFrame(one_cat(image)) for image in images)
+    result = detecteval.evaluate(truth, truth.assign(Score=0.9), protocol="openimages", hierarchy=TREE)
+    (message,) = [own["message"] for own in result.to_dict()["warnings"] if own["code"] == "classes-unpredicted"]
+    assert "Repeat each prediction for the ancestors" in message

@@ -35,6 +35,10 @@ class Verification(NamedTuple):
     def ancestors(self) -> Mapping[str, Sequence[str]]:
         return self.tree.ancestors if self.tree else {}
 
+    def inner_classes(self) -> frozenset[str]:
+        """Those with descendants."""
+        return frozenset(itertools.chain.from_iterable(self.ancestors.values()))
+
     def settings(self) -> dict[str, bool]:
         return {"hierarchy": self.tree is not None, "image_labels": self.labels is not None}
 

@@ -173,10 +173,12 @@ def unpredicted_classes(sample: Sample) -> CodedWarning | None:
     if not are_most and expected.max(initial=0) < 2 * _FEWEST_UNPREDICTED:
         return None
     names = [str(sample.truth.classes[label]) for label in np.flatnonzero(is_silent).tolist()]
-    remedy = "leave their objects out"
-    if "only_classes" in sample.options:
-        remedy = f"name its own with {spell('only_classes')}"
+    remedy = "If the detector does not know them, leave their objects out"
+    if sample.ancestors.issuperset(names):
+        remedy = "They are ancestors in the hierarchy. Repeat each prediction for the ancestors of its class"
+    elif "only_classes" in sample.options:
+        remedy = f"If the detector does not know them, name its own with {spell('only_classes')}"
     return warning_codes.CLASSES_UNPREDICTED.saying(
         f"In {sample.predictions.origin}, there is no box at all for {len(names):,} of {(objects > 0).sum():,} classes "
-        f"with objects ({examples(names)}), which lowers mAP. If the detector does not know them, {remedy}."
+        f"with objects ({examples(names)}), which lowers mAP. {remedy}."
     )

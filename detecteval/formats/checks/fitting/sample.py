@@ -65,6 +65,7 @@ class Sample(NamedTuple):
     shards: Sequence[str] = ()
     images_are_ordered: bool = True  # neighbours in the list are neighbours in the data set
     merged_label: Indices | None = None  # per true class: what it becomes, where classes are merged
+    ancestors: frozenset[str] = frozenset()  # the true classes that gained the objects of their descendants
 
     @property
     def labels(self) -> Indices:
