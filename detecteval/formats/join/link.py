@@ -71,7 +71,7 @@ def admit_images(truth: Source, others: Sequence[Key], origin: str) -> Source:
     new = _images_not_in(truth, others, origin)
     if not new:
         return truth
-    remedy = f"That is right if the detector saw them; {spell('images', placeholder='DIR')} confirms it."
+    remedy = f"That is right if the detector saw them; a folder or list as {spell('images')} confirms it."
     if len(new) == len(others) and truth.images:
         remedy = f"None is named like the truth's ({_examples_of(truth.images)}); check the names."
     message = (

@@ -73,3 +73,10 @@ def test_a_truth_that_lists_its_images_is_held_against_the_list():
         assert [warning["code"] for warning in warnings] == expected
     with pytest.raises(InputError, match=r"lacks 1 image.*only_images"):
         detecteval.evaluate(truth, found, images=["a.jpg"])
+
+
+def test_the_warning_of_images_assumed_empty_offers_a_list():
+    found = pd.DataFrame({"image": ["a", "b"], "score": 0.9} | {name: values * 2 for name, values in BOX.items()})
+    warnings = detecteval.evaluate({"image": ["a"]} | BOX, found).to_dict()["warnings"]
+    (message,) = [own["message"] for own in warnings if own["code"] == "images-assumed-empty"]
+    assert "a folder or list" in message
