@@ -274,7 +274,7 @@ REGIONS_UNUSED = _declare(
 OPEN_IMAGES_INCOMPLETE = _declare(
     "open-images-incomplete",
     "truth",
-    "`--protocol openimages` lacks the hierarchy or the labels, or the hierarchy lacks classes",
+    "`--protocol openimages` lacks the hierarchy or the labels, or they lack the true classes",
     "`--hierarchy`, `--image-labels`",
 )
 IMAGES_NOT_JUDGED = _declare(
