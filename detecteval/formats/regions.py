@@ -86,8 +86,10 @@ def with_regions(
     box = to_xywh(regions.box, regions.layout, np.nan_to_num(sizes, nan=1.0)[regions.image])
     geometry = geometry_named(geometry_name).of_regions()
     shapes, _ = or_of_boxes(finished_side(regions, regions.image, sizes), box, geometry)
-    if shapes is not None and truth.shapes is not None:
-        geometry.refuse_unfit(shapes, truth.shapes, reach, (regions.place, lambda _: origin))
+    if shapes is not None:
+        shapes = geometry.as_regions(shapes, box)
+        if truth.shapes is not None:
+            geometry.refuse_unfit(shapes, truth.shapes, reach, (regions.place, lambda _: origin))
     everywhere = np.ones(len(box), bool)
     placed = Truth(
         images=truth.images,

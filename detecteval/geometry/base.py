@@ -183,6 +183,10 @@ class Geometry:
         """Only with a `Reach`: the distance that a similarity stands for, as a multiple of it."""
         raise NotImplementedError
 
+    def as_regions(self, shapes: Shapes, box: Floats) -> Shapes:
+        """The shapes of regions to ignore, with whatever their boxes make needless filled in."""
+        return shapes
+
     def of_regions(self) -> "Geometry":
         """The shape of the regions to ignore."""
         return self

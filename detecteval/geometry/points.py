@@ -92,6 +92,12 @@ class PointGeometry(Geometry):
         unknown = np.full(len(box), np.nan)
         return Points(np.column_stack([box[:, :2] + box[:, 2:] / 2, unknown]), unknown)
 
+    def as_regions(self, shapes: Shapes, box: Floats) -> Points:
+        """A flat box holds the points within it, so it needs no radius."""
+        points = _as_points(shapes)
+        needs_none = np.isnan(points.radius) & ~points.is_solid & (box[:, 2:] > 0).all(axis=1)
+        return Points(points.centre, np.where(needs_none, 0, points.radius))
+
     def refuse_unfit(self, truth: Shapes, predicted: Shapes, reach: Reach | None, places: tuple[Place, Place]) -> None:
         true = _as_points(truth)
         solid = [_as_points(side).is_solid[:1].tolist() for side in (truth, predicted)]

@@ -189,3 +189,10 @@ def test_evaluators_whose_regions_differ_only_in_depth_do_not_merge(options, reg
     first.merge(same)
     with pytest.raises(InputError, match="differ in ignore"):
         first.merge(other)
+
+
+def test_a_flat_region_needs_no_radius():
+    truth = {"image": ["a"], "x": [10], "y": [10], "radius": [3]}
+    found = {"image": ["a"] * 3, "x": [10, 46, 44], "y": [10, 89, 60], "score": [0.9] * 3}
+    zone = {"image": ["a"], "xmin": [45], "ymin": [45], "xmax": [90], "ymax": [90]}
+    assert counts(detecteval.evaluate(truth, found, iou_type="point", within="radius", ignore=zone)) == (1, 1, 0)
