@@ -25,7 +25,7 @@ from detecteval.geometry.layouts import box_areas, is_fractional, to_xywh
 from detecteval.geometry.registry import geometry_named
 from detecteval.options.inputs import TruthInput
 
-_UNITS = "Give regions in pixels as a table with image, xmin, ymin, xmax and ymax; in fractions, as YOLO's text files."
+_UNITS = "A plain table of regions holds pixels; YOLO's text files and Open Images' tables hold fractions."
 
 
 def read_regions(given: TruthInput, reading: Reading, truth: TruthInput | None = None) -> Source:
@@ -49,7 +49,7 @@ def _format_of(given: TruthInput) -> str | None:
 def warnings_of_regions(regions: Source, images: Sequence[Key], origin: str) -> list[CodedWarning]:
     """A file of regions may cover more images than are evaluated, but not only others."""
     warnings = list(regions.warnings)
-    if regions.image.size and regions.lies_in_pixels and (of_unit := wrong_unit(regions, _UNITS)):
+    if regions.image.size and regions.lies_in_pixels and (of_unit := wrong_unit(regions, f"Convert them. {_UNITS}")):
         warnings.append(of_unit)
     if _on_images(regions, images, origin).image.size:
         return warnings
@@ -112,5 +112,6 @@ def _refuse_other_unit(regions: Source, truth: Truth, lacks_size: Flags) -> None
         own, other = ("fractions", "pixels") if are_fractions else ("pixels", "fractions")
         raise InputError(
             f"{regions.place(int(lacks_size.argmax()))}: the region is in {own} and the boxes are in {other}, and the "
-            f"image's size is not known. Give the regions in {other} too, or the images with {spell('images')}."
+            f"image's size is not known. Give the regions in {other} too, or the images with {spell('images')}. "
+            + _UNITS
         )

@@ -196,3 +196,10 @@ def test_a_flat_region_needs_no_radius():
     found = {"image": ["a"] * 3, "x": [10, 46, 44], "y": [10, 89, 60], "score": [0.9] * 3}
     zone = {"image": ["a"], "xmin": [45], "ymin": [45], "xmax": [90], "ymax": [90]}
     assert counts(detecteval.evaluate(truth, found, iou_type="point", within="radius", ignore=zone)) == (1, 1, 0)
+
+
+def test_regions_in_another_unit_are_told_which_formats_hold_fractions():
+    corners = {"ImageID": ["a"], "XMin": [0], "XMax": [0.5], "YMin": [0], "YMax": [0.5]}
+    truth = corners | {"LabelName": ["cat"]}
+    with pytest.raises(InputError, match="Open Images' tables hold fractions"):
+        detecteval.evaluate(truth, truth | {"Score": [0.9]}, ignore=corners)
