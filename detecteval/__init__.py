@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from detecteval.api.counts import counts
     from detecteval.api.evaluate import evaluate
     from detecteval.api.evaluator import Evaluator
+    from detecteval.api.load import load
     from detecteval.api.ranked import ranked
     from detecteval.api.results import Result
 
@@ -29,12 +30,13 @@ __all__ = [
     "compare",
     "counts",
     "evaluate",
+    "load",
     "ranked",
 ]
 
 # Loaded on first use, so that each command pays only for its own imports.
 _HOMES = {"Result": "results", "Comparison": "comparison", "Evaluator": "evaluator"} | {
-    name: name for name in ("check", "classify", "compare", "counts", "evaluate", "ranked")
+    name: name for name in ("check", "classify", "compare", "counts", "evaluate", "load", "ranked")
 }
 
 

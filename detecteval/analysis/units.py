@@ -228,6 +228,9 @@ class RowUnits(Units):
         self.clusters = positive.size if group is None else int(group.max()) + 1
         self.nested = group is not None and unit == "row"
 
+    def as_given(self) -> tuple[dict[str, tuple[Flags, Floats]], Indices | None, str]:
+        return dict(zip(self.names, self._columns, strict=True)), self._group, self._unit
+
     def cases(self, label: int) -> Cases:
         positive, scores = self._columns[label]
         if self._group is None:

@@ -11,6 +11,7 @@ from detecteval.analysis.results.classification import describe_classes, describ
 from detecteval.analysis.schema import ClassifyDocument, Settings
 from detecteval.analysis.units import RowUnits
 from detecteval.api.keywords import checked, taking
+from detecteval.api.load import opened
 from detecteval.api.provenance import with_provenance
 from detecteval.api.results import Result, announced
 from detecteval.data.arrays import as_array
@@ -61,7 +62,7 @@ def classify(
     (0.75, 0.5)
     """
     options = checked(ClassifyOptions, options, "classify")
-    plan = Plan.of(options, read_thresholds(options["thresholds_from"]))
+    plan = Plan.of(options, read_thresholds(opened(options["thresholds_from"])))
     _refuse_idle_options(scores, options, plan)
     rows = _from_table(labels, options) if scores is None else _from_arrays(labels, scores, options)
     reading = {} if options["split"] is None else {"split": options["split"]}

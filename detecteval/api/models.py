@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from detecteval.analysis.matched import Matched
 from detecteval.api.job import Job
+from detecteval.api.results import Result
 from detecteval.api.workers import run_tasks
 from detecteval.formats.read_side import predicting_side
 from detecteval.options.inputs import Executor, PredictionsInput
+from detecteval.options.values import is_saved_result
 
 if TYPE_CHECKING:
+    from detecteval.api.saved_models import SavedModel
     from detecteval.api.shelf import Ticket
     from detecteval.formats.shards import Shards
 
@@ -23,11 +26,22 @@ def match_models(
     found = {name: _input_and_shards(job, name, given) for name, given in models.items()}
     models = {name: given for name, (given, _) in found.items()}
     shards = {name: parts for name, (_, parts) in found.items()}
-    if executor is None and len(models) == 1 and not any(shards.values()):
+    if executor is None and len(models) == 1 and not any(shards.values()) and not any(map(_is_result, models.values())):
         ((name, given),) = models.items()
         yield name, job.match(job.loader.load(given, name))
     else:
         yield from _match_surveyed(job, models, shards, executor)
+
+
+def _is_result(given: PredictionsInput) -> bool:
+    return isinstance(given, Result) or is_saved_result(given)
+
+
+def _saved_model(job: Job, given: PredictionsInput, name: str) -> "SavedModel":
+    """A file is loaded whenever it is needed, so that many take no more memory than one."""
+    from detecteval.api.saved_models import SavedModel
+
+    return SavedModel.of(given, name, job)
 
 
 def _match_surveyed(
@@ -38,7 +52,11 @@ def _match_surveyed(
     from detecteval.api.shelf import new_shelf
     from detecteval.formats.shards import assignments
 
-    to_survey = [name for name in models if shards[name] or not job.loader.truth.lists_images]
+    to_read = {name: given for name, given in models.items() if not _is_result(given)}
+    if not job.loader.truth.lists_images:
+        saved = (_saved_model(job, models[name], name) for name in models if name not in to_read)
+        job = job._replace(loader=job.loader.admitting(saved))
+    to_survey = [name for name in to_read if shards[name] or not job.loader.truth.lists_images]
     with new_shelf() if to_survey else contextlib.nullcontext() as shelf:
         surveys = {name: survey(job, name, models[name], shards[name], executor, shelf) for name in to_survey}
         job = job._replace(loader=job.loader.admitting(surveyed.whole for surveyed in surveys.values()))
@@ -50,17 +68,22 @@ def _match_surveyed(
         }
         tasks = [
             (given, name, surveys[name].tickets[0] if name in surveys else None, executor is None)
-            for name, given in models.items()
+            for name, given in to_read.items()
             if not shards[name]
         ]
         unsharded = run_tasks(executor, _match_whole, job, tasks)
-        for name in models:
-            yield name, match_shards(job, surveys[name], shares[name], executor) if shards[name] else next(unsharded)
+        for name, given in models.items():
+            if name not in to_read:
+                yield name, _saved_model(job, given, name).matched(job)
+            elif shards[name]:
+                yield name, match_shards(job, surveys[name], shares[name], executor)
+            else:
+                yield name, next(unsharded)
 
 
 def _input_and_shards(job: Job, name: str, given: PredictionsInput) -> tuple[Any, "Shards | None"]:
     """What to read, and its parts if it is to be read in parts."""
-    if isinstance(given, str | os.PathLike) and os.path.isfile(given):  # noqa: PTH113
+    if _is_result(given) or (isinstance(given, str | os.PathLike) and os.path.isfile(given)):  # noqa: PTH113
         return given, None  # spares the usual case the import
     from detecteval.formats.shards import find_shards, picked_by_class
 

@@ -9,6 +9,7 @@ from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.results.evaluation import describe_evaluation
 from detecteval.api.keywords import checked
+from detecteval.api.load import opened
 from detecteval.api.results import Result
 from detecteval.data.columns import Images
 from detecteval.data.problems import CodedWarning, InputError
@@ -22,7 +23,7 @@ from detecteval.options.option import Unstated
 
 
 def plan_of(options: Mapping[str, Any]) -> Plan:
-    thresholds = read_thresholds(options["thresholds_from"])
+    thresholds = read_thresholds(opened(options["thresholds_from"]))
     is_unstated = isinstance(options["froc_interpolation"], Unstated)
     if is_unstated and PROTOCOLS[options["protocol"]].reports_cpm and not options["unscored"]:
         options = {**options, "froc_interpolation": CPM_RULES.interpolation}

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import io
 import os
 import sys
 import warnings
@@ -18,9 +19,11 @@ from detecteval.api.curve_frames import CurveFrames
 from detecteval.api.frames import Frames
 from detecteval.api.plotting import Plotting
 from detecteval.api.result_base import view_of
+from detecteval.data import limits
 from detecteval.data.frozen import FrozenDict
-from detecteval.data.problems import InputWarning, printable
+from detecteval.data.problems import InputError, InputWarning, printable
 from detecteval.options.report import ReportImages, ReportStyle, report_style
+from detecteval.options.values import saved_path
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -264,6 +267,64 @@ class Result(Frames, CurveFrames, Plotting):
 
         curves = self._curves.remembering()
         return write_report(view_of(curves.for_report(self._document)), curves, folder, style, self._read, outputs)
+
+    def save(self, path: "str | os.PathLike[str]") -> Path:
+        """Write the whole result to one file, which `detecteval.load` opens.
+
+        The result of `evaluate` can then stand for its predictions in `evaluate` and `compare`, on the same truth.
+
+        Parameters
+        ----------
+        path : str or os.PathLike
+            Where to write. Its suffix must be ".detecteval". A file that is there is replaced, whole or not at all.
+
+        Returns
+        -------
+        pathlib.Path
+            The path.
+
+        Raises
+        ------
+        InputError
+            If the file cannot be written.
+
+        Examples
+        --------
+        >>> import detecteval
+        >>> detecteval.counts(tp=9, fp=1, fn=1, tn=9).save("counts.detecteval").name
+        'counts.detecteval'
+        """
+        place = saved_path("path", path)
+        self._save(place)
+        return place
+
+    def _save(self, place: Path) -> None:
+        from detecteval.report.writers.files import real_place, write_whole
+
+        content = self._as_bytes()
+        if len(content) > limits.SAVED_BYTES:
+            raise InputError(f"{place}: it would be over {limits.SAVED_BYTES:,} bytes, the limit. Save it as JSON.")
+        write_whole(real_place(place), content)
+
+    def _as_bytes(self) -> bytes:
+        from detecteval.storage.results import result_as_bytes
+
+        return result_as_bytes(self._document, self._curves)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the saved form, so that it names no class but this one."""
+        return {"saved": self._as_bytes(), "read": sorted(self._read)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "saved" in state:  # otherwise it is a released pickle, which holds the attributes themselves
+            from detecteval.storage.results import read_result
+
+            document, curves = read_result(io.BytesIO(state["saved"]), "the pickle")
+            state = {"_document": document, "_curves": curves, "_read": frozenset(state["read"])}
+        vars(self).update(state)
+
+    def __copy__(self) -> Self:
+        return dataclasses.replace(self)
 
     def __str__(self) -> str:
         from detecteval.report.blocks import warning_lines

@@ -8,7 +8,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from detecteval.cli.parser import build_parser
+from detecteval.cli.parser import build_parser, refuse_missing_flags
 from detecteval.cli.streams import fill_closed_descriptors, write
 from detecteval.data.problems import InputError, InputWarning, printable
 from detecteval.data.spelling import naming_flags
@@ -57,6 +57,11 @@ def _complain(text: str) -> None:
 
 def _run(arguments: Sequence[str]) -> int:
     options = vars(build_parser(*arguments[:1]).parse_args(arguments))
+    if "config" in options:
+        from detecteval.cli.config import with_config
+
+        options = with_config(options)
+    refuse_missing_flags(options)
     # Reading makes many objects that all stay, and collecting would only revisit them. Drawing leaves garbage.
     gc.set_threshold(100_000 if "report" in options and options.get("figures") != "none" else 1_000_000)
     threads = count("threads", options["threads"]) if "threads" in options else None

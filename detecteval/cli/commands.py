@@ -41,6 +41,15 @@ class OutputOptions(TypedDict, total=False):
         str | None,
         Option(None, values.text, "Write the tables as Markdown, such as for a pull-request comment.", "FILE"),
     ]
+    save: Annotated[
+        str | None,
+        Option(
+            None,
+            values.text,
+            "Write the whole result as NAME.detecteval. That of evaluate can stand for its predictions in a later run.",
+            "FILE",
+        ),
+    ]
     details: Annotated[
         bool,
         Option(False, values.yes_or_no, "Print every class and row in full."),
@@ -48,6 +57,19 @@ class OutputOptions(TypedDict, total=False):
     require: Annotated[
         list[str] | None,
         Option(None, values.as_given, "Exit with 1 unless this holds. It may be repeated.", "'PATH>=X'", "repeated"),
+    ]
+
+
+class ConfigOption(TypedDict, total=False):
+    config: Annotated[
+        str | None,
+        Option(
+            None,
+            values.text,
+            'Flags as TOML, such as protocol = "voc12"; under [compare], for that command only. The command line wins.',
+            "FILE",
+            is_input=True,
+        ),
     ]
 
 
@@ -65,7 +87,7 @@ class Command(NamedTuple):
 
     def flags(self) -> list[Declared]:
         own = declarations(self.options).values() if self.options else ()
-        every = [*own, *declarations(OutputOptions).values()]
+        every = [*own, *declarations(ConfigOption).values(), *declarations(OutputOptions).values()]
         return [declared for declared in every if declared.option.flag != "none"]
 
     def input_names(self) -> list[str]:

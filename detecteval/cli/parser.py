@@ -72,7 +72,7 @@ def _flag_settings(declared: Declared) -> dict[str, Any]:
     if declared.type is bool:
         return {"action": "store_true"}
     option = declared.option
-    return {"metavar": option.metavar, "required": option.default is REQUIRED, **_FORMS[option.flag]}
+    return {"metavar": option.metavar, **_FORMS[option.flag]}
 
 
 def _help(declared: Declared) -> str:
@@ -83,6 +83,15 @@ def _help(declared: Declared) -> str:
     if isinstance(default, str | int | float) and declared.type is not bool:
         text += f" Default: {default}."
     return text.replace("%", "%%")
+
+
+def refuse_missing_flags(options: dict[str, Any]) -> None:
+    """Not the parser's job, since a config file may give them."""
+    flags = COMMANDS[options["command"]].flags()
+    if missing := [flag_of(own.name) for own in flags if own.option.default is REQUIRED and own.name not in options]:
+        raise InputError(
+            f"the following arguments are required: {', '.join(missing)}. See 'detecteval {options['command']} --help'."
+        )
 
 
 def pairs(text: str) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """From parsed flags to a result and its outputs."""
 
+import dataclasses
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +10,20 @@ from detecteval.analysis.requirements import Requirement
 from detecteval.api.results import Result
 from detecteval.cli import console
 from detecteval.cli.places import STANDARD_OUTPUT, checked_places, expand_patterns, refuse_files_read
+from detecteval.data.files_read import note_read, recording
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.options.report import ReportStyle, report_style
+from detecteval.options.values import saved_path
 from detecteval.report.blocks import warning_lines
 from detecteval.report.writers.files import json_bytes, real_place, write_whole
 
 
 def run(options: dict[str, Any]) -> bool:
     """Returns whether every requirement is met. Flags are checked first: a typo should not wait for a long run."""
-    outputs: dict[str, str] = {kind: options.pop(kind) for kind in ("json", "markdown") if kind in options}
+    outputs: dict[str, str] = {kind: options.pop(kind) for kind in ("json", "markdown", "save") if kind in options}
+    if "save" in outputs:
+        saved_path("save", outputs["save"])
     details = options.pop("details", False)
     requirements = options.pop("require", [])
     for expression in requirements:
@@ -28,10 +33,13 @@ def run(options: dict[str, Any]) -> bool:
     if len(options.get("predictions", ())) == 1 and options["command"] != "compare":
         options["predictions"] = options["predictions"][0]  # it may be a folder, which a list of parts cannot hold
     places = checked_places(options, outputs, report)
+    config = options.pop("config", None)
 
     page = None
     with console.progress():
         result = call(options)
+        if config is not None:  # so that a report spares it too
+            result = _having_read(result, config)
         refuse_files_read(places.values(), result._read)
         if report is None:
             result = result.require(*requirements)
@@ -39,7 +47,7 @@ def run(options: dict[str, Any]) -> bool:
             result = result.with_errors().require(*requirements)
             page = result._report(Path(report), style, _beside_report(places, Path(report)))
 
-    _write_files(result._document, places, details)
+    _write_files(result, places, details)
     _print(result._document, outputs, details, page)
     console.show_warnings(result._document)
     return result.passed
@@ -78,9 +86,20 @@ def _beside_report(places: dict[str, Path], folder: Path) -> list[Path]:
     return [place for kind, place in places.items() if (kind, place) != own_copy]
 
 
-def _write_files(document: Document, places: dict[str, Path], details: bool) -> None:
-    for kind, place in places.items():
-        write_whole(place, json_bytes(document) if kind == "json" else _markdown(document, details).encode())
+def _write_files(result: Result, places: dict[str, Path], details: bool) -> None:
+    document = result._document
+    if "json" in places:
+        write_whole(places["json"], json_bytes(document))
+    if "markdown" in places:
+        write_whole(places["markdown"], _markdown(document, details).encode())
+    if "save" in places:
+        result._save(places["save"])
+
+
+def _having_read(result: Result, path: str) -> Result:
+    with recording() as marks:
+        note_read(path)
+    return dataclasses.replace(result, _read=result._read | marks)
 
 
 def _print(document: Document, outputs: dict[str, str], details: bool, page: Path | None) -> None:

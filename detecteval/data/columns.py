@@ -93,6 +93,22 @@ class Predictions(ReadOnlyArrays):
     shapes: Shapes | None = None
 
 
+def regions_of(images: Images, image: Indices, box: Floats, shapes: Shapes | None) -> Truth:
+    """For `Truth.regions`."""
+    everywhere = np.ones(image.size, bool)
+    return Truth(
+        images=images,
+        classes=("region",),
+        image=image,
+        label=np.zeros(image.size, np.int32),
+        box=box,
+        area=box[:, 2] * box[:, 3],
+        crowd=everywhere,
+        difficult=~everywhere,
+        shapes=shapes,
+    )
+
+
 def narrowed(truth: Truth, predictions: Predictions, images: Flags, classes: Flags) -> tuple[Truth, Predictions]:
     """Both sides with only the flagged images and classes."""
     kept = _rows_among(predictions, images, classes, "score", "box", "area", "shapes")

@@ -15,6 +15,8 @@ MASK_PIXELS = 2**29 - 1  # longer runs overflow in pycocotools
 OUTLINE = 2_000_000  # pixels along the polygons of one mask
 UNSCORED_PAIRS = 25_000_000  # predictions times objects, of those that overlap in one chain
 SHEET_CELLS = 20_000_000
+SAVED_BYTES = 8 * 2**30  # of a saved result; that is about a hundred million predictions
+SAVED_TEXT = 2**30  # of its JSON
 
 # A detector's confusion matrix grows as the square of the classes. Beyond the first, it has the second.
 CLASSES_IN_WHOLE_MATRIX = 3_000

@@ -11,6 +11,7 @@ from detecteval.data.problems import InputError, valid_unicode
 from detecteval.formats.files.decoding import plain_stem, plain_suffix
 from detecteval.formats.files.patterns import matching
 from detecteval.formats.readers.registry import BOX_SUFFIXES
+from detecteval.options.values import is_saved_result
 
 
 def natural_order(name: str) -> list[int | str]:
@@ -80,7 +81,7 @@ def _in_folder(folder: Path, taken: set[str]) -> list[Path]:
 def _may_be_checkpoint(path: Path) -> bool:
     if path.name.startswith("."):
         return False
-    if path.is_dir():
+    if path.is_dir() or is_saved_result(path):
         return True
     suffix = plain_suffix(path)
     return suffix in BOX_SUFFIXES and suffix != ".txt"  # beside checkpoints, a text file is a log or a note

@@ -5,7 +5,7 @@ import itertools
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -32,6 +32,13 @@ if TYPE_CHECKING:
     from detecteval.formats.join.verified import Verification
 
 _OF_OTHER_SHAPES = (warning_codes.TURNED_BOXES.name, warning_codes.SOLID_BOXES.name)
+
+
+class HasImages(Protocol):
+    @property
+    def images(self) -> Sequence[Key]: ...
+    @property
+    def origin(self) -> str: ...
 
 
 class Loader(NamedTuple):
@@ -86,7 +93,7 @@ class Loader(NamedTuple):
         """`name` serves in messages where there is no path."""
         return read_predictions(predictions, name, self.truth, self.reading)
 
-    def admitting(self, sources: Iterable[Source]) -> "Loader":
+    def admitting(self, sources: Iterable[HasImages]) -> "Loader":
         """With the images that only these predictions have, so that all of them are judged on the same ones."""
         if self.only_images is not None:
             return self

@@ -9,7 +9,7 @@ import numpy as np
 
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags
-from detecteval.data.columns import Truth
+from detecteval.data.columns import Truth, regions_of
 from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning, InputError, examples
 from detecteval.data.spelling import spell
@@ -21,7 +21,7 @@ from detecteval.formats.source.request import Reading
 from detecteval.formats.source.shapes import finished_side, or_of_boxes
 from detecteval.formats.source.source import Source
 from detecteval.geometry.base import Reach
-from detecteval.geometry.layouts import box_areas, is_fractional, to_xywh
+from detecteval.geometry.layouts import is_fractional, to_xywh
 from detecteval.geometry.registry import geometry_named
 from detecteval.options.inputs import TruthInput
 
@@ -90,20 +90,7 @@ def with_regions(
         shapes = geometry.as_regions(shapes, box)
         if truth.shapes is not None:
             geometry.refuse_unfit(shapes, truth.shapes, reach, (regions.place, lambda _: origin))
-    everywhere = np.ones(len(box), bool)
-    placed = Truth(
-        images=truth.images,
-        classes=("region",),
-        image=regions.image,
-        label=np.zeros(len(box), np.int32),
-        box=box,
-        area=box_areas(box),
-        crowd=everywhere,
-        difficult=~everywhere,
-        shapes=shapes,
-        in_pixels=truth.in_pixels,
-    )
-    return dataclasses.replace(truth, regions=placed)
+    return dataclasses.replace(truth, regions=regions_of(truth.images, regions.image, box, shapes))
 
 
 def _refuse_other_unit(regions: Source, truth: Truth, lacks_size: Flags) -> None:

@@ -40,7 +40,7 @@ ColumnNames: TypeAlias = str | Sequence[str]
 Label: TypeAlias = str | int | float | bool
 TableInput: TypeAlias = FilePath | DataFrame | Mapping[str, Column]
 TruthInput: TypeAlias = FilePath | DataFrame | CocoObject | Mapping[str, Any]
-PredictionsInput: TypeAlias = TruthInput | Sequence[Mapping[str, Any]] | Sequence[FilePath]
+PredictionsInput: TypeAlias = TruthInput | Sequence[Mapping[str, Any]] | Sequence[FilePath] | StoredResult
 ModelsInput: TypeAlias = Mapping[Any, PredictionsInput] | Iterable[FilePath] | FilePath
 GroupsInput: TypeAlias = FilePath | DataFrame | Mapping[Any, Label]
 MergingInput: TypeAlias = FilePath | DataFrame | Mapping[Any, Any]
@@ -64,7 +64,7 @@ MEANINGS = {
     "Label": "A value in a column of labels",
     "TableInput": "The path of a CSV, TSV, spreadsheet or Parquet file; a DataFrame; or a mapping of columns",
     "TruthInput": "A path in any format; parsed COCO JSON; a pycocotools `COCO`; a DataFrame; or a mapping of columns",
-    "PredictionsInput": "Like `TruthInput`; a list of COCO results; or shards, as a folder, pattern or list of paths",
+    "PredictionsInput": "Like `TruthInput`; COCO results; shards, as a folder, pattern or list of paths; or a `Result`",
     "ModelsInput": "A mapping from names to `PredictionsInput`, a list of paths, or one folder of them",
     "GroupsInput": "A table of image and group, or a mapping from the one to the other",
     "MergingInput": '"all", "supercategory", a table, or a mapping from class to merged class or from that to a list',
@@ -72,7 +72,7 @@ MEANINGS = {
     "HierarchyInput": "The path of Open Images' tree of classes in JSON, or its parsed content",
     "NamesInput": "A file with one name a line, a data.yaml, a list, or a mapping from number to name",
     "SelectionInput": "A list, text with commas, a .txt file with one item a line, or a folder",
-    "ThresholdsInput": "A `Result`, its JSON file, a report's thresholds.json, or a mapping from names to thresholds",
+    "ThresholdsInput": "A `Result`, its saved or JSON file, a report's thresholds.json, or a mapping by name",
     "ObjectCounts": "One number, or a mapping from each class to its number",
     "Executor": "A `concurrent.futures` executor, or a Dask client",
 }

@@ -7,12 +7,14 @@ import codecs
 import math
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeGuard
 
 from detecteval.data.problems import InputError, quoted
 from detecteval.data.spelling import spell
 
 Check = Callable[[str, Any], Any]
+SAVED_SUFFIX = ".detecteval"
 
 
 def refusal(option: str, value: object, wanted: str) -> InputError:
@@ -62,6 +64,18 @@ def path_or_list(option: str, value: Any) -> "str | os.PathLike[str] | list[Any]
     if isinstance(value, Iterable) and not isinstance(value, str | bytes) and not hasattr(value, "columns"):
         return list(value)
     return path(option, value)
+
+
+def is_saved_result(value: Any) -> "TypeGuard[str | os.PathLike[str]]":
+    """Whether it is the path of one."""
+    return isinstance(value, str | os.PathLike) and os.fsdecode(value).lower().endswith(SAVED_SUFFIX)
+
+
+def saved_path(option: str, value: Any) -> Path:
+    """The suffix tells such a file from predictions, and keeps it from replacing any."""
+    if not is_saved_result(value):
+        raise refusal(option, value, f"a path that ends in {SAVED_SUFFIX}")
+    return Path(value)
 
 
 def listed(value: Any) -> list[str]:
