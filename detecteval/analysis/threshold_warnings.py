@@ -102,6 +102,8 @@ def capped_calls_warnings(calls: Calls) -> list[CodedWarning]:
     cap = matches.protocol.cap
     if cap is None or not matches.spare_image.size or matches.lost_to_cap.any():  # the last has its own warning
         return []
+    if matches.protocol.cap_drops_ties:  # LUNA16's cap is a rule of its number, and no limit of the evaluation
+        return []
     ranking = matches.ranking
     last = np.flatnonzero(calls.called & (ranking.rank == cap - 1))
     if not last.size:

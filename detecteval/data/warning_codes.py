@@ -429,6 +429,9 @@ RARE_CLASSES = _declare(
     "rare-classes", "note", "Classes in under 5 images or groups say little, and widen the interval of mAP"
 )
 OBJECT_UNIT = _declare("object-unit", "note", "False alarms on background do not enter the one-vs-rest statistics")
+NOTHING_EXCLUDED = _declare(
+    "nothing-excluded", "note", "`luna16` got no excluded findings, so CPM is not the official one"
+)
 DEFAULT_THRESHOLD = _declare("default-threshold", "note", "Scores are not within 0 to 1, and no threshold was given")
 SCORES_ARE_DECISIONS = _declare(
     "scores-are-decisions", "note", "A score has only two values, so its ROC curve has one point"

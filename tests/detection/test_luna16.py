@@ -72,6 +72,14 @@ def test_one_mark_finds_two_nodules_and_is_one_prediction():
     assert detecteval.evaluate(nodules, mark, iou_type="point", within="radius").to_dict()["at_threshold"]["tp"] == 1
 
 
+def test_a_note_asks_for_the_excluded_findings():
+    nodules, excluded, marks = study(0)
+    for regions in (None, excluded):
+        result = detecteval.evaluate(nodules, marks, protocol="luna16", ignore=regions, threshold=0)
+        assert ("nothing-excluded" in [note["code"] for note in result.to_dict()["notes"]]) == (regions is None)
+        assert "cap-discards-calls" not in codes(result)
+
+
 def test_a_mark_that_finds_two_nodules_scores_its_scan_once():
     nodules = {"image": ["a", "a", "c"], "x": [0, 4, 0], "y": [0, 0, 0], "diameter": [6, 6, 6]}
     marks = {"image": ["a", "b", "c"], "x": [2, 2, 2], "y": [0, 0, 0], "score": [0.9, 0.8, 0.7]}

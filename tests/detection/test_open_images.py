@@ -136,6 +136,12 @@ def test_units_are_the_images_that_were_checked():
     assert result.label_suspects["class"].isin(["animal", "pet"]).sum() == 0  # the copies are no labels
 
 
+def test_a_doubled_label_is_suspected_once_and_not_for_each_ancestor():
+    twice = pd.concat([pd.DataFrame(one_cat(name="lion"))] * 2)
+    result = detecteval.evaluate(twice, one_cat(name="paw", Score=[0.1]), protocol="openimages", hierarchy=TREE)
+    assert result.label_suspects.query("kind == 'duplicate'")["class"].tolist() == ["lion"]
+
+
 def test_what_is_lacking_is_named():
     found = one_cat(Score=[0.9])
     assert "open-images-incomplete" in codes(detecteval.evaluate(one_cat(), found, protocol="openimages"))

@@ -109,6 +109,7 @@ def describe_estimates(matched: Matched, units: DetectionUnits, plan: Plan) -> E
     notes += rare_positives_warnings(records, plan.unit)
     notes += few_negatives_notes(records, plan.unit)
     notes += finds_nothing_notes(calls, plan)
+    notes += _nothing_excluded_notes(matched)
     most_alarms = plan.froc.rates[-1] * units.places(plan.froc.per)
     document: EvaluateDocument = {
         **header("evaluate", _settings(matched, units, plan), warnings),
@@ -127,6 +128,16 @@ def describe_estimates(matched: Matched, units: DetectionUnits, plan: Plan) -> E
 
         document["strata"] = describe_strata(calls, units.cluster_of_image, plan)
     return document
+
+
+def _nothing_excluded_notes(matched: Matched) -> list[CodedWarning]:
+    if not matched.matches.protocol.reports_cpm or matched.settings.get("ignore"):
+        return []
+    message = (
+        "No finding is excluded, so marks on them are false. On LUNA16 itself, the official CPM needs "
+        f"{spell('ignore', 'annotations_excluded.csv')}."
+    )
+    return [warning_codes.NOTHING_EXCLUDED.saying(message)]
 
 
 def _add_cpm(document: EvaluateDocument, matches: Matches, units: DetectionUnits) -> None:
