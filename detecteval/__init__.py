@@ -7,6 +7,7 @@ from detecteval.data import VERSION as __version__
 from detecteval.data.problems import InputError, InputWarning
 
 if TYPE_CHECKING:
+    from detecteval import integrations as integrations
     from detecteval.api.check import check
     from detecteval.api.classify import classify
     from detecteval.api.compare import compare
@@ -41,6 +42,8 @@ _HOMES = {"Result": "results", "Comparison": "comparison", "Evaluator": "evaluat
 
 
 def __getattr__(name: str) -> Any:
+    if name == "integrations":
+        return importlib.import_module("detecteval.integrations")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module(f"detecteval.api.{_HOMES[name]}"), name)
