@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from detecteval.analysis.matched import Matched
-from detecteval.data.arrays import Array, Bytes, Indices
-from detecteval.data.columns import Images
+from detecteval.data.arrays import Array, Bytes, Flags, Indices, positions_among
+from detecteval.data.columns import Images, Predictions, Truth, narrowed
 from detecteval.detection.matches import Matches
 from detecteval.detection.ranking import Ranking
 from detecteval.detection.similarity import Overlaps
@@ -32,7 +32,47 @@ def merge(parts: Sequence[Matched], places: Sequence[Indices], images: Images, c
     tables = [part.overlaps for part in parts if part.overlaps is not None]
     overlaps = _merged_overlaps(tables, numbering, new_row) if len(tables) == len(parts) else None
     warnings = [warning for part in parts for warning in part.warnings]
-    return Matched(merged, warnings, parts[0].settings, overlaps=overlaps)
+    whole = Matched(merged, warnings, parts[0].settings, overlaps=overlaps)
+    scenes = [part.scene for part in parts if part.scene is not None]
+    return (
+        _with_scene(whole, scenes, places, numbering, ranking.source, of_parts) if len(scenes) == len(parts) else whole
+    )
+
+
+def part_on_images(part: Matched, wanted: Flags) -> Matched:
+    """Unlike `Matched.on_images`, with the boxes."""
+    kept = part.on_images(wanted)
+    if part.scene is None:
+        return kept
+    truth, predictions = part.scene
+    source = positions_among(wanted[predictions.image])[kept.matches.ranking.source]
+    scene = narrowed(truth, predictions, wanted, np.ones(len(truth.classes), bool))
+    return kept._replace(matches=_with_source(kept.matches, source), scene=scene)
+
+
+def _with_source(matches: Matches, source: Indices) -> Matches:
+    return dataclasses.replace(matches, ranking=dataclasses.replace(matches.ranking, source=source))
+
+
+def _with_scene(
+    whole: Matched,
+    scenes: Sequence[tuple[Truth, Predictions]],
+    places: Sequence[Indices],
+    numbering: "_Numbering",
+    order: Indices,
+    parts: Sequence[Matches],
+) -> Matched:
+    """`order` says where each ranked row stands when the parts' rankings are laid end to end."""
+    from detecteval.analysis.merged_scene import merged_predictions, merged_truth
+
+    predicted = [predictions for _, predictions in scenes]
+    firsts = _starts([own.label.size for own in predicted])
+    source = np.concatenate([part.ranking.source + first for part, first in zip(parts, firsts, strict=True)])
+    matches = _with_source(whole.matches, source[order])
+    image = numbering.images(own.image for own in predicted)
+    label = numbering.labels(own.label for own in predicted)
+    truth = merged_truth([truth for truth, _ in scenes], places, matches)
+    return whole._replace(matches=matches, scene=(truth, merged_predictions(predicted, image, label, matches)))
 
 
 class _Numbering:

@@ -60,7 +60,7 @@ def check(truth: TruthInput, predictions: PredictionsInput | None = None, **opti
         inventory.add(joined.truth, joined.predictions, joined.formats)
 
     with using_threads(options["threads"]):
-        loader = Loader.of(truth, reading_of(options, protocol))
+        loader = Loader.of(truth, reading_of(options, protocol), [] if predictions is None else [predictions])
         job = Job(loader, protocol, wants_overlaps=False, threads=options["threads"], watch=count)
         if predictions is None:
             matched = job.match(loader.join(None))

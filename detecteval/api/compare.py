@@ -101,7 +101,7 @@ def compare(truth: TruthInput, predictions: ModelsInput, **options: Unpack[Compa
     _baseline_name(options["baseline"], models)
 
     with using_threads(options["threads"]), connected(options["executor"], options["scheduler"]) as workers:
-        loader = Loader.of(truth, reading_of(options, protocol))
+        loader = Loader.of(truth, reading_of(options, protocol), list(models.values()))
         job = Job(loader, protocol, plan.unit == "object", options["threads"])
         while True:
             try:

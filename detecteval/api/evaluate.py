@@ -24,7 +24,8 @@ def evaluate(truth: TruthInput, predictions: PredictionsInput, **options: Unpack
     Parameters
     ----------
     truth : TruthInput
-        The true objects: a path in any format, parsed COCO JSON, a pycocotools `COCO` or a DataFrame.
+        The true objects: a path in any format, parsed COCO JSON, a pycocotools `COCO`, a DataFrame, or
+        a list with one entry per image, as `Evaluator.update` takes.
     predictions : PredictionsInput
         The detector's results, in the same forms. Shards may be given as a folder, a pattern or a list of paths.
     **options
@@ -57,9 +58,9 @@ def evaluate(truth: TruthInput, predictions: PredictionsInput, **options: Unpack
         connected(options["executor"], options["scheduler"]) as workers,
         reading_ahead(truth, predictions, options["iou_type"], on_workers=workers is not None),
     ):
-        loader = Loader.of(truth, reading_of(options, protocol))
+        loader = Loader.of(truth, reading_of(options, protocol), [predictions])
         wants_overlaps = options["errors"] or plan.unit == "object"
-        job = Job(loader, protocol, wants_overlaps, options["threads"])
+        job = Job(loader, protocol, wants_overlaps, options["threads"], keeps_boxes=options["keep_boxes"])
         ((_, matched),) = match_models(job, {"the predictions": predictions}, workers)
         result = result_of(
             matched, plan, errors=options["errors"], slices=options["slices"], encoding=options["encoding"]

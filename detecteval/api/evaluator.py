@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack
 import numpy as np
 
 from detecteval.analysis.matched import Matched
-from detecteval.analysis.merging import merge
+from detecteval.analysis.merging import merge, part_on_images
 from detecteval.api.keywords import checked, taking
 from detecteval.api.pipeline import plan_of, protocol_of, result_of
 from detecteval.api.repeats import one_of_each
@@ -29,6 +29,7 @@ from detecteval.formats.checks.fitting.kept import (
     KeptImage,
     bounded,
     kept_of_batch,
+    relabelled,
     sample_of_kept,
     shared_layout_warnings,
     with_totals,
@@ -36,8 +37,10 @@ from detecteval.formats.checks.fitting.kept import (
 from detecteval.formats.checks.scores import score_warnings
 from detecteval.formats.join.classes import class_names
 from detecteval.formats.join.image_attributes import groups_of, read_groups
+from detecteval.formats.readers.batch_images import refuse_some_without_id, titles
 from detecteval.formats.source.class_names import read_names
 from detecteval.formats.source.image_index import tie_order
+from detecteval.formats.source.labels import Named, in_class_order, is_of_text, number_of, settled_classes
 from detecteval.geometry.registry import geometry_named
 from detecteval.kernels import using_threads
 from detecteval.options.commands import EvaluatorOptions
@@ -58,13 +61,15 @@ class _Part(NamedTuple):
     largest: tuple[float, float]  # the largest coordinate of the objects, and of the predictions
     negative_boxes: int
     zero_boxes: int = 0
+    learnt: tuple[Named, ...] = ()  # the names that its labels came with
 
 
 class Evaluator:
     """Evaluate a detector batch by batch, as in a training loop.
 
     Each batch is matched as it arrives, and only the matches are kept; with `errors`, the overlaps too. The boxes of
-    a few images are kept to look for mistakes. An Evaluator can be pickled, and merged with others.
+    a few images are kept to look for mistakes, and with `keep_boxes` all. An Evaluator can be pickled, and
+    merged with others.
 
     Examples
     --------
@@ -82,6 +87,8 @@ class Evaluator:
     _read: frozenset[int] = frozenset()
     _merging: "MergedLabels | None" = None
     _files: "FilesBeside | None" = None
+    _keeps_boxes: bool = False
+    _states_box_format: bool = False  # then an object with another format of its own is refused
 
     @taking(EvaluatorOptions)
     def __init__(self, **options: Unpack[EvaluatorOptions]) -> None:
@@ -96,6 +103,7 @@ class Evaluator:
         InputError
             If an option cannot be used.
         """
+        self._states_box_format = options.get("box_format") is not None
         options = checked(EvaluatorOptions, options, "Evaluator")
         self._protocol = protocol_of(options)
         with recording() as marks:  # so that a report spares these files
@@ -119,6 +127,7 @@ class Evaluator:
         self._mending = {name: value for name, value in options.items() if name in Evaluator._mending}
         self._reading()  # refuses options that cannot apply
         self._errors = options["errors"]
+        self._keeps_boxes = options["keep_boxes"]
         self._threads = options["threads"]
         self._parts: list[_Part] = []
 
@@ -128,14 +137,15 @@ class Evaluator:
         Parameters
         ----------
         predictions : sequence of dict
-            One dict per image, with `boxes`, `scores` and `labels` as lists, arrays or tensors. For other shapes
+            One dict per image, with `boxes`, `scores` and `labels` as lists, arrays or tensors. Labels are whole
+            numbers or text. For other shapes
             than boxes, it holds `masks`, `keypoints` or `points`. A point is x, y and perhaps z, and `boxes` in their
             place count as their centres. An oriented box, under `boxes` or `obb`, is the centre's x and y, the
             width, the height and the angle in radians; or four corners; or an upright box. A solid box is xmin,
             ymin, zmin, xmax, ymax and zmax, or likewise by `box_format` with xywh or cxcywh.
         targets : sequence of dict
             One dict per image, likewise but without scores. It may hold `iscrowd`, `difficult`, `area`,
-            `image_id`, `orig_size` as height and width, and the attributes that `strata` names.
+            `image_id`, `orig_size` as height and width, `file_name` or `path`, and the attributes that `strata` names.
             Points may have `radii` or `diameters`. A row with a negative label is padding if its coordinates are
             all one number, such as 0.
 
@@ -153,12 +163,19 @@ class Evaluator:
             return
         with using_threads(self._threads):
             batch = read_batch(predictions, targets, self._reading())
-            truth, named, unknown = self._without_unnamed(batch.joined.truth, batch.joined.predictions)
+            truth, named, unknown = self._without_unnamed(batch.joined.truth, batch.joined.predictions, batch.learnt)
             if self._files:
                 truth = self._files.added_to_batch(truth, batch.entries, batch.sizes)
             matched = Matched.of(truth, named, self._protocol)
-            matched = matched.without_boxes(keep_overlaps=self._errors or self._plan.unit == "object")
-        self._add([_Part(matched, unknown, batch.entries, batch.largest, batch.negative_boxes, batch.zero_boxes)])
+            if not self._keeps_boxes:
+                matched = matched.without_boxes(keep_overlaps=self._errors or self._plan.unit == "object")
+        self._add(
+            [
+                _Part(
+                    matched, unknown, batch.entries, batch.largest, batch.negative_boxes, batch.zero_boxes, batch.learnt
+                )
+            ]
+        )
         can_be_fitted = batch.linked.truth.lies_in_pixels and batch.linked.predictions.lies_in_pixels
         if can_be_fitted and (joining := list(kept_of_batch(batch.linked, batch.sizes, batch.entries, self._kept))):
             self._kept = bounded([*self._kept, *joining])
@@ -261,7 +278,8 @@ class Evaluator:
         if not self._parts:
             raise InputError("There are no images to evaluate. Call update first.")
         with using_threads(self._threads):
-            matched = self._named(self._merged())
+            class_of = self._classes()
+            matched = self._named(self._merged(class_of), class_of)
             result = result_of(matched, self._plan, errors=self._errors)
         return announced(dataclasses.replace(result, _read=self._read))
 
@@ -288,6 +306,7 @@ class Evaluator:
             "box_format": self._box_format,
             **self._mending,
             "errors": self._errors,
+            "keep_boxes": self._keeps_boxes,
             "groups": self._groups and (self._groups.images, self._groups.columns),
         }
 
@@ -308,6 +327,8 @@ class Evaluator:
             merged_label=self._merging.label if self._merging else None,
             reach=self._protocol.reach,
             ancestors=self._files.ancestors() if self._files else None,
+            names=self._files.names if self._files else self._names,
+            needs_numbers=bool(self._merging and self._merging.label_of),
         )
         refuse_unfit(reading)
         return reading
@@ -318,13 +339,15 @@ class Evaluator:
             return self._merging.names
         return (self._files.names if self._files else self._names) or {}
 
-    def _without_unnamed(self, truth: Truth, predictions: Predictions) -> tuple[Truth, Predictions, frozenset[str]]:
+    def _without_unnamed(
+        self, truth: Truth, predictions: Predictions, learnt: Sequence[Named]
+    ) -> tuple[Truth, Predictions, frozenset[str]]:
         """Both sides without the predicted labels that have no name, and those labels. A true one is refused."""
         if self._names is None:
             return truth, predictions, frozenset()
         names = self._class_names()
         true_labels = {int(truth.classes[label]) for label in truth.label.tolist()}
-        if unnamed := sorted(true_labels - names.keys()):
+        if unnamed := [dict(learnt).get(label, label) for label in sorted(true_labels - names.keys())]:
             raise InputError(f"targets: the labels {examples(unnamed)} have no name. Add them to `names`.")
         has_name = np.array([int(label) in names for label in truth.classes], bool)
         unknown = frozenset(itertools.compress(truth.classes, ~has_name))
@@ -333,19 +356,27 @@ class Evaluator:
         return truth, predictions, unknown
 
     def _add(self, parts: list[_Part]) -> None:
-        has_id = {entry.id is not None for part in (*self._parts[:1], *parts) for entry in part.entries}
-        if len(has_id) > 1:
-            raise InputError("Some images have an image_id and some have none. Give it for all, or for none.")
+        refuse_some_without_id([entry.id for part in (*self._parts[:1], *parts) for entry in part.entries])
         self._parts += parts
 
-    def _merged(self) -> Matched:
+    def _learnt(self) -> set[Named]:
+        return {named for part in self._parts for named in part.learnt}
+
+    def _classes(self) -> dict[int, Key]:
+        """By the label under which each was matched."""
+        names = self._class_names()
+        labels = {int(name) for part in self._parts for name in part.matched.matches.classes} | set(names)
+        if names:
+            return {label: Key(label, names.get(label)) for label in labels}
+        return settled_classes(labels, self._learnt())
+
+    def _merged(self, class_of: Mapping[int, Key]) -> Matched:
         images, positions, repeated = self._distinct_images()
         parts = [
-            part.matched if own.min() >= 0 else part.matched.on_images(own >= 0)
+            _with_classes(part.matched if own.min() >= 0 else part_on_images(part.matched, own >= 0), class_of)
             for part, own in zip(self._parts, positions, strict=True)
         ]
-        labels = {int(name) for part in parts for name in part.matches.classes} | set(self._class_names())
-        classes = tuple(map(str, sorted(labels)))
+        classes = tuple(str(key.id) for key in in_class_order(class_of.values()))
         merged = merge(parts, [own[own >= 0] for own in positions], images, classes)
 
         largest_true, largest_predicted = np.max([part.largest for part in self._parts], axis=0)
@@ -368,26 +399,33 @@ class Evaluator:
             place = places[index]
             positions[place.batch][place.image] = position
         keys = [unordered[index] for index in order]
+        of_batches = [(self._parts[places[index].batch].matched.matches.images, places[index].image) for index in order]
+        names = titles([own.names[image] for own, image in of_batches])
+        files = tuple(own.files[image] if own.files else None for own, image in of_batches)
+        has_only_names = self._parts[0].entries[0].id is None and all(names)
+        known_as = [Key(key.id, name) for key, name in zip(keys, names, strict=True)] if has_only_names else keys
         images = Images(
             ids=tuple(key.id for key in keys),
-            names=(None,) * len(keys),
-            sizes=np.full((len(keys), 2), np.nan),
-            groups=None if self._groups is None else groups_of(keys, "the batches", self._groups),
+            names=tuple(names),
+            sizes=np.array([own.sizes[image] for own, image in of_batches]),
+            groups=None if self._groups is None else groups_of(known_as, "the batches", self._groups),
+            files=files if any(files) else None,
         )
         return images, positions, warnings
 
-    def _named(self, merged: Matched) -> Matched:
+    def _named(self, merged: Matched, class_of: Mapping[int, Key]) -> Matched:
         matches = merged.matches
         labels = [int(label) for label in matches.classes]
         names = self._class_names()
-        keys = [Key(label, names.get(label)) for label in labels]
+        keys = in_class_order(class_of.values())
         classes, warnings = class_names(keys, "the names")
         unknown = {int(label) for part in self._parts for label in part.unknown_labels}
         true = set(itertools.compress(labels, matches.objects()))
         predicted = set(itertools.compress(labels, matches.predictions()))
-        warnings += label_warnings(true, predicted | unknown, unknown)
+        text_of = {label: name for label, name in self._learnt() if is_of_text(label)}
+        warnings += label_warnings(true, predicted | unknown, [text_of.get(label, label) for label in sorted(unknown)])
         warnings += padding_warnings(true - names.keys(), sum(part.zero_boxes for part in self._parts))
-        warnings = self._with_findings([*merged.warnings, *warnings], keys, matches)
+        warnings = self._with_findings([*merged.warnings, *warnings], class_of, text_of, matches)
         given = {**self._mending, "unscored": self._plan.unscored}
         if self._merging:
             given["merge_classes"] = self._merging.setting
@@ -400,9 +438,12 @@ class Evaluator:
             matches = dataclasses.replace(matches, images=images)
             warnings += of_files
             settings |= self._files.settings()
-        return merged._replace(matches=matches, warnings=warnings, settings=settings)
+        scene = merged.scene and (_on_lists_of(merged.scene[0], matches), merged.scene[1])
+        return merged._replace(matches=matches, warnings=warnings, settings=settings, scene=scene)
 
-    def _with_findings(self, warnings: list[CodedWarning], classes: list[Key], matches: Matches) -> list[CodedWarning]:
+    def _with_findings(
+        self, warnings: list[CodedWarning], class_of: Mapping[int, Key], text_of: Mapping[int, str], matches: Matches
+    ) -> list[CodedWarning]:
         if not self._kept:
             return warnings
         reading = self._reading()
@@ -411,11 +452,23 @@ class Evaluator:
             del options["class_positions"]
         has_shapes = not geometry_named(reading.geometry).is_plain_box
         layouts = ("xywh", "xywh") if has_shapes else (reading.truth_layout, reading.layout)
-        sample = sample_of_kept(self._kept, classes, layouts, options)
+        settled = {label: number_of(key) for label, key in class_of.items() if label != key.id}
+        kept = [relabelled(image, settled) for image in self._kept] if settled else self._kept
+        sample = sample_of_kept(kept, in_class_order(class_of.values()), layouts, options, text_of)
         sample = with_totals(sample, matches.objects(), matches.predictions())
         if self._files and self._files.verification:
             sample = sample._replace(ancestors=self._files.verification.inner_classes())
         return with_findings(warnings + shared_layout_warnings(sample), sample._replace(has_shapes=has_shapes))
+
+
+def _with_classes(part: Matched, class_of: Mapping[int, Key]) -> Matched:
+    classes = tuple(str(class_of[int(label)].id) for label in part.matches.classes)
+    return part._replace(matches=dataclasses.replace(part.matches, classes=classes))
+
+
+def _on_lists_of(truth: Truth, matches: Matches) -> Truth:
+    regions = truth.regions and dataclasses.replace(truth.regions, images=matches.images)
+    return dataclasses.replace(truth, images=matches.images, classes=matches.classes, regions=regions)
 
 
 def _is_empty(side: Batch) -> bool:

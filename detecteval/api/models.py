@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def match_models(
     job: Job, models: Mapping[str, PredictionsInput], executor: Executor | None = None
 ) -> Iterator[tuple[str, Matched]]:
-    """One model at a time. Only one that was read whole, and here, keeps its boxes."""
+    """One model at a time. Unless the job says so, only one that was read whole, and here, keeps its boxes."""
     found = {name: _input_and_shards(job, name, given) for name, given in models.items()}
     models = {name: given for name, (given, _) in found.items()}
     shards = {name: parts for name, (_, parts) in found.items()}
@@ -99,4 +99,4 @@ def _match_whole(job: Job, given: PredictionsInput, name: str, ticket: "Ticket |
 
     source = job.loader.read(given, name) if ticket is None else taken_back(job.loader, given, ticket)
     matched = job.match(job.loader.join(source))
-    return matched if stays_here else matched.without_boxes(keep_overlaps=job.wants_overlaps)
+    return matched if stays_here else job.to_return(matched)

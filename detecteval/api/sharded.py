@@ -93,4 +93,4 @@ def _match_images(job: Job, joined: Joined, images: Flags) -> Matched:
     every_class = np.ones(len(joined.truth.classes), bool)
     truth, predictions = narrowed(joined.truth, joined.predictions, images, every_class)
     matched = job.match(joined._replace(truth=truth, predictions=predictions))
-    return matched.without_boxes(keep_overlaps=job.wants_overlaps)
+    return job.to_return(matched)

@@ -24,6 +24,8 @@ def run(options: dict[str, Any]) -> bool:
     outputs: dict[str, str] = {kind: options.pop(kind) for kind in ("json", "markdown", "save") if kind in options}
     if "save" in outputs:
         saved_path("save", outputs["save"])
+        if options["command"] == "evaluate":
+            options["keep_boxes"] = True
     details = options.pop("details", False)
     requirements = options.pop("require", [])
     for expression in requirements:

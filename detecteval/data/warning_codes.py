@@ -157,6 +157,12 @@ IMAGES_UNLABELLED = _declare(
     "Images without objects have about as many confident predictions as the others",
     "Label them; `--only-images`",
 )
+IMAGE_ORDER_ASSUMED = _declare(
+    "image-order-assumed",
+    "whole",
+    "A list of predictions names no images, and the truth lists its own out of order; its order was followed",
+    "Add `image_id` or `file_name`",
+)
 IMAGE_NUMBERS_AMBIGUOUS = _declare(
     "image-numbers-ambiguous",
     "truth",

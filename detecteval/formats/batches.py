@@ -1,6 +1,5 @@
 """A training loop's batch: lists with one dict of arrays or tensors per image."""
 
-import contextlib
 import dataclasses
 import zlib
 from collections.abc import Callable, Mapping, Sequence
@@ -8,16 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.data import limits
-from detecteval.data.arrays import Array, Floats, Integers, as_array
+from detecteval.data.arrays import Array, Floats, Integers
 from detecteval.data.columns import Id
-from detecteval.data.keys import Key, to_id
-from detecteval.data.problems import InputError, quoted
+from detecteval.data.keys import Key
+from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.formats.checks.rows import checked
 from detecteval.formats.join.link import Joined, Linked, as_columns
 from detecteval.formats.join.sizes import boxes_out_of_frame
-from detecteval.formats.readers.batch_side import BatchSide, numbers_of
+from detecteval.formats.readers.batch_images import image_file, image_id, image_name, original_size
+from detecteval.formats.readers.batch_side import BatchSide, refuse_moved_shapes
+from detecteval.formats.readers.per_image_signs import as_items
+from detecteval.formats.source.labels import Labels, Named, number_of, numbered
 from detecteval.formats.source.source import Source
 from detecteval.geometry.base import Reach
 from detecteval.geometry.layouts import is_fractional, to_xywh
@@ -46,6 +47,8 @@ class BatchReading(NamedTuple):
     merged_label: Callable[[int], int] | None
     reach: Reach | None = None
     ancestors: Mapping[int, Sequence[int]] | None = None  # the labels to which each one's true boxes are copied
+    names: Mapping[int, str] | None = None  # by label, as the user gave them
+    needs_numbers: bool = False  # an option refers to the classes by number
 
 
 class Batch(NamedTuple):
@@ -56,34 +59,36 @@ class Batch(NamedTuple):
     largest: tuple[float, float]  # the largest coordinate of the objects, and of the predictions
     negative_boxes: int
     zero_boxes: int  # true ones, which look like padding
+    learnt: tuple[Named, ...]  # the names that the labels came with
 
 
 def refuse_unfit(reading: BatchReading) -> None:
-    moves_boxes = reading.frame or is_fractional(reading.layout) or is_fractional(reading.truth_layout)
-    if moves_boxes and not geometry_named(reading.geometry).is_plain_box:
-        raise InputError(
-            f"{spell('pred_frame')} and fractions are for plain boxes, not for {spell('iou_type', reading.geometry)}. "
-            "Give both sides in the pixels of one image."
-        )
+    refuse_moved_shapes(reading.geometry, reading.frame, reading.layout, reading.truth_layout)
 
 
 def read_batch(predictions: Any, targets: Any, reading: BatchReading) -> Batch:
-    _check_lists(predictions, targets)
+    predictions, targets = as_items(predictions, "predictions"), as_items(targets, "targets")
+    if len(predictions) != len(targets):
+        raise InputError(f"{len(predictions)} predictions go with {len(targets)} targets. Give one of each per image.")
     geometry = geometry_named(reading.geometry)
-    ids = [_image_id(predictions[index], target, index) for index, target in enumerate(targets)]
-    sizes = np.array([_original_size(target) for target in targets]).reshape(-1, 2)
+    pairs = list(zip(targets, predictions, strict=True))
+    ids = [image_id(pair, f"Image {index} of the batch") for index, pair in enumerate(pairs)]
+    sizes = np.array(list(map(original_size, pairs))).reshape(-1, 2)
     true_side = BatchSide(targets, scored=False, attributes=read_from_files(reading.strata))
     truth_option = None if reading.truth_layout == reading.layout else "truth_box_format"
-    truth, true_labels, true_numbers = true_side.read(reading.truth_layout, geometry, truth_option)
+    truth, true_keys, true_numbers = true_side.read(reading.truth_layout, geometry, truth_option)
+    predicted_side = BatchSide(predictions, scored=True, unscored=reading.unscored)
+    predicted, predicted_keys, predicted_numbers = predicted_side.read(reading.layout, geometry, "box_format")
+    if reading.label_at is not None:
+        predicted_keys = _labels_at(predicted_keys, reading.label_at)
+    (true_labels, predicted_labels), learnt = numbered(
+        [true_keys, predicted_keys], reading.names, by_number=reading.needs_numbers
+    )
     if reading.ancestors:
         from detecteval.formats.join.verified import copied_to_ancestors
 
         sound = checked(truth, scored=False, skip_invalid=False)
         truth, true_labels = copied_to_ancestors(sound, true_labels, reading.ancestors)
-    predicted_side = BatchSide(predictions, scored=True, unscored=reading.unscored)
-    predicted, predicted_labels, predicted_numbers = predicted_side.read(reading.layout, geometry, "box_format")
-    if reading.label_at is not None:
-        predicted_labels = _labels_at(predicted_labels, reading.label_at)
     if reading.merged_label is not None:
         merged = np.vectorize(reading.merged_label, [np.int64])
         true_labels, predicted_labels = merged(true_labels), merged(predicted_labels)
@@ -105,6 +110,10 @@ def read_batch(predictions: Any, targets: Any, reading: BatchReading) -> Batch:
         warnings=[],
     )
     joined = as_columns(linked, reading.geometry, reading.reach)
+    images = dataclasses.replace(
+        joined.truth.images, names=tuple(map(image_name, pairs)), sizes=sizes, files=tuple(map(image_file, pairs))
+    )
+    joined = joined._replace(truth=dataclasses.replace(joined.truth, images=images))
     if reading.strata:
         from detecteval.formats.join.strata import strata_of
 
@@ -123,25 +132,18 @@ def read_batch(predictions: Any, targets: Any, reading: BatchReading) -> Batch:
         largest=(_largest_coordinate(truth), _largest_coordinate(predicted)) if geometry.lies_in_pixels else (0, 0),
         negative_boxes=int(has_negative_side.sum()),
         zero_boxes=int((~truth.box.any(axis=1)).sum()) if has_sides else 0,
+        learnt=learnt,
     )
 
 
-def _original_size(target: Mapping[str, Any]) -> Floats:
-    """Width and height. Few options need them, so what is no size counts as unknown."""
-    size = np.full(2, np.nan)
-    with contextlib.suppress(InputError):
-        size = numbers_of(target, "orig_size", "", (2,), np.nan)[::-1]
-    return np.where((size > 0).all() and (size <= limits.IMAGE_SIDE).all(), size, np.nan)
-
-
-def _labels_at(positions: Integers, label_at: Sequence[int]) -> Integers:
-    outside = (positions < 0) | (positions >= len(label_at))
-    if outside.any():
+def _labels_at(positions: Labels, label_at: Sequence[int]) -> Labels:
+    label_of = dict(enumerate(label_at))
+    if outside := [key for key in positions.keys if key.id not in label_of]:
         raise InputError(
-            f"predictions: the label {positions[outside][0]} is no position among the {len(label_at):,} names. "
+            f"predictions: the label {outside[0]} is no position among the {len(label_at):,} names. "
             f"Check {spell('names')} and {spell('class_positions')}."
         )
-    return np.array(label_at, np.int64)[positions]
+    return Labels([Key(label_of[number_of(key)]) for key in positions.keys], positions.code, {})
 
 
 def _in_pixels(side: Source, sizes: Floats) -> Floats:
@@ -158,30 +160,6 @@ def _predicted_boxes(predicted: Source, truth: Source, frame: str | None) -> Flo
     if frame is None:
         return _in_pixels(predicted, truth.known_sizes())
     return boxes_out_of_frame(predicted, predicted.image, truth, frame)
-
-
-def _check_lists(predictions: Any, targets: Any) -> None:
-    for name, side in (("predictions", predictions), ("targets", targets)):
-        if not isinstance(side, Sequence) or not all(isinstance(item, Mapping) for item in side):
-            raise InputError(f"{name} is {quoted(side)}. Give a list with one dict per image.")
-    if len(predictions) != len(targets):
-        raise InputError(f"{len(predictions)} predictions go with {len(targets)} targets. Give one of each per image.")
-
-
-def _image_id(prediction: Mapping[str, Any], target: Mapping[str, Any], index: int) -> Id | None:
-    given = [side["image_id"] for side in (target, prediction) if side.get("image_id") is not None]
-    ids = set(map(_as_id, given))
-    if None in ids or len(ids) > 1:
-        raise InputError(f"Image {index} of the batch has image_id {quoted(given)}. Give one whole number or text.")
-    return ids.pop() if ids else None
-
-
-def _as_id(value: Any) -> Id | None:
-    """From a number, a text, or a tensor that holds one."""
-    if isinstance(value, int | str):
-        return to_id(value)
-    array = as_array(value)
-    return to_id(array.item()) if array.size == 1 else None
 
 
 def _with_classes(side: Source, labels: Integers, distinct: Integers) -> Source:

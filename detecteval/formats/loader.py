@@ -52,13 +52,14 @@ class Loader(NamedTuple):
     verification: "Verification | None" = None
 
     @classmethod
-    def of(cls, given: TruthInput, reading: Reading) -> "Loader":
+    def of(cls, given: TruthInput, reading: Reading, beside: Sequence[PredictionsInput] = ()) -> "Loader":
+        """`beside` are the predictions to come, which may complete a truth that is a list of images."""
         options = reading.options
-        truth = read_truth(given, reading)
+        truth = read_truth(given, reading, beside=beside)
         verification = None
         if reading.hierarchical:
             truth, verification = _with_verification(truth, reading)
-        truth = in_order(truth)
+        truth = in_order(dataclasses.replace(truth, images_as_listed=truth.images))
         regions = None
         if options["ignore"] is not None:
             from detecteval.formats.regions import read_regions

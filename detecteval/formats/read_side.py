@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +16,15 @@ from detecteval.data.spelling import spell
 from detecteval.formats.checks.rows import checked
 from detecteval.formats.files.decoding import unreadable
 from detecteval.formats.readers.registry import FORMATS, detect_format, detect_object_format, format_named
+from detecteval.formats.source.image_index import tie_order
 from detecteval.formats.source.request import Reading, Side
 from detecteval.formats.source.shapes import in_layout
 from detecteval.formats.source.source import Source
 from detecteval.geometry.registry import geometry_named
 
 
-def read_truth(given: object, reading: Reading, name: str = "the truth") -> Source:
-    side = reading.side(scored=False)._replace(name=name)
+def read_truth(given: object, reading: Reading, name: str = "the truth", beside: Sequence[Any] = ()) -> Source:
+    side = reading.side(scored=False)._replace(name=name, beside=beside)
     source = _read_side(given, side)
     if reading.options["names"] is not None and source.indexed and not source.has_class_names:
         source = _named(source, side)
@@ -42,6 +43,7 @@ def read_predictions(given: object, name: str, truth: Source, reading: Reading) 
     options = reading.options
     side = predicting_side(truth, reading)._replace(name=name)
     source = _with_ids_to_join(_read_side(given, side), truth, reading)
+    source = _with_images_to_join(source, truth)
     if source.offset != side.offset:  # a reader that names the classes has shifted them already
         source = _shifted(source, truth, side.offset)
     if options["class_positions"]:
@@ -61,8 +63,19 @@ def read_predictions(given: object, name: str, truth: Source, reading: Reading) 
     return _checked(source, side)
 
 
+def _with_images_to_join(source: Source, truth: Source) -> Source:
+    """A truth that is a list may know its images by their position alone."""
+    if truth.has_image_keys or source.format == "batch" or not source.images:
+        return source
+    from detecteval.formats.readers.per_image import by_position
+
+    return by_position(source.keep_images(tie_order(source.images)), truth)
+
+
 def _with_layout(source: Source, layout: str, side: Side) -> Source:
     """Where all rows have shapes of their own, it can still say whether those are fractions."""
+    if format_named(source.format).applies_layout:
+        return source
     stated = in_layout(source, layout)
     may_have_served = "all shapes" in format_named(source.format).accepts  # for plain boxes among the shapes
     has_only_shapes = side.reads_coordinates and source.image.size and np.all(source.unboxed)
@@ -104,7 +117,8 @@ def _read_object(given: object, side: Side) -> Source:
     format_name = detect_object_format(given)
     if format_name is None:
         raise InputError(
-            f"{side.name} is {quoted(given)}. Give a path, COCO dicts or lists, a COCO object or a DataFrame."
+            f"{side.name} is {quoted(given)}. Give a path, COCO dicts or lists, a COCO object, a DataFrame, "
+            "or a list with one dict per image."
         )
     form = format_named(format_name)
     if side.format is not None and side.format not in form.names:
@@ -145,6 +159,8 @@ def _refuse_missing_shapes(source: Source, geometry_name: str) -> None:
     if geometry.is_plain_box or geometry.takes_boxes or (geometry.is_few_numbers and source.shapes is not None):
         return
     titles = {}
+    if source.shapes is not None and format_named(source.format).applies_layout:
+        return
     for form in FORMATS:
         title = form.title or form.names[0]
         if "all shapes" in form.accepts:

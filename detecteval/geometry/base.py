@@ -4,8 +4,9 @@ A new kind is a subclass of `Geometry` in a module of its own, and one line in `
 `batch_key`, and writes `gather` and `similarity`. All else has a default.
 """
 
+import dataclasses
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -150,6 +151,14 @@ class Geometry:
     def of_boxes(self, box: Floats) -> Shapes:
         """The shapes that xywh boxes stand for. Only with `takes_boxes`."""
         raise NotImplementedError
+
+    def concatenated(self, parts: Sequence[Shapes]) -> Shapes:
+        """Their rows end to end. The default serves an array, or a dataclass of arrays with one row for each shape."""
+        first = parts[0]
+        if not dataclasses.is_dataclass(first):
+            return np.concatenate([np.asarray(part) for part in parts])
+        names = [field.name for field in dataclasses.fields(first)]
+        return type(first)(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in names})
 
     def refuse_unfit(self, truth: Shapes, predicted: Shapes, reach: Reach | None, places: tuple[Place, Place]) -> None:
         """Raises InputError if shapes that are each sound cannot be compared. Neither side need have rows."""

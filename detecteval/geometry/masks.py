@@ -1,11 +1,11 @@
 """Masks, compared by the IoU of their pixels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from detecteval.data.arrays import Flags, Floats, Indices
+from detecteval.data.arrays import Flags, Floats, Indices, spans_of
 from detecteval.data.columns import Predictions, Shapes, Truth
 from detecteval.data.masks import Masks
 from detecteval.geometry.base import Bounds, Criterion, Faults, GatheredShapes, Geometry
@@ -27,6 +27,18 @@ class MaskGeometry(Geometry):
     def gather(self, values: Iterable[Any], count: int, *, scored: bool) -> tuple[GatheredShapes, Floats, Faults]:
         segmentations, faults = gather_segmentations(self, values, count)
         return segmentations, segmentations.columns.box, faults
+
+    def concatenated(self, parts: Sequence[Shapes]) -> Shapes:
+        """Only the rows' own codes are taken, since a selection shares those of all masks."""
+        masks = list(map(_as_masks, parts))
+        codes = [part.codes[begin:end] for part in masks for begin, end in part.span.tolist()]
+        return Masks(
+            codes=np.concatenate([np.empty(0, np.uint8), *codes]),
+            span=spans_of(np.array([code.size for code in codes], np.int64)),
+            size=np.concatenate([part.size for part in masks]),
+            area=np.concatenate([part.area for part in masks]),
+            box=np.concatenate([part.box for part in masks]),
+        )
 
     def areas(self, shapes: Shapes) -> Floats:
         return _as_masks(shapes).area

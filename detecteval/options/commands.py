@@ -53,6 +53,17 @@ class ErrorsOption(TypedDict, total=False):
     ]
 
 
+class KeepBoxesOption(TypedDict, total=False):
+    keep_boxes: Annotated[
+        bool,
+        Option(
+            False,
+            values.yes_or_no,
+            "Keep the boxes of batches, shards and workers too, for the page, for `outcomes` and for saving.",
+        ),
+    ]
+
+
 class DetectionOptions(
     MatchingOptions, UnitOptions, ThresholdOptions, SharedThresholdOption, RecallOptions, StatisticsOptions, total=False
 ):
@@ -73,7 +84,14 @@ class SlicesOption(TypedDict, total=False):
 
 
 class EvaluateOptions(
-    DetectionOptions, BootstrapOption, ErrorsOption, ReadingOptions, ClusterOptions, SlicesOption, total=False
+    DetectionOptions,
+    BootstrapOption,
+    ErrorsOption,
+    KeepBoxesOption,
+    ReadingOptions,
+    ClusterOptions,
+    SlicesOption,
+    total=False,
 ):
     pass
 
@@ -82,6 +100,7 @@ class EvaluatorOptions(
     DetectionOptions,
     BootstrapOption,
     ErrorsOption,
+    KeepBoxesOption,
     MendingOptions,
     BesideTruthOptions,
     NamesOption,

@@ -39,8 +39,8 @@ Column: TypeAlias = Iterable[Any]
 ColumnNames: TypeAlias = str | Sequence[str]
 Label: TypeAlias = str | int | float | bool
 TableInput: TypeAlias = FilePath | DataFrame | Mapping[str, Column]
-TruthInput: TypeAlias = FilePath | DataFrame | CocoObject | Mapping[str, Any]
-PredictionsInput: TypeAlias = TruthInput | Sequence[Mapping[str, Any]] | Sequence[FilePath] | StoredResult
+TruthInput: TypeAlias = FilePath | DataFrame | CocoObject | Mapping[str, Any] | Iterable[Any]
+PredictionsInput: TypeAlias = TruthInput | StoredResult
 ModelsInput: TypeAlias = Mapping[Any, PredictionsInput] | Iterable[FilePath] | FilePath
 GroupsInput: TypeAlias = FilePath | DataFrame | Mapping[Any, Label]
 MergingInput: TypeAlias = FilePath | DataFrame | Mapping[Any, Any]
@@ -63,7 +63,10 @@ MEANINGS = {
     "ColumnNames": "The names of columns",
     "Label": "A value in a column of labels",
     "TableInput": "The path of a CSV, TSV, spreadsheet or Parquet file; a DataFrame; or a mapping of columns",
-    "TruthInput": "A path in any format; parsed COCO JSON; a pycocotools `COCO`; a DataFrame; or a mapping of columns",
+    "TruthInput": (
+        "A path in any format; parsed COCO JSON; a pycocotools `COCO`; a DataFrame; a mapping of columns; "
+        "or a list with one entry per image"
+    ),
     "PredictionsInput": "Like `TruthInput`; COCO results; shards, as a folder, pattern or list of paths; or a `Result`",
     "ModelsInput": "A mapping from names to `PredictionsInput`, a list of paths, or one folder of them",
     "GroupsInput": "A table of image and group, or a mapping from the one to the other",

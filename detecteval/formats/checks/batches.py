@@ -1,6 +1,6 @@
 """Warnings about what an `Evaluator` was given, from what it keeps of all its batches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from detecteval.data import warning_codes
 from detecteval.data.problems import CodedWarning, counted, examples
@@ -22,11 +22,10 @@ def box_warnings(largest: tuple[float, float], negative_boxes: int) -> Iterator[
         )
 
 
-def label_warnings(true: set[int], predicted: set[int], unknown: set[int]) -> Iterator[CodedWarning]:
+def label_warnings(true: set[int], predicted: set[int], unknown: Sequence[int | str]) -> Iterator[CodedWarning]:
     if unknown:
         yield warning_codes.UNKNOWN_CLASSES.saying(
-            f"Predictions with the labels {examples(sorted(unknown))}, which have no name, "
-            "were left out. Check `names`."
+            f"Predictions with the labels {examples(unknown)}, which have no name, were left out. Check `names`."
         )
     if true and any({label + shift for label in predicted} == true for shift in (-1, 1)):
         yield warning_codes.CLASS_OFFSET.saying(

@@ -6,26 +6,36 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.data.arrays import Array, Floats, Integers, as_array
+from detecteval.data.arrays import Array, Floats, as_array
 from detecteval.data.keys import Key, to_name
 from detecteval.data.problems import InputError, counted
 from detecteval.data.spelling import spell
+from detecteval.formats.readers.batch_labels import read_labels
+from detecteval.formats.source.labels import Labels
 from detecteval.formats.source.object_ids import places_in_files
 from detecteval.formats.source.shapes import with_shapes
 from detecteval.formats.source.source import Source
 from detecteval.geometry.base import Geometry
-from detecteval.geometry.layouts import to_xywh
+from detecteval.geometry.layouts import is_fractional, to_xywh
+from detecteval.geometry.registry import geometry_named
 from detecteval.options.strata import StrataColumn
-
-_LARGEST_EXACT_LABEL = 2**53  # labels pass through floats
 
 
 class BatchRows(NamedTuple):
     """The rows but for padding."""
 
     source: Source  # its classes are still to be filled in
-    labels: Integers
+    labels: Labels
     numbers: Floats | None  # of shapes that are a few numbers each
+
+
+def refuse_moved_shapes(geometry: str, frame: str | None, *layouts: str | None) -> None:
+    moves_boxes = frame or any(map(is_fractional, filter(None, layouts)))
+    if moves_boxes and not geometry_named(geometry).is_plain_box:
+        raise InputError(
+            f"{spell('pred_frame')} and fractions are for plain boxes, not for {spell('iou_type', geometry)}. "
+            "Give both sides in the pixels of one image."
+        )
 
 
 class BatchSide:
@@ -38,16 +48,15 @@ class BatchSide:
         scored: bool,
         unscored: bool = False,
         attributes: Sequence[StrataColumn] = (),
+        name: str | None = None,
     ) -> None:
         self.items = items
         self._unscored = unscored
         self._attributes = attributes
         self.scored = scored
-        self.name = "predictions" if scored else "targets"
+        self.name = name or ("predictions" if scored else "targets")
         self.places = [f"{self.name}[{index}]" for index in range(len(items))]
-        per_image = [numbers_of(item, "labels", place, (-1,)) for item, place in zip(items, self.places, strict=True)]
-        self.counts = [labels.size for labels in per_image]
-        self.labels = self._whole(np.concatenate(per_image))
+        self.labels, self.counts = read_labels(items, self.places)
 
     def read(self, layout: str, geometry: Geometry, layout_option: str | None) -> BatchRows:
         """`layout_option` is the one that named the layout for this side, if any did."""
@@ -73,11 +82,13 @@ class BatchSide:
 
     def _without_padding(self, source: Source, numbers: Floats | None, coordinates: Sequence[Floats]) -> BatchRows:
         """A batch of equal lengths is padded with a negative label, and `coordinates` that are all one number."""
-        if self.labels.min(initial=0) >= 0:
+        is_negative = np.array([isinstance(key.id, int) and key.id < 0 for key in self.labels.keys], bool)
+        if not is_negative.any():
             return BatchRows(source, self.labels, numbers)
         has_extent = [(part[:, 1:] != part[:, :1]).any(axis=1) & ~np.isnan(part).all(axis=1) for part in coordinates]
-        is_real = (self.labels >= 0) | np.concatenate(has_extent)
-        return BatchRows(source.keep(is_real), self.labels[is_real], None if numbers is None else numbers[is_real])
+        is_real = ~is_negative[self.labels.code] | np.concatenate(has_extent)
+        labels = self.labels.keep(np.flatnonzero(is_real))
+        return BatchRows(source.keep(is_real), labels, None if numbers is None else numbers[is_real])
 
     def _source(self, box: Floats, layout: str, given_layout: str) -> Source:
         places = self.places
@@ -100,11 +111,6 @@ class BatchSide:
             place=place,
             **self._details(),
         )
-
-    def _whole(self, labels: Floats) -> Integers:
-        if not (np.abs(labels) < _LARGEST_EXACT_LABEL).all() or (labels % 1).any():
-            raise InputError(f"{self.name}: the labels must be whole numbers. Give class names with names=.")
-        return labels.astype(np.int64)
 
     def _details(self) -> dict[str, Any]:
         if self.scored:

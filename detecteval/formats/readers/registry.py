@@ -68,6 +68,7 @@ class Format(NamedTuple):
     positional_rows: bool = False  # nothing but their order says what a row's numbers are
     numbers_may_be_ids: bool = False  # class numbers are ids where the truth has ids, and otherwise indices
     lists_class_ids: bool = False  # it has a list of classes, to which its rows refer by id
+    applies_layout: bool = False  # its reader itself honours the options that name the layout
 
     def read(self, given: Any, side: "Side") -> "Source":
         reader = importlib.import_module(f"{__package__}.{self.module}")
@@ -140,6 +141,14 @@ def _holds_records(given: Mapping[Any, Any]) -> bool:
         return False
     columns = [key for key, value in given.items() if isinstance(value, Sized) and not isinstance(value, str | Mapping)]
     return "image" not in map(role_of, map(str, columns))
+
+
+def _is_per_image(given: Any) -> bool:
+    if not isinstance(given, list | tuple):
+        return False
+    from detecteval.formats.readers.per_image_signs import is_per_image
+
+    return is_per_image(given)
 
 
 # Where several formats recognise an input, the last one takes it. So a special case follows the general one.
@@ -222,15 +231,24 @@ FORMATS: tuple[Format, ...] = (
         numbers_may_be_ids=True,
     ),
 )
-_SPECIAL_FIRST = FORMATS[::-1]
-_FORMAT_OF_NAME = {name: form for form in FORMATS for name in form.names}
-FORMAT_NAMES = tuple(_FORMAT_OF_NAME)
+# It has no files, so no option names it.
+_PER_IMAGE = Format(
+    names=("batch",),
+    recognises=_never,
+    module="per_image",
+    recognises_object=_is_per_image,
+    numbers_may_be_ids=True,
+    applies_layout=True,
+)
+_SPECIAL_FIRST = (_PER_IMAGE, *FORMATS[::-1])
+_FORMAT_OF_NAME = {name: form for form in _SPECIAL_FIRST for name in form.names}
+FORMAT_NAMES = tuple(name for form in FORMATS for name in form.names)
 # Of two suffixes that are equally common in a folder, the earlier one tells its format.
 BOX_SUFFIXES = tuple(dict.fromkeys([".xml", *(suffix for form in FORMATS for suffix in form.suffixes)]))
 
 
 def format_named(name: str) -> Format:
-    """`name` is one of `FORMAT_NAMES`, as the `format` of every reader's Source is."""
+    """`name` is one of `FORMAT_NAMES`, or the `format` of any reader's Source."""
     return _FORMAT_OF_NAME[name]
 
 

@@ -1,6 +1,6 @@
 """What the readers are asked for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, cast
 
 from detecteval.data.arrays import Array
@@ -71,6 +71,7 @@ class Side(NamedTuple):
     offset: int = 0  # to add to class numbers before they are named
     pose: int = 0  # how many numbers of keypoints follow a box in the truth's text files
     truth: "Source | None" = None  # for predictions whose files can be read in two ways
+    beside: Sequence[Any] = ()  # for the truth: the predictions as they were given
 
     def true_classes_among(self, names: Iterable[str]) -> set[str]:
         """Those that are, in any case, the name or id of a class with objects, or that are renamed to one."""

@@ -28,6 +28,8 @@ class Source:
     # Its images
     images: Sequence[Key]
     lists_images: bool = False  # True: `images` holds the empty ones too
+    has_image_keys: bool = True  # False: its images are known by their position alone
+    images_as_listed: Sequence[Key] = ()  # before they were put in order
     sizes: Floats | None = None  # per image: width and height, NaN where unknown
     files: Sequence[str | None] | None = None  # per image
     aliases: Sequence[Key] | None = None  # per image: the name stated inside its annotation file

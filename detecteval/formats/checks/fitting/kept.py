@@ -66,6 +66,13 @@ def _rows_per_image(side: Source, box: Floats) -> list[Floats]:
     return np.split(rows, starts_of(side.image, len(side.images))[1:-1])
 
 
+def relabelled(image: KeptImage, label_of: Mapping[int, int]) -> KeptImage:
+    objects, predictions = image.objects.copy(), image.predictions.copy()
+    for rows in (objects, predictions):
+        rows[:, _LABEL] = [label_of.get(label, label) for label in rows[:, _LABEL].tolist()]
+    return image._replace(objects=objects, predictions=predictions)
+
+
 def bounded(images: Iterable[KeptImage]) -> tuple[KeptImage, ...]:
     """Each image once, by rising ticket."""
     by_ticket = {image.ticket: image for image in images}
@@ -73,9 +80,16 @@ def bounded(images: Iterable[KeptImage]) -> tuple[KeptImage, ...]:
 
 
 def sample_of_kept(
-    kept: Sequence[KeptImage], classes: Sequence[Key], layouts: tuple[str, str], options: Mapping[str, Any]
+    kept: Sequence[KeptImage],
+    classes: Sequence[Key],
+    layouts: tuple[str, str],
+    options: Mapping[str, Any],
+    text_of: Mapping[int, str],
 ) -> Sample:
-    """`classes` are those of the result, and `layouts` those of the targets and of the predictions."""
+    """`classes` are those of the result, and `layouts` those of the targets and of the predictions.
+
+    `text_of` has the labels that stand for text.
+    """
     true_layout, predicted_layout = layouts
     objects, object_image = _stacked([image.objects for image in kept])
     predictions, image = _stacked([image.predictions for image in kept])
@@ -90,7 +104,7 @@ def sample_of_kept(
         format="batch",
         images=[Key(None, "without id" if image.name is None else str(image.name)) for image in kept],
         sizes=np.array([image.size for image in kept]),
-        classes=classes,
+        classes=[Key(None, key.name) if key.id in text_of else key for key in classes],
         image=object_image,
         label=np.array([label_of[number] for number in objects[:, _LABEL].tolist()], np.int32),
         box=objects[:, _WRITTEN],
@@ -100,7 +114,7 @@ def sample_of_kept(
     predicted = dataclasses.replace(
         truth,
         origin="the batches",
-        classes=[Key(number) for number in numbers.tolist()],
+        classes=[Key(None, text_of[number]) if number in text_of else Key(number) for number in numbers.tolist()],
         image=image,
         label=code.astype(np.int32),
         box=predictions[:, _WRITTEN],
