@@ -1,7 +1,7 @@
 """One model's matches, with what goes along from reading to the result."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from detecteval.detection.protocols import Protocol
 from detecteval.detection.similarity import Overlaps, find_overlaps
 from detecteval.geometry.registry import geometry_named
 
+if TYPE_CHECKING:
+    from detecteval.detection.clipping import Edges
+
 
 class Matched(NamedTuple):
     matches: Matches
@@ -25,6 +28,7 @@ class Matched(NamedTuple):
     settings: Settings  # how the input was read
     scene: tuple[Truth, Predictions] | None = None  # the boxes, where they were kept
     overlaps: Overlaps | None = None  # across classes, where they were asked for
+    edges: "Edges | None" = None  # where the protocol's own number is that of unclipped boxes
 
     @classmethod
     def of(cls, truth: Truth, predictions: Predictions, protocol: Protocol) -> "Matched":
@@ -32,7 +36,12 @@ class Matched(NamedTuple):
             from detecteval.detection.unscored import in_order_of_boxes
 
             truth, predictions = in_order_of_boxes(truth, predictions)
-        return cls(match(truth, predictions, protocol), [], {}, (truth, predictions))
+        edges = None
+        if protocol.scores_unclipped_boxes:
+            from detecteval.detection.clipping import Edges
+
+            edges = Edges.of(truth, predictions)
+        return cls(match(truth, predictions, protocol), [], {}, (truth, predictions), edges=edges)
 
     @property
     def can_cross(self) -> bool:

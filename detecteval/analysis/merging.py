@@ -8,6 +8,7 @@ import numpy as np
 from detecteval.analysis.matched import Matched
 from detecteval.data.arrays import Array, Bytes, Flags, Indices, positions_among
 from detecteval.data.columns import Images, Predictions, Truth, narrowed
+from detecteval.detection.clipping import Edges
 from detecteval.detection.matches import Matches
 from detecteval.detection.ranking import Ranking
 from detecteval.detection.similarity import Overlaps
@@ -32,7 +33,8 @@ def merge(parts: Sequence[Matched], places: Sequence[Indices], images: Images, c
     tables = [part.overlaps for part in parts if part.overlaps is not None]
     overlaps = _merged_overlaps(tables, numbering, new_row) if len(tables) == len(parts) else None
     warnings = [warning for part in parts for warning in part.warnings]
-    whole = Matched(merged, warnings, parts[0].settings, overlaps=overlaps)
+    edges = Edges.total(part.edges for part in parts if part.edges is not None)
+    whole = Matched(merged, warnings, parts[0].settings, overlaps=overlaps, edges=edges)
     scenes = [part.scene for part in parts if part.scene is not None]
     return (
         _with_scene(whole, scenes, places, numbering, ranking.source, of_parts) if len(scenes) == len(parts) else whole

@@ -438,6 +438,11 @@ OBJECT_UNIT = _declare("object-unit", "note", "False alarms on background do not
 NOTHING_EXCLUDED = _declare(
     "nothing-excluded", "note", "`luna16` got no excluded findings, so CPM is not the official one"
 )
+BOXES_CLIPPED = _declare(
+    "boxes-clipped",
+    "note",
+    "The predictions seem clipped to their images, so Ultralytics' `val` may have printed another mAP; see `attach`",
+)
 DEFAULT_THRESHOLD = _declare("default-threshold", "note", "Scores are not within 0 to 1, and no threshold was given")
 SCORES_ARE_DECISIONS = _declare(
     "scores-are-decisions", "note", "A score has only two values, so its ROC curve has one point"

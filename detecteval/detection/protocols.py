@@ -106,6 +106,11 @@ class Protocol:
         """Ultralytics takes turned boxes for Gaussians."""
         return self.name in _RELEASES and geometry.takes_corners
 
+    @property
+    def scores_unclipped_boxes(self) -> bool:
+        """Ultralytics scores plain boxes before it clips them to the image, and saves them afterwards."""
+        return self.name in _RELEASES and geometry_named(self.geometry).is_plain_box
+
     def levels(self, iou: float | None) -> list[int]:
         """Which thresholds a measure averages over; none if its IoU is not in the grid."""
         if iou is None:

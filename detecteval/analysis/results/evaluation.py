@@ -110,6 +110,7 @@ def describe_estimates(matched: Matched, units: DetectionUnits, plan: Plan) -> E
     notes += few_negatives_notes(records, plan.unit)
     notes += finds_nothing_notes(calls, plan)
     notes += _nothing_excluded_notes(matched)
+    notes += _clipped_notes(matched)
     most_alarms = plan.froc.rates[-1] * units.places(plan.froc.per)
     document: EvaluateDocument = {
         **header("evaluate", _settings(matched, units, plan), warnings),
@@ -138,6 +139,17 @@ def _nothing_excluded_notes(matched: Matched) -> list[CodedWarning]:
         f"{spell('ignore', 'annotations_excluded.csv')}."
     )
     return [warning_codes.NOTHING_EXCLUDED.saying(message)]
+
+
+def _clipped_notes(matched: Matched) -> list[CodedWarning]:
+    if matched.edges is None or not matched.edges.look_clipped:
+        return []
+    message = (
+        "The predictions seem clipped to their images: some end on an edge, and none reaches beyond. Ultralytics "
+        "scores boxes before it clips and saves them, so the mAP that it printed can differ from this one. "
+        "For its own number, call detecteval.integrations.ultralytics.attach(model) before val or train."
+    )
+    return [warning_codes.BOXES_CLIPPED.saying(message)]
 
 
 def _add_cpm(document: EvaluateDocument, matches: Matches, units: DetectionUnits) -> None:
