@@ -82,15 +82,7 @@ def compare(truth: TruthInput, predictions: ModelsInput, **options: Unpack[Compa
     """
     options = checked(CompareOptions, options, "compare")
     protocol = protocol_of(options)
-    plan = plan_of(options)
-    if not plan.bootstrap:
-        raise InputError(f"compare needs resamples to test anything. Give {spell('bootstrap', 1000)}, or use evaluate.")
-    metric = _metric_of(options, protocol, plan)
-    if metric.is_share and (options["margin"] or 0) >= 1:
-        raise InputError(
-            f"{spell('margin', options['margin'])} would pass any model, since {metric.name} lies within 0 and 1. "
-            f"For five points, give {spell('margin', 0.05)}."
-        )
+    plan, metric = _plan_and_metric(options, protocol)
     other_inputs = [truth, *map(options.get, FILE_OPTIONS)]
     # A Windows shell leaves runs/*.json as it is. Only the files' images tell several models from the shards of one.
     patterns = patterns_in(predictions)
@@ -113,9 +105,40 @@ def compare(truth: TruthInput, predictions: ModelsInput, **options: Unpack[Compa
                 expanded.append(error.origin)
                 models = named_checkpoints(predictions, other_inputs, expanded)
 
-        baseline = _baseline_name(options["baseline"], models)
-        recipes, warnings = _recipes_of(options, models)
-        document = describe_comparison(kept.scored, baseline, metric, recipes, [*kept.warnings, *warnings])
+        return _comparison(kept, models, plan, metric, options)
+
+
+def compare_matched(
+    names: Iterable[str], matched: Iterable[Matched], protocol: Protocol, options: CompareOptions
+) -> Comparison:
+    """For models that were matched elsewhere, on one truth. The options are checked already."""
+    plan, metric = _plan_and_metric(options, protocol)
+    models = dict.fromkeys(names)
+    _baseline_name(options["baseline"], models)
+    with using_threads(options["threads"]):
+        kept = _Kept(zip(models, matched, strict=True), plan, metric, options)
+        return _comparison(kept, models, plan, metric, options)
+
+
+def _plan_and_metric(options: CompareOptions, protocol: Protocol) -> tuple[Plan, Metric]:
+    plan = plan_of(options)
+    if not plan.bootstrap:
+        raise InputError(f"compare needs resamples to test anything. Give {spell('bootstrap', 1000)}, or use evaluate.")
+    metric = _metric_of(options, protocol, plan)
+    if metric.is_share and (options["margin"] or 0) >= 1:
+        raise InputError(
+            f"{spell('margin', options['margin'])} would pass any model, since {metric.name} lies within 0 and 1. "
+            f"For five points, give {spell('margin', 0.05)}."
+        )
+    return plan, metric
+
+
+def _comparison(
+    kept: "_Kept", models: Mapping[str, Any], plan: Plan, metric: Metric, options: CompareOptions
+) -> Comparison:
+    baseline = _baseline_name(options["baseline"], models)
+    recipes, warnings = _recipes_of(options, models)
+    document = describe_comparison(kept.scored, baseline, metric, recipes, [*kept.warnings, *warnings])
     document = plan.held_to_target(document, "models/*/classes/*/one_vs_rest")
     document = gated(
         document,
