@@ -69,3 +69,11 @@ def test_what_val_really_saved_is_noted(public_data):
     truth, runs = public_data / "bccd" / "data.yaml", sorted((public_data / "bccd" / "runs").iterdir())
     assert [is_noted(detecteval.evaluate(truth, run, protocol="ultralytics-8.4")) for run in runs] == [True] * 3
     assert is_noted(detecteval.compare(truth, runs, protocol="ultralytics-8.4", bootstrap=100))
+
+
+@pytest.mark.parametrize(("right", "expected"), [(640, True), (639, False), (641, False)])
+def test_batches_are_noted_where_they_have_sizes(right, expected):
+    evaluator = detecteval.Evaluator(protocol="ultralytics-8.4")
+    target = {"boxes": [[600, 9, 640, 50]], "labels": [0], "orig_size": [480, 640]}
+    evaluator.update([{"boxes": [[600, 9, right, 50]], "labels": [0], "scores": [0.9]}], [target])
+    assert is_noted(evaluator.compute()) == expected
