@@ -22,8 +22,9 @@ from detecteval.options.scoring import BootstrapOption
 
 __all__ = ["Validations", "attach"]
 
-_GEOMETRY_OF_TASK = {"detect": "bbox", "segment": "bbox", "pose": "bbox", "obb": TURNED_BOXES}
-_UNSCORED_OF_TASK = {"segment": "masks", "pose": "keypoints"}
+_TURNED_TASK = "obb"
+_GEOMETRY_OF_TASK = {"detect": "bbox", "segment": "bbox", "pose": "bbox", _TURNED_TASK: TURNED_BOXES}
+_UNSCORED_OF_TASK = {"segment": "masks", "pose": "poses"}
 _MATCHING_METHOD = "_process_batch"  # a validator calls it once per image, with both sides as it scores them
 _SAME_NUMBER = 1e-6
 _SEVERAL_PROCESSES = (

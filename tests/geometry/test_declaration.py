@@ -16,7 +16,10 @@ PACKAGE = ROOT / "detecteval"
 MAY_KNOW_SHAPES = ("geometry", "compat")
 BOX_NAME = "bbox"  # also COCO's key for a box and the default of an option, so it may be written, but not compared
 OTHER_NAMES = set(GEOMETRY_NAMES) - {BOX_NAME}
-SPELT_ALIKE = ('_DOT = "point"',)  # LabelMe's name for a kind of drawing, which is compared with a file's
+SPELT_ALIKE = (
+    '_TURNED_TASK = "obb"',  # Ultralytics' name for a kind of model
+    '_DOT = "point"',  # LabelMe's name for a kind of drawing, which is compared with a file's
+)
 
 
 def parsed(path):
