@@ -3,9 +3,10 @@
 python scripts/make_reference.py
 """
 
+import ast
 import inspect
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from detecteval.options.option import REQUIRED, Declared, declarations
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "api.md"
 FUNCTIONS = ("evaluate", "compare", "check", "classify", "counts", "ranked")
 CLASSES = ("Evaluator", "Result", "Comparison")
+INTEGRATIONS = {"torchmetrics": "DetectionMetric"}
 OPTIONS_OF = {name: COMMANDS[name].options for name in FUNCTIONS} | {"Evaluator": EvaluatorOptions}
 INTRODUCTION = """# API
 
@@ -45,7 +47,8 @@ def public_members() -> Iterator[tuple[str, Any]]:
 
 def sections_of(member: Any) -> dict[str, str]:
     """A docstring in NumPy's style, by heading. What comes before the first has the heading ""."""
-    introduction, *parts = re.split(r"(?m)^(\w+)\n-+\n", inspect.getdoc(member) or "")
+    docstring = ast.get_docstring(member) if isinstance(member, ast.AST) else inspect.getdoc(member)
+    introduction, *parts = re.split(r"(?m)^(\w+)\n-+\n", docstring or "")
     return {"": introduction} | dict(zip(parts[::2], parts[1::2], strict=True))
 
 
@@ -77,9 +80,30 @@ def call_of(name: str, member: Any) -> str:
 
 
 def member_blocks(name: str, member: Any) -> Iterator[str]:
-    sections = sections_of(member)
-    options = declarations(OPTIONS_OF[name]) if name in OPTIONS_OF else {}
     yield f"{'##' if name in CLASSES else '###'} `{call_of(name, member)}`"
+    yield from docstring_blocks(member, declarations(OPTIONS_OF[name]) if name in OPTIONS_OF else {})
+
+
+def integration_blocks(framework: str, name: str) -> Iterator[str]:
+    """From the source, so that the page is the same whether or not the framework is installed."""
+    source = Path(detecteval.__file__).parent / "integrations" / f"{framework}.py"
+    definition = defined_in(ast.parse(source.read_bytes()), name)
+    function = defined_in(definition, "__init__") if isinstance(definition, ast.ClassDef) else definition
+    function.args.args = [argument for argument in function.args.args if argument.arg != "self"]
+    for node in ast.walk(function.args):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+    yield f"### `integrations.{framework}.{name}({ast.unparse(function.args)})`"
+    yield from docstring_blocks(definition, ())
+
+
+def defined_in(tree: Any, name: str) -> Any:
+    return next(node for node in tree.body if getattr(node, "name", None) == name)
+
+
+def docstring_blocks(member: Any, options: Container[str]) -> Iterator[str]:
+    """The declared `options` have tables of their own."""
+    sections = sections_of(member)
     yield sections[""].strip()
     parameters = [(*head.split(" : "), text) for head, text in entries_of(sections.get("Parameters", ""))]
     rows = [(f"`{parameter}`", kind, text) for parameter, kind, text in parameters if parameter not in options]
@@ -123,6 +147,9 @@ def page() -> str:
     blocks += ["## Types", table(["Type", "What may be given"], MEANINGS.items()), "## Functions"]
     for name, member in public_members():
         blocks += member_blocks(name, member)
+    blocks.append("## Integrations")
+    for framework, name in INTEGRATIONS.items():
+        blocks += integration_blocks(framework, name)
     return "\n\n".join(blocks) + "\n"
 
 

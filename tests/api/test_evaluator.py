@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from batches import as_batches, feed
 from conftest import ROOT
+from ranks import printed_by_two_ranks
 from scenes import codes, random_scene, reference, summary_as_stats, with_masks
 
 import detecteval
@@ -142,19 +143,9 @@ distributed.destroy_process_group()
 """
 
 
-def test_two_gloo_processes_give_the_one_process_result(tmp_path, monkeypatch):
+def test_two_gloo_processes_give_the_one_process_result(tmp_path):
     pytest.importorskip("torch")
-    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo" if sys.platform == "linux" else "lo0")
-    command = [sys.executable, "-c", RANK]
-    ranks = [
-        subprocess.Popen([*command, rank, (tmp_path / "store").as_uri()], cwd=ROOT / "tests", stdout=subprocess.PIPE)
-        for rank in "01"
-    ]
-    try:
-        found = [json.loads(rank.communicate(timeout=120)[0]) for rank in ranks]
-    finally:
-        for rank in ranks:
-            rank.kill()
+    found = printed_by_two_ranks(RANK, tmp_path)
     assert found == [feed(Evaluator(), as_batches(*random_scene(0, images=11))).compute().to_dict()] * 2
 
 
