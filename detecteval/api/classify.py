@@ -22,6 +22,7 @@ from detecteval.formats.scores.affixes import families
 from detecteval.formats.scores.classifier import ScoredRows, canonical, read_scored_rows
 from detecteval.formats.scores.score_table import read_score_table
 from detecteval.formats.scores.thresholds import read_thresholds
+from detecteval.formats.tables.frames import is_frame, named_columns
 from detecteval.formats.tables.read import table_of_columns
 from detecteval.options.commands import ClassifyOptions
 from detecteval.options.inputs import Column, TableInput
@@ -133,8 +134,8 @@ def _from_arrays(labels: Any, scores: Any, options: ClassifyOptions) -> ScoredRo
 
 def _score_columns(labels: Any, scores: Any, classes: Sequence[Any] | None) -> tuple[dict[str, Any], bool]:
     """The scores by name, and whether the columns are classes rather than models."""
-    if hasattr(scores, "columns") or isinstance(scores, dict):
-        columns = {str(name): scores[name] for name in scores}
+    if is_frame(scores) or isinstance(scores, dict):
+        columns = named_columns(scores)
         return columns, len(columns) > 1 and _name_classes(list(columns), _distinct(labels))
     array = _rectangular(scores, "scores")
     if array.ndim != 2 or array.shape[1] <= 1:

@@ -4,7 +4,7 @@ import copy
 import dataclasses
 import itertools
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.merging import merge, part_on_images
 from detecteval.api.keywords import checked, taking
-from detecteval.api.pipeline import plan_of, protocol_of, result_of
+from detecteval.api.pipeline import plan_of, protocol_of, reading_of, result_of
 from detecteval.api.repeats import one_of_each
 from detecteval.api.results import Result, announced
 from detecteval.data.arrays import Indices
@@ -38,18 +38,22 @@ from detecteval.formats.checks.scores import score_warnings
 from detecteval.formats.join.classes import class_names
 from detecteval.formats.join.image_attributes import groups_of, read_groups
 from detecteval.formats.readers.batch_images import refuse_some_without_id, titles
+from detecteval.formats.readers.frameworks.items import as_items
 from detecteval.formats.source.class_names import read_names
 from detecteval.formats.source.image_index import tie_order
 from detecteval.formats.source.labels import Named, in_class_order, is_of_text, number_of, settled_classes
+from detecteval.formats.tables.frames import is_frame
 from detecteval.geometry.registry import geometry_named
 from detecteval.kernels import using_threads
 from detecteval.options.commands import EvaluatorOptions
+from detecteval.options.inputs import DataFrame
+from detecteval.options.reading import ReadingOptions
 
 if TYPE_CHECKING:
     from detecteval.api.batch_classes import MergedLabels
     from detecteval.api.batch_files import FilesBeside
 
-Batch = Sequence[Mapping[str, Any]]  # one dict of arrays per image
+Batch = Iterable[Any] | DataFrame  # for each image, a dict of arrays or a framework's object; or a table of boxes
 
 
 class _Part(NamedTuple):
@@ -143,11 +147,13 @@ class Evaluator:
             place count as their centres. An oriented box, under `boxes` or `obb`, is the centre's x and y, the
             width, the height and the angle in radians; or four corners; or an upright box. A solid box is xmin,
             ymin, zmin, xmax, ymax and zmax, or likewise by `box_format` with xywh or cxcywh.
+            In place of a dict, an image may have Ultralytics' `Results`, supervision's `Detections`, or the output of
+            Hugging Face's pipeline.
         targets : sequence of dict
             One dict per image, likewise but without scores. It may hold `iscrowd`, `difficult`, `area`,
             `image_id`, `orig_size` as height and width, `file_name` or `path`, and the attributes that `strata` names.
             Points may have `radii` or `diameters`. A row with a negative label is padding if its coordinates are
-            all one number, such as 0.
+            all one number, such as 0. The labels of Hugging Face's image processors serve too.
 
         Raises
         ------
@@ -159,14 +165,15 @@ class Evaluator:
         >>> target = {"boxes": [[0, 0, 9, 9]], "labels": [0], "image_id": 7}
         >>> Evaluator().update([target | {"scores": [0.9]}], [target])
         """
-        if _is_empty(predictions) and _is_empty(targets):
+        found, true = self._items(predictions, targets)
+        if not found and not true:
             return
         with using_threads(self._threads):
-            batch = read_batch(predictions, targets, self._reading())
+            batch = read_batch(found, true, self._reading())
             truth, named, unknown = self._without_unnamed(batch.joined.truth, batch.joined.predictions, batch.learnt)
             if self._files:
                 truth = self._files.added_to_batch(truth, batch.entries, batch.sizes)
-            matched = Matched.of(truth, named, self._protocol)
+            matched = Matched.of(truth, named, self._protocol)._replace(warnings=batch.joined.warnings)
             if not self._keeps_boxes:
                 matched = matched.without_boxes(keep_overlaps=self._errors or self._plan.unit == "object")
         self._add(
@@ -328,10 +335,22 @@ class Evaluator:
             reach=self._protocol.reach,
             ancestors=self._files.ancestors() if self._files else None,
             names=self._files.names if self._files else self._names,
+            stated_truth_layout=self._mending["truth_box_format"],
+            stated_layout=self._box_format if self._states_box_format else None,
             needs_numbers=bool(self._merging and self._merging.label_of),
         )
         refuse_unfit(reading)
         return reading
+
+    def _items(self, predictions: Batch, targets: Batch) -> list[Sequence[Mapping[str, Any]]]:
+        if not is_frame(predictions) and not is_frame(targets):
+            return [as_items(predictions, "predictions"), as_items(targets, "targets")]
+        from detecteval.formats.batch_tables import items_of_tables
+
+        own = self._reading()
+        stated = {"box_format": own.stated_layout, "truth_box_format": own.stated_truth_layout}
+        options = {**checked(ReadingOptions, stated, "Evaluator"), "unscored": own.unscored, "strata": own.strata}
+        return items_of_tables(predictions, targets, reading_of(options, self._protocol))
 
     def _class_names(self) -> Mapping[int, str]:
         """By label, once classes are merged."""
@@ -384,6 +403,7 @@ class Evaluator:
         warnings = [
             *score_warnings("the predictions", merged.matches.ranking.score, unscored=self._plan.unscored),
             *repeated,
+            *sorted(set(merged.warnings)),  # many batches say the same
             *box_warnings((largest_true, largest_predicted), negative_boxes),
         ]
         return merged._replace(warnings=warnings)
@@ -469,7 +489,3 @@ def _with_classes(part: Matched, class_of: Mapping[int, Key]) -> Matched:
 def _on_lists_of(truth: Truth, matches: Matches) -> Truth:
     regions = truth.regions and dataclasses.replace(truth.regions, images=matches.images)
     return dataclasses.replace(truth, images=matches.images, classes=matches.classes, regions=regions)
-
-
-def _is_empty(side: Batch) -> bool:
-    return isinstance(side, list | tuple) and not side

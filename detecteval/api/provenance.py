@@ -55,8 +55,14 @@ def with_provenance(function: Callable[_Arguments, _Result]) -> Callable[_Argume
 
 
 def _lasting(given: Any) -> Any:
-    """Such as `Path.glob` gives, which can be gone through only once."""
-    return list(given) if isinstance(given, Iterator) and not isinstance(given, io.IOBase) else given
+    """Such as `Path.glob` gives, which can be gone through only once. Each model of a mapping may be one too."""
+    if isinstance(given, Mapping) and any(isinstance(value, Iterator) for value in given.values()):
+        return {name: _lasting(value) for name, value in given.items()}
+    if not isinstance(given, Iterator) or isinstance(given, io.IOBase):
+        return given
+    from detecteval.formats.readers.frameworks.items import listed
+
+    return listed(given)
 
 
 def _exists(given: Any) -> bool:

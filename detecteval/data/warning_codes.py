@@ -157,6 +157,12 @@ IMAGES_UNLABELLED = _declare(
     "Images without objects have about as many confident predictions as the others",
     "Label them; `--only-images`",
 )
+LABELS_PADDED = _declare(
+    "labels-padded",
+    "truth",
+    "Hugging Face's labels seem to be fractions of padded images",
+    "Give the processor's whole output, with its `pixel_mask`",
+)
 IMAGE_ORDER_ASSUMED = _declare(
     "image-order-assumed",
     "whole",

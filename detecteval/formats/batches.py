@@ -2,27 +2,28 @@
 
 import dataclasses
 import zlib
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from detecteval.data import warning_codes
 from detecteval.data.arrays import Array, Floats, Integers
 from detecteval.data.columns import Id
 from detecteval.data.keys import Key
-from detecteval.data.problems import InputError
+from detecteval.data.problems import CodedWarning, InputError
 from detecteval.data.spelling import spell
 from detecteval.formats.checks.rows import checked
 from detecteval.formats.join.link import Joined, Linked, as_columns
 from detecteval.formats.join.sizes import boxes_out_of_frame
-from detecteval.formats.readers.batch_images import image_file, image_id, image_name, original_size
+from detecteval.formats.readers.batch_images import Item, image_file, image_id, image_name, original_size
 from detecteval.formats.readers.batch_side import BatchSide, refuse_moved_shapes
-from detecteval.formats.readers.per_image_signs import as_items
+from detecteval.formats.readers.frameworks.own_formats import layout_of_side
 from detecteval.formats.source.labels import Labels, Named, number_of, numbered
 from detecteval.formats.source.source import Source
 from detecteval.geometry.base import Reach
 from detecteval.geometry.layouts import is_fractional, to_xywh
-from detecteval.geometry.registry import geometry_named
+from detecteval.geometry.registry import TURNED_BOXES, geometry_named
 from detecteval.options.strata import StrataColumn, read_from_files
 
 
@@ -49,6 +50,8 @@ class BatchReading(NamedTuple):
     ancestors: Mapping[int, Sequence[int]] | None = None  # the labels to which each one's true boxes are copied
     names: Mapping[int, str] | None = None  # by label, as the user gave them
     needs_numbers: bool = False  # an option refers to the classes by number
+    stated_truth_layout: str | None = None  # as the user named it for that very side
+    stated_layout: str | None = None
 
 
 class Batch(NamedTuple):
@@ -66,8 +69,7 @@ def refuse_unfit(reading: BatchReading) -> None:
     refuse_moved_shapes(reading.geometry, reading.frame, reading.layout, reading.truth_layout)
 
 
-def read_batch(predictions: Any, targets: Any, reading: BatchReading) -> Batch:
-    predictions, targets = as_items(predictions, "predictions"), as_items(targets, "targets")
+def read_batch(predictions: Sequence[Item], targets: Sequence[Item], reading: BatchReading) -> Batch:
     if len(predictions) != len(targets):
         raise InputError(f"{len(predictions)} predictions go with {len(targets)} targets. Give one of each per image.")
     geometry = geometry_named(reading.geometry)
@@ -76,9 +78,14 @@ def read_batch(predictions: Any, targets: Any, reading: BatchReading) -> Batch:
     sizes = np.array(list(map(original_size, pairs))).reshape(-1, 2)
     true_side = BatchSide(targets, scored=False, attributes=read_from_files(reading.strata))
     truth_option = None if reading.truth_layout == reading.layout else "truth_box_format"
-    truth, true_keys, true_numbers = true_side.read(reading.truth_layout, geometry, truth_option)
+    truth_layout = layout_of_side(
+        targets, "targets", reading.truth_layout, "truth_box_format", reading.stated_truth_layout
+    )
+    layout = layout_of_side(predictions, "predictions", reading.layout, "box_format", reading.stated_layout)
+    refuse_moved_shapes(reading.geometry, None, layout, truth_layout)
+    truth, true_keys, true_numbers = true_side.read(truth_layout, geometry, truth_option)
     predicted_side = BatchSide(predictions, scored=True, unscored=reading.unscored)
-    predicted, predicted_keys, predicted_numbers = predicted_side.read(reading.layout, geometry, "box_format")
+    predicted, predicted_keys, predicted_numbers = predicted_side.read(layout, geometry, "box_format")
     if reading.label_at is not None:
         predicted_keys = _labels_at(predicted_keys, reading.label_at)
     (true_labels, predicted_labels), learnt = numbered(
@@ -107,13 +114,14 @@ def read_batch(predictions: Any, targets: Any, reading: BatchReading) -> Batch:
         classes=range(distinct.size),
         box=_predicted_boxes(predicted, dataclasses.replace(truth, sizes=sizes), reading.frame),
         in_pixels=True,
-        warnings=[],
+        warnings=[] if reading.frame else list(_size_warnings(pairs)),
     )
     joined = as_columns(linked, reading.geometry, reading.reach)
     images = dataclasses.replace(
         joined.truth.images, names=tuple(map(image_name, pairs)), sizes=sizes, files=tuple(map(image_file, pairs))
     )
     joined = joined._replace(truth=dataclasses.replace(joined.truth, images=images))
+    joined = joined._replace(warnings=_advised(joined.warnings))
     if reading.strata:
         from detecteval.formats.join.strata import strata_of
 
@@ -134,6 +142,23 @@ def read_batch(predictions: Any, targets: Any, reading: BatchReading) -> Batch:
         zero_boxes=int((~truth.box.any(axis=1)).sum()) if has_sides else 0,
         learnt=learnt,
     )
+
+
+def _advised(warnings: list[CodedWarning]) -> list[CodedWarning]:
+    advice = f" {spell('iou_type', TURNED_BOXES)} compares them as they are."
+    return [
+        own._replace(message=own.message + advice) if own.code == warning_codes.TURNED_BOXES.name else own
+        for own in warnings
+    ]
+
+
+def _size_warnings(pairs: Sequence[tuple[Item, Item]]) -> Iterator[CodedWarning]:
+    sized = (pair for pair in pairs if pair[1].get("orig_size") is not None)
+    if any((np.abs(original_size([target]) - original_size([found])) > 1).any() for target, found in sized):
+        yield warning_codes.IMAGE_SIZES_DISAGREE.saying(
+            "The targets and the predictions give different sizes for some images. If the images were resized, bring "
+            f"the boxes back to the targets' size, or give {spell('pred_frame')}."
+        )
 
 
 def _labels_at(positions: Labels, label_at: Sequence[int]) -> Labels:

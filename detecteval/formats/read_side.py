@@ -63,6 +63,12 @@ def read_predictions(given: object, name: str, truth: Source, reading: Reading) 
     return _checked(source, side)
 
 
+def read_alone(given: object, side: Side) -> Source:
+    """With no other side to fit, and no mending but of the layout."""
+    source = _read_side(given, side)
+    return _checked(_with_layout(source, side.stated_layout, side) if side.stated_layout else source, side)
+
+
 def _with_images_to_join(source: Source, truth: Source) -> Source:
     """A truth that is a list may know its images by their position alone."""
     if truth.has_image_keys or source.format == "batch" or not source.images:
@@ -110,7 +116,9 @@ def _has_image_column(side: Side) -> bool | None:
 
 
 def _read_object(given: object, side: Side) -> Source:
-    if not hasattr(given, "columns"):
+    from detecteval.formats.tables.frames import is_frame
+
+    if not is_frame(given):
         given = getattr(given, "dataset", given)  # pycocotools' COCO
     if side.scored and _is_empty(given):  # no format or order of columns can misread nothing
         return format_named("coco").read([], side)

@@ -11,19 +11,20 @@ if TYPE_CHECKING:
 TURNED_BOXES = "obb"
 SOLID_BOXES = "box3d"
 POINTS = "point"
+KEYPOINTS = "keypoints"
 
 # By name: the key of its values in a COCO record, its module in this package, and its class there.
 _GEOMETRIES = {
     "bbox": ("", "boxes", "BoxGeometry"),
     "segm": ("segmentation", "masks", "MaskGeometry"),
-    "keypoints": ("keypoints", "keypoints", "KeypointGeometry"),
+    KEYPOINTS: ("keypoints", "keypoints", "KeypointGeometry"),
     TURNED_BOXES: ("obb", "oriented", "OrientedGeometry"),
     SOLID_BOXES: ("box3d", "volumes", "VolumeGeometry"),
     POINTS: ("point", "points", "PointGeometry"),
 }
 GEOMETRY_NAMES = tuple(_GEOMETRIES)
 SHAPE_KEYS = {name: record_key for name, (record_key, _, _) in _GEOMETRIES.items()}
-BOX_STAND_INS = {name: SHAPE_KEYS[name] for name in ("segm", "keypoints")}  # these are read for a record's missing box
+BOX_STAND_INS = {name: SHAPE_KEYS[name] for name in ("segm", KEYPOINTS)}  # these are read for a record's missing box
 
 
 @functools.cache

@@ -71,6 +71,8 @@ def original_size(sides: Sequence[Item]) -> Floats:
     for side in sides:
         with contextlib.suppress(InputError):
             size = numbers_of(side, "orig_size", "", (2,), np.nan)[::-1]
+            if side.get("orig_size") is None:
+                size = np.concatenate([numbers_of(side, key, "", (1,), np.nan) for key in ("width", "height")])
             if (size > 0).all() and (size <= limits.IMAGE_SIDE).all():
                 return size
     return np.full(2, np.nan)

@@ -11,6 +11,7 @@ from detecteval.data.keys import Key, to_name
 from detecteval.data.problems import InputError, counted
 from detecteval.data.spelling import spell
 from detecteval.formats.readers.batch_labels import read_labels
+from detecteval.formats.readers.frameworks.own_formats import warnings_of_side
 from detecteval.formats.source.labels import Labels
 from detecteval.formats.source.object_ids import places_in_files
 from detecteval.formats.source.shapes import with_shapes
@@ -60,6 +61,11 @@ class BatchSide:
 
     def read(self, layout: str, geometry: Geometry, layout_option: str | None) -> BatchRows:
         """`layout_option` is the one that named the layout for this side, if any did."""
+        rows = self._read(layout, geometry, layout_option)
+        name = "the predictions" if self.scored else "the targets"
+        return rows._replace(source=rows.source.with_warnings(*warnings_of_side(self.items, name, geometry)))
+
+    def _read(self, layout: str, geometry: Geometry, layout_option: str | None) -> BatchRows:
         if geometry.is_few_numbers:
             return self._read_coordinates(layout, geometry, layout_option)
         if geometry.is_plain_box:

@@ -23,7 +23,8 @@ from detecteval.formats.readers.batch_images import (
 )
 from detecteval.formats.readers.batch_labels import read_labels
 from detecteval.formats.readers.batch_side import BatchRows, BatchSide, refuse_moved_shapes
-from detecteval.formats.readers.per_image_signs import as_items, is_per_image
+from detecteval.formats.readers.frameworks.items import as_items, is_per_image
+from detecteval.formats.readers.frameworks.own_formats import layout_of_side
 from detecteval.formats.source.class_names import read_names
 from detecteval.formats.source.image_index import tie_order
 from detecteval.formats.source.labels import (
@@ -48,12 +49,13 @@ def read(given: Any, side: Side) -> Source:
 
 
 def _rows(items: Sequence[Item], side: Side, layout: str | None) -> BatchRows:
+    layout = layout_of_side(items, side.name, layout or _USUAL_LAYOUT, side.layout_option, side.stated_layout)
     refuse_moved_shapes(side.reading.geometry, side.options["pred_frame"], layout)
     reader = BatchSide(
         items, scored=side.scored, unscored=side.options["unscored"], attributes=side.wanted_attributes, name=side.name
     )
     option = side.layout_option if side.stated_layout else None
-    rows = reader.read(layout or _USUAL_LAYOUT, geometry_named(side.reading.geometry), option)
+    rows = reader.read(layout, geometry_named(side.reading.geometry), option)
     return rows._replace(source=dataclasses.replace(rows.source, origin=side.name, indexed=True))
 
 

@@ -123,7 +123,9 @@ def _is_table(sample: Sample) -> bool:
 
 
 def _has_columns(given: Any) -> bool:
-    if hasattr(given, "columns"):
+    from detecteval.formats.tables.frames import is_frame
+
+    if is_frame(given):
         return True
     if not isinstance(given, Mapping) or not given or "annotations" in given or "images" in given:
         return False
@@ -144,9 +146,7 @@ def _holds_records(given: Mapping[Any, Any]) -> bool:
 
 
 def _is_per_image(given: Any) -> bool:
-    if not isinstance(given, list | tuple):
-        return False
-    from detecteval.formats.readers.per_image_signs import is_per_image
+    from detecteval.formats.readers.frameworks.items import is_per_image
 
     return is_per_image(given)
 

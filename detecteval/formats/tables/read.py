@@ -13,6 +13,7 @@ from detecteval.data.problems import InputError, quoted
 from detecteval.formats.files.decoding import decode, plain_suffix, read_bytes
 from detecteval.formats.tables.delimited import read_text_table
 from detecteval.formats.tables.doubts import name_warnings, without_totals
+from detecteval.formats.tables.frames import is_frame, named_columns
 from detecteval.formats.tables.rows import Wanted, columns_among
 from detecteval.formats.tables.table import LARGEST_EXACT, Coded, Table, cell_text
 
@@ -50,10 +51,9 @@ def read_table(
 
 
 def _columns_of(given: Any, origin: str) -> dict[str, Any]:
-    if not hasattr(given, "columns") and not isinstance(given, Mapping):
+    if not is_frame(given) and not isinstance(given, Mapping):
         raise InputError(f"{origin} is {quoted(given)}. Give a path or a DataFrame.")
-    given = _with_index_as_column(given)
-    return {str(name): given[name] for name in getattr(given, "columns", given)}
+    return named_columns(_with_index_as_column(given))
 
 
 def _with_index_as_column(frame: Any) -> Any:
