@@ -4,8 +4,6 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from detecteval.api.keywords import checked
 from detecteval.api.pipeline import reading_of
 from detecteval.data.arrays import Floats
@@ -16,8 +14,9 @@ from detecteval.data.spelling import spell
 from detecteval.detection.protocols import Protocol
 from detecteval.formats.batches import Entry
 from detecteval.formats.join.verified import Verification
-from detecteval.formats.regions import read_regions, warnings_of_regions, with_regions
+from detecteval.formats.regions import read_regions, warnings_of_regions, with_finished_shapes, with_regions
 from detecteval.formats.source.source import Source
+from detecteval.geometry.stored import as_arrays
 from detecteval.options.reading import ReadingOptions
 
 _ORIGIN = "the batches"
@@ -36,7 +35,7 @@ class FilesBeside(NamedTuple):
         regions = None
         if options["ignore"] is not None:
             reading = reading_of(checked(ReadingOptions, {}, "Evaluator"), protocol)
-            regions = read_regions(options["ignore"], reading).portable()
+            regions = with_finished_shapes(read_regions(options["ignore"], reading), reading.geometry).portable()
         if not protocol.hierarchical:
             return cls(protocol, regions, None, names, ())
         if names is None or options["merge_classes"] is not None:
@@ -97,6 +96,7 @@ class FilesBeside(NamedTuple):
 
 def _shapes(regions: Source) -> list[bytes]:
     """What a box does not tell: corners, depths and radii."""
-    columns = None if regions.shapes is None else regions.shapes.columns
-    parts = vars(columns).values() if dataclasses.is_dataclass(columns) else [columns]
-    return [part.tobytes() for part in parts if isinstance(part, np.ndarray) and part.dtype != object]
+    shapes = regions.shapes
+    return (
+        [] if shapes is None else [part.tobytes() for part in as_arrays(shapes.geometry.name, shapes.columns).values()]
+    )

@@ -290,6 +290,19 @@ class Evaluator:
             result = result_of(matched, self._plan, errors=self._errors)
         return announced(dataclasses.replace(result, _read=self._read))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the saved form, so that it names no class but this one."""
+        from detecteval.api.saved_evaluator import evaluator_as_bytes
+
+        return {"saved": evaluator_as_bytes(self, _Part)}
+
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        if "saved" in state:  # otherwise it is a released pickle, which holds the attributes themselves
+            from detecteval.api.saved_evaluator import attributes_in
+
+            state = attributes_in(state["saved"], _Part)
+        vars(self).update(state)
+
     def __copy__(self) -> "Evaluator":
         twin = object.__new__(Evaluator)
         vars(twin).update(vars(self), _parts=list(self._parts))

@@ -20,7 +20,7 @@ from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.request import Reading
 from detecteval.formats.source.shapes import finished_side, or_of_boxes
 from detecteval.formats.source.source import Source
-from detecteval.geometry.base import Reach
+from detecteval.geometry.base import GatheredShapes, Reach
 from detecteval.geometry.layouts import is_fractional, to_xywh
 from detecteval.geometry.registry import geometry_named
 from detecteval.options.inputs import TruthInput
@@ -44,6 +44,24 @@ def _format_of(given: TruthInput) -> str | None:
     if not isinstance(given, str | os.PathLike):
         return detect_object_format(given)
     return detect_format(Path(given)) if Path(given).exists() else None
+
+
+def with_finished_shapes(regions: Source, geometry_name: str) -> Source:
+    """For an Evaluator, which must be able to save them before it has seen their images."""
+    geometry = geometry_named(geometry_name).of_regions()
+    if regions.shapes is None or geometry.is_plain_box:
+        return dataclasses.replace(regions, shapes=None)
+    sizes = regions.shapes.image_sizes(regions.image, regions.known_sizes())
+    lacks_size = np.isnan(sizes[regions.image, 0])
+    if is_fractional(regions.layout) and lacks_size.any():
+        raise InputError(
+            f"{regions.place(int(lacks_size.argmax()))}: the region is in fractions of an image of unknown size. "
+            f"Give an Evaluator {geometry.plural} in pixels."
+        )
+    shapes, _ = finished_side(regions, regions.image, sizes)
+    assert shapes is not None
+    box = to_xywh(regions.box, regions.layout, sizes[regions.image])
+    return dataclasses.replace(regions, shapes=GatheredShapes(geometry, shapes), box=box, layout="xywh")
 
 
 def warnings_of_regions(regions: Source, images: Sequence[Key], origin: str) -> list[CodedWarning]:

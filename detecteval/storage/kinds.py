@@ -66,7 +66,7 @@ class Reader:
         require(wanted in (length, None), f"the {name} are not equally many throughout")
 
     def apart(self, names: Iterable[str]) -> "Reader":
-        """For a part in which these lengths are its own."""
+        """For a part in which these lengths are its own, as are all that it is the first to set."""
         return Reader(self._content, {name: own for name, own in self.lengths.items() if name not in names})
 
 
