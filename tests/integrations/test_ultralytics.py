@@ -122,13 +122,6 @@ def test_val_has_the_printed_map_of_each_class(trained, arguments):
     assert list(per_class.index) == expected
 
 
-def test_half_precision(plain):
-    model = plain.model()
-    validations = attach(model)
-    printed = plain.val(model, half=True).box.map
-    assert validations.latest.summary["AP"] == pytest.approx(printed, **EXACTLY)
-
-
 def validator_with(model, change):
     """The model's own, with a change to each image's predictions."""
 
@@ -147,6 +140,15 @@ def test_tied_scores_stand_in_the_validators_order(trained, conf):
     printed = trained.val(model, validator=coarse, conf=conf).box.map
     assert validations.latest.summary["AP"] == pytest.approx(printed, **EXACTLY)
     assert pickle.loads(pickle.dumps(validations.latest)).to_dict() == validations.latest.to_dict()
+
+
+def test_half_precision(plain):
+    """On a CPU, `half=True` does nothing, so the predictions are rounded here."""
+    model = plain.model()
+    validations = attach(model)
+    halved = validator_with(model, lambda found: {key: column.half() for key, column in found.items()})
+    printed = plain.val(model, validator=halved).box.map
+    assert validations.latest.summary["AP"] == pytest.approx(printed, **EXACTLY)
 
 
 def test_boxes_that_overflow_find_nothing(trained):
