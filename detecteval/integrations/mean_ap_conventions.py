@@ -1,8 +1,8 @@
 """The conventions of torchmetrics' `MeanAveragePrecision` in our terms: its arguments, its sizes and its keys."""
 
-import functools
+import copy
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,14 @@ from detecteval.data.arrays import as_array
 from detecteval.data.keys import to_id
 from detecteval.data.problems import InputError
 from detecteval.detection.protocols import Protocol
+from detecteval.formats.readers.frameworks.restated import Restated
 from detecteval.formats.source.class_names import read_names
 from detecteval.geometry.base import Geometry
 from detecteval.geometry.registry import geometry_named
 from detecteval.options.values import choice, yes_or_no
 
 _Image = Mapping[str, Any]
+_Side = Sequence[_Image]
 _UNDEFINED = -1.0
 _RECALL_LEVELS = np.linspace(0, 1, 101)
 _SUMMARY_KEY = re.compile(r"A([PR])(\d*|[sml])")
@@ -63,28 +65,25 @@ def listed_types(iou_type: Any) -> Sequence[Any]:
     return iou_type if isinstance(iou_type, list | tuple) and iou_type else [iou_type]
 
 
-def sized_alike(predictions: Any, targets: Any, kind: str, kinds: Sequence[str]) -> tuple[Any, Any]:
+def sized_alike(predictions: _Side, targets: _Side, kind: str, kinds: Sequence[str]) -> tuple[_Side, _Side]:
     """A predicted mask is as large as its pixels, whatever its box. So is an object, for every one of the `kinds`."""
     if geometry_named(kind).takes_polygons:
-        return _for_each_image(_without_boxes, predictions), targets
+        return [_changed(image, boxes=None) for image in predictions], targets
     for geometry in map(geometry_named, kinds):
         if geometry.takes_polygons:
-            return predictions, _for_each_image(functools.partial(_with_areas, geometry), targets)
+            return predictions, [_with_areas(image, geometry) for image in targets]
     return predictions, targets
 
 
-def _for_each_image(change: Callable[[_Image], _Image], side: Any) -> Any:
-    """What is malformed is left for `Evaluator` to refuse, here and below."""
-    if not isinstance(side, Sequence):
-        return side
-    return [change(image) if isinstance(image, Mapping) else image for image in side]
+def _changed(image: _Image, **entries: Any) -> _Image:
+    """A framework's object keeps what it knows beyond its keys."""
+    twin = copy.copy(image) if isinstance(image, Restated) else dict(image)
+    twin.update(entries)
+    return twin
 
 
-def _without_boxes(image: _Image) -> _Image:
-    return {key: value for key, value in image.items() if key != "boxes"}
-
-
-def _with_areas(geometry: Geometry, image: _Image) -> _Image:
+def _with_areas(image: _Image, geometry: Geometry) -> _Image:
+    """What is malformed is left for `Evaluator` to refuse."""
     masks = image.get(geometry.batch_key)
     if masks is None:
         return image
@@ -92,7 +91,7 @@ def _with_areas(geometry: Geometry, image: _Image) -> _Image:
     gathered, _, _ = geometry.gather(values, len(masks), scored=False)
     pixels = np.asarray(geometry.areas(gathered.columns))
     given = pixels if image.get("area") is None else as_array(image["area"]).ravel()
-    return {**image, "area": np.where(given == 0, pixels, given)} if given.shape == pixels.shape else image
+    return _changed(image, area=np.where(given == 0, pixels, given)) if given.shape == pixels.shape else image
 
 
 def numbers(summary: Mapping[str, float | None], by_class: Result | None, protocol: Protocol) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from torchmetrics import Metric
 from detecteval.api.evaluator import Batch, Evaluator
 from detecteval.api.results import Result
 from detecteval.data.problems import InputError, InputWarning
+from detecteval.formats.readers.frameworks.items import as_items
 from detecteval.integrations import mean_ap_conventions as mean_ap
 from detecteval.options.values import choice, yes_or_no
 
@@ -141,9 +142,10 @@ class DetectionMetric(Metric):
     def update(self, preds: Batch, target: Batch) -> None:
         """Match one batch. A batch that is refused adds nothing."""
         self._was_updated = True
+        predictions, targets = as_items(preds, "preds"), as_items(target, "target")
         tasks = {kind: task.copied() for kind, task in self._tasks.items()}
         for kind, task in tasks.items():
-            sides = mean_ap.sized_alike(preds, target, kind, list(tasks))
+            sides = mean_ap.sized_alike(predictions, targets, kind, list(tasks))
             for evaluator in task.evaluators():
                 evaluator.update(*sides)
         self._tasks = tasks

@@ -47,6 +47,29 @@ def test_it_replaces_mean_average_precision(name):
     assert_as_recorded(feed(metric, pairs_for(CASES[name])).compute(), name)
 
 
+def test_a_frameworks_objects_are_sized_by_their_masks_too():
+    supervision = pytest.importorskip("supervision")
+
+    def detections(found):
+        boxes, masks, scores, labels = (found[key].numpy() for key in ("boxes", "masks", "scores", "labels"))
+        return supervision.Detections(boxes.reshape(-1, 4), masks, scores, labels.astype(int))
+
+    pairs = [(detections(found), target) for found, target in pairs_for(CASES["masks"])]
+    assert_as_recorded(feed(DetectionMetric(**CASES["masks"], key_names="torchmetrics"), pairs).compute(), "masks")
+
+
+def test_text_labels_are_counted_in_the_order_of_the_result():
+    target = {"boxes": [[0, 0, 9, 9], [20, 20, 29, 29]], "labels": ["glass", "can"]}
+    metric = DetectionMetric(class_metrics=True, key_names="torchmetrics", keep_boxes=True)
+    metric.update([{"boxes": [[0, 0, 9, 9]], "labels": ["glass"], "scores": [0.9]}], [target])
+    values = metric.compute()
+    assert values["classes"].tolist() == [0, 1]
+    assert dict(zip(metric.result.per_class.index, values["map_per_class"].tolist(), strict=True)) == {
+        "can": 0,
+        "glass": 1,
+    }
+
+
 def test_without_images_all_is_undefined():
     ours, theirs = DetectionMetric(), DetectionMetric(key_names="torchmetrics")
     assert (math.isnan(ours.compute()["AP"]), ours.result) == (True, None)
