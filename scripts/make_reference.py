@@ -21,7 +21,7 @@ from detecteval.options.option import REQUIRED, Declared, declarations
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "api.md"
 FUNCTIONS = ("evaluate", "compare", "check", "classify", "counts", "ranked")
 CLASSES = ("Evaluator", "Result", "Comparison")
-INTEGRATIONS = {"torchmetrics": "DetectionMetric"}
+INTEGRATIONS = {"torchmetrics": "DetectionMetric", "transformers": "compute_metrics", "ultralytics": "attach"}
 OPTIONS_OF = {name: COMMANDS[name].options for name in FUNCTIONS} | {"Evaluator": EvaluatorOptions}
 INTRODUCTION = """# API
 
