@@ -1,18 +1,22 @@
 """The arrays of `COCOeval.eval`, from the engine's matches or from an `evalImgs` list."""
 
+import itertools
+import operator
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.compat.parameters import class_ids_of
+from detecteval.compat.cell_table import CellTable
+from detecteval.compat.cells import CAP, MATCHED, THRESHOLDS, Cell, Entry
+from detecteval.compat.pairing import warn_of_id_zero
+from detecteval.compat.parameters import class_ids_of, reachable_thresholds
 from detecteval.data.arrays import Array, Bytes, Flags, Floats, Indices, Integers, expand_ranges, starts_of
 from detecteval.data.problems import InputError
 from detecteval.detection.interpolation import COCO_POINTS
 from detecteval.detection.matches import Matches
 from detecteval.kernels import loops
 
-MATCHED = "dtMatched"  # in an entry of evalImgs whose dtMatches cannot tell a match from none
 _UNDEFINED = -1.0
 
 
@@ -26,6 +30,7 @@ class SizeOutcomes(NamedTuple):
     paired: Indices
     outcome: Bytes
     objects: Integers
+    depends_on_id_zero: bool = False
 
 
 def outcomes_in_matches(matches: Matches, params: Any) -> Iterator[SizeOutcomes]:
@@ -53,15 +58,54 @@ def outcomes_in_entries(entries: Sequence[Any], params: Any) -> Iterator[SizeOut
             f"evalImgs has {len(entries):,} entries, but params name {classes} categories, {sizes} area ranges and "
             f"{images:,} images. Give one entry for each combination, in a flat list."
         )
-    for size in range(sizes):
-        labels = []
-        filled = []
-        for label in range(classes):
-            start = (label * sizes + size) * images
-            of_class = [entry for entry in entries[start : start + images] if entry is not None]
-            filled += of_class
-            labels += [label] * len(of_class)
-        yield _pooled(filled, np.array(labels, np.int64), classes, len(params.iouThrs))
+    thresholds, levels = reachable_thresholds(params)
+    table = None
+    for size, area_range in enumerate(params.areaRng):
+        starts = [(label * sizes + size) * images for label in range(classes)]
+        by_class = [[entry for entry in entries[start : start + images] if entry is not None] for start in starts]
+        filled = list(itertools.chain.from_iterable(by_class))
+        label = np.repeat(np.arange(classes), np.array([len(of_class) for of_class in by_class], np.int64))
+        cells = _unread_cells(filled, area_range)
+        if table is None or cells is None or not table.holds(cells, label):
+            is_usable = cells is not None and _are_made_for(cells, params)
+            table = CellTable(cells or [], label, classes, thresholds[0]) if is_usable else None
+        if table is None or table.has_nan:
+            yield _pooled(filled, label, classes, len(params.iouThrs))
+        else:
+            yield _outcomes_in_table(table, area_range, thresholds, levels)
+
+
+def _unread_cells(entries: list[Any], area_range: Any) -> list[Cell] | None:
+    """The entries' cells, if nobody has seen the entries and they were all made for this size range."""
+    wanted = list(area_range)
+    cells = [
+        entry.cell
+        for entry in entries
+        if type(entry) is Entry and entry.cell is not None and (entry.size is area_range or list(entry.size) == wanted)
+    ]
+    return cells if len(cells) == len(entries) else None
+
+
+def _are_made_for(cells: list[Cell], params: Any) -> bool:
+    rules = set(map(operator.itemgetter(THRESHOLDS, CAP), cells))
+    thresholds = np.asarray(params.iouThrs, float).tobytes()
+    return all(own == thresholds and cap >= max(params.maxDets) for own, cap in rules)
+
+
+def _outcomes_in_table(table: CellTable, area_range: Any, thresholds: Floats, levels: Integers) -> SizeOutcomes:
+    ranking = table.ranking
+    pairing = table.pairing(area_range)
+    paired, outcome, _ = pairing.assigned(thresholds)
+    return SizeOutcomes(
+        starts=ranking.starts,
+        score=ranking.score,
+        rank=ranking.rank,
+        counts=~pairing.excused,
+        paired=paired,
+        outcome=outcome[0].take(levels, axis=1),
+        objects=np.bincount(table.object_label[~pairing.ignored], minlength=ranking.starts.size - 1),
+        depends_on_id_zero=pairing.depends_on_id_zero(table.zero_objects, table.zero_rows, thresholds),
+    )
 
 
 def _pooled(entries: list[dict[str, Any]], entry_label: Integers, classes: int, levels: int) -> SizeOutcomes:
@@ -79,7 +123,12 @@ def _pooled(entries: list[dict[str, Any]], entry_label: Integers, classes: int, 
         paired=np.arange(score.size, dtype=np.int32),
         outcome=np.ascontiguousarray(_outcome_of(entries, levels).T[order]),
         objects=np.bincount(entry_label, counted, classes).astype(np.int64),
+        depends_on_id_zero=any(_has_hit_on_id_zero(entry) for entry in entries if MATCHED in entry),
     )
+
+
+def _has_hit_on_id_zero(entry: dict[str, Any]) -> bool:
+    return bool((entry[MATCHED] & (entry["dtMatches"] == 0) & ~entry["dtIgnore"]).any())
 
 
 def _outcome_of(entries: list[dict[str, Any]], levels: int) -> Bytes:
@@ -99,7 +148,9 @@ def accumulated(by_size: Iterable[SizeOutcomes], params: Any) -> dict[str, Float
     precision = np.full((levels, recalls.size, *cases), _UNDEFINED)
     scores = np.full((levels, recalls.size, *cases), _UNDEFINED)
     recall = np.full((levels, *cases), _UNDEFINED)
+    depends_on_id_zero = False
     for size, outcomes in enumerate(by_size):
+        depends_on_id_zero |= outcomes.depends_on_id_zero
         present = np.flatnonzero(outcomes.objects)
         if not present.size:
             continue
@@ -111,6 +162,8 @@ def accumulated(by_size: Iterable[SizeOutcomes], params: Any) -> dict[str, Float
             precision[..., present, size, index] = sampled[present].transpose(1, 2, 0)
             recall[..., present, size, index] = found[present].T / totals
             scores[..., present, size, index] = _scores_at(outcomes, within_cap, present, needed)
+    if depends_on_id_zero:
+        warn_of_id_zero()
     return {"precision": precision, "recall": recall, "scores": scores}
 
 

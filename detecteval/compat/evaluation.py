@@ -10,8 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from detecteval.compat.accumulation import accumulated, outcomes_in_entries, outcomes_in_matches
+from detecteval.compat.copying import QuickParams
+from detecteval.compat.federation import FREQUENCIES, frequencies_of
+from detecteval.compat.named_stats import named_stats
+from detecteval.compat.originals import is_changed, is_mask_iou_changed
+from detecteval.compat.pairing import scene_depends_on_id_zero, warn_of_id_zero
 from detecteval.compat.parameters import check_accumulation, class_ids_of, protocol_of
-from detecteval.compat.per_image import PerImage
+from detecteval.compat.per_image import STEPS, PerImage
+from detecteval.compat.printing import PrintFunction, printing_of
 from detecteval.compat.scene import scene_of
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.problems import InputError
@@ -23,7 +29,6 @@ from detecteval.geometry.registry import geometry_named
 if TYPE_CHECKING:
     from detecteval.api.results import Result
 
-_STEPS = ("_prepare", "computeIoU", "computeOks", "evaluateImg")
 _ON_DEMAND = ("evalImgs", "ious", "_gts", "_dts")
 
 
@@ -34,7 +39,12 @@ class _Run:
     datasets: tuple[Any, Any]
     params: Any
     scene: tuple[Truth, Predictions]
-    matches: Matches
+    lvis_style: bool = False
+
+    @cached_property
+    def matches(self) -> Matches:
+        """Not needed by a script that collects `evalImgs` batch by batch."""
+        return match(*self.scene, protocol_of(self.params))
 
     @cached_property
     def steps(self) -> PerImage:
@@ -42,6 +52,7 @@ class _Run:
         steps.cocoGt, steps.cocoDt = self.datasets
         params = self.params
         steps.params = params
+        steps.lvis_style = self.lvis_style
         steps._prepare()
         compare = steps.computeOks if params.iouType == "keypoints" else steps.computeIoU
         labels = class_ids_of(params)
@@ -64,21 +75,92 @@ class _Run:
         return result_of(Matched(self.matches, (), {}, self.scene), default_plan())
 
 
+class _OnDemand:
+    """An attribute that is worked out from the last run at its first use, unless it has been assigned."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, evaluation: Any, owner: type) -> Any:
+        if evaluation is None:
+            return self
+        run = evaluation._run
+        if run is None:
+            raise AttributeError(self.name)
+        value = run.entries if self.name == "evalImgs" else getattr(run.steps, self.name)
+        setattr(evaluation, self.name, value)
+        return value
+
+
 class COCOeval(PerImage):
     """Takes this package's `COCO` objects or pycocotools' own."""
 
+    evalImgs: Any = _OnDemand()
+    ious: Any = _OnDemand()
+    _gts: Any = _OnDemand()
+    _dts: Any = _OnDemand()
+    print_function: PrintFunction | None = None
     _run: _Run | None = None
 
-    def __getattr__(self, name: str) -> Any:
-        if name in _ON_DEMAND and self._run is not None:
-            if name == "evalImgs":
-                self.evalImgs = self._run.entries
-            else:
-                setattr(self, name, getattr(self._run.steps, name))
-                self._given_ids = self._run.steps._given_ids
-        return object.__getattribute__(self, name)
+    def __init__(
+        self,
+        cocoGt: Any = None,
+        cocoDt: Any = None,
+        iouType: str = "segm",
+        *,
+        print_function: PrintFunction | None = None,
+        lvis_style: bool = False,
+    ) -> None:
+        super().__init__(cocoGt, cocoDt, iouType)
+        if type(self.params) is QuickParams.__base__:
+            self.params.__class__ = QuickParams
+        if print_function is not None:
+            self.print_function = print_function
+        if lvis_style and iouType != "keypoints":  # LVIS has none
+            self.lvis_style = True
 
     def evaluate(self) -> None:
+        with printing_of(self):
+            self._evaluate_images()
+
+    def accumulate(self, p: Any = None) -> None:
+        with printing_of(self):
+            self._accumulate_for(self.params if p is None else p)
+
+    def summarize(self) -> None:
+        with printing_of(self):
+            super().summarize()
+            if self.lvis_style:
+                stats = self.stats_as_dict
+                for frequency in FREQUENCIES:
+                    print(f" Average Precision  (AP) @[ frequency={frequency} ] = {stats[f'AP{frequency}']:.3f}")
+
+    @property
+    def stats_as_dict(self) -> dict[str, float]:
+        """The summary under faster-coco-eval's names."""
+        if not self.eval:
+            raise InputError("There are no statistics yet. Call evaluate() and accumulate() first.")
+        params = self.eval["params"]
+        return named_stats(self.eval, params, frequencies_of(self.cocoGt, params) if self.lvis_style else None)
+
+    @property
+    def result(self) -> "Result":
+        """The full detecteval result of the last `evaluate()`."""
+        run = self._run
+        if run is None or vars(self).get("evalImgs") is not vars(run).get("entries"):
+            raise InputError(
+                "There is a result only after evaluate() has used detecteval's engine, and while evalImgs is not "
+                "replaced. Give all predictions to detecteval.evaluate instead."
+            )
+        if run.lvis_style:
+            raise InputError("There is no result under lvis_style. Call detecteval.evaluate with protocol='lvis'.")
+        if not np.array_equal(self.params.recThrs, COCO_POINTS.recalls):
+            raise InputError(
+                "The result has COCO's 101 recall levels, but params.recThrs differs. Read `eval` instead."
+            )
+        return run.result
+
+    def _evaluate_images(self) -> None:
         start = time.perf_counter()
         params = self.params
         self._run = None
@@ -86,8 +168,11 @@ class COCOeval(PerImage):
             params.iouType = "segm" if params.useSegm == 1 else "bbox"
         protocol = protocol_of(params)
         _sort_lists(params)
-        scene = None if self._has_own_steps() else scene_of(self.cocoGt, self.cocoDt, params)
-        if scene is None or _counts_invisible_poses(scene[0], params):
+        if self.lvis_style:
+            frequencies_of(self.cocoGt, params)  # refuses another kind of truth before the work is done
+        datasets = self.cocoGt, self.cocoDt
+        scene = None if self._has_own_steps() else scene_of(*datasets, params, lvis_style=self.lvis_style)
+        if scene is None or _counts_invisible_poses(scene.truth, params):
             super().evaluate()
             return
         print("Running per image evaluation...")
@@ -96,16 +181,16 @@ class COCOeval(PerImage):
         print(f"Evaluate annotation type *{params.iouType}*")
         self._paramsEval = copy.deepcopy(params)
         self.eval = {}
-        matches = match(*scene, protocol)
-        self._run = _Run((self.cocoGt, self.cocoDt), self._paramsEval, scene, matches)
-        for name in _ON_DEMAND:
+        self._run = _Run(datasets, self._paramsEval, (scene.truth, scene.predictions), self.lvis_style)
+        for name in (*_ON_DEMAND, "_cells"):
             self.__dict__.pop(name, None)
+        if scene_depends_on_id_zero(*scene, protocol):
+            warn_of_id_zero()
         print(f"DONE (t={time.perf_counter() - start:.2f}s).")
 
-    def accumulate(self, p: Any = None) -> None:
+    def _accumulate_for(self, params: Any) -> None:
         print("Accumulating evaluation results...")
         start = time.perf_counter()
-        params = self.params if p is None else p
         if not self._paramsEval:
             raise InputError("Nothing has been evaluated. Call evaluate(), or assign evalImgs and _paramsEval.")
         check_accumulation(params, self._paramsEval)
@@ -121,24 +206,11 @@ class COCOeval(PerImage):
         self.eval = {"params": params, "counts": counts, "date": time.strftime("%Y-%m-%d %H:%M:%S"), **arrays}
         print(f"DONE (t={time.perf_counter() - start:.2f}s).")
 
-    @property
-    def result(self) -> "Result":
-        """The full detecteval result of the last `evaluate()`."""
-        run = self._run
-        if run is None or vars(self).get("evalImgs") is not vars(run).get("entries"):
-            raise InputError(
-                "There is a result only after evaluate() has used detecteval's engine, and while evalImgs is not "
-                "replaced. Give all predictions to detecteval.evaluate instead."
-            )
-        if not np.array_equal(self.params.recThrs, COCO_POINTS.recalls):
-            raise InputError(
-                "The result has COCO's 101 recall levels, but params.recThrs differs. Read `eval` instead."
-            )
-        return run.result
-
     def _has_own_steps(self) -> bool:
         """Whether a subclass or a patch replaces a step that the engine would pass by."""
-        return any(name in vars(self) or getattr(type(self), name) is not getattr(PerImage, name) for name in _STEPS)
+        draws_masks = self.params.iouType == "segm"
+        has_own_masks = draws_masks and any(is_changed(side, "annToRLE") for side in (self.cocoGt, self.cocoDt))
+        return is_changed(self, *STEPS) or has_own_masks or is_mask_iou_changed()
 
 
 def _sort_lists(params: Any) -> None:

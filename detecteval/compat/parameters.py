@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from detecteval.data.arrays import Floats, Integers
 from detecteval.data.problems import InputError
 from detecteval.detection.protocols import PROTOCOLS, Protocol, SizeRange
 
@@ -41,6 +42,12 @@ def _thresholds(params: Any) -> tuple[float, ...]:
     is_valid = iou.ndim == 1 and iou.size and (iou >= 0).all()
     _require(is_valid, params, "iouThrs", "Give a list of numbers from 0 up.")
     return tuple(np.unique(iou).tolist())
+
+
+def reachable_thresholds(params: Any) -> tuple[Floats, Integers]:
+    """The rising thresholds that an IoU is compared with, and the position of each of `iouThrs` among them."""
+    protocol = dataclasses.replace(PROTOCOLS["coco"], iou=_thresholds(params))
+    return np.array(protocol.thresholds), np.searchsorted(protocol.iou, params.iouThrs)
 
 
 def _caps(params: Any) -> tuple[int, ...]:

@@ -1,14 +1,17 @@
 """Two datasets as the engine's columns, joined by id alone."""
 
+import dataclasses
 import functools
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.compat.dataset import header_of, images_of, unparsed_of
+from detecteval.compat.dataset import categories_of, images_of, listed_of, unparsed_of
+from detecteval.compat.federation import EXCUSED_AREA, Federation
+from detecteval.compat.records import has_own_lookup, plain_ids, records_of
 from detecteval.compat.unparsed import AnnotationColumns, Unparsed
-from detecteval.data.arrays import Floats, Indices, Integers
+from detecteval.data.arrays import Flags, Floats, Indices, Integers
 from detecteval.data.columns import Images, Predictions, Shapes, Truth
 from detecteval.data.problems import InputError
 from detecteval.formats.source.object_ids import ids_of_records
@@ -19,24 +22,37 @@ _NO_BOX = (np.nan,) * 4
 _UNWANTED = -1
 
 
-def scene_of(truth: Any, results: Any, params: Any) -> tuple[Truth, Predictions]:
+class Scene(NamedTuple):
+    truth: Truth
+    predictions: Predictions
+    zero_results: Flags  # the predictions whose id is 0
+
+
+def scene_of(truth: Any, results: Any, params: Any, *, lvis_style: bool) -> Scene:
     """Images and classes stand in the order of `params`."""
-    header = header_of(truth)
-    images = _images(header, params)
-    objects = _DatasetSide(truth, params, images, scored=False).as_truth(_class_names(header, params))
-    predictions = _DatasetSide(results, params, images, scored=True).as_predictions()
-    return objects, predictions
+    images = _images(truth, params)
+    objects = _DatasetSide(truth, params, images, scored=False).as_truth(_class_names(truth, params))
+    side = _DatasetSide(results, params, images, scored=True)
+    if not lvis_style:
+        return Scene(objects, side.as_predictions(), side.has_id_zero())
+    class_ids = plain_ids(params.catIds)
+
+    def id_pairs(rows: Truth | _DatasetSide) -> Iterator[tuple[Any, Any]]:
+        positions = zip(rows.image.tolist(), rows.label.tolist(), strict=True)
+        return ((images.ids[image], class_ids[label]) for image, label in positions)
+
+    federation = Federation(truth, id_pairs(objects))
+    side.keep(np.array([federation.is_checked(*pair) for pair in id_pairs(side)], bool))
+    is_partial = np.array([federation.is_partial(*pair) for pair in id_pairs(side)], bool)
+    predictions = side.as_predictions()
+    assert predictions.area is not None
+    excused = dataclasses.replace(predictions, area=np.where(is_partial, EXCUSED_AREA, predictions.area))
+    return Scene(objects, excused, side.has_id_zero())
 
 
-def records_on(dataset: Any, image_ids: Iterable[Any]) -> list[dict[str, Any]]:
-    """From the index, as pycocotools takes them; a batch then costs no more than its own images."""
-    index = dataset.imgToAnns
-    return [record for image in image_ids for record in index.get(image, ())]
-
-
-def _images(header: dict[str, Any], params: Any) -> Images:
+def _images(truth: Any, params: Any) -> Images:
     ids = np.asarray(params.imgIds).tolist()
-    listed = images_of(header)
+    listed = images_of(truth)
     entries = [listed.get(image, {}) for image in ids]
     sizes = [(entry.get("width"), entry.get("height")) for entry in entries]
     return Images(
@@ -46,11 +62,11 @@ def _images(header: dict[str, Any], params: Any) -> Images:
     )
 
 
-def _class_names(header: dict[str, Any], params: Any) -> tuple[str, ...]:
+def _class_names(truth: Any, params: Any) -> tuple[str, ...]:
     if not params.useCats:
         return ("all",)
-    name_of = {category["id"]: category.get("name") for category in header.get("categories", ())}
-    names = [str(name_of.get(label) or label) for label in params.catIds]
+    name_of = {category["id"]: category.get("name") for category in categories_of(truth)}
+    names = [str(name_of.get(label) or label) for label in plain_ids(params.catIds)]
     if len(set(names)) < len(names):
         names = [f"{name} ({label})" for name, label in zip(names, params.catIds, strict=True)]
     return tuple(names)
@@ -61,6 +77,7 @@ class _DatasetSide:
 
     def __init__(self, dataset: Any, params: Any, images: Images, *, scored: bool) -> None:
         self.dataset = dataset
+        self.params = params
         self.images = images
         self.scored = scored
         self.geometry = geometry_named(params.iouType)
@@ -92,9 +109,17 @@ class _DatasetSide:
         self._check_finite("score", score)
         return Predictions(image=self.image, label=self.label, score=score, box=box, area=area, shapes=shapes)
 
+    def keep(self, wanted: Flags) -> None:
+        self.kept, self.image, self.label = self.kept[wanted], self.image[wanted], self.label[wanted]
+
+    def has_id_zero(self) -> Flags:
+        if self.unparsed or listed_of(self.dataset):  # loadRes numbers results from 1
+            return np.zeros(self.kept.size, bool)
+        return np.array([given == 0 for given in self._values("id")], bool)
+
     @functools.cached_property
     def _records(self) -> list[dict[str, Any]]:
-        return records_on(self.dataset, self.images.ids)
+        return records_of(self.dataset, self.params)
 
     def _values(self, key: str) -> list[Any]:
         """Each kept row's value under `key`, or None."""
@@ -150,7 +175,7 @@ class _DatasetSide:
 def _usable_scan(dataset: Any, iou_type: str, *, scored: bool) -> Unparsed | None:
     """The dataset's scanned file, where that says all that its objects would."""
     unparsed = unparsed_of(dataset)
-    if unparsed is None or unparsed.scored != scored:
+    if unparsed is None or unparsed.scored != scored or has_own_lookup(dataset):
         return None
     unboxed = np.isnan(unparsed.columns.box[:, 0])
     if not unboxed.any():
@@ -200,7 +225,7 @@ def _evaluated_rows(columns: AnnotationColumns, images: Images, params: Any) -> 
 
 
 def _positions(used: list[Any], wanted: Sequence[Any]) -> Indices:
-    position = {identifier: index for index, identifier in enumerate(wanted)}
+    position = {identifier: index for index, identifier in enumerate(plain_ids(wanted))}
     return np.array([position.get(identifier, _UNWANTED) for identifier in used], np.int32)
 
 

@@ -368,6 +368,12 @@ IDS_ROUNDED = _declare(
     "Long ids were rounded by a spreadsheet, as in 1.23457E+11, so that several merge",
     "Save them as text",
 )
+ANNOTATION_ID_ZERO = _declare(
+    "annotation-id-zero",
+    "result",
+    "In `detecteval.compat`: an annotation with id 0 is matched, which pycocotools overlooks",
+    "Number the annotations from 1",
+)
 
 # Statistics
 ONE_LABEL = _declare("one-label", "result", "There are only positives or only negatives", "Add the other kind")
