@@ -16,7 +16,14 @@ from detecteval.data.spelling import spell
 from detecteval.formats.checks.rows import checked
 from detecteval.formats.join.link import Joined, Linked, as_columns
 from detecteval.formats.join.sizes import boxes_out_of_frame
-from detecteval.formats.readers.batch_images import Item, image_file, image_id, image_name, original_size
+from detecteval.formats.readers.batch_images import (
+    Item,
+    image_file,
+    image_id,
+    image_name,
+    original_size,
+    refuse_other_order,
+)
 from detecteval.formats.readers.batch_side import BatchSide, refuse_moved_shapes
 from detecteval.formats.readers.frameworks.own_formats import layout_of_side
 from detecteval.formats.source.labels import Labels, Named, number_of, numbered
@@ -73,6 +80,7 @@ def read_batch(predictions: Sequence[Item], targets: Sequence[Item], reading: Ba
     if len(predictions) != len(targets):
         raise InputError(f"{len(predictions)} predictions go with {len(targets)} targets. Give one of each per image.")
     geometry = geometry_named(reading.geometry)
+    refuse_other_order(targets, predictions)
     pairs = list(zip(targets, predictions, strict=True))
     ids = [image_id(pair, f"Image {index} of the batch") for index, pair in enumerate(pairs)]
     sizes = np.array(list(map(original_size, pairs))).reshape(-1, 2)

@@ -71,7 +71,7 @@ def read_alone(given: object, side: Side) -> Source:
 
 def _with_images_to_join(source: Source, truth: Source) -> Source:
     """A truth that is a list may know its images by their position alone."""
-    if truth.has_image_keys or source.format == "batch" or not source.images:
+    if not truth.ids_are_positions or source.format == "batch" or not source.images:
         return source
     from detecteval.formats.readers.per_image import by_position
 

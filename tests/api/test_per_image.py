@@ -127,6 +127,16 @@ def test_images_join_by_id_then_name_then_position():
         evaluate([target(0), target(0)], [{"image_id": 1, "category_id": 0, "bbox": BOX, "score": 1}])
 
 
+def test_names_are_not_outranked_by_numbers_that_only_one_side_has():
+    targets = [target("can", file_name="b.jpg"), target("glass", file_name="a.jpg")]
+    predictions = [found("glass", file_name="a.jpg", image_id=0), found("can", file_name="b.jpg", image_id=1)]
+    assert aps(evaluate(targets, predictions)) == {"can": 1, "glass": 1}
+    with pytest.raises(InputError, match="Give both in the same order"):
+        Evaluator().update(predictions, targets)
+    nameless = {"image_id": [5, 6], "class": ["glass", "can"], "xyxy": [BOX, BOX]}
+    assert aps(evaluate(nameless, [found("glass", path="x.jpg"), found("can", path="y.jpg")])) == {"can": 1, "glass": 1}
+
+
 def shaped(iou_type, box):
     left, top, right, bottom = box
     mask = np.zeros((100, 100), bool)

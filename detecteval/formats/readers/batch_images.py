@@ -66,6 +66,17 @@ def titles(names: Sequence[str | None]) -> list[str | None]:
     return [None] * len(names)
 
 
+def refuse_other_order(targets: Sequence[Item], predictions: Sequence[Item]) -> None:
+    """A batch pairs its sides by position, which names that are merely different say nothing against."""
+    true, predicted = ([PurePath(image_name([item]) or "").name for item in side] for side in (targets, predictions))
+    for index, (own, other) in enumerate(zip(true, predicted, strict=True)):
+        if own and other and own != other and other in true:
+            raise InputError(
+                f"Image {index} of the batch is {own!r} in the targets and {other!r} in the predictions. "
+                "Give both in the same order."
+            )
+
+
 def original_size(sides: Sequence[Item]) -> Floats:
     """Width and height. Few options need them, so what is no size counts as unknown."""
     for side in sides:

@@ -26,7 +26,7 @@ from detecteval.formats.readers.batch_side import BatchRows, BatchSide, refuse_m
 from detecteval.formats.readers.frameworks.items import as_items, is_per_image
 from detecteval.formats.readers.frameworks.own_formats import layout_of_side
 from detecteval.formats.source.class_names import read_names
-from detecteval.formats.source.image_index import tie_order
+from detecteval.formats.source.image_index import ABSENT, ImageIndex, tie_order
 from detecteval.formats.source.labels import (
     Labels,
     in_class_order,
@@ -85,15 +85,15 @@ def _truth(items: Sequence[Item], side: Side) -> Source:
     if ids[0] is None and paired:
         ids = _ids(paired[0], "the predictions")
     names = titles(list(map(image_name, per_image)))
-    has_keys = ids[0] is not None or all(names)
-    if ids[0] is None and (are_all_lists or not has_keys):
+    ids_are_positions = ids[0] is None and (are_all_lists or not all(names))
+    if ids_are_positions:
         ids = list(range(len(items)))
     files = list(map(image_file, per_image))
     return dataclasses.replace(
         _with_true_classes(rows, lists, side),
         images=list(map(Key, ids, names)),
         lists_images=True,
-        has_image_keys=has_keys,
+        ids_are_positions=ids_are_positions,
         sizes=np.array(list(map(original_size, per_image))),
         files=files if any(files) else None,
     )
@@ -147,13 +147,29 @@ def _predictions(items: Sequence[Item], side: Side) -> Source:
         label=rows.labels.code.astype(np.int32),
         sizes=np.array([original_size([item]) for item in items]),
     )
-    truth = side.truth
+    return _on_images_of(source, side.truth)
+
+
+def _on_images_of(source: Source, truth: Source) -> Source:
+    """With the keys by which its images are to meet the truth's."""
+    own, true = source.images, truth.images
+    have_ids = own[0].id is not None and not truth.ids_are_positions
     if truth.format != "batch":
-        return source if ids[0] is not None or all(names) else by_position(source, truth)
-    if truth.has_image_keys and ids[0] is not None and set(ids) <= {key.id for key in truth.images}:
-        return dataclasses.replace(source, images=list(map(Key, ids)))
-    can_meet = (ids[0] is not None and truth.images[0].id is not None) or (all(names) and truth.images[0].name)
-    return source if truth.has_image_keys and can_meet else by_position(source, truth)
+        return source if have_ids or _may_meet_by_name(source, truth) else by_position(source, truth)
+    if have_ids and {key.id for key in own} <= {key.id for key in true}:
+        return dataclasses.replace(source, images=[Key(key.id) for key in own])
+    if own[0].name and all(key.name for key in true):
+        return source if have_ids else dataclasses.replace(source, images=[Key(None, key.name) for key in own])
+    return source if have_ids and true[0].id is not None else by_position(source, truth)
+
+
+def _may_meet_by_name(source: Source, truth: Source) -> bool:
+    """A truth without names may have the files' stems as its ids."""
+    if source.images[0].name is None:
+        return False
+    if any(key.name for key in truth.images):
+        return True
+    return max(ImageIndex(truth.images, truth.origin).find(source.images, source.origin)[0]) != ABSENT
 
 
 def _number_or_name(key: Key, truth: Source) -> Key:

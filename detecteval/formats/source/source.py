@@ -28,7 +28,7 @@ class Source:
     # Its images
     images: Sequence[Key]
     lists_images: bool = False  # True: `images` holds the empty ones too
-    has_image_keys: bool = True  # False: its images are known by their position alone
+    ids_are_positions: bool = False  # True: its images had no ids, and were numbered from 0
     images_as_listed: Sequence[Key] = ()  # before they were put in order
     sizes: Floats | None = None  # per image: width and height, NaN where unknown
     files: Sequence[str | None] | None = None  # per image
