@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from detecteval.compat.copying import copied_data
-from detecteval.compat.originals import OriginalCOCO, is_changed
+from detecteval.compat.originals import OriginalCOCO, is_changed, is_known
 from detecteval.compat.printing import PrintFunction, printing_of
 from detecteval.compat.unparsed import Unparsed, scan_text
 
@@ -67,13 +67,13 @@ class COCO(OriginalCOCO):  # type: ignore[misc]
 
     def getImgIds(self, imgIds: Any = (), catIds: Any = ()) -> Any:
         unparsed = unparsed_of(self)
-        if unparsed and _unfiltered(imgIds, catIds):
+        if unparsed and _unfiltered(imgIds, catIds) and is_known(super().getImgIds, "getImgIds"):
             return list(images_of(self))
         return super().getImgIds(imgIds, catIds)
 
     def getCatIds(self, catNms: Any = (), supNms: Any = (), catIds: Any = ()) -> Any:
         unparsed = unparsed_of(self)
-        if unparsed and _unfiltered(catNms, supNms, catIds):
+        if unparsed and _unfiltered(catNms, supNms, catIds) and is_known(super().getCatIds, "getCatIds"):
             return [category["id"] for category in unparsed.header["categories"]]
         return super().getCatIds(catNms, supNms, catIds)
 
@@ -144,7 +144,7 @@ def _results(truth: Any, given: Any) -> COCO:
     is_path = isinstance(given, str | os.PathLike)
     text = Path(given).read_bytes() if is_path else b""
     pending: Unparsed | Listed | None = None
-    if _may_defer(results):
+    if _may_defer(results) and is_known(OriginalCOCO.loadRes, "loadRes"):
         pending = scan_text(text, header_of(truth)) if is_path else _listed(truth, given)
     if pending:
         _check_images(truth, pending.columns.image_ids if isinstance(pending, Unparsed) else map(_image_of, given))
@@ -155,8 +155,9 @@ def _results(truth: Any, given: Any) -> COCO:
     if not isinstance(records, list):
         raise AssertionError("The results must be a list of objects.")
     _check_images(truth, map(_image_of, records))
-    results.__dict__.update(vars(_completed(header_of(truth), records)))
-    if COCO.createIndex is not OriginalCOCO.createIndex:
+    completed = _completed(header_of(truth), records)
+    results.__dict__.update(vars(completed))
+    if type(completed).createIndex is not COCO.createIndex:  # a patch that pycocotools' loadRes has not met
         results.createIndex()
     return results
 

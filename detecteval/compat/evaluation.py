@@ -3,9 +3,10 @@
 import copy
 import itertools
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from detecteval.compat.accumulation import accumulated, outcomes_in_entries, out
 from detecteval.compat.copying import QuickParams
 from detecteval.compat.federation import FREQUENCIES, frequencies_of
 from detecteval.compat.named_stats import named_stats
-from detecteval.compat.originals import is_changed, is_mask_iou_changed
+from detecteval.compat.originals import is_changed, is_known, is_mask_iou_changed
 from detecteval.compat.pairing import scene_depends_on_id_zero, warn_of_id_zero
 from detecteval.compat.parameters import check_accumulation, class_ids_of, protocol_of
 from detecteval.compat.per_image import STEPS, PerImage
@@ -29,6 +30,7 @@ from detecteval.geometry.registry import geometry_named
 if TYPE_CHECKING:
     from detecteval.api.results import Result
 
+_Value = TypeVar("_Value")
 _ON_DEMAND = ("evalImgs", "ious", "_gts", "_dts")
 
 
@@ -92,6 +94,17 @@ class _OnDemand:
         return value
 
 
+class _Assignable(Generic[_Value]):
+    """A property whose name pycocotools leaves free, so that a subclass may store something of its own under it."""
+
+    def __init__(self, getter: Callable[[Any], _Value]) -> None:
+        self.getter = getter
+        self.__doc__ = getter.__doc__
+
+    def __get__(self, evaluation: Any, owner: type) -> _Value:
+        return cast("_Value", self) if evaluation is None else self.getter(evaluation)
+
+
 class COCOeval(PerImage):
     """Takes this package's `COCO` objects or pycocotools' own."""
 
@@ -125,7 +138,10 @@ class COCOeval(PerImage):
 
     def accumulate(self, p: Any = None) -> None:
         with printing_of(self):
-            self._accumulate_for(self.params if p is None else p)
+            if is_known(super().accumulate, "accumulate"):
+                self._accumulate_for(self.params if p is None else p)
+            else:
+                super().accumulate(*([] if p is None else [p]))
 
     def summarize(self) -> None:
         with printing_of(self):
@@ -135,7 +151,7 @@ class COCOeval(PerImage):
                 for frequency in FREQUENCIES:
                     print(f" Average Precision  (AP) @[ frequency={frequency} ] = {stats[f'AP{frequency}']:.3f}")
 
-    @property
+    @_Assignable
     def stats_as_dict(self) -> dict[str, float]:
         """The summary under faster-coco-eval's names."""
         if not self.eval:
@@ -143,7 +159,7 @@ class COCOeval(PerImage):
         params = self.eval["params"]
         return named_stats(self.eval, params, frequencies_of(self.cocoGt, params) if self.lvis_style else None)
 
-    @property
+    @_Assignable
     def result(self) -> "Result":
         """The full detecteval result of the last `evaluate()`."""
         run = self._run
@@ -210,7 +226,8 @@ class COCOeval(PerImage):
         """Whether a subclass or a patch replaces a step that the engine would pass by."""
         draws_masks = self.params.iouType == "segm"
         has_own_masks = draws_masks and any(is_changed(side, "annToRLE") for side in (self.cocoGt, self.cocoDt))
-        return is_changed(self, *STEPS) or has_own_masks or is_mask_iou_changed()
+        has_own_loop = not is_known(super().evaluate, "evaluate")
+        return is_changed(self, *STEPS) or has_own_loop or has_own_masks or is_mask_iou_changed()
 
 
 def _sort_lists(params: Any) -> None:

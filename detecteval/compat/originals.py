@@ -6,7 +6,7 @@ from pycocotools import _mask, cocoeval
 from pycocotools.coco import COCO as OriginalCOCO
 from pycocotools.cocoeval import COCOeval as OriginalCOCOeval
 
-__all__ = ["OriginalCOCO", "OriginalCOCOeval", "is_changed", "is_mask_iou_changed"]
+__all__ = ["OriginalCOCO", "OriginalCOCOeval", "is_changed", "is_known", "is_mask_iou_changed"]
 
 _KNOWN_PACKAGES = ("pycocotools", __package__)
 
@@ -19,11 +19,11 @@ def is_changed(subject: Any, *names: str) -> bool:
     if not isinstance(subject, OriginalCOCO | OriginalCOCOeval) or not vars(subject).keys().isdisjoint(names):
         return True
     namespaces = map(vars, type(subject).__mro__)
-    return any(not _is_known(space[name], name) for space in namespaces for name in names if name in space)
+    return any(not is_known(space[name], name) for space in namespaces for name in names if name in space)
 
 
-def _is_known(method: Any, name: str) -> bool:
-    """A wrapper can borrow a function's name and module, but not its globals."""
+def is_known(method: Any, name: str) -> bool:
+    """Whether it is pycocotools' or ours. A wrapper can borrow a function's name and module, but not its globals."""
     package = getattr(method, "__globals__", {}).get("__package__")
     return package in _KNOWN_PACKAGES and method.__name__ == name
 

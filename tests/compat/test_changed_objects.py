@@ -61,7 +61,8 @@ class OwnPreparation:
 
 class OwnSummary:
     def summarize(self):
-        self.stats = [sum(entry["dtMatches"].sum() for entry in self.evalImgs if entry is not None)]
+        self.result = sum(entry["dtMatches"].sum() for entry in self.evalImgs if entry is not None)
+        self.stats = [self.result]
 
 
 def replace_entries(dataset):
@@ -156,6 +157,22 @@ def softened(method):
     return functools.wraps(method)(lambda *arguments: np.sqrt(method(*arguments)))
 
 
+def on_fewer_images(method):
+    def patched(self):
+        self.params.imgIds = self.params.imgIds[:4]
+        method(self)
+
+    return patched
+
+
+def halving(method):
+    def patched(self):
+        method(self)
+        self.eval["precision"] /= 2
+
+    return patched
+
+
 def thinning(method):
     def patched(self):
         self.dataset["annotations"] = self.dataset["annotations"][::2]
@@ -166,7 +183,15 @@ def thinning(method):
 
 @pytest.mark.parametrize(
     ("owner", "name", "patch"),
-    [(0, "getAnnIds", every_other), (0, "createIndex", thinning), (1, "computeIoU", softened), (2, "iou", softened)],
+    [
+        (0, "getAnnIds", every_other),
+        (0, "createIndex", thinning),
+        (1, "computeIoU", softened),
+        (2, "iou", softened),
+        (0, "getCatIds", every_other),
+        (1, "evaluate", on_fewer_images),
+        (1, "accumulate", halving),
+    ],
 )
 @pytest.mark.parametrize("on_the_base", [False, True])
 def test_patched_classes(owner, name, patch, on_the_base, tmp_path):
