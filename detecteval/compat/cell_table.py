@@ -24,10 +24,17 @@ class _Side:
         self.firsts = self.lengths.cumsum() - self.lengths
         self.cell = np.repeat(np.arange(len(by_cell)), self.lengths)
         self.area = self.column("area", float)
-        self.has_id_zero: Flags = self.column("id", object) == 0
+        self.has_id_zero: Flags = self._zero_ids()
+
+    def _zero_ids(self) -> Flags:
+        ids = self._values_of("id")
+        return np.array([given == 0 for given in ids], bool) if 0 in ids else np.zeros(len(ids), bool)
+
+    def _values_of(self, key: str) -> list[Any]:
+        return self._values[self._keys.index(key) :: len(self._keys)]
 
     def column(self, key: str, dtype: type) -> Array:
-        values = self._values[self._keys.index(key) :: len(self._keys)]
+        values = self._values_of(key)
         return np.fromiter(values, dtype, len(values))
 
 

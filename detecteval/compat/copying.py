@@ -1,8 +1,10 @@
 """Quick forms of `copy.deepcopy`, which training scripts call on the truth each epoch and on `params` each batch."""
 
+import contextlib
 import copy
 import gc
 import pickle
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -28,12 +30,20 @@ def _copied(value: Any, memo: dict[int, Any]) -> Any:
 
 def copied_data(data: dict[str, Any]) -> dict[str, Any]:
     """Pickle makes the same copy several times faster, where it can."""
-    was_collecting = gc.isenabled()
-    gc.disable()  # it would search the growing copy for garbage again and again
     try:
-        return dict(pickle.loads(pickle.dumps(data, pickle.HIGHEST_PROTOCOL)))
+        with _collector_paused():
+            return dict(pickle.loads(pickle.dumps(data, pickle.HIGHEST_PROTOCOL)))
     except (pickle.PicklingError, AttributeError, TypeError):
         return copy.deepcopy(data)
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """It would search the growing copy for garbage again and again."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
     finally:
         if was_collecting:
             gc.enable()

@@ -18,7 +18,7 @@ def is_changed(subject: Any, *names: str) -> bool:
     """
     if not isinstance(subject, OriginalCOCO | OriginalCOCOeval) or not vars(subject).keys().isdisjoint(names):
         return True
-    namespaces = map(vars, type(subject).__mro__)
+    namespaces = map(vars, type(subject).__mro__[:-1])
     return any(not is_known(space[name], name) for space in namespaces for name in names if name in space)
 
 

@@ -21,6 +21,7 @@ from detecteval.compat.dataset import listed_of
 from detecteval.compat.federation import EXCUSED_AREA, Federation
 from detecteval.compat.originals import OriginalCOCOeval, is_changed, is_mask_iou_changed
 from detecteval.compat.records import records_of
+from detecteval.data.arrays import Floats
 
 Groups = dict[tuple[Any, Any], list[dict[str, Any]]]
 
@@ -28,6 +29,7 @@ STEPS = ("_prepare", "computeIoU", "computeOks", "evaluateImg")
 
 _UNSEEN: Any = object()
 _flattened = itertools.chain.from_iterable
+_box_of = itemgetter("bbox")
 _key_of = itemgetter("image_id", "category_id")
 _object_row = itemgetter(*OBJECT_KEYS)
 _score_of = itemgetter("score")
@@ -57,17 +59,20 @@ class PerImage(OriginalCOCOeval):  # type: ignore[misc]
             self._keep_checked_results()
         self.evalImgs: Any = defaultdict(list)
         self.eval: dict[str, Any] = {}
-        self._knows_ious = not (has_own_steps or is_mask_iou_changed())
+        self._knows_ious = bool(params.useCats) and not (has_own_steps or is_mask_iou_changed())
         self._first_size = params.areaRng[0]
         self._cells = None if has_own_steps and is_changed(self, "evaluateImg") else {}
 
     def computeIoU(self, imgId: Any, catId: Any) -> Any:
-        if self._knows_ious and self.params.useCats:
-            key = imgId, catId
-            if key not in self._gts or key not in self._dts:
-                return []
-            if self.params.iouType == "bbox":
-                return _box_ious(self._gts[key], self._dts[key], self.params.maxDets[-1])
+        if not self._knows_ious:
+            return super().computeIoU(imgId, catId)
+        key = imgId, catId
+        objects = self._gts.get(key)
+        results = objects and self._dts.get(key)
+        if not objects or not results:
+            return []
+        if self.params.iouType == "bbox":
+            return _box_ious(objects, results, self.params.maxDets[-1])
         return super().computeIoU(imgId, catId)
 
     def evaluateImg(self, imgId: Any, catId: Any, aRng: Any, maxDet: int) -> Any:
@@ -131,11 +136,12 @@ class PerImage(OriginalCOCOeval):  # type: ignore[misc]
 
 def _box_ious(objects: list[dict[str, Any]], results: list[dict[str, Any]], cap: int) -> Any:
     """pycocotools spends most of this step on finding out that its lists hold boxes."""
-    if not objects or not results:
-        return []
     best = sorted(results, key=_score_of, reverse=True)[:cap]
-    boxes = [np.array([record["bbox"] for record in side], float) for side in (best, objects)]
-    return mask.iou(*boxes, [int(record["iscrowd"]) for record in objects])
+    return mask.iou(_boxes_of(best), _boxes_of(objects), [int(record["iscrowd"]) for record in objects])
+
+
+def _boxes_of(records: list[dict[str, Any]]) -> Floats:
+    return np.fromiter(_flattened(map(_box_of, records)), float).reshape(len(records), 4)
 
 
 def _is_unlabelled(record: dict[str, Any]) -> bool:

@@ -37,8 +37,7 @@ def records_of(dataset: Any, params: Any) -> list[dict[str, Any]]:
 
 def plain_ids(ids: Any) -> list[Any]:
     """NumPy's numbers compare several times more slowly."""
-    array = np.asarray(ids)
-    return list(array.tolist() if array.dtype.kind == "i" else ids)
+    return list(map(int, ids) if set(map(type, ids)) == {np.int64} else ids)
 
 
 def _entry_for(record: dict[str, Any], dataset: Any) -> dict[str, Any]:

@@ -104,8 +104,8 @@ def run(evaluator: str, loop: str, images: int, batch: int) -> None:
 
 def compare(loop: str, images: int, batch: int) -> None:
     options = ("--loops", loop, "--images", images, "--batch", batch)
-    costs = [measure(script("facade_batches.py", "--only", name, *options)) for name in ("detecteval", "pycocotools")]
-    ours, theirs = (json.loads(cost.output) for cost in costs)
+    costs = [measure(script("facade_batches.py", "--only", name, *options)) for name in ("pycocotools", "detecteval")]
+    theirs, ours = (json.loads(cost.output) for cost in costs)
     if ours["stats"] != theirs["stats"]:
         raise SystemExit(f"The stats differ:\n{ours['stats']}\n{theirs['stats']}")
     ratio = theirs["seconds"] / ours["seconds"]
