@@ -10,6 +10,7 @@ from detecteval.data.arrays import Array
 from detecteval.data.columns import Checked, Images, Predictions, Truth, regions_of
 from detecteval.data.problems import CodedWarning
 from detecteval.data.warning_codes import CODES
+from detecteval.detection.clipping import Edges
 from detecteval.detection.matches import Matches
 from detecteval.detection.ranking import Ranking
 from detecteval.detection.similarity import Overlaps
@@ -21,6 +22,7 @@ from detecteval.storage.kinds import (
     ID,
     JSON,
     TEXT,
+    WHOLE,
     Column,
     Keyed,
     Kind,
@@ -205,6 +207,7 @@ MATCHED = Record(
     warnings=WARNINGS,
     settings=JSON,
     overlaps=Maybe(OVERLAPS),
+    edges=Maybe(Record(Edges, on=WHOLE, beyond=WHOLE)),
     objects=Maybe(_OBJECTS),
     predictions=Maybe(_PREDICTIONS),
     regions=Maybe(_REGIONS),

@@ -2,11 +2,13 @@
 
 import contextlib
 import copy
+import dataclasses
 import inspect
 import json
 import pickle
 import pickletools
 
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT
@@ -14,6 +16,7 @@ from scenes import federated, random_scene, reference, summary_as_stats, with_ke
 
 import detecteval
 from detecteval import InputError
+from detecteval.analysis.units import Units
 
 EXAMPLES = ROOT / "detecteval" / "examples"
 WASTE = EXAMPLES / "waste"
@@ -40,6 +43,7 @@ MAKERS = {
     "keypoints": lambda: detecteval.evaluate(*with_keypoints(*random_scene(2)), iou_type="keypoints"),
     "lvis": lambda: detecteval.evaluate(federated(random_scene(3)[0]), random_scene(3)[1], protocol="lvis"),
     "oriented": lambda: detecteval.evaluate(*random_scene(4), iou_type="obb", protocol="ultralytics-8.4"),
+    "clipped": lambda: detecteval.evaluate(*random_scene(4), protocol="ultralytics-8.3"),
     "solid": lambda: detecteval.evaluate(SOLID, SOLID | {"score": [0.9, 0.2]}, iou_type="box3d"),
     "points": lambda: detecteval.evaluate(*NODULES, **CT),
     "no predictions": lambda: detecteval.evaluate(with_masks(*random_scene(1))[0], [], iou_type="segm"),
@@ -79,6 +83,23 @@ def test_it_opens_whole(name, tmp_path):
     for key, table in tables_of(again).items():
         pd.testing.assert_frame_equal(table, tables[key], obj=key)
     assert again.save(tmp_path / "b.detecteval").read_bytes() == (tmp_path / "a.detecteval").read_bytes()
+
+
+def fields_of(value):
+    """All that a result holds, as plain values, but for what it has only cached."""
+    if dataclasses.is_dataclass(value):
+        return {field.name: fields_of(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if isinstance(value, dict):
+        return {key: fields_of(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(fields_of, value))
+    return type(value) if isinstance(value, Units) else value
+
+
+@pytest.mark.parametrize("name", ["every option", "lvis", "clipped", "points", "comparison", "compared points"])
+def test_no_field_is_left_out_of_the_format(name):
+    result = MAKERS[name]()
+    np.testing.assert_equal(fields_of(pickle.loads(pickle.dumps(result))), fields_of(result))
 
 
 @pytest.mark.parametrize("name", ["every option", "masks", "points", "comparison"])
