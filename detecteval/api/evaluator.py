@@ -5,45 +5,31 @@ import dataclasses
 import itertools
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 
 from detecteval.analysis.matched import Matched
-from detecteval.analysis.merging import merge, part_on_images
+from detecteval.api.all_batches import AllBatches, Part
 from detecteval.api.keywords import checked, taking
 from detecteval.api.pipeline import plan_of, protocol_of, reading_of, result_of
-from detecteval.api.repeats import one_of_each
 from detecteval.api.results import Result, announced
-from detecteval.data.arrays import Indices
-from detecteval.data.columns import Images, Predictions, Truth, narrowed
+from detecteval.data.columns import Predictions, Truth, narrowed
 from detecteval.data.files_read import recording
 from detecteval.data.frozen import FrozenDict
-from detecteval.data.keys import Key
-from detecteval.data.problems import CodedWarning, InputError, examples
-from detecteval.detection.matches import Matches
-from detecteval.formats.batches import BatchReading, Entry, read_batch, refuse_unfit
-from detecteval.formats.checks.batches import box_warnings, label_warnings, padding_warnings
-from detecteval.formats.checks.fitting.findings import with_findings
+from detecteval.data.problems import InputError, examples
+from detecteval.formats.batches import BatchReading, read_batch, refuse_unfit
 from detecteval.formats.checks.fitting.kept import (
     KeptImage,
     bounded,
     kept_of_batch,
-    relabelled,
-    sample_of_kept,
-    shared_layout_warnings,
-    with_totals,
 )
-from detecteval.formats.checks.scores import score_warnings
-from detecteval.formats.join.classes import class_names
-from detecteval.formats.join.image_attributes import groups_of, read_groups
-from detecteval.formats.readers.batch_images import refuse_some_without_id, titles
+from detecteval.formats.join.image_attributes import read_groups
+from detecteval.formats.readers.batch_images import refuse_some_without_id
 from detecteval.formats.readers.frameworks.items import as_items
 from detecteval.formats.source.class_names import read_names
-from detecteval.formats.source.image_index import tie_order
-from detecteval.formats.source.labels import Named, in_class_order, is_of_text, number_of, settled_classes
+from detecteval.formats.source.labels import Named
 from detecteval.formats.tables.frames import is_frame
-from detecteval.geometry.registry import geometry_named
 from detecteval.kernels import using_threads
 from detecteval.options.commands import EvaluatorOptions
 from detecteval.options.inputs import DataFrame
@@ -54,18 +40,7 @@ if TYPE_CHECKING:
     from detecteval.api.batch_files import FilesBeside
 
 Batch = Iterable[Any] | DataFrame  # for each image, a dict of arrays or a framework's object; or a table of boxes
-
-
-class _Part(NamedTuple):
-    """What is kept of one batch. Its classes are named by their labels."""
-
-    matched: Matched
-    unknown_labels: frozenset[str]  # predicted, but without a name
-    entries: list[Entry]
-    largest: tuple[float, float]  # the largest coordinate of the objects, and of the predictions
-    negative_boxes: int
-    zero_boxes: int = 0
-    learnt: tuple[Named, ...] = ()  # the names that its labels came with
+_Part = Part  # the name under which released pickles hold it
 
 
 class Evaluator:
@@ -133,7 +108,7 @@ class Evaluator:
         self._errors = options["errors"]
         self._keeps_boxes = options["keep_boxes"]
         self._threads = options["threads"]
-        self._parts: list[_Part] = []
+        self._parts: list[Part] = []
 
     def update(self, predictions: Batch, targets: Batch) -> None:
         """Match one batch. A batch that is refused leaves the Evaluator as it was.
@@ -177,11 +152,7 @@ class Evaluator:
             if not self._keeps_boxes:
                 matched = matched.without_boxes(keep_overlaps=self._errors or self._plan.unit == "object")
         self._add(
-            [
-                _Part(
-                    matched, unknown, batch.entries, batch.largest, batch.negative_boxes, batch.zero_boxes, batch.learnt
-                )
-            ]
+            [Part(matched, unknown, batch.entries, batch.largest, batch.negative_boxes, batch.zero_boxes, batch.learnt)]
         )
         can_be_fitted = batch.linked.truth.lies_in_pixels and batch.linked.predictions.lies_in_pixels
         if can_be_fitted and (joining := list(kept_of_batch(batch.linked, batch.sizes, batch.entries, self._kept))):
@@ -285,22 +256,20 @@ class Evaluator:
         if not self._parts:
             raise InputError("There are no images to evaluate. Call update first.")
         with using_threads(self._threads):
-            class_of = self._classes()
-            matched = self._named(self._merged(class_of), class_of)
-            result = result_of(matched, self._plan, errors=self._errors)
+            result = result_of(self._whole().matched(), self._plan, errors=self._errors)
         return announced(dataclasses.replace(result, _read=self._read))
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the saved form, so that it names no class but this one."""
         from detecteval.api.saved_evaluator import evaluator_as_bytes
 
-        return {"saved": evaluator_as_bytes(self, _Part)}
+        return {"saved": evaluator_as_bytes(self)}
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
         if "saved" in state:  # otherwise it is a released pickle, which holds the attributes themselves
             from detecteval.api.saved_evaluator import attributes_in
 
-            state = attributes_in(state["saved"], _Part)
+            state = attributes_in(state["saved"])
         vars(self).update(state)
 
     def __copy__(self) -> "Evaluator":
@@ -387,118 +356,18 @@ class Evaluator:
             truth, predictions = narrowed(truth, predictions, np.ones(len(truth.images), bool), has_name)
         return truth, predictions, unknown
 
-    def _add(self, parts: list[_Part]) -> None:
+    def _whole(self) -> AllBatches:
+        return AllBatches(
+            parts=self._parts,
+            kept=self._kept,
+            reading=self._reading(),
+            mending=self._mending,
+            names=self._class_names(),
+            groups=self._groups,
+            merging=self._merging,
+            files=self._files,
+        )
+
+    def _add(self, parts: list[Part]) -> None:
         refuse_some_without_id([entry.id for part in (*self._parts[:1], *parts) for entry in part.entries])
         self._parts += parts
-
-    def _learnt(self) -> set[Named]:
-        return {named for part in self._parts for named in part.learnt}
-
-    def _classes(self) -> dict[int, Key]:
-        """By the label under which each was matched."""
-        names = self._class_names()
-        labels = {int(name) for part in self._parts for name in part.matched.matches.classes} | set(names)
-        if names:
-            return {label: Key(label, names.get(label)) for label in labels}
-        return settled_classes(labels, self._learnt())
-
-    def _merged(self, class_of: Mapping[int, Key]) -> Matched:
-        images, positions, repeated = self._distinct_images()
-        parts = [
-            _with_classes(part.matched if own.min() >= 0 else part_on_images(part.matched, own >= 0), class_of)
-            for part, own in zip(self._parts, positions, strict=True)
-        ]
-        classes = tuple(str(key.id) for key in in_class_order(class_of.values()))
-        merged = merge(parts, [own[own >= 0] for own in positions], images, classes)
-
-        largest_true, largest_predicted = np.max([part.largest for part in self._parts], axis=0)
-        negative_boxes = sum(part.negative_boxes for part in self._parts)
-        warnings = [
-            *score_warnings("the predictions", merged.matches.ranking.score, unscored=self._plan.unscored),
-            *repeated,
-            *sorted(set(merged.warnings)),  # many batches say the same
-            *box_warnings((largest_true, largest_predicted), negative_boxes),
-        ]
-        return merged._replace(warnings=warnings)
-
-    def _distinct_images(self) -> tuple[Images, list[Indices], list[CodedWarning]]:
-        """The images in the order that breaks ties; and per batch, each image's position among them, or -1."""
-        kept, warnings = one_of_each([part.entries for part in self._parts])
-        unordered = [Key(identifier) for identifier in kept]
-        order = tie_order(unordered)
-        places = list(kept.values())
-        positions = [np.full(len(part.entries), -1, np.int32) for part in self._parts]
-        for position, index in enumerate(order):
-            place = places[index]
-            positions[place.batch][place.image] = position
-        keys = [unordered[index] for index in order]
-        of_batches = [(self._parts[places[index].batch].matched.matches.images, places[index].image) for index in order]
-        names = titles([own.names[image] for own, image in of_batches])
-        files = tuple(own.files[image] if own.files else None for own, image in of_batches)
-        has_only_names = self._parts[0].entries[0].id is None and all(names)
-        known_as = [Key(key.id, name) for key, name in zip(keys, names, strict=True)] if has_only_names else keys
-        images = Images(
-            ids=tuple(key.id for key in keys),
-            names=tuple(names),
-            sizes=np.array([own.sizes[image] for own, image in of_batches]),
-            groups=None if self._groups is None else groups_of(known_as, "the batches", self._groups),
-            files=files if any(files) else None,
-        )
-        return images, positions, warnings
-
-    def _named(self, merged: Matched, class_of: Mapping[int, Key]) -> Matched:
-        matches = merged.matches
-        labels = [int(label) for label in matches.classes]
-        names = self._class_names()
-        keys = in_class_order(class_of.values())
-        classes, warnings = class_names(keys, "the names")
-        unknown = {int(label) for part in self._parts for label in part.unknown_labels}
-        true = set(itertools.compress(labels, matches.objects()))
-        predicted = set(itertools.compress(labels, matches.predictions()))
-        text_of = {label: name for label, name in self._learnt() if is_of_text(label)}
-        warnings += label_warnings(true, predicted | unknown, [text_of.get(label, label) for label in sorted(unknown)])
-        warnings += padding_warnings(true - names.keys(), sum(part.zero_boxes for part in self._parts))
-        warnings = self._with_findings([*merged.warnings, *warnings], class_of, text_of, matches)
-        given = {**self._mending, "unscored": self._plan.unscored}
-        if self._merging:
-            given["merge_classes"] = self._merging.setting
-            warnings += self._merging.warnings
-        settings = {name: value for name, value in given.items() if value}
-        matches = dataclasses.replace(matches, classes=classes)
-        if self._files:
-            name_of = dict(zip(map(str, keys), classes, strict=True))
-            images, of_files = self._files.added_to_images(matches.images, name_of)
-            matches = dataclasses.replace(matches, images=images)
-            warnings += of_files
-            settings |= self._files.settings()
-        scene = merged.scene and (_on_lists_of(merged.scene[0], matches), merged.scene[1])
-        return merged._replace(matches=matches, warnings=warnings, settings=settings, scene=scene)
-
-    def _with_findings(
-        self, warnings: list[CodedWarning], class_of: Mapping[int, Key], text_of: Mapping[int, str], matches: Matches
-    ) -> list[CodedWarning]:
-        if not self._kept:
-            return warnings
-        reading = self._reading()
-        options = {"box_format": self._box_format, **self._mending}
-        if self._names is None or self._merging:  # without the truth's whole list, positions mean nothing
-            del options["class_positions"]
-        has_shapes = not geometry_named(reading.geometry).is_plain_box
-        layouts = ("xywh", "xywh") if has_shapes else (reading.truth_layout, reading.layout)
-        settled = {label: number_of(key) for label, key in class_of.items() if label != key.id}
-        kept = [relabelled(image, settled) for image in self._kept] if settled else self._kept
-        sample = sample_of_kept(kept, in_class_order(class_of.values()), layouts, options, text_of)
-        sample = with_totals(sample, matches.objects(), matches.predictions())
-        if self._files and self._files.verification:
-            sample = sample._replace(ancestors=self._files.verification.inner_classes())
-        return with_findings(warnings + shared_layout_warnings(sample), sample._replace(has_shapes=has_shapes))
-
-
-def _with_classes(part: Matched, class_of: Mapping[int, Key]) -> Matched:
-    classes = tuple(str(class_of[int(label)].id) for label in part.matches.classes)
-    return part._replace(matches=dataclasses.replace(part.matches, classes=classes))
-
-
-def _on_lists_of(truth: Truth, matches: Matches) -> Truth:
-    regions = truth.regions and dataclasses.replace(truth.regions, images=matches.images)
-    return dataclasses.replace(truth, images=matches.images, classes=matches.classes, regions=regions)

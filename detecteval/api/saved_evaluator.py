@@ -1,12 +1,12 @@
 """The saved form of an `Evaluator`, which its pickles hold. The fields are its attributes, without their underscore."""
 
-import functools
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from detecteval.api.all_batches import Part
 from detecteval.api.batch_classes import MergedLabels
 from detecteval.api.batch_files import FilesBeside
 from detecteval.data.keys import Key
@@ -110,16 +110,17 @@ _KEPT_IMAGE = Record(
     objects=Column(np.float64, None, None),
     predictions=Column(np.float64, None, None),
 )
-_BATCH = {
-    "matched": Apart(MATCHED),
-    "unknown_labels": Several(TEXT, container=frozenset),
-    "entries": Several(Record(Entry, id=ID, objects=WHOLE, predictions=WHOLE), container=list),
-    "largest": Several(NUMBER, 2),
-    "negative_boxes": WHOLE,
-    "zero_boxes": WHOLE,
-    "learnt": Several(_pair(WHOLE, TEXT)),
-}
-FIELDS: dict[str, Kind] = {
+_PART = Record(
+    Part,
+    matched=Apart(MATCHED),
+    unknown_labels=Several(TEXT, container=frozenset),
+    entries=Several(Record(Entry, id=ID, objects=WHOLE, predictions=WHOLE), container=list),
+    largest=Several(NUMBER, 2),
+    negative_boxes=WHOLE,
+    zero_boxes=WHOLE,
+    learnt=Several(_pair(WHOLE, TEXT)),
+)
+_FIELDS: dict[str, Kind] = {
     "protocol": PROTOCOL,
     "plan": PLAN,
     "names": Maybe(_NAMES_BY_LABEL),
@@ -134,23 +135,22 @@ FIELDS: dict[str, Kind] = {
     "threads": Maybe(WHOLE),
     "read": Several(WHOLE, container=frozenset),
     "kept": Several(_KEPT_IMAGE),
+    "parts": Several(_PART, container=list),
 }
 
 
-@functools.cache
-def _kind(part: Callable[..., Any]) -> Kind:
-    def attributes(evaluator: Any) -> dict[str, Any]:
-        own = {name: getattr(evaluator, f"_{name}") for name in (*FIELDS, "parts")}
-        return own | {"mending": dict(own["mending"])}
-
-    return Record(dict, attributes, **FIELDS, parts=Several(Record(part, **_BATCH), container=list))
+def _attributes(evaluator: object) -> dict[str, Any]:
+    own = {name: getattr(evaluator, f"_{name}") for name in _FIELDS}
+    return own | {"mending": dict(own["mending"])}
 
 
-def evaluator_as_bytes(evaluator: object, part: Callable[..., Any]) -> bytes:
-    """`part` is the class of what it keeps of a batch."""
-    return archive.packed(_kind(part), evaluator, _HOLDS)
+_EVALUATOR = Record(dict, _attributes, **_FIELDS)
 
 
-def attributes_in(saved: bytes, part: Callable[..., Any]) -> Mapping[str, Any]:
-    fields = archive.unpacked(_kind(part), io.BytesIO(saved), _HOLDS, "the pickle")
+def evaluator_as_bytes(evaluator: object) -> bytes:
+    return archive.packed(_EVALUATOR, evaluator, _HOLDS)
+
+
+def attributes_in(saved: bytes) -> Mapping[str, Any]:
+    fields = archive.unpacked(_EVALUATOR, io.BytesIO(saved), _HOLDS, "the pickle")
     return {f"_{name}": value for name, value in fields.items()}
