@@ -6,7 +6,7 @@ python scripts/make_reference.py
 import ast
 import inspect
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +14,18 @@ import detecteval
 from detecteval.api.keywords import help_of, type_name
 from detecteval.cli.commands import COMMANDS, SECTIONS, OutputOptions, section_of
 from detecteval.data.spelling import flag_of
+from detecteval.integrations.ultralytics import Validations
 from detecteval.options.commands import EvaluatorOptions
 from detecteval.options.inputs import MEANINGS
 from detecteval.options.option import REQUIRED, Declared, declarations
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "api.md"
-FUNCTIONS = ("evaluate", "compare", "check", "classify", "counts", "ranked")
+FUNCTIONS = ("evaluate", "compare", "check", "classify", "counts", "ranked", "load")
 CLASSES = ("Evaluator", "Result", "Comparison")
+CLASS_NAMED = {name: getattr(detecteval, name) for name in CLASSES} | {"Validations": Validations}
+MADE_BY_US = ("Result", "Comparison", "Validations")  # users never call these classes
 INTEGRATIONS = {"torchmetrics": "DetectionMetric", "transformers": "compute_metrics", "ultralytics": "attach"}
-OPTIONS_OF = {name: COMMANDS[name].options for name in FUNCTIONS} | {"Evaluator": EvaluatorOptions}
+OPTIONS_OF = {name: COMMANDS[name].options for name in FUNCTIONS if name in COMMANDS} | {"Evaluator": EvaluatorOptions}
 INTRODUCTION = """# API
 
 Every public function, option and table. `scripts/make_reference.py` writes this page from the code; `help()` shows
@@ -39,10 +42,13 @@ def public_members() -> Iterator[tuple[str, Any]]:
     for name in CLASSES:
         public = getattr(detecteval, name)
         yield name, public
-        inherited = detecteval.Result if name == "Comparison" else object
-        for attribute, member in inspect.getmembers(public):
-            if not attribute.startswith("_") and member is not getattr(inherited, attribute, None):
-                yield f"{name}.{attribute}", member.fget if isinstance(member, property) else member
+        yield from members_of(public, detecteval.Result if name == "Comparison" else object)
+
+
+def members_of(public: type, inherited: type) -> Iterator[tuple[str, Any]]:
+    for attribute, member in inspect.getmembers(public):
+        if not attribute.startswith("_") and member is not getattr(inherited, attribute, None):
+            yield f"{public.__name__}.{attribute}", member.fget if isinstance(member, property) else member
 
 
 def sections_of(member: Any) -> dict[str, str]:
@@ -65,8 +71,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def call_of(name: str, member: Any) -> str:
     """As it is typed, with the declared options folded into one word."""
     owner, _, attribute = name.rpartition(".")
-    is_property = owner and isinstance(getattr(getattr(detecteval, owner), attribute), property)
-    if is_property or name in ("Result", "Comparison"):
+    is_property = owner and isinstance(getattr(CLASS_NAMED[owner], attribute), property)
+    if is_property or name in MADE_BY_US:
         return name
     options = declarations(OPTIONS_OF[name]) if name in OPTIONS_OF else {}
     own = [
@@ -105,7 +111,7 @@ def docstring_blocks(member: Any, options: Container[str]) -> Iterator[str]:
     """The declared `options` have tables of their own."""
     sections = sections_of(member)
     yield sections[""].strip()
-    parameters = [(*head.split(" : "), text) for head, text in entries_of(sections.get("Parameters", ""))]
+    parameters = [(*head.partition(" : ")[::2], text) for head, text in entries_of(sections.get("Parameters", ""))]
     rows = [(f"`{parameter}`", kind, text) for parameter, kind, text in parameters if parameter not in options]
     if rows:
         yield table(["Parameter", "Type", "Meaning"], rows)
@@ -150,6 +156,8 @@ def page() -> str:
     blocks.append("## Integrations")
     for framework, name in INTEGRATIONS.items():
         blocks += integration_blocks(framework, name)
+    for name, member in [("Validations", Validations), *members_of(Validations, Mapping)]:
+        blocks += member_blocks(name, member)
     return "\n\n".join(blocks) + "\n"
 
 
