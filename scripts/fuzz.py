@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fuzz the C++ scanners under AddressSanitizer and UBSan, against the general readers.
+"""Fuzz the C++ scanners, against the general readers, and the saved-result loader, under AddressSanitizer and UBSan.
 
 Builds an instrumented copy of the kernels in a temporary folder. Needs GCC and the nanobind package.
 """
@@ -35,12 +35,14 @@ def fuzz(library: str, seconds: float, seed: int) -> None:
     spec = importlib.util.spec_from_file_location("detecteval.kernels._native", library)
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[spec.name])
+    import saved_cases
     import scanner_cases as cases
 
     from detecteval import kernels
 
     assert kernels.native().__file__ == library
     deadline, rounds, accepted = time.monotonic() + seconds, 0, []
+    loaded = []
     while time.monotonic() < deadline:
         rng = random.Random(f"{seed}-{rounds}")
         scored = rng.random() < 0.5
@@ -53,12 +55,13 @@ def fuzz(library: str, seconds: float, seed: int) -> None:
                         cases.scanner_accepts(cases.mutated(rng, text), scored, rng.choice([64, 1000, 2**18]))
                     )
                     accepted += [cases.table_scanner_accepts(rng), cases.mask_kernel_accepts(rng)]
+            loaded.append(saved_cases.loader_accepts(rng, Path(library).parent))
         except Exception as error:
             raise SystemExit(f"disagreement in round {rounds} of seed {seed}: {error!r}") from error
         rounds += 1
     print(
         f"fuzz: {len(accepted):,} inputs in {seconds:g} s, {sum(accepted):,} of them accepted; "
-        "no fault, no disagreement"
+        f"{len(loaded):,} changed saved results, {sum(loaded):,} of them loaded; no fault, no disagreement"
     )
 
 

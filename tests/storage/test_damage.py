@@ -8,6 +8,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from saved_cases import archive_of, arrays_in, parts_of
 from scenes import random_scene, with_masks
 
 import detecteval
@@ -21,17 +22,10 @@ def saved(tmp_path):
     return result.save(tmp_path / "a.detecteval")
 
 
-def parts_of(path):
-    with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
 def rewritten(path, parts, compression=zipfile.ZIP_STORED):
     """With right checksums, as no accident leaves it."""
     other = path.with_name("other.detecteval")
-    with zipfile.ZipFile(other, "w", compression) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
+    other.write_bytes(archive_of(parts, compression))
     return other
 
 
@@ -78,14 +72,6 @@ def test_an_oversized_file_is_refused(saved):
     with pytest.raises(InputError, match="the limit is"):
         detecteval.load(saved)
     saved.unlink()
-
-
-def arrays_in(entry):
-    if isinstance(entry, list) and len(entry) == 3 and str(entry[0])[:1] in "<|" and isinstance(entry[1], list):
-        yield entry
-    elif isinstance(entry, list | dict):
-        for part in entry.values() if isinstance(entry, dict) else entry:
-            yield from arrays_in(part)
 
 
 @pytest.mark.parametrize("value", [-2, 2**31 - 1])
