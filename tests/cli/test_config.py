@@ -1,8 +1,11 @@
 """`--config`."""
 
+import json
 from pathlib import Path
 
 import pytest
+
+import detecteval
 
 
 @pytest.fixture
@@ -57,11 +60,49 @@ def test_the_command_line_wins(configured):
         ('rename = "a"', "NAME=VALUE"),
         ("evaluate = 1", "[evaluate]"),
         ('json = "flags.toml"', "among the inputs"),
+        ("[evalute]\nseed = 1", "under one of [evaluate], [compare]"),
+        ("[tool.detecteval]\nseed = 1", "neither a command nor a flag"),
+        ("ci_level = 0.9\nci-level = 0.8", "given twice"),
+        (r'groups = "runs\train.csv"', "single quotes"),
+        ("seed = 1\r\n" + r'groups = "C:\Users\a.csv"', "single quotes"),
+        ("localized = True", "lower case"),
+        ('json = ["a", "b"]', "Give one value"),
+        ("only-images = []", "empty list"),
+        ('require = [["AP>0.5"]]', "one list of texts"),
     ],
 )
 def test_a_mistake_is_named(configured, text, words):
     run = configured(text)
     assert (run.status, words in run.err) == (2, True), run.err
+
+
+def test_a_commands_threshold_replaces_the_shared_one(configured):
+    settings = configured('threshold = 0.3\r\n[evaluate]\r\nat = "f1"\r\n', "--json", "-").json["settings"]
+    assert (settings["threshold"], settings["at"]) == (None, "f1")
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ('[merge-classes]\nglass = "hard"\nmetal = "hard"', {"merge_classes": {"glass": "hard", "metal": "hard"}}),
+        ("thresholds-from = {glass = 0.2}", {"thresholds_from": {"glass": 0.2}}),
+        ("only-images = [1, 2, 3]", {"only_images": [1, 2, 3]}),
+        (
+            'merge-classes = {glass = "a, b"}\nonly-classes = ["a, b", "paper"]',
+            {"merge_classes": {"glass": "a, b"}, "only_classes": ["a, b", "paper"]},
+        ),
+    ],
+)
+def test_lists_and_tables_mean_what_they_do_in_python(configured, waste, text, options):
+    direct = json.loads(json.dumps(detecteval.evaluate(*waste, **options).to_dict()))
+    assert configured(text, "--json", "-").json["classes"] == direct["classes"]
+
+
+def test_a_tilde_is_the_home_folder(configured, monkeypatch, tmp_path):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    assert configured('json = "~/a.json"').status == 0
+    assert (tmp_path / "home/a.json").is_file()
 
 
 def test_it_may_hold_required_flags(cli):
