@@ -83,6 +83,8 @@ def _match_surveyed(
 
 def _input_and_shards(job: Job, name: str, given: PredictionsInput) -> tuple[Any, "Shards | None"]:
     """What to read, and its parts if it is to be read in parts."""
+    if isinstance(given, list | tuple) and len(given) == 1 and _is_result(given[0]):
+        return given[0], None
     if _is_result(given) or (isinstance(given, str | os.PathLike) and os.path.isfile(given)):  # noqa: PTH113
         return given, None  # spares the usual case the import
     from detecteval.formats.shards import find_shards, picked_by_class

@@ -18,6 +18,7 @@ _HEAD = "detecteval.json"
 _CONTENTS = "contents.json"
 _ARRAYS = "arrays.bin"
 _LONGEST_HEAD = 4096
+_LFS_POINTER = b"version https://git-lfs"
 # What a file that was cut, changed or made up can raise, in the archive, the JSON or a class that is built from them.
 _SIGNS_OF_DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError),
@@ -39,6 +40,9 @@ def packed(kind: Kind, value: Any, holds: str) -> bytes:
 
 
 def unpacked(kind: Kind, file: IO[bytes], holds: str, origin: str) -> Any:
+    file.seek(0)
+    if file.read(len(_LFS_POINTER)) == _LFS_POINTER:
+        raise InputError(f"{origin}: this is only Git LFS's pointer to the file. Fetch it with 'git lfs pull'.")
     size = file.seek(0, io.SEEK_END)
     with refusing_damage(origin), zipfile.ZipFile(file) as archive:
         _refuse_other_format(json.loads(_member(archive, _HEAD, _LONGEST_HEAD, origin)), holds, origin)
