@@ -59,7 +59,7 @@ class Loader(NamedTuple):
         verification = None
         if reading.hierarchical:
             truth, verification = _with_verification(truth, reading)
-        truth = in_order(dataclasses.replace(truth, images_as_listed=truth.images))
+        truth = in_order(dataclasses.replace(truth, images_as_listed=_as_listed(truth)))
         regions = None
         if options["ignore"] is not None:
             from detecteval.formats.regions import read_regions
@@ -249,6 +249,12 @@ class Loader(NamedTuple):
         if self.regions is not None:
             settings["ignore"] = True
         return settings | (self.verification.settings() if self.verification else {})
+
+
+def _as_listed(truth: Source) -> Sequence[Key]:
+    """The order that its reader noted, unless images were added or dropped since."""
+    noted = truth.images_as_listed
+    return noted if noted and set(noted) == set(truth.images) else truth.images
 
 
 def _with_verification(truth: Source, reading: Reading) -> tuple[Source, "Verification"]:

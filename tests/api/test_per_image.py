@@ -187,3 +187,23 @@ def test_shards_keep_their_boxes_and_regions_on_request(tmp_path):
     assert evaluate(truth, kept).summary["AP"] == pytest.approx(reference_ap(truth, records), abs=1e-12)
     true_rows, _ = kept._curves.matched.scene
     assert sorted(true_rows.regions.image) == list(range(len(truth["images"])))
+
+
+@pytest.mark.parametrize(
+    ("key", "names"),
+    [("name", "abc"), ("Name", "abc"), ("image", "abc"), ("id", [1, 2, 3]), ("file_name", [1, 2, 3])],
+)
+def test_any_name_of_an_image_comes_before_its_position(key, names):
+    labels = dict(zip(names, [("cat",), (), ("dog",)], strict=True))
+    truth = [target(*own) | {key: name} for name, own in labels.items()]
+    named = [found(*own) | {key: name} for name, own in reversed(labels.items())]
+    unnamed = [found(*own) for own in labels.values()]
+    assert aps(evaluate(truth, named)) == aps(evaluate(truth, unnamed)) == {"cat": 1, "dog": 1}
+
+
+def test_an_unread_key_that_shows_another_order_is_refused():
+    truth = [target("cat", file_name="a.jpg"), target("dog", file_name="b.jpg")]
+    predictions = [found("cat", url="store/a.jpg"), found("dog", url="store/b.jpg")]
+    assert aps(evaluate(truth, predictions)) == {"cat": 1, "dog": 1}
+    with pytest.raises(InputError, match=r"'url' names the images in another order.*file_name"):
+        evaluate(truth, predictions[::-1])

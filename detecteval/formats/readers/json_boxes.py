@@ -224,6 +224,7 @@ class _Rows:
             origin=origin,
             format="json",
             **columns._replace(images=images, faults=columns.faults | self._faults).for_source(scored=scored),
+            images_as_listed=list(self._sizes),  # `images` has the empty ones last
             sizes=np.array(sizes, np.float64).reshape(-1, 2),
             indexed=not self._has_ids and all(key.name is None for key in columns.classes),
             layout=self._layout or "xywh",

@@ -3,6 +3,7 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from detecteval.data import warning_codes
 from detecteval.data.columns import Id
 from detecteval.data.keys import Key
-from detecteval.data.problems import InputError, counted, examples
+from detecteval.data.problems import InputError, counted, examples, quoted
 from detecteval.data.spelling import spell
 from detecteval.formats.readers.batch_images import (
     Item,
@@ -140,6 +141,8 @@ def _predictions(items: Sequence[Item], side: Side) -> Source:
     assert side.truth is not None
     rows = _rows(items, side, side.stated_layout)
     ids, names = _ids(items, side.name), _names(items)
+    if ids[0] is None and names[0] is None:
+        _refuse_names_in_other_order(items, side.name, side.truth)
     source = dataclasses.replace(
         rows.source,
         images=list(map(Key, ids, names)),
@@ -148,6 +151,17 @@ def _predictions(items: Sequence[Item], side: Side) -> Source:
         sizes=np.array([original_size([item]) for item in items]),
     )
     return _on_images_of(source, side.truth)
+
+
+def _refuse_names_in_other_order(items: Sequence[Item], name: str, truth: Source) -> None:
+    """A key that is not read, such as `url`, may show that pairing by position would be wrong."""
+    true = [PurePath(key.name or "").stem for key in truth.images_as_listed or truth.images]
+    for key in (key for key, value in items[0].items() if isinstance(value, str)):
+        own = [PurePath(str(item.get(key))).stem for item in items]
+        if own != true and sorted(own) == sorted(true):
+            raise InputError(
+                f"{name}: {quoted(key)} names the images in another order than {truth.origin} has. Call it file_name."
+            )
 
 
 def _on_images_of(source: Source, truth: Source) -> Source:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from detecteval.data.problems import InputError, quoted
+from detecteval.formats.readers.batch_images import FILE_KEYS
 from detecteval.formats.readers.frameworks import (
     hugging_face_labels,
     hugging_face_pipeline,
@@ -29,6 +30,7 @@ _OWN_KEYS = {
     "diameter",
 }
 _OWN_KEYS |= {"image_id", "file_name", "path", "orig_size", "size", "width", "height"}
+_BARE_IMAGE_TITLES = ("id", "name")  # beside lists, they are the image's
 
 
 def is_per_image(given: Any) -> bool:
@@ -57,14 +59,19 @@ def _is_other_json(item: Mapping[str, Any]) -> bool:
     """Whether it names its image, and has keys that only the reader of any JSON knows."""
     if any(isinstance(box, Mapping) for box in _as_list(item.get("boxes"))[:1]):
         return True
+    if any(isinstance(item.get(key), int) for key in FILE_KEYS):  # a frame's number
+        return True
     if item.keys() <= _OWN_KEYS:
         return False
     from detecteval.formats.readers.box_columns import role_of, singular
+    from detecteval.formats.readers.box_sides import unmarked
     from detecteval.formats.tables.table import header_key
     from detecteval.formats.tables.unused import OF_BOXES
 
+    if any(unmarked(str(key))[1] for key in item):  # beside `pred_boxes`, `boxes` are not the predictions
+        return True
     roles = {key: role_of(singular(header_key(str(key)))) for key in item}
-    images = {key for key, role in roles.items() if role == "image"}
+    images = {key for key, role in roles.items() if role == "image" or header_key(str(key)) in _BARE_IMAGE_TITLES}
     named_by = {key for key in images if isinstance(item[key], str | int)}
     bearing = {header_key(title) for each in OF_BOXES for title in (*each.titles, "bbox_mode")}
     known = {key for key in item.keys() - images if roles[key] or header_key(str(key)) in bearing}
