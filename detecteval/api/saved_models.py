@@ -16,7 +16,6 @@ from detecteval.api.results import Result
 from detecteval.data.arrays import Floats, Indices, take_rows
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.keys import Key
-from detecteval.data.masks import Masks
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.data.spelling import spell
 from detecteval.data.warning_codes import scope_of
@@ -25,7 +24,7 @@ from detecteval.formats.join.link import Joined
 from detecteval.formats.loader import Loader
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.merging import ALL
-from detecteval.geometry.stored import as_arrays
+from detecteval.geometry.stored import marks_of
 
 _TOLERANCE = 1e-5  # a training loop holds the same truth in 32 bits
 
@@ -179,23 +178,10 @@ def _keys_of(truth: Truth) -> list[Key]:
 def _traits(truth: Truth, label: Indices, geometry: str) -> Floats:
     """Numbers per object whose sums, in any order, change with its box, its shape, its class or its flags."""
     box = np.abs(truth.box)
-    shape = _sizes_of_shapes(truth, geometry)
+    shape = marks_of(geometry, truth.shapes, label.size)
     own = np.column_stack([np.ones(label.size), box, box.sum(axis=1), shape, truth.crowd, truth.difficult])
     by_class = np.sqrt(label + 2.0)[:, None]
     return np.hstack([own, own**2, own * by_class])
-
-
-def _sizes_of_shapes(truth: Truth, geometry: str) -> Floats:
-    """One number per object for what its box does not show, such as its depth."""
-    if geometry == "segm" and isinstance(truth.shapes, Masks):
-        return np.asarray(truth.shapes.area, np.float64)
-    sizes = np.zeros(truth.label.size)
-    for name, array in as_arrays(geometry, truth.shapes).items():
-        if name == "radius":  # it is read only where the options ask for it
-            continue
-        numbers = array[..., :2] * (array[..., 2:] > 0) if name == "keypoints" else array
-        sizes += np.nansum(np.abs(numbers), axis=tuple(range(1, numbers.ndim)))
-    return sizes
 
 
 def _sums_by_image(image: Indices, traits: Floats, images: int) -> Floats:

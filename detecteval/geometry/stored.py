@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from detecteval.data import limits
-from detecteval.data.arrays import Array
+from detecteval.data.arrays import Array, Floats
 from detecteval.data.columns import Shapes
 from detecteval.data.masks import Masks
 from detecteval.geometry.oriented_rows import Quadrilaterals
@@ -33,6 +33,19 @@ def as_arrays(geometry: str, shapes: Shapes | None) -> dict[str, Array]:
         return dict.fromkeys(names, shapes)
     arrays = {name: getattr(shapes, name) for name in names}
     return (arrays | {"codes": shapes.codes}) if isinstance(shapes, Masks) else arrays
+
+
+def marks_of(geometry: str, shapes: Shapes | None, rows: int) -> Floats:
+    """One number per shape that changes with what its box does not show, such as its depth."""
+    if geometry == "segm" and isinstance(shapes, Masks):
+        return np.asarray(shapes.area, np.float64)
+    marks = np.zeros(rows)
+    for name, array in as_arrays(geometry, shapes).items():
+        if name == "radius":  # it is read only where the options ask for it
+            continue
+        numbers = array[..., :2] * (array[..., 2:] > 0) if name == "keypoints" else array
+        marks += np.nansum(np.abs(numbers), axis=tuple(range(1, numbers.ndim)))
+    return marks
 
 
 def of_arrays(geometry: str, arrays: Mapping[str, Array], rows: int) -> Any:
