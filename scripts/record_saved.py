@@ -1,4 +1,4 @@
-"""Write files of the present saved format to fixtures/saved, for tests/storage/test_formats.py.
+"""Write files of the present saved format to fixtures/saved, for tests/storage/test_saved_formats.py.
 
 Run it once for each new format. The files of a format that was released are never written again.
 """

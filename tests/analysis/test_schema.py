@@ -55,6 +55,8 @@ def evaluations():
     yield detecteval.evaluate(federated(TRUTH), PREDICTIONS, protocol="lvis")
     yield detecteval.evaluate(*with_masks(TRUTH, PREDICTIONS), iou_type="segm")
     yield detecteval.evaluate(*with_keypoints(TRUTH, PREDICTIONS), iou_type="keypoints")
+    nodules = ROOT / "detecteval/examples/nodules"
+    yield detecteval.evaluate(nodules / "truth.csv", nodules / "marks.csv", protocol="luna16", bootstrap=20)
     yield detecteval.evaluate(TRUTH, [], bootstrap=20, errors=True, max_fpr=0.2, prevalence=0.1)
     yield detecteval.evaluate(*tiny_scene([(1, "a", (0, 0, 9, 9))], [(1, "b", (0, 0, 9, 9), 7.0)]), errors=True)
 
