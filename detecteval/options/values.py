@@ -15,6 +15,7 @@ from detecteval.data.spelling import spell
 
 Check = Callable[[str, Any], Any]
 SAVED_SUFFIX = ".detecteval"
+SAVED_HEAD = "detecteval.json"  # the first member of a saved file, by which it is known under any name
 
 
 def refusal(option: str, value: object, wanted: str) -> InputError:

@@ -10,11 +10,11 @@ from typing import IO, Any
 
 from detecteval.data import VERSION, limits
 from detecteval.data.problems import InputError
+from detecteval.options.values import SAVED_HEAD
 from detecteval.storage.kinds import Damaged, Kind, Reader, Writer, require
 
 FORMAT = 1  # a change to any kind's fields needs a new number, and a migration of the JSON of the older ones
 
-_HEAD = "detecteval.json"
 _CONTENTS = "contents.json"
 _ARRAYS = "arrays.bin"
 _LONGEST_HEAD = 4096
@@ -32,7 +32,9 @@ def packed(kind: Kind, value: Any, holds: str) -> bytes:
     contents = json.dumps(kind.written(value, writer), separators=(",", ":"))
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_HEAD), json.dumps({"format": FORMAT, "holds": holds, "version": VERSION}))
+        archive.writestr(
+            zipfile.ZipInfo(SAVED_HEAD), json.dumps({"format": FORMAT, "holds": holds, "version": VERSION})
+        )
         archive.writestr(zipfile.ZipInfo(_CONTENTS), contents, zipfile.ZIP_DEFLATED, compresslevel=1)
         with archive.open(zipfile.ZipInfo(_ARRAYS), "w", force_zip64=True) as arrays:
             arrays.writelines(writer.pieces)
@@ -45,7 +47,7 @@ def unpacked(kind: Kind, file: IO[bytes], holds: str, origin: str) -> Any:
         raise InputError(f"{origin}: this is only Git LFS's pointer to the file. Fetch it with 'git lfs pull'.")
     size = file.seek(0, io.SEEK_END)
     with refusing_damage(origin), zipfile.ZipFile(file) as archive:
-        _refuse_other_format(json.loads(_member(archive, _HEAD, _LONGEST_HEAD, origin)), holds, origin)
+        _refuse_other_format(json.loads(_member(archive, SAVED_HEAD, _LONGEST_HEAD, origin)), holds, origin)
         contents = json.loads(_member(archive, _CONTENTS, min(limits.unpacked_room(size), limits.SAVED_TEXT), origin))
         return kind.read(contents, Reader(_member(archive, _ARRAYS, limits.unpacked_room(size), origin)))
 

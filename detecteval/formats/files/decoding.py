@@ -10,10 +10,11 @@ from detecteval.data import limits, warning_codes
 from detecteval.data.files_read import note_read
 from detecteval.data.problems import CodedWarning, InputError
 from detecteval.data.spelling import spell
+from detecteval.options.values import SAVED_HEAD, SAVED_SUFFIX
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_ZIP_MAGIC = b"PK\x03\x04"
-_SAVED_HEAD, _FIRST_NAME_AT = b"detecteval.json", 30  # a saved result is a ZIP archive that starts with this member
+ZIP_MAGIC = b"PK\x03\x04"
+_FIRST_NAME_AT = 30  # in a ZIP archive
 _CHUNK_BYTES = 2**20
 _START_BYTES = 8192
 _SAMPLE_BYTES = 2_000_000
@@ -52,10 +53,10 @@ def read_bytes(path: Path | str) -> bytes:
             data = file.read()
     except OSError as error:
         raise unreadable(path, error) from None
-    if data.startswith(_ZIP_MAGIC) and data.startswith(_SAVED_HEAD, _FIRST_NAME_AT):
+    if data.startswith(ZIP_MAGIC) and data.startswith(SAVED_HEAD.encode(), _FIRST_NAME_AT):
         raise InputError(
             f"{path}: this is a saved result, which can only stand for all of one model's predictions, or give "
-            f"{spell('thresholds_from')}. Give it there, alone, under a name that ends in .detecteval."
+            f"{spell('thresholds_from')}. Give it there, alone, under a name that ends in {SAVED_SUFFIX}."
         )
     return _unpack(data, path) if data.startswith(_GZIP_MAGIC) else data
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from detecteval.data.arrays import Floats, as_array
 from detecteval.data.problems import InputError, quoted
-from detecteval.formats.files.decoding import decode, plain_suffix, read_bytes
+from detecteval.formats.files.decoding import ZIP_MAGIC, decode, plain_suffix, read_bytes
 from detecteval.formats.tables.delimited import read_text_table
 from detecteval.formats.tables.doubts import name_warnings, without_totals
 from detecteval.formats.tables.frames import is_frame, named_columns
@@ -20,7 +20,7 @@ from detecteval.formats.tables.table import LARGEST_EXACT, Coded, Table, cell_te
 TextReader = Callable[[str, str], Table]  # takes the text and its origin
 
 _PARQUET_START = b"PAR1"
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive, and Excel's older container
+_WORKBOOK_STARTS = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")  # the second is Excel's older container
 _PICKLE_START = b"\x80"
 
 
