@@ -29,7 +29,7 @@ OPTIONS_OF = {name: COMMANDS[name].options for name in FUNCTIONS if name in COMM
 INTRODUCTION = """# API
 
 Every public function, option and table. `scripts/make_reference.py` writes this page from the code; `help()` shows
-the same with an example for each name. [Reference](reference.md) has the exit statuses and the JSON.
+the same with an example for each name. [Commands and results](reference.md) has the exit statuses and the JSON.
 
 An option's flag is its keyword with hyphens: `max_dets=` is `--max-dets`. `None` always stands for the default.
 An unknown keyword raises `TypeError`, and a value that cannot be used raises `InputError`."""

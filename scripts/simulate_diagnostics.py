@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """How often the 95% intervals of `classify` hold the true value, on small, near-perfect and clustered samples.
 
-The samples are constructed, and the true values come from a very large one. Prints a table of docs/statistics.md.
+The samples are constructed, and the true values come from a very large one. Prints a table of docs/intervals.md.
 """
 
 import argparse

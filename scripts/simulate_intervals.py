@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """How often the 95% intervals of `evaluate` and the verdicts of `compare` are right, on constructed detectors.
 
-The true values come from one very large data set of each world. Prints the tables of docs/statistics.md and
-docs/comparing.md.
+The true values come from one very large data set of each world. Prints the tables of
+docs/intervals.md.
 """
 
 import argparse

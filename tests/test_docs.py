@@ -8,7 +8,7 @@ import make_reference
 import pytest
 from conftest import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"(?:<!-- needs: ([\w, ]+) -->\n)?```(console|python)\n(.*?)```", re.DOTALL)
 
 

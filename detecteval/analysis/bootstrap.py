@@ -1,4 +1,4 @@
-"""Resampling images or groups, as weights on the matches, and the intervals that follow. See docs/statistics.md."""
+"""Resampling images or groups, as weights on the matches, and the intervals that follow. See docs/intervals.md."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Paired differences between models, or between recipes, that were resampled alike. See docs/comparing.md."""
+"""Paired differences between models, or between recipes, that were resampled alike. See docs/intervals.md."""
 
 import functools
 import math

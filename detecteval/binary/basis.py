@@ -1,4 +1,4 @@
-"""How much evidence lies behind a share such as AP or AUC, and the interval that follows. See docs/statistics.md."""
+"""How much evidence lies behind a share such as AP or AUC, and the interval that follows. See docs/intervals.md."""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Intervals for ratios of counts that come in clusters, such as the boxes of an image. See docs/statistics.md.
+"""Intervals for ratios of counts that come in clusters, such as the boxes of an image. See docs/intervals.md.
 
 Every array has one count for each cluster. The variance is the linearised one of survey sampling, so nothing is drawn.
 """

@@ -1,4 +1,4 @@
-"""Confidence intervals and tests. docs/statistics.md names each method."""
+"""Confidence intervals and tests. docs/intervals.md names each method."""
 
 import functools
 import math

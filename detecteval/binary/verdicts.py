@@ -1,4 +1,4 @@
-"""From a difference and its spread to an interval, a test and a verdict. See docs/comparing.md."""
+"""From a difference and its spread to an interval, a test and a verdict. See docs/intervals.md."""
 
 import math
 from collections.abc import Sequence
