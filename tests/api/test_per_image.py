@@ -3,6 +3,7 @@
 import itertools
 import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -191,7 +192,12 @@ def test_shards_keep_their_boxes_and_regions_on_request(tmp_path):
 
 @pytest.mark.parametrize(
     ("key", "names"),
-    [("name", "abc"), ("Name", "abc"), ("image", "abc"), ("id", [1, 2, 3]), ("file_name", [1, 2, 3])],
+    [
+        *((key, "abc") for key in ("name", "Name", "image", "img_path", "file_path")),
+        *((key, [1, 2, 3]) for key in ("id", "file_name")),
+        *((key, np.arange(3)) for key in ("img_id", "file_name")),
+        ("image_path", [Path("a.jpg"), Path("b.jpg"), Path("c.jpg")]),
+    ],
 )
 def test_any_name_of_an_image_comes_before_its_position(key, names):
     labels = dict(zip(names, [("cat",), (), ("dog",)], strict=True))
@@ -199,6 +205,20 @@ def test_any_name_of_an_image_comes_before_its_position(key, names):
     named = [found(*own) | {key: name} for name, own in reversed(labels.items())]
     unnamed = [found(*own) for own in labels.values()]
     assert aps(evaluate(truth, named)) == aps(evaluate(truth, unnamed)) == {"cat": 1, "dog": 1}
+
+
+@pytest.mark.parametrize("key", ["image_path", "img_path", "id"])
+def test_images_with_masks_of_pixels_join_by_name_too(key):
+    masks = np.eye(2, dtype=bool).repeat(4, axis=1).reshape(2, 1, 2, 4)  # the upper row, and the lower
+    truth = [{key: name, "masks": own, "labels": ["cat"]} for name, own in zip("ab", masks, strict=True)]
+    predictions = [image | {"scores": [0.9]} for image in reversed(truth)]
+    assert evaluate(truth, predictions, iou_type="segm").summary["AP"] == pytest.approx(1)
+
+
+def test_a_picture_does_not_name_its_image():
+    truth = [target(label) | {"image": Image.new("L", (9, 9))} for label in ("cat", "dog")]
+    predictions = [found(label) | {"image": Image.new("L", (9, 9))} for label in ("cat", "dog")]
+    assert aps(evaluate(truth, predictions)) == {"cat": 1, "dog": 1}
 
 
 def test_an_unread_key_that_shows_another_order_is_refused():

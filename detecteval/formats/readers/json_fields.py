@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -112,6 +113,13 @@ def unsure_image_of(fields: Fields) -> Key | None:
     """For the record of a whole image, where nothing else names it."""
     key = Key(to_id(_first(fields, ("id",))), to_name(_first(fields, ("name", *_NUMBERING))))
     return None if key == Key(None) else key
+
+
+def image_named_by(record: Mapping[Any, Any]) -> Key | None:
+    """For a dict in memory, where `image` may as well hold the picture itself."""
+    single = {header_key(str(key)): plain_value(value) for key, value in record.items() if not is_nested(value)}
+    fields = {name: value for name, value in single.items() if isinstance(value, str | int | os.PathLike)}
+    return image_of(fields) or unsure_image_of(fields)
 
 
 def size_of(fields: Fields, *, is_object: bool) -> tuple[Any, Any] | None:

@@ -24,7 +24,7 @@ from detecteval.formats.readers.batch_images import (
 )
 from detecteval.formats.readers.batch_labels import read_labels
 from detecteval.formats.readers.batch_side import BatchRows, BatchSide, refuse_moved_shapes
-from detecteval.formats.readers.frameworks.items import as_items, is_per_image
+from detecteval.formats.readers.frameworks.items import as_named_items, is_per_image
 from detecteval.formats.readers.frameworks.own_formats import layout_of_side
 from detecteval.formats.source.class_names import read_names
 from detecteval.formats.source.image_index import ABSENT, ImageIndex, tie_order
@@ -45,7 +45,7 @@ _MENDING_CLASSES = ("class_offset", "class_positions", "rename")
 
 
 def read(given: Any, side: Side) -> Source:
-    items = as_items(given, side.name)
+    items = as_named_items(given, side.name)
     return _predictions(items, side) if side.scored else _truth(items, side)
 
 
@@ -76,7 +76,7 @@ def _names(items: Sequence[Item]) -> list[str | None]:
 
 def _truth(items: Sequence[Item], side: Side) -> Source:
     """As in an `Evaluator`, predictions in lists share their `box_format`, and add what only they know."""
-    lists = [as_items(given, "the predictions") for given in side.beside if is_per_image(given)]
+    lists = [as_named_items(given, "the predictions") for given in side.beside if is_per_image(given)]
     are_all_lists = bool(lists) and len(lists) == len(side.beside)
     rows = _rows(items, side, side.stated_layout or (side.options["box_format"] if are_all_lists else None))
 

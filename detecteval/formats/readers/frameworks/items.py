@@ -1,6 +1,7 @@
 """Telling what has one entry per image from other inputs, such as COCO's results, and making dicts of the entries."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from numbers import Integral
 from typing import Any
 
 from detecteval.data.problems import InputError, quoted
@@ -30,7 +31,6 @@ _OWN_KEYS = {
     "diameter",
 }
 _OWN_KEYS |= {"image_id", "file_name", "path", "orig_size", "size", "width", "height"}
-_BARE_IMAGE_TITLES = ("id", "name")  # beside lists, they are the image's
 
 
 def is_per_image(given: Any) -> bool:
@@ -59,23 +59,41 @@ def _is_other_json(item: Mapping[str, Any]) -> bool:
     """Whether it names its image, and has keys that only the reader of any JSON knows."""
     if any(isinstance(box, Mapping) for box in _as_list(item.get("boxes"))[:1]):
         return True
-    if any(isinstance(item.get(key), int) for key in FILE_KEYS):  # a frame's number
+    if any(isinstance(item.get(key), Integral) for key in FILE_KEYS):  # a frame's number
         return True
-    if item.keys() <= _OWN_KEYS:
+    foreign = _foreign_part(item)
+    if not foreign:
         return False
-    from detecteval.formats.readers.box_columns import role_of, singular
     from detecteval.formats.readers.box_sides import unmarked
-    from detecteval.formats.tables.table import header_key
-    from detecteval.formats.tables.unused import OF_BOXES
+    from detecteval.formats.readers.json_fields import image_named_by
 
     if any(unmarked(str(key))[1] for key in item):  # beside `pred_boxes`, `boxes` are not the predictions
         return True
-    roles = {key: role_of(singular(header_key(str(key)))) for key in item}
-    images = {key for key, role in roles.items() if role == "image" or header_key(str(key)) in _BARE_IMAGE_TITLES}
-    named_by = {key for key in images if isinstance(item[key], str | int)}
-    bearing = {header_key(title) for each in OF_BOXES for title in (*each.titles, "bbox_mode")}
-    known = {key for key in item.keys() - images if roles[key] or header_key(str(key)) in bearing}
-    return bool(named_by and (known | named_by) - _OWN_KEYS)
+    if image_named_by(foreign) and not _has_pixel_masks(item):
+        return True
+    return image_named_by(item) is not None and any(map(_bears_on_boxes, foreign))
+
+
+def _foreign_part(item: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in item.items() if key not in _OWN_KEYS}
+
+
+def _has_pixel_masks(item: Mapping[str, Any]) -> bool:
+    """The reader of any JSON would take them for polygons."""
+    masks = item.get("masks")
+    return any(hasattr(own, "ndim") for own in (masks, *_as_list(masks)[:1]))
+
+
+def _bears_on_boxes(key: Any) -> bool:
+    from detecteval.formats.readers.box_columns import role_of, singular
+    from detecteval.formats.tables.table import header_key
+    from detecteval.formats.tables.unused import OF_BOXES
+
+    name = header_key(str(key))
+    if name == "name":  # beside lists, it is the image's
+        return False
+    bearing = {header_key(title) for each in OF_BOXES for title in each.titles}
+    return role_of(singular(name)) not in (None, "image") or name in bearing
 
 
 def _as_list(given: Any) -> list[Any]:
@@ -95,6 +113,21 @@ def as_items(given: Any, name: str) -> Sequence[Mapping[str, Any]]:
     if not isinstance(entries, Sequence | Iterator) or isinstance(entries, str):
         raise InputError(f"{name} is {quoted(given)}. Give a list with one dict per image.")
     return [_as_item(entry, f"{name}[{index}]") for index, entry in enumerate(entries)]
+
+
+def as_named_items(given: Any, name: str) -> Sequence[Mapping[str, Any]]:
+    """With `image_id` and `file_name`, where other keys name the images."""
+    return list(map(_named, as_items(given, name)))
+
+
+def _named(item: Mapping[str, Any]) -> Mapping[str, Any]:
+    foreign = {} if isinstance(item, Restated) or "masks" not in item else _foreign_part(item)
+    if not foreign:
+        return item
+    from detecteval.formats.readers.json_fields import image_named_by
+
+    image = image_named_by(foreign)
+    return item if image is None else {"image_id": image.id, "file_name": image.name, **item}
 
 
 def _entries(given: Any) -> Any:
