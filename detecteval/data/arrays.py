@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias, TypeVar
 
 import numpy as np
@@ -115,3 +116,16 @@ def as_array(values: Any) -> Any:
         if values.is_floating_point():
             values = values.double()  # NumPy has no bfloat16
     return np.asarray(values)
+
+
+def as_floats(values: Any) -> Floats | None:
+    """Likewise, or None unless they are numbers in rows of one length."""
+    try:
+        return np.asarray(as_array(values), np.float64)
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def stacked_tables(tables: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
+    """The rows of tables that have the same columns."""
+    return {key: np.concatenate([table[key] for table in tables]) for key in tables[0]}

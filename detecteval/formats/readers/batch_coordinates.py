@@ -1,13 +1,12 @@
 """Points, solid boxes and turned boxes in a training loop's batch, where each is a few numbers."""
 
-import contextlib
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.data.arrays import Floats, as_array
+from detecteval.data.arrays import Floats, as_floats
 from detecteval.data.problems import InputError, counted
 from detecteval.data.spelling import spell
 from detecteval.geometry.base import Geometry
@@ -69,7 +68,7 @@ class CoordinateReader(NamedTuple):
         key = next((key for key in widths_by_key if image.item.get(key) is not None), None)
         if key is None and image.labels:
             raise InputError(f"{image.place} has no {self.geometry.batch_key!r}. Add it, with one for each label.")
-        values = np.empty(0) if key is None else _floats(image.item[key])
+        values = np.empty(0) if key is None else as_floats(image.item[key])
         if values is not None and not values.size and not image.labels:
             return np.empty((0, _PLAIN))
         assert key is not None
@@ -103,7 +102,7 @@ class CoordinateReader(NamedTuple):
         key = next((key for key in _RADII_PER_UNIT if image.item.get(key) is not None), None)
         if key is None or self.scored or not self.geometry.takes_points:
             return np.full(image.labels, np.nan)
-        values = _floats(image.item[key])
+        values = as_floats(image.item[key])
         if values is None or values.size != image.labels:
             raise InputError(f"{image.place}: {key!r} does not hold one number for each label. Check its shape.")
         return values.ravel() * _RADII_PER_UNIT[key]
@@ -123,12 +122,6 @@ class CoordinateReader(NamedTuple):
             return numbers
         z = numbers[:, 2] if numbers.shape[1] > 2 else np.full(len(numbers), np.nan)
         return np.column_stack([numbers[:, :2], z, radius])
-
-
-def _floats(given: Any) -> Floats | None:
-    with contextlib.suppress(TypeError, ValueError):
-        return np.asarray(as_array(given), np.float64)
-    return None
 
 
 def _opposite_corners(numbers: Floats, layout: str) -> Floats:

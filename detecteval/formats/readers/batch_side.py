@@ -1,12 +1,12 @@
 """One side of a training loop's batch."""
 
-import contextlib
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.data.arrays import Array, Floats, as_array
+from detecteval.data.arrays import Array, Floats, as_array, as_floats
 from detecteval.data.keys import Key, to_name
 from detecteval.data.problems import InputError, counted
 from detecteval.data.spelling import spell
@@ -195,8 +195,8 @@ def numbers_of(
         if default is None:
             raise InputError(f"{place} has no {key!r}. Add it, empty if the image has none.")
         return np.full(shape, default)
-    with contextlib.suppress(TypeError, ValueError):
-        values = np.asarray(as_array(item[key]), np.float64)
+    values = as_floats(item[key])
+    if values is not None and values.size == math.prod(shape):
         has_other_width = values.size and values.ndim == len(shape) and values.shape[1:] != shape[1:]
         if not has_other_width:
             return values.reshape(shape)

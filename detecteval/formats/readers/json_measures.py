@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from detecteval.data.arrays import as_floats
 from detecteval.data.problems import examples, quoted
 from detecteval.formats.files.numbers import number_of
 from detecteval.formats.readers.box_columns import measured_role_of
@@ -102,10 +103,10 @@ def flat_numbers(value: Any) -> list[float] | None:
     try:
         if value and isinstance(value[0], Mapping):
             value = [(corner["x"], corner["y"]) for corner in value]
-        numbers: list[float] = np.asarray(value, np.float64).ravel().tolist()
-    except (TypeError, ValueError, LookupError, OverflowError):
+    except (TypeError, LookupError):
         return None
-    return numbers
+    numbers = as_floats(value)
+    return None if numbers is None else numbers.ravel().tolist()
 
 
 def _without_marks(fields: Fields, *, scored: bool) -> Fields:

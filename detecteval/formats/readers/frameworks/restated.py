@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from detecteval.data.arrays import Flags, Floats, as_array
+from detecteval.data.arrays import Flags, Floats, as_array, as_floats
 from detecteval.data.problems import CodedWarning, InputError
 from detecteval.geometry.registry import KEYPOINTS, SHAPE_KEYS, TURNED_BOXES
 
@@ -28,10 +28,7 @@ class Restated(dict[str, Any]):
 
 
 def rows_of(given: Any, width: int, what: str) -> Floats:
-    try:
-        numbers = np.asarray(as_array(given), np.float64)
-    except (TypeError, ValueError):
-        numbers = None
+    numbers = as_floats(given)
     if numbers is None or (numbers.size and numbers.shape[-1:] != (width,)):
         raise InputError(f"{what} must hold {width} numbers for each label. Check their shape.")
     return numbers.reshape(-1, width)
