@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from detecteval.analysis.schema import AtThreshold, BinaryRecord
+from detecteval.analysis.schema import AtThreshold, BinaryRecord, EvaluateDocument
 from detecteval.binary.confusion import Confusion
 from detecteval.data.arrays import Flags, Floats, Indices, Integers, stable_order, starts_of
 from detecteval.data.columns import CERTAIN
@@ -45,6 +45,11 @@ class Calls:
             self._images_of_rows(rows[verdict == FALSE]),
             self._images_of_objects(self.missed),
         ]
+
+    @classmethod
+    def of(cls, document: EvaluateDocument, matches: Matches) -> "Calls":
+        """At the thresholds that the document states."""
+        return cls(matches, applied_thresholds(record["at_threshold"] for record in document["classes"].values()))
 
     def per_image(self, label: int | None) -> Confusion:
         """The hits, false alarms and misses in each image: of one class, or of all."""

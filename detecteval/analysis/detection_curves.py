@@ -95,10 +95,10 @@ class DetectionCurves(UnitCurves):
     def diagnosis(self, document: Document) -> "Diagnosis":
         from detecteval.analysis.diagnosis import Diagnosis
 
-        cache = vars(self)  # the attributes themselves are frozen
-        if "_diagnosis" not in cache:  # a result's thresholds never change, so one serves every call
-            cache["_diagnosis"] = Diagnosis(self.matched, self._overlaps, _typed(document))
-        diagnosis: Diagnosis = cache["_diagnosis"]
+        remembered = vars(self)  # the attributes themselves are frozen
+        if "_diagnosis" not in remembered:  # a result's thresholds never change, so one serves every call
+            remembered["_diagnosis"] = Diagnosis(self.matched, self._overlaps, _typed(document))
+        diagnosis: Diagnosis = remembered["_diagnosis"]
         return diagnosis
 
     def label_suspects(self) -> "Suspects":
@@ -140,9 +140,8 @@ class DetectionCurves(UnitCurves):
         by_default = _RESAMPLES_OF_MANY if is_large else DEFAULT_RESAMPLES
         # Nested units and slices have been resampled already, and a result states one number for all.
         plan = dataclasses.replace(self.plan, bootstrap=document["settings"]["bootstrap"] or by_default)
-        if (
-            "at_threshold" not in document
-        ):  # a released result lacks sections that get intervals, so it is described anew
+        is_released = "at_threshold" not in document
+        if is_released:  # it lacks sections that get intervals, so it is described anew
             unexplained = {key: value for key, value in document.items() if key != "errors"}
             document = {**unexplained, **describe_estimates(self.matched, self.units, plan)}
         return dict(with_intervals(_typed(document), self.matched, self.units, plan))

@@ -9,7 +9,7 @@ import numpy as np
 from detecteval.analysis.at_threshold import BoxRecords
 from detecteval.analysis.average_intervals import average_intervals
 from detecteval.analysis.bootstrap import Resampled, Spread, object_bases, resampling_classes
-from detecteval.analysis.calls import Calls, applied_thresholds
+from detecteval.analysis.calls import Calls
 from detecteval.analysis.document import as_messages
 from detecteval.analysis.froc import CPM, CPM_RULES, froc, pooled_sweep
 from detecteval.analysis.froc_intervals import FrocCases
@@ -25,10 +25,6 @@ from detecteval.detection.matches import Matches
 _HEADLINE_KEYS = ("AP", "AP50", "AP75")
 _FEW_CLUSTERS = 5
 _TOLERABLE_BIAS = 1.5  # the allowance for it, over the reach that the interval has without
-
-
-def calls_of(document: EvaluateDocument, matches: Matches) -> Calls:
-    return Calls(matches, applied_thresholds(record["at_threshold"] for record in document["classes"].values()))
 
 
 def add_intervals(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from detecteval.analysis.ap_split import PARTS, never_found, split_ap
-from detecteval.analysis.calls import Calls, applied_thresholds
+from detecteval.analysis.calls import Calls
 from detecteval.analysis.class_confusion import confusion_matrix
 from detecteval.analysis.errors import KINDS, KINDS_OF_OBJECTS, MISSED, NO_OBJECT, find_errors
 from detecteval.analysis.evidence import Attributes, Evidence, confusable_pairs, evidence_of_model
@@ -27,6 +27,7 @@ from detecteval.analysis.units import DetectionUnits
 from detecteval.binary.calibration import calibration
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, defined, mean_of_defined, positions_among
+from detecteval.data.columns import BOX_COLUMNS
 from detecteval.data.progress import announce
 from detecteval.detection.closeness import Closeness
 from detecteval.detection.similarity import Overlaps
@@ -48,7 +49,7 @@ class Diagnosis:
         self._errors = find_errors(matches, self._overlaps)
 
         # Per class: whether it has a threshold. One without has no calls, and no misses either.
-        calls = Calls(matches, applied_thresholds(record["at_threshold"] for record in document["classes"].values()))
+        calls = Calls.of(document, matches)
         self._set = calls.has_threshold
 
         # Per row: its class, whether it passes the threshold, and whether it is then a false alarm.
@@ -143,8 +144,7 @@ class Diagnosis:
 
     @cached_property
     def _titles(self) -> Array:
-        images = self._matches.images
-        return np.array([images.title(image) for image in range(len(images))], object)
+        return np.array(self._matches.images.titles(), object)
 
     def worst_images(self) -> dict[str, Array]:
         """The images with errors, the most first."""
@@ -189,7 +189,7 @@ class Diagnosis:
         if self._matched.scene is not None:
             truth, predictions = self._matched.scene
             boxes = np.vstack([predictions.box.take(self._matches.ranking.source[rows], axis=0), truth.box])
-            table |= zip(("x", "y", "w", "h"), boxes.T, strict=True)
+            table |= zip(BOX_COLUMNS, boxes.T, strict=True)
         if depths := self._matched.depths():
             true, predicted = depths
             table |= zip(("z", "d"), np.vstack([predicted[rows], true]).T, strict=True)

@@ -27,11 +27,6 @@ def header(command: str, settings: Settings, warnings: Iterable[CodedWarning]) -
     }
 
 
-def new_document(command: str, settings: Settings, warnings: Iterable[CodedWarning], **content: Any) -> Document:
-    """A document that has no type in `schema`."""
-    return {**header(command, settings, warnings), **content}
-
-
 def as_messages(warnings: Iterable[CodedWarning]) -> list[Message]:
     messages = []
     for warning in warnings:
@@ -45,6 +40,13 @@ def as_messages(warnings: Iterable[CodedWarning]) -> list[Message]:
 def numbers_of(record: Mapping[str, Any]) -> dict[str, Any]:
     """A record without what is nested in it."""
     return {key: value for key, value in record.items() if not isinstance(value, dict | list)}
+
+
+def value_at(record: Any, path: Iterable[str]) -> Any:
+    """None where the path leads nowhere."""
+    for key in path:
+        record = (record or {}).get(key)
+    return record
 
 
 def positive_label(document: Mapping[str, Any]) -> str | None:

@@ -9,8 +9,9 @@ from detecteval.analysis.calls import Calls
 from detecteval.analysis.errors import NO_ERROR, NO_OBJECT, Errors
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.units import LEFT_OUT, DetectionUnits
-from detecteval.data.arrays import Array, Bytes, Flags, Floats, Indices, Signs, stable_order
+from detecteval.data.arrays import Array, Bytes, Flags, Floats, Indices, Integers, Signs, stable_order
 from detecteval.data.columns import Images, Predictions, Truth
+from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Protocol
 from detecteval.detection.similarity import Overlaps
 from detecteval.geometry.base import Sketch
@@ -133,10 +134,15 @@ def evidence_of_model(
     return Evidence(matches.images, matches.classes, objects, {"": predicted}, attributes, confusable, shaped)
 
 
+def shared_order(matches: Matches) -> Integers:
+    """Of the objects, the same for every model. Shards change the order of the images, but not that within one."""
+    return stable_order(matches.object_image)
+
+
 def calls_and_hits(matched: Matched, calls: Calls) -> tuple[TrueObjects, Predicted]:
-    """What a comparison keeps of a model. The objects are in the order that every model shares."""
+    """What a comparison keeps of a model. The objects are in `shared_order`."""
     matches = matched.matches
-    order = stable_order(matches.object_image)
+    order = shared_order(matches)
     place = np.append(np.argsort(order), NO_OBJECT).astype(np.int32)  # NO_OBJECT, being -1, stays
     target = np.full(len(matches.ranking), NO_OBJECT, np.int32)
     target[matches.paired] = place[matches.partner]

@@ -1,40 +1,32 @@
 """Which objects a model finds at the threshold, in an order that every model shares."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from detecteval.analysis.calls import Calls
-from detecteval.analysis.matched import Matched
+from detecteval.analysis.evidence import Evidence, shared_order
 from detecteval.analysis.schema import ObjectChanges
 from detecteval.binary.intervals import two_sided_p
-from detecteval.data.arrays import Array, Flags, Floats, Indices, stable_order
+from detecteval.data.arrays import Array, Flags, Floats, Indices, stacked_tables
+from detecteval.data.columns import BOX_COLUMNS
+from detecteval.kernels.loops import HIT
 
-_SIDES = ("x", "y", "w", "h")
 _LEAST_FALL = 0.2  # of one class's recall; a smaller one is no cause for alarm
 
 
 class FoundObjects(NamedTuple):
     found: Flags
-    score: Floats  # of the prediction that takes it, also under the threshold; else NaN
-    image: Indices
     cluster: Indices
     label: Indices
-    box: Floats | None  # where the boxes were kept
 
     @classmethod
-    def of(cls, matched: Matched, calls: Calls) -> "FoundObjects":
-        matches = matched.matches
-        order = stable_order(matches.object_image)  # shards change the order of the images, but not within one
-        score = np.full(order.size, np.nan)
-        takes = matches.partner >= 0
-        if not matches.protocol.unscored:
-            score[matches.partner[takes]] = matches.ranking.score[matches.paired[takes]]
-        box = None if matched.scene is None else matched.scene[0].box[order]
-        image = matches.object_image[order]
+    def of(cls, calls: Calls) -> "FoundObjects":
+        matches = calls.matches
+        order = shared_order(matches)
         cluster_of_image, _ = matches.images.clusters()
-        return cls(calls.found[order], score[order], image, cluster_of_image[image], matches.object_label[order], box)
+        return cls(calls.found[order], cluster_of_image[matches.object_image[order]], matches.object_label[order])
 
     def since(self, baseline: "FoundObjects") -> ObjectChanges:
         return {"gained": int((self.found & ~baseline.found).sum()), "lost": int((~self.found & baseline.found).sum())}
@@ -56,24 +48,37 @@ class FoundObjects(NamedTuple):
         return shown
 
 
-def changed_objects(
-    models: Mapping[str, FoundObjects], baseline_name: str, images: list[str], classes: list[str]
-) -> dict[str, Array]:
+def changed_objects(evidence: Evidence, models: Iterable[str], *, unscored: bool) -> dict[str, Array]:
     """A row for each model and object that only one of it and the baseline finds; those that it lost first."""
-    baseline = models[baseline_name]
-    box = next((model.box for model in models.values() if model.box is not None), None)
-    image_names, class_names = np.array(images, object), np.array(classes, object)
+    objects = evidence.objects
+    baseline = next(iter(evidence.models))
+    found_before = evidence.found_by(baseline)
+    image_names, class_names = np.array(evidence.images.titles(), object), np.array(evidence.classes, object)
+
+    def scores(model: str) -> Floats:
+        """Of the prediction that takes each object, also under the threshold; else NaN."""
+        score = np.full(objects.label.size, np.nan)
+        if not unscored:
+            predicted = evidence.models[model]
+            is_hit = predicted.verdict == HIT
+            score[predicted.target[is_hit]] = predicted.score[is_hit]
+        return score
+
+    score_before = scores(baseline)
     tables = []
-    for name, model in models.items():
-        rows = np.flatnonzero(model.found != baseline.found)
-        rows = rows[np.argsort(model.found[rows], kind="stable")]
+    for model in models:
+        found = evidence.found_by(model)
+        rows = np.flatnonzero(found != found_before)
+        rows = rows[np.argsort(found[rows], kind="stable")]
         table = {
-            "model": np.full(rows.size, name, object),
-            "change": np.array(["lost", "gained"], object)[model.found[rows].astype(int)],
-            "image": image_names[baseline.image[rows]],
-            "class": class_names[baseline.label[rows]],
-            "baseline_score": baseline.score[rows],
-            "score": model.score[rows],
+            "model": np.full(rows.size, model, object),
+            "change": np.array(["lost", "gained"], object)[found[rows].astype(int)],
+            "image": image_names[objects.image[rows]],
+            "class": class_names[objects.label[rows]],
+            "baseline_score": score_before[rows],
+            "score": scores(model)[rows],
         }
-        tables.append(table if box is None else table | dict(zip(_SIDES, box[rows].T, strict=True)))
-    return {key: np.concatenate([table[key] for table in tables]) for key in tables[0]}
+        if objects.box is not None:
+            table |= zip(BOX_COLUMNS, objects.box[rows].T, strict=True)
+        tables.append(table)
+    return stacked_tables(tables)

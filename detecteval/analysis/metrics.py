@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from detecteval.analysis.document import value_at
 from detecteval.analysis.schema import Interval, Settings
 
 MACRO_AUC = "auc"
@@ -52,21 +53,15 @@ class Metric(NamedTuple):
         return -value if self.less_is_better else value
 
     def value(self, evaluation: Mapping[str, Any]) -> float | None:
-        value: float | None = _at(evaluation, self.overall)
+        value: float | None = value_at(evaluation, self.overall)
         return value
 
     def class_value(self, record: Mapping[str, Any]) -> float | None:
-        value: float | None = _at(record, self.of_class)
+        value: float | None = value_at(record, self.of_class)
         return value
 
     def interval(self, record: Mapping[str, Any], *, of_class: bool = False) -> Interval | None:
         """For a metric beside the summary, whose section has its own intervals."""
         section, *rest = self.of_class if of_class else self.overall
-        interval: Interval | None = _at(record, (section, "ci", *rest))
+        interval: Interval | None = value_at(record, (section, "ci", *rest))
         return interval
-
-
-def _at(record: Any, path: tuple[str, ...]) -> Any:
-    for key in path:
-        record = record[key]
-    return record

@@ -10,6 +10,7 @@ from detecteval.analysis.detection_curves import DetectionCurves
 from detecteval.analysis.document import Document
 from detecteval.analysis.evidence import Evidence
 from detecteval.binary.sweep import Sweep
+from detecteval.data.arrays import stacked_tables
 from detecteval.data.problems import InputError
 
 Corners = dict[str, tuple[Columns, Columns]]  # by class: the PR curve and the ROC curve
@@ -92,9 +93,5 @@ def _stacked(curves: Mapping[str, Columns]) -> Columns:
     """Every model's curve in one table."""
     if not curves:
         raise InputError(NO_CURVES)
-    keys = list(next(iter(curves.values())))
-    lengths = [curve[keys[0]].size for curve in curves.values()]
-    table = {"model": np.repeat(list(curves), lengths)}
-    for key in keys:
-        table[key] = np.concatenate([curve[key] for curve in curves.values()])
-    return table
+    lengths = [next(iter(curve.values())).size for curve in curves.values()]
+    return {"model": np.repeat(list(curves), lengths), **stacked_tables(list(curves.values()))}

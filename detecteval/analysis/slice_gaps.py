@@ -2,8 +2,9 @@
 
 import itertools
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from detecteval.analysis.document import value_at
 from detecteval.analysis.schema import Evaluation, Interval
 from detecteval.binary.intervals import of_difference, quantile
 
@@ -59,16 +60,10 @@ def _highest_first(parts: Mapping[str, Evaluation], number: str) -> list[Side]:
     to_record, to_estimate, to_interval = _NUMBERS[number]
     sides = []
     for value, part in parts.items():
-        estimate, interval = (_at(part, (*to_record, *path)) for path in (to_estimate, to_interval))
+        estimate, interval = (value_at(part, (*to_record, *path)) for path in (to_estimate, to_interval))
         if estimate is not None and interval is not None:
             sides.append(Side(value, estimate, interval))
     return sorted(sides, key=lambda side: -side.estimate)
-
-
-def _at(record: Any, path: tuple[str, ...]) -> Any:
-    for key in path:
-        record = (record or {}).get(key)
-    return record
 
 
 def _gap(number: str, higher: Side, lower: Side, widening: float) -> SliceGap:

@@ -172,6 +172,7 @@ class _Kept:
         self, models: Iterable[tuple[str, Matched]], plan: Plan, metric: Metric, options: CompareOptions
     ) -> None:
         self.scored: dict[str, ScoredModel] = {}
+        self._unscored = plan.unscored
         self._corners: dict[str, Corners] = {}
         self._frocs: dict[str, FrocCorners] = {}
         self._predicted: dict[str, Predicted] = {}
@@ -192,12 +193,11 @@ class _Kept:
             self._objects = objects
 
     def curves(self, baseline: str) -> ModelCurves:
-        objects = {name: model.objects for name, model in self.scored.items()}
-        images = list(map(self._images.title, range(len(self._images))))
-        classes = list(self.scored[baseline].evaluation["classes"])
+        evaluation = self.scored[baseline].evaluation
         models = {baseline: self._predicted[baseline], **self._predicted}
-        evidence = Evidence(self._images, tuple(classes), self._objects, models, self._attributes)
-        return ModelCurves(self._corners, self._frocs, changed_objects(objects, baseline, images, classes), evidence)
+        evidence = Evidence(self._images, tuple(evaluation["classes"]), self._objects, models, self._attributes)
+        changes = changed_objects(evidence, self.scored, unscored=self._unscored)
+        return ModelCurves(self._corners, self._frocs, changes, evidence)
 
 
 def _patterns_holding(baseline: str | None, given: ModelsInput, other_inputs: list[Any]) -> list[str]:

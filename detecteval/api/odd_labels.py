@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from detecteval.analysis.box_pairs import Boxes, box_pairs
 from detecteval.data import warning_codes
-from detecteval.data.arrays import Flags, Floats, stable_order, starts_of
+from detecteval.data.arrays import Flags, Floats
 from detecteval.data.problems import CodedWarning
 from detecteval.formats.source.source import Source
 from detecteval.geometry.layouts import to_xywh
-from detecteval.kernels import loops
 
 _LEAST_IOU_OF_DOUBLES = 0.95
 
@@ -40,12 +40,8 @@ def odd_label_notes(truth: Source, wanted: Flags) -> list[CodedWarning]:
 
 def _doubles(truth: Source, box: Floats, among: Flags) -> Flags:
     rows = np.flatnonzero(among)
-    rows = rows[stable_order(truth.image[rows], truth.label[rows])]
-    image, label, box = truth.image[rows], truth.label[rows], box[rows]
-    in_order = np.arange(rows.size, dtype=np.int32)
-    starts = starts_of(image, len(truth.images))
-    no_crowd = np.zeros(rows.size, bool)
-    one, other, _ = loops.overlaps(image, label, in_order, box, starts, label, box, no_crowd, 0, _LEAST_IOU_OF_DOUBLES)
+    boxes = Boxes(truth.image, box, truth.label).take(rows)
+    one, other, _ = box_pairs(boxes, boxes, _LEAST_IOU_OF_DOUBLES)
     doubles = np.zeros(among.size, bool)
     doubles[rows[one[one > other]]] = True
     return doubles

@@ -85,7 +85,7 @@ def result_of(
     attributes, warnings = slices_of(slices, matched.matches.images, encoding)
     matched = matched._replace(warnings=[*matched.warnings, *warnings])
     curves = DetectionCurves(matched.units(plan), matched, plan, attributes)
-    document = describe_evaluation(matched, curves.units, plan)
+    document = dict(describe_evaluation(matched, curves.units, plan))
     if attributes:
         from detecteval.analysis.results.slices import with_slices
 

@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import detecteval
-from detecteval.analysis.document import new_document
+from detecteval.analysis.document import header
 from detecteval.api.results import Result
 from detecteval.cli.parser import build_parser
 from detecteval.data.files_read import recording
@@ -43,7 +43,7 @@ def demo(folder: Path) -> Result:
                 "command_line": f"detecteval {line}",
                 "result": _result_of(line).to_dict(),
             }
-    document = new_document("demo", {}, [], folder=str(folder), examples=examples, inputs={})
+    document = {**header("demo", {}, []), "folder": str(folder), "examples": examples, "inputs": {}}
     return Result(document, _read=frozenset(marks))
 
 

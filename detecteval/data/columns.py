@@ -10,6 +10,7 @@ import numpy as np
 from detecteval.data.arrays import Array, Flags, Floats, Indices, ReadOnlyArrays, positions_among, take_rows
 
 Id: TypeAlias = int | str
+BOX_COLUMNS = ("x", "y", "w", "h")  # as tables call them
 CERTAIN = 1.0  # the score of every prediction, where scores are not used
 
 
@@ -41,6 +42,10 @@ class Images(ReadOnlyArrays):
     def __len__(self) -> int:
         return len(self.ids)
 
+    @property
+    def cluster_name(self) -> str:
+        return "image" if self.groups is None else "group"
+
     def clusters(self) -> tuple[Indices, int]:
         """What is resampled: each image's group, numbered by name, or else the image itself; and their count."""
         if self.groups is None:
@@ -59,6 +64,9 @@ class Images(ReadOnlyArrays):
 
     def title(self, image: int) -> str:
         return self.names[image] or str(self.ids[image])
+
+    def titles(self) -> list[str]:
+        return list(map(self.title, range(len(self))))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

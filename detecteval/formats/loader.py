@@ -243,7 +243,7 @@ class Loader(NamedTuple):
     def _settings(self, evaluated: Truth) -> dict[str, Any]:
         settings = self.reading.settings()
         if self.only_images is not None:
-            settings["only_images"] = [evaluated.images.title(index) for index in range(len(evaluated.images))]
+            settings["only_images"] = evaluated.images.titles()
         if self.reading.options["only_classes"] is not None:
             settings["only_classes"] = list(evaluated.classes)
         if self.regions is not None:

@@ -8,7 +8,7 @@ import numpy as np
 from detecteval.analysis.at_threshold import BoxRecords
 from detecteval.analysis.averages import averages
 from detecteval.analysis.calls import Calls, applied_thresholds
-from detecteval.analysis.document import Document, as_messages, header, signature
+from detecteval.analysis.document import as_messages, header, signature
 from detecteval.analysis.froc import CPM, CPM_RULES, froc, pooled_sweep
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.one_vs_rest import (
@@ -53,12 +53,7 @@ _FEW_FOUND = 0.25
 _USUAL_IOU = 0.5
 
 
-def describe_evaluation(matched: Matched, units: DetectionUnits, plan: Plan) -> Document:
-    """`describe_detector`, for code that handles any command's document."""
-    return dict(describe_detector(matched, units, plan))
-
-
-def describe_detector(matched: Matched, units: DetectionUnits, plan: Plan) -> EvaluateDocument:
+def describe_evaluation(matched: Matched, units: DetectionUnits, plan: Plan) -> EvaluateDocument:
     document = describe_estimates(matched, units, plan)
     if plan.bootstrap:
         _add_all_intervals(document, matched, units, plan)
@@ -77,9 +72,9 @@ def with_intervals(document: EvaluateDocument, matched: Matched, units: Detectio
 
 
 def _add_all_intervals(document: EvaluateDocument, matched: Matched, units: DetectionUnits, plan: Plan) -> None:
-    from detecteval.analysis.detection_intervals import add_intervals, calls_of
+    from detecteval.analysis.detection_intervals import add_intervals
 
-    add_intervals(document, calls_of(document, matched.matches), units, plan, _SECTIONS_WITH_INTERVALS)
+    add_intervals(document, Calls.of(document, matched.matches), units, plan, _SECTIONS_WITH_INTERVALS)
 
 
 def numbers_only(document: EvaluateDocument) -> Evaluation:
@@ -171,7 +166,7 @@ def _froc(boxes: Sweep, units: DetectionUnits, plan: Plan) -> Froc:
 
 def _settings(matched: Matched, units: DetectionUnits, plan: Plan) -> Settings:
     matches = matched.matches
-    resampled = "image" if matches.images.groups is None else "group"
+    resampled = matches.images.cluster_name
     return matches.protocol.settings() | plan.settings(nested=units.nested, resampled=resampled) | matched.settings
 
 

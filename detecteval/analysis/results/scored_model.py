@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from detecteval.analysis.calls import Calls
-from detecteval.analysis.detection_intervals import add_intervals, calls_of
+from detecteval.analysis.detection_intervals import add_intervals
 from detecteval.analysis.found_objects import FoundObjects
 from detecteval.analysis.froc import CPM
 from detecteval.analysis.matched import Matched
@@ -40,7 +40,7 @@ def score_model(
     `with_calls` is the caller's own work, which is done while the model is resampled.
     """
     evaluation = describe_estimates(matched, units, plan)
-    calls = calls_of(evaluation, matched.matches)
+    calls = Calls.of(evaluation, matched.matches)
     measurer = Measurer(evaluation, calls, units, plan)
     watched: dict[str, Measured] = {}
 
@@ -60,7 +60,7 @@ def score_model(
         key: score_model(part, part.units(part_plan), part_plan, metric, {})
         for key, part, part_plan in parts_of(evaluation, matched, plan, attributes)
     }
-    return ScoredModel(evaluation, measured, watched, FoundObjects.of(matched, calls), slices)
+    return ScoredModel(evaluation, measured, watched, FoundObjects.of(calls), slices)
 
 
 def _copy_intervals(evaluation: EvaluateDocument, metric: Metric) -> None:

@@ -10,16 +10,16 @@ from detecteval.analysis.document import Document, signature
 from detecteval.analysis.evidence import Attributes
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.plan import Plan
-from detecteval.analysis.results.evaluation import describe_detector, numbers_only
+from detecteval.analysis.results.evaluation import describe_evaluation, numbers_only
 from detecteval.analysis.schema import Evaluation
 
 
 def with_slices(document: Document, matched: Matched, plan: Plan, attributes: Attributes) -> Document:
     slices: dict[str, dict[str, Evaluation]] = {}
     for (attribute, value), part, part_plan in parts_of(document, matched, plan, attributes):
-        described = describe_detector(part, part.units(part_plan), part_plan)
+        described = describe_evaluation(part, part.units(part_plan), part_plan)
         slices.setdefault(attribute, {})[value] = numbers_only(described)
-    resampled = "image" if matched.matches.images.groups is None else "group"
+    resampled = matched.matches.images.cluster_name
     settings = document["settings"] | {"bootstrap": plan.resamples, "resampled": resampled, "seed": plan.seed}
     return document | {"settings": settings, "signature": signature("evaluate", settings), "slices": slices}
 

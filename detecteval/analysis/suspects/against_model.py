@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from detecteval.analysis.box_pairs import Boxes, box_pairs
 from detecteval.analysis.matched import Matched
-from detecteval.analysis.suspects.box_pairs import Boxes, box_pairs
 from detecteval.analysis.suspects.listing import (
     BAD_BOX,
     SPURIOUS,

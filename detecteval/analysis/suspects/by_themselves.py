@@ -4,8 +4,8 @@ import dataclasses
 
 import numpy as np
 
+from detecteval.analysis.box_pairs import Boxes, box_pairs
 from detecteval.analysis.matched import Matched
-from detecteval.analysis.suspects.box_pairs import Boxes, box_pairs
 from detecteval.analysis.suspects.listing import DEGENERATE, DUPLICATE, Suspects, suspected_objects
 from detecteval.analysis.suspects.witnesses import SUPPORTED, Witnesses
 from detecteval.data.arrays import Integers, take_rows

@@ -6,6 +6,7 @@ import numpy as np
 
 from detecteval.analysis.matched import Matched
 from detecteval.data.arrays import Array, Floats, Integers
+from detecteval.data.columns import BOX_COLUMNS
 from detecteval.detection.closeness import Closeness
 from detecteval.detection.matches import Matches
 
@@ -51,7 +52,7 @@ class Suspects(NamedTuple):
             "class": names[shown.label],
             "suggested_class": names[shown.suggested_label],
             "object_id": _ids_of(matches, shown.object),
-            **dict(zip(("x", "y", "w", "h"), shown.box.T, strict=True)),
+            **dict(zip(BOX_COLUMNS, shown.box.T, strict=True)),
             **_depth_columns(matched, shown),
             "suspicion": shown.suspicion.round(_DECIMALS),
             "reason": _reasons(matched, shown),
