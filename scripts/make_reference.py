@@ -12,7 +12,8 @@ from typing import Any
 
 import detecteval
 from detecteval.api.keywords import help_of, type_name
-from detecteval.cli.commands import COMMANDS, SECTIONS, OutputOptions, section_of
+from detecteval.cli.commands import COMMANDS, OutputOptions
+from detecteval.cli.help import SECTIONS, section_of
 from detecteval.data.spelling import flag_of
 from detecteval.integrations.ultralytics import Validations
 from detecteval.options.commands import EvaluatorOptions

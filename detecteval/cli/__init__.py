@@ -7,8 +7,9 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
-from detecteval.cli.parser import build_parser, refuse_missing_flags
+from detecteval.cli.parser import parse, refuse_missing_flags
 from detecteval.cli.streams import fill_closed_descriptors, write
 from detecteval.data.problems import InputError, InputWarning, printable
 from detecteval.data.spelling import naming_flags
@@ -56,11 +57,16 @@ def _complain(text: str) -> None:
 
 
 def _run(arguments: Sequence[str]) -> int:
-    options = vars(build_parser(*arguments[:1]).parse_args(arguments))
-    if "config" in options:
-        from detecteval.cli.config import with_config
+    options = parse(arguments)
+    if "config" not in options:
+        return _run_with(options)
+    from detecteval.cli.config import configured
 
-        options = with_config(options)
+    with configured(options) as with_file:
+        return _run_with(with_file)
+
+
+def _run_with(options: dict[str, Any]) -> int:
     refuse_missing_flags(options)
     # Reading makes many objects that all stay, and collecting would only revisit them. Drawing leaves garbage.
     gc.set_threshold(100_000 if "report" in options and options.get("figures") != "none" else 1_000_000)

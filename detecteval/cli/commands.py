@@ -1,8 +1,8 @@
-"""The commands: their positional arguments, which options they take, and how `--help` arranges those."""
+"""The commands: their positional arguments, and which options they take."""
 
 from typing import Annotated, NamedTuple, TypedDict
 
-from detecteval.options import commands, reading, scoring, values
+from detecteval.options import commands, values
 from detecteval.options.option import Declared, Option, declarations
 
 
@@ -11,11 +11,11 @@ class OutputOptions(TypedDict, total=False):
 
     json: Annotated[
         str | None,
-        Option(None, values.text, "Write the result as JSON. With -, print that in place of the tables.", "FILE"),
+        Option(None, values.text, "Write the result as JSON; with -, print it instead.", "FILE"),
     ]
     report: Annotated[
         str | None,
-        Option(None, values.text, "Write index.html, with every figure and table as a file beside it.", "DIR"),
+        Option(None, values.text, "Write a page to explore, with every figure and table as a file beside it.", "DIR"),
     ]
     figures: Annotated[
         str | None,
@@ -39,7 +39,7 @@ class OutputOptions(TypedDict, total=False):
     ]
     markdown: Annotated[
         str | None,
-        Option(None, values.text, "Write the tables as Markdown, such as for a pull-request comment.", "FILE"),
+        Option(None, values.text, "Write the tables as Markdown, as for a pull request.", "FILE"),
     ]
     save: Annotated[
         str | None,
@@ -56,7 +56,13 @@ class OutputOptions(TypedDict, total=False):
     ]
     require: Annotated[
         list[str] | None,
-        Option(None, values.as_given, "Exit with 1 unless this holds. It may be repeated.", "'PATH>=X'", "repeated"),
+        Option(
+            None,
+            values.as_given,
+            "Exit with 1 unless this holds, as in 'AP50>=0.7'. It may be repeated.",
+            "'PATH>=X'",
+            "repeated",
+        ),
     ]
 
 
@@ -66,7 +72,8 @@ class ConfigOption(TypedDict, total=False):
         Option(
             None,
             values.text,
-            'Flags as TOML, such as protocol = "voc12"; under [compare], for that command only. The command line wins.',
+            'Flags as TOML, such as protocol = "voc12"; under [compare], for that command only. The command line wins, '
+            "and --no-FLAG turns a switch off.",
             "FILE",
             is_input=True,
         ),
@@ -98,9 +105,11 @@ class Command(NamedTuple):
         ]
 
 
-_TRUTH = Positional("truth", "TRUTH", "The true objects.")
+_TRUTH = Positional("truth", "TRUTH", "The labels: COCO JSON, data.yaml, a folder, a table, ...")
 _PREDICTIONS = Positional("predictions", "PREDICTIONS", "The detector's results: a file, a folder, or its parts.", "+")
-_MODELS = Positional("predictions", "PREDICTIONS", "Each checkpoint's results, or one folder of them.", "+")
+_MODELS = Positional(
+    "predictions", "PREDICTIONS", "Each checkpoint's results, the baseline first; or their folder.", "+"
+)
 
 COMMANDS = {
     "evaluate": Command(
@@ -131,21 +140,3 @@ COMMANDS = {
         (Positional("folder", "DIR", "Where to write them, instead of detecteval-demo.", "?"),),
     ),
 }
-
-# The headings of `--help`, in order. An option stands under the first that has it; a command's own stand before all.
-SECTIONS: dict[str, tuple[type, ...]] = {
-    "matching": (scoring.MatchingOptions,),
-    "each class against the rest": (reading.GroupsOption, scoring.UnitOptions),
-    "threshold (set it in at most one way)": (scoring.ThresholdOptions, scoring.SharedThresholdOption),
-    "recall and false alarms": (scoring.RecallOptions,),
-    "statistics": (scoring.StatisticsOptions, scoring.BootstrapOption),
-    "reading": (reading.ReadingOptions,),
-    "output": (OutputOptions,),
-}
-
-
-def section_of(declared: Declared) -> str | None:
-    for title, groups in SECTIONS.items():
-        if any(declarations(group).get(declared.name) == declared for group in groups):
-            return title
-    return None

@@ -4,7 +4,8 @@ import argparse
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
@@ -19,8 +20,32 @@ _RIVALS = ("threshold", "at", "thresholds_from")
 _OF_BACKSLASHES = r"Put a path with backslashes in single quotes, as in 'data\batches.csv', or write it with slashes."
 
 
-def with_config(given: dict[str, Any]) -> dict[str, Any]:
-    """`given` are the parsed flags. Paths in the file count from the working directory, as those of flags do."""
+@contextmanager
+def configured(given: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The parsed flags with those of the file. Inside the block, the refusal of one of those names the file."""
+    options = _with_config(given)
+    from_file = {name: value for name, value in options.items() if name not in given}
+    try:
+        yield options
+    except InputError as error:
+        if message := _as_of_the_file(str(error), from_file):
+            raise InputError(f"{given['config']}: {message}") from None
+        raise
+
+
+def _as_of_the_file(message: str, flags: Mapping[str, Any]) -> str | None:
+    """A refusal starts with what is at fault: a flag, or the path that it names."""
+    for name, value in flags.items():
+        flag = flag_of(name)
+        if message.startswith((f"{flag} ", f"{flag}:")):
+            return message.removeprefix("--")
+        if isinstance(value, str) and message.startswith(f"{Path(value)}: no such file"):
+            return f"{flag.removeprefix('--')}: {message}"
+    return None
+
+
+def _with_config(given: dict[str, Any]) -> dict[str, Any]:
+    """Paths in the file count from the working directory, as those of flags do."""
     path = given["config"]
     stored = _read(path)
     command = given["command"]
@@ -39,7 +64,7 @@ def _flags_in(table: Mapping[str, Any], command: str, own: Mapping[str, Declared
     for key, value in table.items():
         name = key.removeprefix("--").replace("-", "_")
         if name not in own:
-            raise _unknown_table(key, path) if _is_heading(name, value) else _unknown(key, name, command, own, path)
+            raise _unknown_table(key, path) if _is_heading(name, value) else _unknown(key, name, command, path)
         if name in flags:
             raise InputError(f"{path}: {key} is given twice, in two spellings. Keep one.")
         flags[name] = _as_parsed(own[name], value, f"{path}: {key}")
@@ -84,17 +109,17 @@ def _unknown_table(key: str, path: str) -> InputError:
     )
 
 
-def _unknown(key: str, name: str, command: str, own: Mapping[str, Declared], path: str) -> InputError:
-    import difflib
+def _unknown(key: str, name: str, command: str, path: str) -> InputError:
+    from detecteval.cli.unknown_flags import commands_with, likely_meant
 
-    others = [other for other, each in COMMANDS.items() if name in (declared.name for declared in each.flags())]
+    others = commands_with(name)
     remedy = f"See 'detecteval {command} --help'."
     if name in (positional.name for positional in COMMANDS[command].positionals) or name == "config":
         remedy = "Give it on the command line."
     elif others:
         remedy = f"Put it under [{others[0]}], which only that command reads."
-    elif close := difflib.get_close_matches(name, own, n=1):
-        remedy = f"Did you mean {flag_of(close[0]).removeprefix('--')}?"
+    elif meant := likely_meant(name, command):
+        remedy = f"Did you mean {flag_of(meant).removeprefix('--')}?"
     return InputError(f"{path}: {command} has no flag {quoted(key)}. {remedy}")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import detecteval
 from detecteval.analysis.document import header
 from detecteval.api.results import Result
-from detecteval.cli.parser import build_parser
+from detecteval.cli.parser import parse
 from detecteval.data.files_read import recording
 from detecteval.data.problems import InputError
 from detecteval.report.writers.files import real_place, write_whole
@@ -48,7 +48,7 @@ def demo(folder: Path) -> Result:
 
 
 def _result_of(line: str) -> Result:
-    options = vars(build_parser().parse_args(shlex.split(line)))
+    options = parse(shlex.split(line))
     function = getattr(detecteval, options.pop("command"))
     result: Result = function(**options)
     return result

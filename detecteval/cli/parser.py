@@ -1,34 +1,34 @@
 """The parser, made from the declarations. It leaves out flags that are not given, and leaves values as text."""
 
 import argparse
-import re
 import sys
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from detecteval.cli.commands import COMMANDS, SECTIONS, Command, section_of
+from detecteval.cli.commands import COMMANDS
 from detecteval.cli.streams import write
 from detecteval.data import VERSION
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import flag_of
-from detecteval.options.option import REQUIRED, Declared
+from detecteval.options.option import REQUIRED
 
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings, allow_abbrev=False, argument_default=argparse.SUPPRESS)
-        self.declared: dict[argparse.Action, Declared] = {}
+        super().__init__(**settings, allow_abbrev=False, add_help=False, argument_default=argparse.SUPPRESS)
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See '{self.prog} --help'.")
 
-    def print_help(self, file: Any = None) -> None:
-        write(file or sys.stdout, self.format_help())
 
-    def format_help(self) -> str:
-        """The help is worded only now, since the registries that it lists would load NumPy before a scan can start."""
-        for action, declared in self.declared.items():
-            action.help = _help(declared)
-        return super().format_help()
+class _Help(argparse.Action):
+    """`const` is the command. Its help is worded only now, since the registries that it lists would load NumPy."""
+
+    def __call__(self, parser: argparse.ArgumentParser, _: Any, __: Any, option_string: str | None = None) -> None:
+        from detecteval.cli.help import command_help, program_help
+
+        write(sys.stdout, command_help(self.const, in_full=option_string == "--help") if self.const else program_help())
+        parser.exit()
 
 
 class _Version(argparse.Action):
@@ -44,45 +44,35 @@ class _Merge(argparse.Action):
         setattr(parsed, self.dest, getattr(parsed, self.dest, {}) | values)
 
 
-def build_parser(only: str | None = None) -> argparse.ArgumentParser:
-    """If `only` is a command, the others' flags are not set up, which saves start-up time."""
-    parser = _Parser(prog="detecteval", description="Evaluate multi-class detectors. Start with 'detecteval demo'.")
-    parser.add_argument("--version", action=_Version, nargs=0, help="print the version, and which kernels run")
-    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, command in COMMANDS.items():
-        subparser = subparsers.add_parser(name, help=command.summary, description=command.summary)
-        if only == name or only not in COMMANDS:
-            _add_arguments(subparser, command)
+def parse(arguments: Sequence[str]) -> dict[str, Any]:
+    parsed, left_over = _build_parser(*arguments[:1]).parse_known_args(arguments)
+    if left_over:
+        from detecteval.cli.unknown_flags import refusal_of
+
+        raise refusal_of(left_over, parsed.command)
+    return vars(parsed)
+
+
+def _build_parser(only: str | None = None) -> argparse.ArgumentParser:
+    """If `only` is a command, the others are not set up, which saves start-up time."""
+    parser = _Parser(prog="detecteval")
+    parser.add_argument("-h", "--help", action=_Help, nargs=0)
+    parser.add_argument("--version", action=_Version, nargs=0)
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND", prog="detecteval")
+    for name in [only] if only in COMMANDS else COMMANDS:
+        _add_arguments(subparsers.add_parser(name), name)
     return parser
 
 
-def _add_arguments(parser: _Parser, command: Command) -> None:
-    for positional in command.positionals:
+def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
+    group = parser.add_argument_group()  # unlike the parser, it does not make a formatter for each argument
+    group.add_argument("-h", "--help", action=_Help, nargs=0, const=name)
+    for positional in COMMANDS[name].positionals:
         count: dict[str, Any] = {"nargs": positional.nargs} if positional.nargs else {}
-        parser.add_argument(positional.name, metavar=positional.metavar, help=positional.help, **count)
-    sections = {title: parser.add_argument_group(title) for title in SECTIONS}  # the help omits the empty ones
-    for declared in command.flags():
-        title = section_of(declared)
-        section = parser if title is None else sections[title]
-        action = section.add_argument(flag_of(declared.name), **_flag_settings(declared))
-        parser.declared[action] = declared
-
-
-def _flag_settings(declared: Declared) -> dict[str, Any]:
-    if declared.type is bool:
-        return {"action": "store_true"}
-    option = declared.option
-    return {"metavar": option.metavar, **_FORMS[option.flag]}
-
-
-def _help(declared: Declared) -> str:
-    from detecteval.api.keywords import help_of
-
-    text = re.sub(r"`(\w+)`", lambda name: flag_of(name[1]), help_of(declared))
-    default = declared.option.default
-    if isinstance(default, str | int | float) and declared.type is not bool:
-        text += f" Default: {default}."
-    return text.replace("%", "%%")
+        group.add_argument(positional.name, metavar=positional.metavar, **count)
+    for declared in COMMANDS[name].flags():
+        form = _SWITCH if declared.type is bool else _FORMS[declared.option.flag]
+        group.add_argument(flag_of(declared.name), **form)
 
 
 def refuse_missing_flags(options: dict[str, Any]) -> None:
@@ -116,6 +106,7 @@ def _value_or_pairs(text: str) -> str | dict[str, str]:
     return pairs(text) if "=" in text else text
 
 
+_SWITCH: dict[str, Any] = {"action": argparse.BooleanOptionalAction}  # --no-FLAG turns off what a config file sets
 _FORMS: dict[str, dict[str, Any]] = {
     "value": {},
     "words": {"nargs": "+", "action": "extend"},

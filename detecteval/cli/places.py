@@ -9,10 +9,11 @@ from detecteval.cli.commands import COMMANDS
 from detecteval.data.files_read import was_read
 from detecteval.data.keys import stem_of
 from detecteval.data.problems import InputError, counted, examples
+from detecteval.options.values import is_saved_result
 from detecteval.report.writers.files import is_stream, real_place, refuse_shared_places, status_of
 
 STANDARD_OUTPUT = "-"
-# Predictions may be several files, and a class may have a star in its name.
+# Predictions may be several files, unless they are a saved result, and a class may have a star in its name.
 _NOT_ONE_PATH = ("predictions", "only_classes")
 
 
@@ -20,9 +21,11 @@ def expand_patterns(options: dict[str, Any]) -> None:
     """Where one path is wanted, does what a Unix shell has done already and Windows' shells leave undone."""
     for name in [*COMMANDS[options["command"]].input_names(), "images"]:
         given = options.get(name)
-        if name in _NOT_ONE_PATH or not isinstance(given, str):
+        if not isinstance(given, str):
             continue
         fitting = list(map(str, _matching(given)))
+        if name in _NOT_ONE_PATH and not any(map(is_saved_result, fitting)):
+            continue
         if len(fitting) > 1:
             raise InputError(
                 f"{given}: this pattern fits {counted(len(fitting), 'file')} ({examples(fitting)}), "

@@ -18,6 +18,8 @@ from detecteval.options.values import saved_path
 from detecteval.report.blocks import warning_lines
 from detecteval.report.writers.files import json_bytes, real_place, write_whole
 
+_FILES_TO_ACT_ON = {"Thresholds": "thresholds.json", "Labels to review": "tables/label-suspects.csv"}
+
 
 def run(options: dict[str, Any]) -> bool:
     """Returns whether every requirement is met. Flags are checked first: a typo should not wait for a long run."""
@@ -30,10 +32,11 @@ def run(options: dict[str, Any]) -> bool:
     requirements = options.pop("require", [])
     for expression in requirements:
         Requirement.parse(expression)
+    wants_errors = details or options.get("errors", False)
     report, style = _take_report_options(options)
-    expand_patterns(options)
     if len(options.get("predictions", ())) == 1 and options["command"] != "compare":
         options["predictions"] = options["predictions"][0]  # it may be a folder, which a list of parts cannot hold
+    expand_patterns(options)
     places = checked_places(options, outputs, report)
     config = options.pop("config", None)
 
@@ -50,7 +53,7 @@ def run(options: dict[str, Any]) -> bool:
             page = result._report(Path(report), style, _beside_report(places, Path(report)))
 
     _write_files(result, places, details)
-    _print(result._document, outputs, details, page)
+    _print(result._document, outputs, details, wants_errors, page)
     console.show_warnings(result._document)
     return result.passed
 
@@ -104,7 +107,7 @@ def _having_read(result: Result, path: str) -> Result:
     return dataclasses.replace(result, _read=result._read | marks)
 
 
-def _print(document: Document, outputs: dict[str, str], details: bool, page: Path | None) -> None:
+def _print(document: Document, outputs: dict[str, str], details: bool, wants_errors: bool, page: Path | None) -> None:
     if outputs.get("json") == STANDARD_OUTPUT:
         console.show_json(document)
     elif outputs.get("markdown") == STANDARD_OUTPUT:
@@ -112,10 +115,17 @@ def _print(document: Document, outputs: dict[str, str], details: bool, page: Pat
     else:
         from detecteval.report.views.registry import view_of
 
+        if not wants_errors:  # a report has the analysis, and its tables would push the answer off the screen
+            document = {key: value for key, value in document.items() if key != "errors"}
         blocks = view_of(document).blocks(details=details)
         if page:
-            blocks.append(f"Report: {page}")
+            blocks.append(_places_in_report(page))
         console.show(blocks)
+
+
+def _places_in_report(page: Path) -> str:
+    files = {title: page.parent / name for title, name in _FILES_TO_ACT_ON.items()} | {"Report": page}
+    return "\n".join(f"{title}: {path}" for title, path in files.items() if path.is_file())
 
 
 def _markdown(document: Document, details: bool) -> str:

@@ -59,7 +59,7 @@ class KeepBoxesOption(TypedDict, total=False):
         Option(
             False,
             values.yes_or_no,
-            "Keep the boxes of batches, shards and workers too, for the page, for `outcomes` and for saving.",
+            "Keep the boxes of batches, shards and workers too, for the page, for its outcomes and for saving.",
         ),
     ]
 

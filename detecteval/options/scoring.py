@@ -78,7 +78,7 @@ class UnitOptions(TypedDict, total=False):
 class ThresholdOptions(TypedDict, total=False):
     threshold: Annotated[
         float | None,
-        Option(None, values.number, "A score at or above this is positive. If nothing sets it, it is 0.5.", "T"),
+        Option(None, values.number, "The least score that counts, instead of 0.5.", "T"),
     ]
     at: Annotated[
         str | None,

@@ -56,7 +56,11 @@ def test_the_command_line_wins(configured):
         ('localized = "no"', "true or false"),
         ("threshold = true", "its value"),
         ("threshold = {a = 1}", "is a table"),
-        ('threshold = "high"', "--threshold is 'high'"),
+        ('threshold = "high"', "error: flags.toml: threshold is 'high'. Give"),
+        ('protocol = "voc"', "error: flags.toml: protocol is 'voc'"),
+        ("threads = 0", "error: flags.toml: threads is 0"),
+        ('require = "AP"', "error: flags.toml: require 'AP' is not"),
+        ('groups = "none.csv"', "error: flags.toml: groups: none.csv: no such file"),
         ('rename = "a"', "NAME=VALUE"),
         ("evaluate = 1", "[evaluate]"),
         ('json = "flags.toml"', "among the inputs"),
@@ -109,3 +113,14 @@ def test_it_may_hold_required_flags(cli):
     Path("flags.toml").write_text("tp = 9\nfp = 1\nfn = 3")
     assert cli("counts", "--config", "flags.toml", "--tn", 7, "--json", "-").json["summary"]["sensitivity"] == 0.75
     assert "required: --tn" in cli("counts", "--config", "flags.toml").err
+
+
+def test_a_bad_flag_is_not_blamed_on_the_file(configured):
+    assert "error: --threshold is 'high'" in configured("threshold = 0.3", "--threshold", "high").err
+
+
+def test_a_flag_turns_off_a_switch_of_the_file(configured, cli, waste):
+    plain = cli("evaluate", *waste)
+    assert configured("localized = true\ndetails = true") != plain
+    assert configured("localized = true\ndetails = true", "--no-localized", "--no-details") == plain
+    assert cli("evaluate", *waste, "--no-localized", "--no-details") == plain

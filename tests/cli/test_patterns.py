@@ -29,3 +29,11 @@ def files(tmp_path):
 def test_compare_expands_a_pattern_of_models(cli, arguments, expected):
     models = cli("compare", "truth.csv", *arguments, "--protocol", "voc12", "--bootstrap", 20, "--json", "-").json
     assert [(name, model["summary"]["AP"]) for name, model in models["models"].items()] == list(expected.items())
+
+
+@pytest.mark.parametrize("command", ["evaluate", "check"])
+def test_a_pattern_may_stand_for_a_saved_result(cli, command):
+    assert cli("evaluate", "truth.csv", "old.csv", "--save", "base-1.detecteval").status == 0
+    assert cli(command, "truth.csv", "base-*") == cli(command, "truth.csv", "base-1.detecteval")
+    assert cli("evaluate", "truth.csv", "old.csv", "--save", "base-2.detecteval").status == 0
+    assert "fits 2 files" in cli(command, "truth.csv", "base-*.detecteval").err
