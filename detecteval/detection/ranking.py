@@ -7,6 +7,7 @@ import numpy as np
 
 from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, ReadOnlyArrays, codes_of, take_rows
 from detecteval.kernels import loops
+from detecteval.kernels.engine import advise_if_slow
 
 _NEARLY_ALL = 7 / 8  # above this share of the rows, flags copy them faster than indices do
 
@@ -23,6 +24,7 @@ class Ranking(ReadOnlyArrays):
 
     @classmethod
     def of(cls, image: Indices, label: Indices, score: Floats, *, images: int, classes: int) -> "Ranking":
+        advise_if_slow(score.size)
         return cls(*loops.rank(image, label, score, images, classes))
 
     def __len__(self) -> int:

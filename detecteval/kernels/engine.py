@@ -14,6 +14,8 @@ from detecteval.data.problems import InputError
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 _MOST_THREADS = 64
+_MANY_PREDICTIONS = 100_000  # with fewer, the NumPy kernels cost under a second
+_HOW_TO_GET_THEM = "Install the wheel for this platform from a release, or reinstall with a C++17 compiler."
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
@@ -31,8 +33,25 @@ def native() -> ModuleType | None:
     if wanted not in ("", "native", "numpy"):
         raise InputError(f"DETECTEVAL_KERNELS is {wanted!r}. Set it to native or numpy, or unset it.")
     if wanted == "native" and _compiled() is None:
-        raise InputError("DETECTEVAL_KERNELS is native, but no kernel was built. Reinstall with a C++17 compiler.")
+        raise InputError(f"DETECTEVAL_KERNELS is native, but no kernel was built. {_HOW_TO_GET_THEM}")
     return None if wanted == "numpy" else _compiled()
+
+
+def advise_if_slow(predictions: int) -> None:
+    """Says how to get the compiled kernels, if they would have saved time and the user did not turn them off."""
+    if predictions >= _MANY_PREDICTIONS and _compiled() is None and not os.environ.get("DETECTEVAL_KERNELS"):
+        _advise_once()
+
+
+@functools.cache
+def _advise_once() -> None:
+    """Logged, since it is no warning about the input: a result must not depend on how the package was installed."""
+    import logging
+
+    logging.getLogger("detecteval").warning(
+        "detecteval: the compiled kernels are missing, so large inputs take several times as long. "
+        f"{_HOW_TO_GET_THEM} DETECTEVAL_KERNELS=numpy hides this note."
+    )
 
 
 def thread_count() -> int:
