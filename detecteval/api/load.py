@@ -7,7 +7,7 @@ from detecteval.api.results import Result
 from detecteval.data import limits
 from detecteval.data.files_read import note_read, recording
 from detecteval.data.problems import InputError
-from detecteval.formats.files.decoding import unreadable
+from detecteval.formats.files.decoding import unreadable_file
 from detecteval.options import values
 from detecteval.options.inputs import FilePath
 
@@ -49,7 +49,7 @@ def load(path: FilePath) -> Result:
             _refuse_oversized(content.seek(0, io.SEEK_END), origin)
             document, curves = read_result(content, origin)
     except OSError as error:
-        raise unreadable(Path(path), error) from None
+        raise unreadable_file(Path(path), error) from None
     kind = Comparison if document.get("models") else Result
     result = kind(document, curves, frozenset(marks))
     with refusing_damage(origin):  # the views are what knows a document's keys

@@ -1,5 +1,6 @@
 """How a message names an option: as a flag for the command's users, and as a keyword for callers in Python."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -46,9 +47,16 @@ def _as_flag(name: str, value: object, placeholder: str | None) -> str:
         return f"{flag_of(name)} {placeholder}"
     if value is None or value is True:
         return flag_of(name)
+    return f"{flag_of(name)} {_for_the_shell(flag_value(value))}"
+
+
+def _for_the_shell(word: str) -> str:
     import shlex
 
-    return f"{flag_of(name)} {shlex.quote(flag_value(value))}"
+    quoted = shlex.quote(word)
+    if sys.platform == "win32" and quoted != word:  # cmd.exe knows only double quotes
+        return '"' + word.replace('"', '""') + '"'
+    return quoted
 
 
 def spell_all(options: Mapping[str, object]) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from detecteval.data.problems import InputError, valid_unicode
 from detecteval.formats.files.decoding import plain_stem, plain_suffix
+from detecteval.formats.files.folders import is_hidden
 from detecteval.formats.files.patterns import matching
 from detecteval.formats.readers.registry import BOX_SUFFIXES
 from detecteval.options.values import is_saved_result
@@ -79,7 +80,7 @@ def _in_folder(folder: Path, taken: set[str]) -> list[Path]:
 
 
 def _may_be_checkpoint(path: Path) -> bool:
-    if path.name.startswith("."):
+    if is_hidden(path.name):
         return False
     if path.is_dir() or is_saved_result(path):
         return True

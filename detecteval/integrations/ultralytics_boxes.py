@@ -14,6 +14,7 @@ from detecteval.data.columns import Images, Predictions, Shapes, Truth
 from detecteval.data.keys import Key
 from detecteval.detection.matches import Matches
 from detecteval.detection.protocols import Protocol
+from detecteval.formats.files.folders import below_shared_folder
 from detecteval.formats.join.classes import class_names
 from detecteval.formats.source.image_index import tie_order
 from detecteval.formats.source.object_ids import places_in_files
@@ -164,8 +165,7 @@ def _titles(files: Sequence[str]) -> list[str]:
     names = [Path(file).name for file in files]
     if len(set(names)) == len(set(files)):
         return names
-    common = os.path.commonpath(files)
-    return [Path(file).relative_to(common).as_posix() for file in files]
+    return below_shared_folder([Path(file) for file in files])
 
 
 def _turns(scores: Sequence[Array]) -> list[Indices]:

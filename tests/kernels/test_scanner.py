@@ -92,6 +92,7 @@ def test_the_command_can_start_scanning_before_numpy_loads():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be replaced there")
 def test_a_file_that_is_replaced_during_the_scan_is_read_as_it_was(tmp_path):
     old, new = tmp_path / "old", tmp_path / "new"
     for path, score in (old, 1), (new, 2):

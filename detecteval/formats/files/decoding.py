@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import zlib
 from pathlib import Path
@@ -26,9 +27,13 @@ _MULTIBYTE_BY_CHANCE = 4  # continuation bytes: a legacy letter or two can be va
 def unreadable(path: object, error: OSError) -> InputError:
     if isinstance(error, FileNotFoundError):
         return InputError(f"{path}: no such file or folder. Check the path.")
-    if isinstance(error, IsADirectoryError):
-        return InputError(f"{path}: this is a folder. Give a file here.")
     return InputError(f"{path}: cannot be read ({error.strerror}). Check the path and its permissions.")
+
+
+def unreadable_file(path: Path | str, error: OSError) -> InputError:
+    if os.path.isdir(path):  # noqa: PTH112  (on Windows the error does not tell: it is one of permissions)
+        return InputError(f"{path}: this is a folder. Give a file here.")
+    return unreadable(path, error)
 
 
 def plain_suffix(path: Path) -> str:
@@ -52,7 +57,7 @@ def read_bytes(path: Path | str) -> bytes:
             note_read(file.fileno())
             data = file.read()
     except OSError as error:
-        raise unreadable(path, error) from None
+        raise unreadable_file(path, error) from None
     if data.startswith(ZIP_MAGIC) and data.startswith(SAVED_HEAD.encode(), _FIRST_NAME_AT):
         raise InputError(
             f"{path}: this is a saved result, which can only stand for all of one model's predictions, or give "

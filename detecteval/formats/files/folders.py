@@ -1,12 +1,12 @@
 """Listing the files of a folder."""
 
 import os
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePath
 
 from detecteval.formats.files.decoding import unreadable
 
-_HIDDEN_PREFIXES = (".", "__MACOSX")
+_HIDDEN_PREFIXES = (".", "__MACOSX", "Thumbs.db", "desktop.ini")  # what macOS and Windows leave, and hide
 
 
 class PickedFiles:
@@ -16,8 +16,19 @@ class PickedFiles:
         self.origin = origin
         self.format = format_name
         absolute = sorted(map(os.path.abspath, paths))  # a worker may have another working directory
-        folder = os.path.commonpath([Path(path).parent for path in absolute])
-        self.files = {Path(path).relative_to(folder).as_posix(): path for path in absolute}
+        names = below_shared_folder([Path(path) for path in absolute])
+        self.files = dict(zip(names, absolute, strict=True))
+
+
+def below_shared_folder(files: Sequence[PurePath]) -> list[str]:
+    """Each path from the deepest folder that holds them all. Files on several drives share none, and stay whole."""
+    folders = (file.parent.parts for file in files)
+    depth = 0
+    for names in zip(*folders, strict=False):
+        if len(set(names)) > 1:
+            break
+        depth += 1
+    return [type(file)(*file.parts[depth:]).as_posix() for file in files]
 
 
 def files_under(folder: Path) -> dict[str, str]:
@@ -46,9 +57,13 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return False
 
 
+def is_hidden(name: str) -> bool:
+    return name.startswith(_HIDDEN_PREFIXES)
+
+
 def _visible_entries(folder: str) -> list[os.DirEntry[str]]:
     try:
-        return [entry for entry in os.scandir(folder) if not entry.name.startswith(_HIDDEN_PREFIXES)]
+        return [entry for entry in os.scandir(folder) if not is_hidden(entry.name)]
     except OSError as error:
         raise unreadable(folder, error) from None
 

@@ -11,6 +11,7 @@ from detecteval.data.keys import Key, to_id, to_name
 from detecteval.data.problems import InputError, counted, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import read_text
+from detecteval.formats.files.folders import is_hidden
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.source import Source
 from detecteval.options.inputs import SelectionInput
@@ -24,7 +25,7 @@ def _items(given: SelectionInput, encoding: str | None) -> list[str]:
     if not isinstance(given, str | os.PathLike):
         return listed(given)
     if os.path.isdir(given):  # noqa: PTH112  (a long list is no valid path)
-        return sorted(path.name.removesuffix(".txt") for path in Path(given).iterdir() if path.name[0] != ".")
+        return sorted(path.name.removesuffix(".txt") for path in Path(given).iterdir() if not is_hidden(path.name))
     if isinstance(given, str) and not given.endswith(_LIST_SUFFIXES):
         return listed(given)
     text, _ = read_text(Path(given), encoding)

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import stat
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -28,6 +29,8 @@ def json_bytes(document: object) -> bytes:
 
 def cannot_write(place: object, error: OSError) -> InputError:
     remedy = _REMEDIES.get(error.errno or 0, "Choose another place.")
+    if sys.platform == "win32" and error.errno == errno.EACCES:  # an open file cannot be replaced there
+        remedy = "Close any program that has it open, or choose another place."
     return InputError(f"{place}: cannot be written ({error.strerror}). {remedy}")
 
 

@@ -4,7 +4,6 @@ import contextlib
 import os
 import shutil
 import signal
-import tempfile
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -59,8 +58,8 @@ def _replace(folder: Path, new: Mapping[str, bytes], earlier: set[str], kept: se
     for leftover in folder.glob(f"{_SCRATCH}*"):  # of a run that was killed
         shutil.rmtree(leftover, ignore_errors=True)
     same_disk = folder if folder.is_dir() else folder.parent
-    with _signals_deferred(), tempfile.TemporaryDirectory(dir=same_disk, prefix=_SCRATCH) as scratch:
-        draft = Path(scratch) / "new"
+    with _signals_deferred(), _scratch_in(same_disk) as scratch:
+        draft = scratch / "new"
         for name, content in {**new, _INVENTORY: _listing([*new, *kept])}.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)
@@ -68,7 +67,7 @@ def _replace(folder: Path, new: Mapping[str, bytes], earlier: set[str], kept: se
             draft.rename(folder)
             return
         # While old and new files are mixed, the inventory lists both.
-        both = Path(scratch) / "both"
+        both = scratch / "both"
         both.write_bytes(_listing({*earlier, *new}))
         both.replace(folder / _INVENTORY)
         for name in new:
@@ -76,6 +75,17 @@ def _replace(folder: Path, new: Mapping[str, bytes], earlier: set[str], kept: se
             (draft / name).replace(folder / name)
         _remove(folder, earlier.difference(new, kept))
         (draft / _INVENTORY).replace(folder / _INVENTORY)
+
+
+@contextlib.contextmanager
+def _scratch_in(parent: Path) -> Iterator[Path]:
+    """Not tempfile's: that folder is private, and on Windows its files stay so when they are moved out."""
+    scratch = parent / f"{_SCRATCH}{os.urandom(4).hex()}"
+    scratch.mkdir()
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _listing(names: Iterable[str]) -> bytes:
