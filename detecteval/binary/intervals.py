@@ -61,9 +61,9 @@ def on_logit_scale(share: float, half_width: float) -> Interval:
     return [share / (share + rest * factor), share / (share + rest / factor)]
 
 
-def around(estimate: float, half_width: float, lowest: float = 0.0) -> Interval:
-    """The plain interval, cut off at `lowest` and at 1."""
-    return [max(lowest, estimate - half_width), min(1.0, estimate + half_width)]
+def around(estimate: float, half_width: float) -> Interval:
+    """The plain interval, cut off at 0 and at 1."""
+    return [max(0.0, estimate - half_width), min(1.0, estimate + half_width)]
 
 
 def of_sum(estimates: Sequence[float], intervals: Sequence[Interval]) -> Interval:

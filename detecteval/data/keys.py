@@ -41,6 +41,15 @@ def stem_of(name: str) -> str:
     return stem if dot and suffix.lower() in _IMAGE_SUFFIXES else name
 
 
+def last_part(path: str) -> str:
+    """Without the folders, whichever system wrote them."""
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
+def bare_stem(image: Key) -> str:
+    return last_part(stem_of(str(image)))
+
+
 def to_id(value: Any) -> Id | None:
     """7, 7.0 and "7" are one id; "007" stays text. None for what cannot be an id."""
     if type(value) is int:

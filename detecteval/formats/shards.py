@@ -13,15 +13,16 @@ from detecteval.data import warning_codes
 from detecteval.data.arrays import Floats, Indices, first_of_each
 from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
-from detecteval.formats.files.decoding import plain_suffix
+from detecteval.formats.files.decoding import PARQUET_SUFFIXES, plain_suffix
 from detecteval.formats.files.folders import PickedFiles, files_under
+from detecteval.formats.files.json_text import JSON_SUFFIXES
 from detecteval.formats.files.patterns import matching
 from detecteval.formats.join.classes import find_classes
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 
-_SUFFIXES = (".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".csv", ".tsv")
+_SUFFIXES = (*JSON_SUFFIXES, *PARQUET_SUFFIXES, ".csv", ".tsv")
 _SUFFIXES_OF_ONE_IMAGE = (".txt", ".xml")  # a folder of these has a file per image, and no parts
 _SUFFIXES_WITHOUT_BOXES = (".log", ".md", ".crc", ".html", ".pdf", ".svg", ".png", ".jpg", ".jpeg")
 _NO_PART = -1

@@ -9,6 +9,7 @@ from detecteval.options.inputs import PixelLayout
 
 PIXEL_LAYOUTS: tuple[str, ...] = get_args(PixelLayout)
 LARGEST_FRACTION = 1.5  # boxes may reach a little beyond their image
+SURELY_PIXELS = 2  # a coordinate above it is no fraction, even of a box that leaves its image
 
 _X_FIRST = {"yxhw": "xywh", "yxyx": "xyxy", "cycxhw": "cxcywh"}
 

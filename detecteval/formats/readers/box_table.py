@@ -32,9 +32,9 @@ from detecteval.formats.tables.identifiers import identifiers
 from detecteval.formats.tables.image_columns import distinct_images, image_keys
 from detecteval.formats.tables.read import read_table
 from detecteval.formats.tables.table import Table
+from detecteval.geometry.layouts import SURELY_PIXELS
 from detecteval.geometry.registry import geometry_named
 
-_LARGEST_FRACTION = 2  # a box may reach beyond its image, but a larger coordinate is in pixels
 _SIDE_TOLERANCE = 1.5  # pixels by which a box's stated width may differ from that between its corners
 
 
@@ -223,7 +223,7 @@ def _looks_like_open_images(table: Table, layout: str, box: Floats) -> bool:
     if layout != "xyxy" or table.find("LabelName") is None or table.find("ImageID") is None:
         return False
     is_finite = np.isfinite(box).all(axis=1)
-    is_in_pixels = is_finite & (box > _LARGEST_FRACTION).any(axis=1)
+    is_in_pixels = is_finite & (box > SURELY_PIXELS).any(axis=1)
     return bool(2 * is_in_pixels.sum() <= is_finite.sum())
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Array
-from detecteval.data.keys import Key, stem_of, to_id, to_name
+from detecteval.data.keys import Key, bare_stem, to_id, to_name
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import first_text, read_text
@@ -20,10 +20,10 @@ from detecteval.formats.readers.yolo_labels import read_text_boxes
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.tables.delimited import split_line
+from detecteval.geometry.layouts import SURELY_PIXELS
 
 _KIT_COLUMNS = "image,score,xmin,ymin,xmax,ymax"
 _ROWS_SEEN = 5  # of each file, to tell what it is
-_LARGEST_FRACTION = 2  # a box may reach out of its image
 # As in comp4_det_test_cat, comp4_SALT_det_val_cat, det_test_cat and DOTA's Task2_plane.
 _KIT_NAME = re.compile(
     r"(?P<run>(.*/)?(comp\d[^/]*?_det_[^/_]+_|(det_(train|val|test)[^/_]*|Task[12])_(?=[^\W\d])))(?P<label>[^/]+)"
@@ -49,7 +49,7 @@ def _kit_matches(files: Mapping[str, str]) -> list[re.Match[str]]:
 
 def _hold_kit_rows(matches: Sequence[re.Match[str]], files: Mapping[str, str], truth: Source, side: Side) -> bool:
     """Rather than YOLO's. The first field cannot tell, since an image may be a number, and a class a name."""
-    images = {stem_of(str(key)).rpartition("/")[2] for key in truth.images}
+    images = set(map(bare_stem, truth.images))
     if any(match.string.rpartition("/")[2] in images for match in matches):
         return False
     rows = [row for match in matches for row in first_text(Path(files[match.string])).splitlines()[:_ROWS_SEEN]]
@@ -61,7 +61,7 @@ def _hold_kit_rows(matches: Sequence[re.Match[str]], files: Mapping[str, str], t
 def _has_corner_in_pixels(row: str) -> bool:
     """Where the kit has xmax and ymax, YOLO has fractions or a score."""
     corner = split_line(row)[4:6]
-    return len(corner) == 2 and all(number_of(cell) > _LARGEST_FRACTION for cell in corner)
+    return len(corner) == 2 and all(number_of(cell) > SURELY_PIXELS for cell in corner)
 
 
 def read_files_of_classes(files: Mapping[str, str], origin: str, side: Side) -> Source:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from detecteval.data.arrays import Indices
-from detecteval.data.keys import Key, stem_of, to_id, to_name
+from detecteval.data.keys import Key, bare_stem, to_id, to_name
 from detecteval.data.problems import InputError, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import first_text, plain_stem
@@ -18,7 +18,6 @@ from detecteval.formats.readers.dota_folders import by_image, files_of_truth
 from detecteval.formats.readers.dota_rows import Rows, label_rows, result_rows
 from detecteval.formats.readers.dota_signs import FILE_OF_CLASS, first_telling, holds_labels, holds_results
 from detecteval.formats.source.builder import are_turned, warnings_of_turned
-from detecteval.formats.source.image_files import with_image_files, with_images_beside
 from detecteval.formats.source.object_ids import places_in_files
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.shapes import with_shapes_alone
@@ -45,12 +44,7 @@ def _read_truth(path: Path, side: Side) -> Source:
     files = files_of_truth(path, side)
     if not files.labels:
         raise InputError(f"{path}: holds no label files (.txt). Give the folder of the labels.")
-    source = _read_labels(files.labels, str(path), side)
-    if files.images:
-        return with_image_files(source, files.images, f"the images of {path}")
-    if files.some_images and side.seeks_images:
-        return with_images_beside(source, files.labels, files.some_images)
-    return source
+    return files.with_images(_read_labels(files.labels, str(path), side), path, side)
 
 
 def _read_labels(labels: Mapping[str, str], origin: str, side: Side) -> Source:
@@ -91,7 +85,7 @@ def _read_predictions(files: dict[str, str], origin: str, side: Side) -> Source:
 def _are_named_by_class(files: Mapping[str, str], origin: str, side: Side) -> bool:
     """A row's first field is an image in the file of a class, and a class in the file of an image."""
     assert side.truth is not None
-    images = {stem_of(str(key)).rpartition("/")[2] for key in side.truth.images}
+    images = set(map(bare_stem, side.truth.images))
     are_classes = bool(side.true_classes_among(files))
     if are_classes == images.isdisjoint(files):
         return are_classes

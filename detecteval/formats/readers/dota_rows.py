@@ -1,6 +1,5 @@
 """The rows of DOTA's files as columns: by the scanner where they are regular, and otherwise line by line."""
 
-import itertools
 import math
 import re
 from collections.abc import Callable, Sequence
@@ -18,7 +17,7 @@ from detecteval.formats.readers.yolo_rows import RowFault, finite_number
 from detecteval.formats.source.request import Side
 from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.delimited import label_lines, split_line
-from detecteval.formats.tables.scanned import line_at, scan_cells
+from detecteval.formats.tables.scanned import line_at, scan_files
 
 _CORNERS = 8
 _FLAG_OF_WORD = {"tr": 1.0, "difficult": 1.0, "true": 1.0, "false": 0.0}  # early releases marked cut objects tr
@@ -65,19 +64,15 @@ def _texts(paths: list[str], side: Side) -> tuple[list[str], list[CodedWarning]]
 def _scanned(texts: list[str], paths: list[str], kinds: str) -> Rows | None:
     """In `kinds`, the name is the one text, and the value follows it."""
     contents = [text.encode(errors="replace") for text in texts]
-    scan = scan_cells(b"\n".join(contents), " ", kinds)
+    scan = scan_files(contents, kinds)
     if scan is None:
         return None
-    offsets, columns = scan
+    columns, file, offset = scan
     at = kinds.index("t")
     name, *value = columns[at : at + 2]
-    if re.search(r"[#,;]", "".join(name.values)):  # a comment, or another separator
-        return None
-    starts = np.array([0, *itertools.accumulate(len(content) + 1 for content in contents)])
-    file: Indices = np.repeat(np.arange(len(paths), dtype=np.int32), np.diff(np.searchsorted(offsets, starts)))
 
     def place(row: int) -> str:
-        return f"{paths[file[row]]}, line {line_at(contents[file[row]], offsets[row] - starts[file[row]])}"
+        return f"{paths[file[row]]}, line {line_at(contents[file[row]], offset(row))}"
 
     corners = np.array(columns[:at] + columns[at + 2 :]).T
     return Rows(file, name, value[0] if value else np.full(file.size, np.nan), corners, place, {})

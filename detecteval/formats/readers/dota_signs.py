@@ -7,6 +7,7 @@ from pathlib import Path
 from detecteval.formats.files.decoding import first_text, plain_stem
 from detecteval.formats.files.folders import files_under, folders_in, with_suffix
 from detecteval.formats.files.numbers import number_of
+from detecteval.geometry.layouts import SURELY_PIXELS
 
 HEADER = r"""(?i)(?<![^\r\n])[ \t]*['"]?(imagesource|gsd|acquisition dates?)['"]?[ \t]*:[^\r\n]*"""
 FILE_OF_CLASS = r"(?i)(?P<run>(.*/)?Task1_)(?P<label>[^/]+)"
@@ -24,7 +25,6 @@ _YOLO_FOLDER = "labels"
 _SPLIT = r"(?i)train|val|test"
 _LINES_SEEN = 5
 _LONGEST_LINE = 400  # a longer one is a polygon, or no row at all
-_LARGEST_FRACTION = 2  # a corner may lie outside its image
 _FEWEST_IN_PIXELS = 3  # of a row's eight numbers; YOLO's rows may end in a track's id
 
 
@@ -58,7 +58,7 @@ def _first_lines(start: str) -> list[str]:
 
 def _are_pixels(numbers: str) -> bool:
     cells = re.split(r",?[ \t;]+" if re.search(r"[ \t;]", numbers) else ",", numbers.replace('"', ""))
-    return sum(number_of(cell) > _LARGEST_FRACTION for cell in cells) >= _FEWEST_IN_PIXELS
+    return sum(number_of(cell) > SURELY_PIXELS for cell in cells) >= _FEWEST_IN_PIXELS
 
 
 def first_telling(paths: Iterable[Path]) -> Path | None:

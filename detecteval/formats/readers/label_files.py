@@ -1,8 +1,6 @@
 """The rows of label files as columns: by the scanner where they are regular, and otherwise line by line."""
 
 import functools
-import itertools
-import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -16,7 +14,8 @@ from detecteval.formats.readers.box_columns import Order, is_header, role_of
 from detecteval.formats.readers.yolo_outlines import are_poses
 from detecteval.formats.readers.yolo_rows import BOX_NUMBERS, CORNER_NUMBERS, UNREAD_ROW, LabelRow, RowFault, parse_line
 from detecteval.formats.source.request import Side
-from detecteval.formats.tables.delimited import label_lines, line_at, scan_cells, split_line
+from detecteval.formats.tables.delimited import label_lines, split_line
+from detecteval.formats.tables.scanned import line_at, scan_files
 from detecteval.formats.tables.table import Coded
 
 _SCANNED_AS = {"class": "t", None: "-"}  # any other role is a number
@@ -43,22 +42,16 @@ def scanned_columns(contents: list[bytes], paths: list[str], order: Order) -> La
     """None unless every line is one plain box."""
     if order.pose or "class" not in order.roles or {"difficult", "crowd"} & set(order.roles):
         return None
-    text = b"\n".join(contents)
     kinds = "".join(_SCANNED_AS.get(role, "n") for role in order.roles)
-    scan = scan_cells(text, " ", kinds) if text.isascii() else None
+    scan = scan_files(contents, kinds) if all(map(bytes.isascii, contents)) else None
     if scan is None:
         return None
-    offsets, columns = scan
+    columns, file, offset = scan
     of_role = dict(zip(order.roles, columns, strict=True))
-    if re.search(r"[#,;]", "".join(of_role["class"].values)):  # a comment, or another separator
-        return None
-    file_starts = np.array([0, *itertools.accumulate(len(content) + 1 for content in contents)])
-    rows_per_file = np.diff(np.searchsorted(offsets, file_starts))
-    file: Indices = np.repeat(np.arange(len(paths), dtype=np.int32), rows_per_file)
 
     def place(row: int) -> str:
         path = paths[file[row]]
-        line = line_at(read_bytes(path), offsets[row] - file_starts[file[row]])
+        line = line_at(read_bytes(path), offset(row))
         return f"{path}, line {line}"
 
     return LabelColumns(

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from detecteval.data.problems import InputError
-from detecteval.formats.files.decoding import first_text, plain_stem, plain_suffix
+from detecteval.formats.files.decoding import BINARY_TABLE_SUFFIXES, first_text, plain_stem, plain_suffix
 from detecteval.formats.files.folders import PickedFiles, files_under, with_suffix
 from detecteval.formats.files.json_text import JSON_LINES_SUFFIXES, JSON_SUFFIXES
 from detecteval.formats.readers.roots import is_voc_root, is_yolo_root
@@ -22,8 +22,7 @@ if TYPE_CHECKING:
     from detecteval.formats.source.request import Side
     from detecteval.formats.source.source import Source
 
-_BINARY_TABLE_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq")
-TABLE_SUFFIXES = (".csv", ".tsv", *_BINARY_TABLE_SUFFIXES)
+TABLE_SUFFIXES = (".csv", ".tsv", *BINARY_TABLE_SUFFIXES)
 _SETTINGS_SUFFIXES = (".yaml", ".yml", ".data")
 _PICKLE_SUFFIXES = (".pkl", ".pickle", ".pt", ".pth", ".npy", ".npz", ".joblib")
 _HEADER_OF_BOXES = (
@@ -275,7 +274,7 @@ def detect_object_format(given: object) -> str | None:
 
 
 def _syntax(suffix: str, start: str | None) -> Syntax:
-    if suffix in _BINARY_TABLE_SUFFIXES:
+    if suffix in BINARY_TABLE_SUFFIXES:
         return "binary table"
     if suffix in TABLE_SUFFIXES:
         return "text"

@@ -16,7 +16,6 @@ from detecteval.formats.readers.yolo_lists import files_of_list
 from detecteval.formats.readers.yolo_paths import DataSetFiles, label_files, lists_images
 from detecteval.formats.readers.yolo_settings import YAML_SUFFIXES, files_of_yaml, pose_in
 from detecteval.formats.source.class_names import read_names, with_names
-from detecteval.formats.source.image_files import with_image_files, with_images_beside
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import refuse_split_of_one_file
@@ -39,7 +38,7 @@ def read(path: Path | PickedFiles, side: Side) -> Source:
         source = read_text_boxes(files.labels, str(path), side, pose)
     source = source.with_warnings(*files.warnings)
     source = _with_declared_classes(source, files, side)
-    source = _with_images(source, files, path, side)
+    source = files.with_images(source, path, side)
     return dataclasses.replace(source, pose=pose)
 
 
@@ -52,14 +51,6 @@ def _with_declared_classes(source: Source, files: DataSetFiles, side: Side) -> S
         return source
     declared = [Key(index) for index in range(files.class_count)]
     return dataclasses.replace(source, classes=list(dict.fromkeys([*source.classes, *declared])))
-
-
-def _with_images(source: Source, files: DataSetFiles, path: Path, side: Side) -> Source:
-    if files.images and not side.scored:
-        return with_image_files(source, files.images, f"the images of {path}")
-    if files.some_images and side.seeks_images:
-        return with_images_beside(source, files.labels, files.some_images)
-    return source
 
 
 def _files_named_by(path: Path, side: Side) -> DataSetFiles:

@@ -10,8 +10,10 @@ from detecteval.data.problems import CodedWarning
 from detecteval.formats.files.decoding import first_text
 from detecteval.formats.files.folders import files_under, with_suffix
 from detecteval.formats.source.class_names import Names
-from detecteval.formats.source.image_files import images_among
+from detecteval.formats.source.image_files import images_among, with_image_files, with_images_beside
 from detecteval.formats.source.image_paths import IMAGE_FOLDERS, LABEL_FOLDER
+from detecteval.formats.source.request import Side
+from detecteval.formats.source.source import Source
 
 _STEMS_OF_NOTES = re.compile(r"classes|names|labels|train|val|valid|test|readme.*|license|notes", re.IGNORECASE)
 _STEMS_OF_LISTS = re.compile(r"(?=\D*(20\d\d|\dk)?$).*(image|img|file|list|train|val|test).*", re.IGNORECASE)
@@ -26,6 +28,14 @@ class DataSetFiles(NamedTuple):
     some_images: dict[str, str] | None = None  # beside the labels, but too few to be the list
     class_count: int = 0
     warnings: Sequence[CodedWarning] = ()
+
+    def with_images(self, source: Source, path: Path, side: Side) -> Source:
+        """`source` holds the labels of the data set at `path`."""
+        if self.images and not side.scored:
+            return with_image_files(source, self.images, f"the images of {path}")
+        if self.some_images and side.seeks_images:
+            return with_images_beside(source, self.labels, self.some_images)
+        return source
 
     def joined(self, other: "DataSetFiles", prefix: str) -> "DataSetFiles":
         """With the labels and images of `other`, whose names get the `prefix`."""

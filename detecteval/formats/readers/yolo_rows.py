@@ -10,13 +10,13 @@ from detecteval.formats.readers.box_columns import ONLY_CLASS, Order
 from detecteval.formats.readers.loose_rows import with_class_joined, without_difficult
 from detecteval.formats.source.request import remedy_for_no_scores
 from detecteval.formats.tables.delimited import split_line
+from detecteval.geometry.layouts import LARGEST_FRACTION
 
 BOX_NUMBERS = 4
 CORNER_NUMBERS = 8
 _FEWEST_POLYGON_NUMBERS = 6
 _FEWEST_GLUED_FIELDS = 9  # two rows of five, with no space between them
 _USUAL_LENGTH = len("0.500000")  # of a number as most tools write it
-_LARGEST_FRACTION = 1.5
 VISIBILITIES = (0, 1, 2)  # of a keypoint
 
 
@@ -181,7 +181,7 @@ def _check_polygon_length(count: int, fields: int, scored: bool) -> None:
 def _check_polygon_range(numbers: list[float]) -> None:
     """A few large numbers among fractions are the classes of further rows."""
     largest = max(numbers)
-    if largest <= _LARGEST_FRACTION:
+    if largest <= LARGEST_FRACTION:
         return
     keypoints = numbers[BOX_NUMBERS:]
     if len(keypoints) % 3 == 0 and set(keypoints[2::3]) <= set(VISIBILITIES):

@@ -11,7 +11,7 @@ import numpy as np
 
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags, Floats
-from detecteval.data.keys import Key, stem_of, to_name
+from detecteval.data.keys import Key, last_part, stem_of, to_name
 from detecteval.data.problems import CodedWarning, counted, quoted
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import number_of, to_flag
@@ -120,7 +120,7 @@ class SourceBuilder:
     def start_image(self, name: str, width: object, height: object, stated_path: object = None) -> None:
         """`name` comes from the annotation's own file name, and `stated_path` from inside it, where it may be stale."""
         name = to_name(name) or ""
-        stated = _file_name(to_name(stated_path) or "")
+        stated = last_part(to_name(stated_path) or "")
         stated_stem = stem_of(stated)
         if stated and stated_stem == name.rpartition("/")[2]:
             name += stated.removeprefix(stated_stem)  # the image's suffix
@@ -228,7 +228,3 @@ class SourceBuilder:
             f"({kinds}). Convert them if they are objects."
         )
         return [warning_codes.SHAPES_SKIPPED.saying(message)]
-
-
-def _file_name(path: str) -> str:
-    return path.replace("\\", "/").rpartition("/")[2]

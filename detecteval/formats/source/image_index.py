@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from detecteval.data import warning_codes
-from detecteval.data.keys import Key, stem_of, to_id
+from detecteval.data.keys import Key, bare_stem, stem_of, to_id
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 
 if TYPE_CHECKING:
@@ -34,8 +34,7 @@ def _sort_key(key: Key) -> tuple[int, int, str]:
 
 def _id_is_own_stem(key: Key) -> bool:
     """Ultralytics writes the id 7 beside 0007.jpg, whatever ids the truth has."""
-    stem = stem_of(str(key)).replace("\\", "/").rpartition("/")[2]
-    return key.id == to_id(stem.lstrip("0") or "0")
+    return key.id == to_id(bare_stem(key).lstrip("0") or "0")
 
 
 class ImageIndex:

@@ -11,7 +11,7 @@ from typing import Any
 from detecteval.data.keys import Key, stem_of, to_id, to_name
 from detecteval.data.problems import InputError, counted, examples
 from detecteval.data.spelling import spell
-from detecteval.formats.files.decoding import plain_suffix, read_text
+from detecteval.formats.files.decoding import BINARY_TABLE_SUFFIXES, plain_suffix, read_text
 from detecteval.formats.source.image_files import with_image_files, with_unlisted_images_noted
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.source import Source
@@ -23,7 +23,6 @@ from detecteval.formats.tables.table import Coded, cell_text, header_key
 
 _TITLES = (*IMAGE_NAME, *IMAGE_ID, *STAND_INS, "id", "uid", "name", "images", "scan", "case", "slide", "volume")
 _TITLE_KEYS = frozenset(map(header_key, _TITLES))
-_NOT_TEXT = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq")
 _SEPARATOR = re.compile(r"[,;\t|]")
 _NO_NAME = re.compile(r"```|sep=")  # a fence of Markdown, and Excel's hint
 _TITLE_LINES = 10  # at most
@@ -48,7 +47,7 @@ def with_image_list(truth: Source, given: str | os.PathLike[str] | Iterable[Any]
 
 
 def _names_in_file(path: Path, truth: Source, encoding: str | None) -> list[str]:
-    if plain_suffix(path) in _NOT_TEXT:
+    if plain_suffix(path) in BINARY_TABLE_SUFFIXES:
         return _names_in_table(path, truth, encoding)
     text, _ = read_text(path, encoding)
     if "\0" in text:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from detecteval.data.arrays import Array, Flags, Floats, Indices, take_rows
-from detecteval.data.keys import Key, stem_of
+from detecteval.data.keys import Key, bare_stem
 from detecteval.data.problems import CodedWarning
 
 if TYPE_CHECKING:
@@ -114,9 +114,9 @@ class Source:
         """With its aliases as the image names, if they are distinct and more of them are found among `others`."""
         if self.aliases is None or len(set(self.aliases)) < len(self.aliases):
             return self
-        stems = {_bare_stem(key) for key in others}
-        own = sum(_bare_stem(key) in stems for key in self.images)
-        stated = sum(_bare_stem(key) in stems for key in self.aliases)
+        stems = {bare_stem(key) for key in others}
+        own = sum(bare_stem(key) in stems for key in self.images)
+        stated = sum(bare_stem(key) in stems for key in self.aliases)
         return dataclasses.replace(self, images=self.aliases, aliases=None) if stated > own else self
 
     def portable(self) -> "Source":
@@ -125,7 +125,3 @@ class Source:
 
     def with_warnings(self, *warnings: CodedWarning) -> "Source":
         return dataclasses.replace(self, warnings=[*self.warnings, *warnings])
-
-
-def _bare_stem(key: Key) -> str:
-    return stem_of(str(key)).replace("\\", "/").rpartition("/")[2]

@@ -22,10 +22,8 @@ from detecteval.formats.tables.rows import (
     locating,
     table_of_located_rows,
 )
-from detecteval.formats.tables.scanned import Body, line_at, scan_cells, scanned_table
+from detecteval.formats.tables.scanned import Body, scanned_table
 from detecteval.formats.tables.table import Table
-
-__all__ = ["line_at", "scan_cells"]  # label files are scanned too
 
 FEWEST_FIELDS = 5  # of a line in a label file
 _SEPARATORS = (",", ";", "\t", "|", " ")

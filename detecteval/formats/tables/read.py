@@ -10,7 +10,7 @@ import numpy as np
 
 from detecteval.data.arrays import Floats, as_array
 from detecteval.data.problems import InputError, quoted
-from detecteval.formats.files.decoding import ZIP_MAGIC, decode, plain_suffix, read_bytes
+from detecteval.formats.files.decoding import PARQUET_SUFFIXES, ZIP_MAGIC, decode, plain_suffix, read_bytes
 from detecteval.formats.tables.delimited import read_text_table
 from detecteval.formats.tables.doubts import name_warnings, without_totals
 from detecteval.formats.tables.frames import is_frame, named_columns
@@ -68,7 +68,7 @@ def _with_index_as_column(frame: Any) -> Any:
 def _read_file(path: Path, origin: str, wanted: Wanted, encoding: str | None, text_reader: TextReader) -> Table:
     data = read_bytes(path)
     suffix = plain_suffix(path)
-    if data.startswith(_PARQUET_START) or suffix in (".parquet", ".pq"):
+    if data.startswith(_PARQUET_START) or suffix in PARQUET_SUFFIXES:
         from detecteval.formats.tables.workbooks import read_parquet
 
         return table_of_columns(read_parquet(data, origin), origin)

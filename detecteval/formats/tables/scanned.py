@@ -4,12 +4,14 @@ Whatever could come out otherwise than by the general reader alone is declined, 
 """
 
 import dataclasses
-from collections.abc import Callable, Mapping
+import itertools
+import re
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from detecteval.data.arrays import Bytes, Flags, Floats, Integers
+from detecteval.data.arrays import Bytes, Flags, Floats, Indices, Integers, codes_of
 from detecteval.formats.files.numbers import decimal_marks, parse_number
 from detecteval.formats.tables.table import Coded, Table
 from detecteval.kernels.scan import scan_table
@@ -22,12 +24,12 @@ _QUOTED_SEPARATOR = 0x1F  # stands for a separator inside quotes
 _LINES_SAMPLED = 100  # to learn the decimal mark
 
 
-def scan_cells(data: bytes, separator: str, kinds: str, *, start: int = 0) -> tuple[Integers, list[Any]] | None:
+def scan_cells(data: bytes, separator: str, kinds: str) -> tuple[Integers, list[Any]] | None:
     """Where each row starts, and the columns; or None if the scanner declines.
 
     `kinds` has a letter per column: n gives an array of numbers, t gives Coded text, and - gives nothing.
     """
-    scan = scan_table(data, separator, kinds, start=start)
+    scan = scan_table(data, separator, kinds)
     if scan is None:
         return None
     offsets, columns = scan
@@ -37,6 +39,25 @@ def scan_cells(data: bytes, separator: str, kinds: str, *, start: int = 0) -> tu
 def line_at(data: bytes, offset: int) -> int:
     """The number of the line that holds this byte."""
     return len(data[: offset + 1].splitlines())
+
+
+class ScannedFiles(NamedTuple):
+    columns: list[Any]  # as `scan_cells` gives them
+    file: Indices  # of each row
+    offset: Callable[[int], int]  # where a row starts in its file
+
+
+def scan_files(contents: Sequence[bytes], kinds: str) -> ScannedFiles | None:
+    """The rows of many files of labels at once. Their cells stand between spaces, and the first text is a name."""
+    scan = scan_cells(b"\n".join(contents), " ", kinds)
+    if scan is None:
+        return None
+    offsets, columns = scan
+    if re.search(r"[#,;]", "".join(columns[kinds.index("t")].values)):  # a comment, or another separator
+        return None
+    starts = np.array([0, *itertools.accumulate(len(content) + 1 for content in contents)])
+    file = codes_of(np.searchsorted(offsets, starts))
+    return ScannedFiles(columns, file, lambda row: offsets[row] - starts[file[row]])
 
 
 class Body(NamedTuple):
