@@ -16,7 +16,7 @@ from detecteval.formats.batches import Entry
 from detecteval.formats.join.verified import Verification
 from detecteval.formats.regions import read_regions, warnings_of_regions, with_finished_shapes, with_regions
 from detecteval.formats.source.source import Source
-from detecteval.geometry.stored import as_arrays
+from detecteval.geometry.stored import arrays_of_gathered
 from detecteval.options.reading import ReadingOptions
 
 _ORIGIN = "the batches"
@@ -96,7 +96,4 @@ class FilesBeside(NamedTuple):
 
 def _shapes(regions: Source) -> list[bytes]:
     """What a box does not tell: corners, depths and radii."""
-    shapes = regions.shapes
-    return (
-        [] if shapes is None else [part.tobytes() for part in as_arrays(shapes.geometry.name, shapes.columns).values()]
-    )
+    return [] if regions.shapes is None else [part.tobytes() for part in arrays_of_gathered(regions.shapes)]

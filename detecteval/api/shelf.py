@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from detecteval.data.arrays import Array
 from detecteval.data.problems import InputError
 from detecteval.formats.loader import Loader
 from detecteval.formats.source.source import Source
@@ -90,7 +91,15 @@ def _read_again(loader: Loader, given: PredictionsInput, ticket: Ticket) -> Sour
 
 def _fingerprint(source: Source) -> bytes:
     digest = hashlib.sha256(repr((list(source.images), list(source.classes), source.layout)).encode())
-    for column in (source.image, source.label, source.box, source.score, source.sizes):
+    for column in (source.image, source.label, source.box, source.score, source.sizes, *_arrays_of_shapes(source)):
         if column is not None:
             digest.update(np.ascontiguousarray(column).data)
     return digest.digest()
+
+
+def _arrays_of_shapes(source: Source) -> list[Array]:
+    if source.shapes is None:
+        return []
+    from detecteval.geometry.stored import arrays_of_gathered
+
+    return arrays_of_gathered(source.shapes)

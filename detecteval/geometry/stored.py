@@ -9,8 +9,10 @@ from detecteval.data import limits
 from detecteval.data.arrays import Array, Floats
 from detecteval.data.columns import Shapes
 from detecteval.data.masks import Masks
+from detecteval.geometry.base import GatheredShapes
 from detecteval.geometry.oriented_rows import Quadrilaterals
 from detecteval.geometry.points import Points
+from detecteval.geometry.segmentations import Segmentations
 from detecteval.kernels import loops
 
 _Form = tuple[type, tuple[int | None, ...]]  # an array's type, and its shape after the rows; None is any length
@@ -33,6 +35,12 @@ def as_arrays(geometry: str, shapes: Shapes | None) -> dict[str, Array]:
         return dict.fromkeys(names, shapes)
     arrays = {name: getattr(shapes, name) for name in names}
     return (arrays | {"codes": shapes.codes}) if isinstance(shapes, Masks) else arrays
+
+
+def arrays_of_gathered(shapes: GatheredShapes) -> list[Array]:
+    """All that tells one side's shapes from others, with the polygons that are still to be drawn."""
+    waiting = shapes.polygons if isinstance(shapes, Segmentations) else ()
+    return [*as_arrays(shapes.geometry.name, shapes.columns).values(), *waiting]
 
 
 def marks_of(geometry: str, shapes: Shapes | None, rows: int) -> Floats:

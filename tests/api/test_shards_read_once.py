@@ -55,6 +55,35 @@ def test_without_a_shared_scratch_folder_a_changed_shard_is_refused(parts, reads
     assert detecteval.evaluate(TRUTH, parts).summary["AP"] == pytest.approx(0.5)  # now it stays as it is
 
 
+@pytest.mark.parametrize(
+    ("iou_type", "key", "before", "after"),
+    [
+        ("segm", "segmentation", [[0, 0, 8, 0, 8, 8]], [[0, 0, 0, 8, 8, 8]]),
+        ("segm", "segmentation", {"size": [8, 8], "counts": [0, 32, 32]}, {"size": [8, 8], "counts": [32, 32]}),
+        ("keypoints", "keypoints", [0, 0, 2] + [8, 8, 2] * 16, [8, 8, 2] + [0, 0, 2] * 16),
+        ("obb", "obb", [4, 4, 8, 2, 0.5], [4, 4, 8, 2, -0.5]),
+        ("box3d", "box3d", [0, 0, 0, 8, 8, 8], [0, 0, 50, 8, 8, 58]),
+    ],
+)
+def test_a_shard_whose_shapes_alone_changed_is_refused(iou_type, key, before, after, tmp_path, monkeypatch):
+    record = {"image_id": 1, "category_id": 1, "bbox": [0, 0, 8, 8], key: before}
+    truth = {"images": [{"id": 1, "width": 8, "height": 8}], "categories": [{"id": 1}], "annotations": [record]}
+    shard = write(tmp_path / "0.json", json.dumps([record | {"score": 0.9}]))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    assert detecteval.evaluate(truth, [shard], iou_type=iou_type).summary["AP"] == pytest.approx(1)
+
+    read = Loader.read
+
+    def read_and_change(*arguments):
+        source = read(*arguments)
+        write(shard, json.dumps([record | {key: after, "score": 0.9}]))
+        return source
+
+    monkeypatch.setattr(Loader, "read", read_and_change)
+    with pytest.raises(detecteval.InputError, match=r"0\.json: it changed"):
+        detecteval.evaluate(truth, [shard], iou_type=iou_type)
+
+
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_a_shard_may_be_a_pipe(parts):
     content = (parts / "1.csv").read_text()
