@@ -11,6 +11,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
+from benchmarks.chromium import launch_chromium
 from PIL import Image, ImageDraw, ImageFilter
 from playwright.sync_api import sync_playwright
 
@@ -20,7 +21,6 @@ ROOT = Path(__file__).resolve().parent.parent
 COLOURS = {"plastic": (214, 226, 240), "glass": (96, 150, 116), "metal": (168, 172, 180), "paper": (206, 178, 132)}
 VIEWS = {"overview": 595, "images?show=errors": 575}  # and the height of each
 WIDTH = 1200
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
 
 def paint_item(draw: ImageDraw.ImageDraw, name: str, box: list[float]) -> None:
@@ -60,7 +60,7 @@ def paint_belts(truth: dict, folder: Path) -> None:
 def screenshots(page_file: Path) -> list[Image.Image]:
     shots = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        browser = launch_chromium(playwright)
         for address, height in VIEWS.items():
             page = browser.new_page(viewport={"width": WIDTH, "height": height})
             page.goto(f"{page_file.resolve().as_uri()}#{address}")

@@ -4,8 +4,6 @@ import re
 from pathlib import Path
 from urllib.parse import urlencode
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
-
 
 class Page:
     def __init__(self, browser, path, address, width):

@@ -1,10 +1,10 @@
 import json
-import shutil
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from browser import QUIET, Page
+from benchmarks.chromium import installed_chromium, launch_chromium
+from browser import Page
 
 from detecteval import kernels
 from detecteval.cli import main
@@ -74,11 +74,10 @@ def cli(capsys, tmp_path, monkeypatch):
 @pytest.fixture(scope="module")
 def browser():
     """For one module only: while Playwright runs, its thread can start no other event loop."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if chromium is None:
+    if installed_chromium() is None:
         pytest.skip("Chromium is not installed")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield launch_chromium(playwright)
 
 
 @pytest.fixture

@@ -24,5 +24,10 @@ def perfect(truth, predictions, **options):
     return result
 
 
+def counts(truth, **options):
+    summary = detecteval.check(truth, **options).summary
+    return summary["images"], summary["objects"]
+
+
 def negatives(result):
     return result.to_dict()["classes"]["cat"]["one_vs_rest"]["negatives"]

@@ -3,18 +3,17 @@
 import io
 import json
 import os
-import shutil
 import statistics
 import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
+from chromium import launch_chromium
 from PIL import Image
 from playwright.sync_api import Browser, sync_playwright
 from timing import DETECTEVAL, box_workload, inputs_in, print_header, print_row
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 VIEWS = ("overview", "class", "images")
 OPENINGS = 5
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
@@ -63,7 +62,7 @@ def main() -> None:
     truth, predictions = inputs_in(box_workload("coco"))
     print_header("Image files", "Page", "Embedded", *(f"{view.capitalize()}: opens, a step" for view in VIEWS))
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        browser = launch_chromium(playwright)
         images, page_file = Path(scratch, "images"), Path(scratch, "report", "index.html")
         write_photographs(truth, images)
         for title, options in (("None", []), ("5,000 of 1,920 × 1,440", ["--images", images])):

@@ -12,7 +12,7 @@ def text_of(result):
     return " ".join(str(result).split())
 
 
-def test_many_classes_are_cut_to_the_weakest(cli, tmp_path):
+def test_many_classes_are_cut_to_the_weakest():
     objects = [(image, f"c{label:02d}", BOX) for label in range(40) for image in range(10)]
     found = [(image, name, BOX, 0.9 - image / 10) for image, name, _ in objects if name != "c07" or image < 2]
     result = detecteval.evaluate(*tiny_scene([*objects, (0, "lone", BOX)], [*found, (0, "ghost", BOX, 0.9)]))

@@ -7,6 +7,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from scenes import codes
 from two_boxes import FOUND, ROWS, SCORED, TRUTH, negatives, perfect
 from writers import write
 
@@ -20,10 +21,6 @@ def as_csv(*rows):
     out = io.StringIO()
     csv.writer(out).writerows(rows)
     return out.getvalue()
-
-
-def codes(result):
-    return [warning["code"] for warning in result.to_dict()["warnings"]]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import json
 
 import pandas as pd
 import pytest
+from scenes import codes
 from two_boxes import FOUND, TRUTH, perfect
 from writers import write
 
@@ -21,10 +22,6 @@ CENTRED = {"x": 25, "y": 40, "width": 30, "height": 40}
 
 def keyed(keys, numbers):
     return dict(zip(keys.split(), numbers, strict=True))
-
-
-def codes(result):
-    return [warning["code"] for warning in result.to_dict()["warnings"]]
 
 
 @pytest.fixture(params=["record", "cell", "columns"])

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 from scenes import codes
 from turned_writers import TurnedScene, dota
+from two_boxes import counts
 from writers import write
 
 import detecteval
@@ -33,11 +34,6 @@ def tree(tmp_path, monkeypatch):
 
 def ap(truth="truth", found="found", **options):
     return detecteval.evaluate(truth, found, iou_type="obb", **options).summary["AP"]
-
-
-def counts(truth, **options):
-    summary = detecteval.check(truth, **options).summary
-    return summary["images"], summary["objects"]
 
 
 @pytest.mark.parametrize(

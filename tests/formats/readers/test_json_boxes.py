@@ -6,6 +6,7 @@ import json
 import numpy as np
 import pytest
 from pycocotools import mask
+from scenes import codes
 from two_boxes import FOUND, TRUTH, negatives, perfect
 from writers import write
 
@@ -50,10 +51,6 @@ FORMS = {
     "columns": {"image": ["a", "b"], "class": ["cat", "dog"], "score": [0.9, 0.1]}
     | {key: [CAT[key], DOG[key]] for key in CAT},
 }
-
-
-def codes(result):
-    return [warning["code"] for warning in result.to_dict()["warnings"]]
 
 
 def saved(path, content):

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from scenes import codes
-from two_boxes import SCORED, TRUTH, perfect
+from two_boxes import SCORED, TRUTH, counts, perfect
 from writers import write
 
 import detecteval
@@ -27,11 +27,6 @@ def root_with(folder, stems, **lists):
     for split, text in lists.items():
         write(folder / f"ImageSets/Main/{split}.txt", text)
     return folder
-
-
-def counts(truth, **options):
-    summary = detecteval.check(truth, **options).summary
-    return summary["images"], summary["objects"]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pydicom
 import pytest
 from PIL import Image
 from scenes import codes
-from two_boxes import perfect
+from two_boxes import counts, perfect
 from writers import write
 
 import detecteval
@@ -30,11 +30,6 @@ def tree(files):
         path = write(Path(name), f"{text}\n")
         if text is None:
             Image.new("L", (100, 100)).save(path)
-
-
-def counts(truth, **options):
-    summary = detecteval.check(truth, **options).summary
-    return summary["images"], summary["objects"]
 
 
 def warnings_of(result, code):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+from scenes import codes
 
 from detecteval import Evaluator, InputError, compare, evaluate
 from tests.api.test_per_image import aps, reference_ap
@@ -19,10 +20,6 @@ def in_one_batch(targets, predictions, **options):
 
 
 both_ways = pytest.mark.parametrize("run", [evaluate, in_one_batch])
-
-
-def codes(result):
-    return [warning["code"] for warning in result.to_dict()["warnings"]]
 
 
 class Scene:
@@ -100,7 +97,7 @@ def test_a_number_that_one_batch_names_meets_the_bare_numbers_of_another():
     assert aps(evaluator.compute()) == {"can": 0.5}
 
 
-def test_supervisions_dataset(tmp_path):
+def test_supervisions_dataset():
     sv = pytest.importorskip("supervision")
     box = np.array([[0.0, 0, 9, 9]])
     annotations = {"b.png": sv.Detections(box, class_id=np.array([1])), "a.png": sv.Detections.empty()}
