@@ -140,3 +140,13 @@ def test_a_report_has_the_intervals_of_a_run_with_its_resamples(many, resamples,
     stored = json.loads(result.report(tmp_path, figures="none").with_name("result.json").read_text("utf-8"))
     assert stored == detecteval.evaluate(*waste, target="who-tb-2014", bootstrap=resamples, errors=True).to_dict()
     assert result.to_dict() == before
+
+
+def test_every_class_in_the_table_of_confidences_has_the_sliders_stops(tmp_path):
+    """The jars' scores lie so close together that, alone, they would get other stops."""
+    scores = [0.1, 0.3, 0.5, 0.7, 0.9, 0.801, 0.802, 0.803]
+    truth = {"image_id": list(range(8)), "class": ["can"] * 5 + ["jar"] * 3, "bbox": [[0, 0, 9, 9]] * 8}
+    detecteval.evaluate(truth, truth | {"score": scores}).report(tmp_path, figures="none")
+    jars = [row for row in read_csv(tmp_path / "tables/confidence.csv") if row["class"] == "jar"]
+    assert [float(row["threshold"]) for row in jars] == [stop / 100 for stop in range(101)]
+    assert [int(row["box_tp"]) for row in jars] == [3] * 81 + [0] * 20

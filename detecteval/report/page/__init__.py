@@ -43,7 +43,7 @@ def _files(view: View, curves: Curves, folder: Path, style: ReportStyle) -> Iter
 
     names = _classes_with_files(view)
     if style.figures:
-        from detecteval.report.page.figures import figure_files  # it loads matplotlib and seaborn
+        from detecteval.report.page.figures import figure_files  # it loads matplotlib
 
         yield from figure_files(view, curves, names, style.figures)
 
@@ -51,7 +51,7 @@ def _files(view: View, curves: Curves, folder: Path, style: ReportStyle) -> Iter
     data = page_data(view, curves, folder, shows_files=style.report_images != "none")
     with meanwhile([lambda: pack(data.content)]) as wait:
         tables = [*view.overview(), *confidence_tables(view, curves)]
-        files = table_files(view, curves, tables, names)
+        files = table_files(view, curves, data, tables, names)
         (packed,) = wait()
     yield from files.items()
     yield _PAGE, page_text(view, data, packed, tables, style).encode()

@@ -1,6 +1,6 @@
 """The boxes' numbers at a grid of confidences, as a table on the page and as a file."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -8,7 +8,8 @@ from detecteval.analysis.curves import Columns, Curves
 from detecteval.data.arrays import defined
 from detecteval.detection.closeness import Closeness
 from detecteval.report.blocks import Block, Table, figure, score_text
-from detecteval.report.page.stops import STOPS, stops_of, with_chosen
+from detecteval.report.page.dials import Dial
+from detecteval.report.page.stops import stops_of, with_chosen
 from detecteval.report.records import ALL_CLASSES
 from detecteval.report.views.base import View
 
@@ -24,32 +25,25 @@ _HEADINGS = {
 }
 
 
-def confidence_columns(view: View, curves: Curves, names: Iterable[str]) -> Columns:
-    """All classes pooled, and then each of `names`. Empty without scored boxes."""
-    if curves.box_sweep(None) is None:
+def confidence_columns(pooled: Dial | None, dials: Mapping[str, Dial]) -> Columns:
+    """At the sliders' stops: all classes pooled, and then each of `dials`. Empty without scored boxes."""
+    if pooled is None:
         return {}
-    tables = []
-    for name in (None, *names):
-        columns = _columns(view, curves, name, STOPS)
-        label = np.full(columns["threshold"].size, ALL_CLASSES if name is None else name, object)
-        tables.append({"class": label, **columns})
-    return {key: np.concatenate([table[key] for table in tables]) for key in tables[0]}
+    names = np.array([ALL_CLASSES, *dials], object)
+    tables = [dial.columns for dial in (pooled, *dials.values())]
+    columns = {key: np.concatenate([table[key] for table in tables]) for key in pooled.columns}
+    return {"class": names.repeat([table["threshold"].size for table in tables]), **columns}
 
 
 def confidence_tables(view: View, curves: Curves) -> list[Block]:
-    if curves.box_sweep(None) is None:
+    sweep = curves.box_sweep(None)
+    if sweep is None:
         return []
-    columns = _columns(view, curves, None, _ROWS_ON_THE_PAGE)
+    columns = curves.confidence_table(None, with_chosen(stops_of(sweep, _ROWS_ON_THE_PAGE), view.box_threshold(None)))
     values = zip(*(columns[key].tolist() for key in ("threshold", *_HEADINGS)), strict=True)
     rows = [[score_text(threshold), *(figure(_defined(value)) for value in others)] for threshold, *others in values]
     title = Closeness.of(view.settings).worded("All boxes, by confidence")
     return [Table(title, ["confidence", *_HEADINGS.values()], rows, is_live=True)]
-
-
-def _columns(view: View, curves: Curves, name: str | None, count: int) -> Columns:
-    sweep = curves.box_sweep(name)
-    assert sweep is not None
-    return curves.confidence_table(name, with_chosen(stops_of(sweep, count), view.box_threshold(name)))
 
 
 def _defined(value: float) -> float | None:

@@ -30,6 +30,8 @@ MOST_CLASSES_IN_FULL = 1_500
 
 class PageData(NamedTuple):
     content: Part
+    pooled: Dial | None
+    dials: dict[str, Dial]
     evidence: Evidence | None
     sample: Sample | None
     files: list[str | None]  # of the page's images, as far as they may be shown
@@ -57,9 +59,10 @@ def page_data(view: View, curves: Curves, folder: Path, *, shows_files: bool) ->
         "key": "",
     }
     if evidence is None:
-        return PageData(content, None, None, [])
+        return PageData(content, pooled, dials, None, None, [])
 
-    review = None if view.standings() else Review.of(curves)
+    is_comparison = view.standings() is not None
+    review = None if is_comparison else Review.of(curves)
     if review:
         sample = sample_of_model(evidence, review.first.image, review.rows())
     else:
@@ -70,12 +73,12 @@ def page_data(view: View, curves: Curves, folder: Path, *, shows_files: bool) ->
     content["scene"] = scene.columns(dials, strata=view.strata_attributes())
     content["scene"]["images"]["link"] = links_to(files, folder)
     content["scene"]["isWhole"] = sample.images.size == len(evidence.images)
-    content["scene"]["isComparison"] = view.standings() is not None
+    content["scene"]["isComparison"] = is_comparison
     if review:
         content["suspects"] = review.columns(scene)
         # The browser keeps the reader's marks under this, so a report with other suspects starts afresh.
         content["key"] = hashlib.sha256(ascii(content["suspects"]["lines"]).encode()).hexdigest()
-    return PageData(content, evidence, sample, files)
+    return PageData(content, pooled, dials, evidence, sample, files)
 
 
 def _words(view: View) -> Part:

@@ -7,6 +7,7 @@ from detecteval.analysis.curves import Curves
 from detecteval.analysis.schema import BinaryRecord, Settings
 from detecteval.report.blocks import Block, Table, percent
 from detecteval.report.page.confidence import confidence_columns
+from detecteval.report.page.data import PageData
 from detecteval.report.records import FlatRow
 from detecteval.report.views.base import View
 from detecteval.report.views.binary_tables import (
@@ -30,13 +31,14 @@ _AUC_METHODS = {
 }
 
 
-def table_files(view: View, curves: Curves, shown: Iterable[Block], sections: Sequence[str]) -> Files:
+def table_files(view: View, curves: Curves, data: PageData, shown: Iterable[Block], sections: Sequence[str]) -> Files:
     """`shown` are the page's own tables, as printed; the others have every digit."""
     files = _page_tables(shown) | _confusion_file(view)
     for stem, rows in view.exported_rows().items():
         if rows:
             files[f"{stem}.csv"] = _records_csv(rows)
-    long_tables = {"confidence": confidence_columns(view, curves, sections), **curves.long_tables(dict(view.document))}
+    dials = {name: data.dials[name] for name in sections if name in data.dials}
+    long_tables = {"confidence": confidence_columns(data.pooled, dials), **curves.long_tables(dict(view.document))}
     for stem, columns in long_tables.items():
         if columns:
             files[f"{stem}.csv"] = columns_as_csv(columns)

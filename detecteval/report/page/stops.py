@@ -7,13 +7,13 @@ import numpy as np
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Floats
 
-STOPS = 101
+_STOPS = 101
 _MOST_IN_ONE_STEP = 0.5  # of the positives' distinct scores; with more, even steps are too coarse
 _FEWEST_DIGITS = 2
 _ALL_DIGITS = 17
 
 
-def stops_of(sweep: Sweep, count: int = STOPS) -> Floats:
+def stops_of(sweep: Sweep, count: int = _STOPS) -> Floats:
     """Rising, from one that calls every score. Even steps from 0 to 1 where they serve, else spread over the scores."""
     scores = sweep.thresholds[::-1]
     of_positives = np.flatnonzero((sweep.tp != np.append(0, sweep.tp[:-1]))[::-1])  # places among the scores
@@ -35,7 +35,7 @@ def _suit_even_steps(scores: Floats, of_positives: Floats) -> bool:
     if scores[0] < 0 or scores[-1] > 1:
         return False
     telling = of_positives if of_positives.size > 1 else scores
-    fullest_step = np.bincount((telling * (STOPS - 1)).astype(int)).max()
+    fullest_step = np.bincount((telling * (_STOPS - 1)).astype(int)).max()
     return bool(fullest_step <= max(1, _MOST_IN_ONE_STEP * telling.size))
 
 

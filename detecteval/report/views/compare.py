@@ -1,6 +1,7 @@
 """What `compare` shows."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from detecteval.analysis.froc import FrocRules
@@ -255,6 +256,10 @@ class CompareView(View):
         return {model: (part if name is None else part["classes"][name])["froc"] for model, part in parts.items()}
 
     def standings(self) -> Standings:
+        return self._standings
+
+    @cached_property
+    def _standings(self) -> Standings:
         estimates = self._recipe_estimates() or {model: self._estimate(model) for model in self._models}
         (baseline,) = estimates.keys() - contestants_of(self.document).keys()
         best = next(iter(self._best_first(estimates))) if self._recipes else self.document["best"]
