@@ -1,4 +1,4 @@
-"""The `plot_*` methods of a result. seaborn and matplotlib are loaded by the first call."""
+"""The `plot_*` methods of a result. matplotlib is loaded by the first call."""
 
 from typing import TYPE_CHECKING
 

@@ -1,6 +1,7 @@
 """The figures show the result's numbers, fit their pages, and leave matplotlib as they found it."""
 
 import inspect
+import pickle
 import subprocess
 import sys
 import warnings
@@ -11,11 +12,12 @@ import matplotlib as mpl
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+import seaborn as sns
 from matplotlib.figure import Figure
 
 import detecteval
 from detecteval.api.plotting import Plotting
-from detecteval.report.plots import class_drawings, overall_drawings, render
+from detecteval.report.plots import class_drawings, overall_drawings, render, style
 from detecteval.report.thinning import thinned
 
 EXAMPLES = Path(detecteval.__file__).parent / "examples"
@@ -80,6 +82,13 @@ def test_thresholds_mark_the_choice_and_the_target(screening, ax):
     assert [line.get_ydata()[0] for line in targets] == [0.9, 0.7]
 
 
+def test_the_largest_floats_count_in_the_outer_bins(ax):
+    """np.nan_to_num makes them of infinite logits."""
+    detecteval.classify([0, 1], np.nan_to_num([-np.inf, np.inf])).plot_scores(ax=ax)
+    ax.figure.draw_without_rendering()
+    assert [patch.get_xy()[:, 1].max() for patch in ax.patches] == [1, 1]
+
+
 def test_scores_count_the_unscored(waste, ax):
     sweep = waste._curves.sweep("plastic")
     assert legend(waste.plot_scores("plastic", ax=ax))[1] == f"46 negatives, {46 - sweep.fp[-1]} with no score"
@@ -133,10 +142,10 @@ def test_a_large_matrix_is_cut_and_says_so(ax):
 def test_kinds(waste, compared):
     def kinds(result, name):
         parts = result._view(), result._curves
-        return [drawing.kind for drawing in overall_drawings(*parts) + class_drawings(*parts, name, all_kinds=False)]
+        return [drawing.kind for drawing in overall_drawings(*parts) + class_drawings(*parts, name, among=40)]
 
     overall = ["ap-per-class", "errors", "confusion", "confidence", "froc", "reliability"]
-    assert kinds(waste.with_errors(), "glass") == [*overall, "pr", "roc", "thresholds", "scores"]
+    assert kinds(waste.with_errors(), "glass") == [*overall, "pr", "roc", "scores", "thresholds"]
     assert kinds(compared, "glass") == ["checkpoints", "differences", "froc", "pr", "roc"]
 
 
@@ -155,6 +164,19 @@ def test_new_figures_fit_and_leave_the_style_alone(waste, compared):
         plt.close(ax.figure)
 
 
+def test_a_figure_can_be_pickled(waste, ax):
+    copy = pickle.loads(pickle.dumps(waste.plot_froc(ax=ax)))
+    assert [label.get_text() for label in copy.get_xticklabels()] == ["0.125", "0.5", "2", "8"]
+
+
+def test_the_look_is_seaborns():
+    assert {style.BLUE, style.ORANGE} < set(sns.color_palette("colorblind").as_hex())
+    for key, value in sns.axes_style("whitegrid").items():
+        if key not in ("image.cmap", "font.sans-serif", "grid.color"):
+            own = style.STYLE[key]
+            assert own == value or mpl.colors.to_hex(own) == mpl.colors.to_hex(value), key
+
+
 def test_files_repeat_and_keep_names_as_written():
     names = ["_hidden", r"$\x$ <b>", "塑料瓶"]
     result = detecteval.classify([1, 0, 1, 0], dict.fromkeys(names, np.array([0.9, 0.8, 0.6, 0.1])))
@@ -170,7 +192,7 @@ def test_long_curves_stay_small_and_keep_their_spikes():
     rng = np.random.default_rng(0)
     labels = rng.integers(2, size=50_000)
     result = detecteval.classify(labels, {"score": labels + rng.normal(size=labels.size)})
-    for drawing in class_drawings(result._view(), result._curves, "score", all_kinds=False):
+    for drawing in class_drawings(result._view(), result._curves, "score", among=40):
         assert len(render(drawing, ["svg"])["svg"]) < 14_000
     assert thinned(np.arange(50_000.0), np.eye(1, 50_000, 777)[0])[1].max() == 1
 

@@ -7,9 +7,6 @@ from detecteval.data.progress import announce
 from detecteval.report import plots
 from detecteval.report.page.exports import file_stem
 from detecteval.report.views.base import View
-from detecteval.report.views.binary_tables import FEW_CLASSES
-
-_MOST_WITH_THRESHOLD_FIGURES = 40
 
 
 def figure_files(
@@ -18,9 +15,7 @@ def figure_files(
     """Those of the classes `names`, and the overall ones."""
     for number, name in enumerate(names, 1):
         announce(f"Drawing class {number} of {len(names)}")
-        drawings = plots.class_drawings(view, curves, name, all_kinds=len(names) <= FEW_CLASSES)
-        if len(names) > _MOST_WITH_THRESHOLD_FIGURES:  # drawing takes most of the time, and the page shows the same
-            drawings = [drawing for drawing in drawings if drawing.kind != "thresholds"]
+        drawings = plots.class_drawings(view, curves, name, among=len(names))
         yield from _rendered(drawings, formats, prefix=f"{file_stem(number, name)}-")
     yield from _rendered(plots.overall_drawings(view, curves), formats)
 

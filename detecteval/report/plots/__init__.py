@@ -1,4 +1,4 @@
-"""Figures of a result. Importing this package loads seaborn and matplotlib."""
+"""Figures of a result. Importing this package loads matplotlib."""
 
 from detecteval.report.plots.catalogue import class_drawings, overall_drawings
 from detecteval.report.plots.drawing import Drawing

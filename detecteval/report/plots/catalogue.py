@@ -15,7 +15,10 @@ from detecteval.report.plots.precision_recall import precision_recall
 from detecteval.report.plots.roc import roc
 from detecteval.report.plots.scores import distributions, reliability, thresholds
 from detecteval.report.views.base import View
+from detecteval.report.views.binary_tables import FEW_CLASSES
 from detecteval.report.views.facts import Overlay
+
+_MOST_WITH_THRESHOLD_FIGURES = 40
 
 
 def overall_drawings(view: View, curves: Curves) -> list[Drawing]:
@@ -36,18 +39,19 @@ def overall_drawings(view: View, curves: Curves) -> list[Drawing]:
     )
 
 
-def class_drawings(view: View, curves: Curves, name: str, *, all_kinds: bool) -> list[Drawing]:
-    """The figures of one class or score column, all of one size."""
+def class_drawings(view: View, curves: Curves, name: str, *, among: int) -> list[Drawing]:
+    """The figures of one class or score column, all of one size. The more it is `among`, the fewer."""
     overlay = view.class_overlay(name)
     if overlay:
         return _overlaid(view, curves, overlay)
     candidates = [
         lambda: precision_recall(view, curves, name),
         lambda: roc(view, curves, name),
-        lambda: thresholds(view, curves, name),
         lambda: distributions(view, curves, name),
     ]
-    if all_kinds:
+    if among <= _MOST_WITH_THRESHOLD_FIGURES:
+        candidates.append(lambda: thresholds(view, curves, name))
+    if among <= FEW_CLASSES:
         candidates += [
             lambda: two_by_two(view, name),
             lambda: by_confidence(view, curves, name),

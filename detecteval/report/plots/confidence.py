@@ -1,25 +1,14 @@
 """The boxes' precision, recall and F1 against the confidence threshold."""
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from detecteval.analysis.boxes import BOX_STATISTICS
 from detecteval.analysis.curves import Curves
 from detecteval.detection.closeness import Closeness
-from detecteval.report.blocks import score_text
 from detecteval.report.plots.drawing import Drawing, NotDrawable
-from detecteval.report.plots.scores import score_scale, threshold_label
-from detecteval.report.plots.style import (
-    INK,
-    SERIES,
-    Legend,
-    heading,
-    label_axes,
-    legend_below,
-    line,
-    share_scale,
-    titled,
-)
+from detecteval.report.plots.graph import Graph, Line, share_scale
+from detecteval.report.plots.scores import score_ends, score_scale, threshold_label, threshold_lines
+from detecteval.report.plots.style import SERIES, heading
 from detecteval.report.thinning import staircase
 from detecteval.report.views.base import View
 
@@ -36,21 +25,15 @@ def by_confidence(view: View, curves: Curves, name: str | None) -> Drawing:
     chosen = view.box_threshold(name)
     worded = Closeness.of(view.settings).worded
 
-    def paint(ax: Axes) -> None:
-        low, high = score_scale(ax, sweep, chosen)
-        edges = np.r_[high, np.clip(sweep.thresholds, low, high), low]
-        legend: Legend = []
-        for (key, statistic), look in zip(BOX_STATISTICS.items(), SERIES, strict=False):
-            heights = np.r_[0, sweep.column(statistic)]
-            drawn = slice(1 if key == "precision" else 0, None)  # above every score, there is no precision
-            legend.append((_LABELS[key], line(ax, *staircase(edges[drawn], heights[drawn]), **look)))
-        if chosen is not None:
-            mark = line(ax, [chosen, chosen], [0, 1], color=INK, linewidth=0.9)
-            legend.append((f"Threshold {score_text(chosen)}", mark))
-        share_scale(ax.yaxis)
-        label_axes(ax, "Confidence" if chosen is None else threshold_label(view.settings["at"], chosen), "Rate")
-        titled(ax, heading(worded("boxes by confidence"), name or "All classes"))
-        legend_below(ax, legend)
-
+    low, high = score_ends(sweep, chosen)
+    edges = np.r_[high, np.clip(sweep.thresholds, low, high), low]
+    lines = []
+    for (key, statistic), look in zip(BOX_STATISTICS.items(), SERIES, strict=False):
+        heights = np.r_[0, sweep.column(statistic)]
+        drawn = slice(1 if key == "precision" else 0, None)  # above every score, there is no precision
+        lines.append(Line(_LABELS[key], *staircase(edges[drawn], heights[drawn]), *look))
+    x_label = "Confidence" if chosen is None else threshold_label(view.settings["at"], chosen)
+    title = heading(worded("boxes by confidence"), name or "All classes")
+    graph = Graph(title, score_scale(x_label, low, high), share_scale("Rate"), lines + threshold_lines(chosen))
     description = f"{worded('Box')} precision, recall and F1 by confidence for {name or 'all classes'}"
-    return Drawing("confidence", description, paint)
+    return Drawing("confidence", description, graph)

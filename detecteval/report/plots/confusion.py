@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-import seaborn as sns  # type: ignore[import-untyped, unused-ignore]
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 
@@ -143,6 +142,8 @@ def _row_shares(counts: Array) -> Array:
 
 
 def _annotated(ax: Axes, counts: Array, notes: Array) -> None:
+    import seaborn as sns  # type: ignore[import-untyped, unused-ignore]
+
     look = {"cmap": "Blues", "vmin": 0, "vmax": 1, "cbar": False, "linewidths": 1}
     sns.heatmap(_row_shares(counts), annot=notes, fmt="", xticklabels=False, yticklabels=False, ax=ax, **look)
 

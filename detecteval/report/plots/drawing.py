@@ -6,6 +6,7 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 
 from detecteval.data.problems import InputError
+from detecteval.report.plots.graph import Graph
 
 MOST_ROWS = 80
 
@@ -46,5 +47,5 @@ class Drawing(NamedTuple):
 
     kind: str
     title: str
-    paint: Callable[[Axes], None]
+    content: Graph | Callable[[Axes], None]  # the latter paints what is not a graph
     layout: Layout = Layout()

@@ -1,31 +1,19 @@
 """FROC: of one model, or of several on the same axes."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
+from matplotlib.ticker import FixedLocator, FuncFormatter
 
 from detecteval.analysis.curves import Columns, Curves
 from detecteval.analysis.froc import FrocRules
 from detecteval.analysis.schema import Froc
-from detecteval.data.arrays import Floats
+from detecteval.data.arrays import Array, Floats
 from detecteval.report.blocks import figure
 from detecteval.report.plots.drawing import Drawing, NotDrawable
+from detecteval.report.plots.graph import Graph, Line, Scale, share_scale
 from detecteval.report.plots.lettering import NAME_WIDTH, shortened
-from detecteval.report.plots.style import (
-    BLUE,
-    INK,
-    LEGEND_POINTS,
-    SERIES,
-    Legend,
-    heading,
-    label_axes,
-    legend_below,
-    line,
-    share_scale,
-    titled,
-)
+from detecteval.report.plots.style import BLUE, INK, LEGEND_POINTS, SERIES, heading
 from detecteval.report.thinning import staircase, thinned
 from detecteval.report.views.base import View
 
@@ -35,7 +23,7 @@ _MOST_MODELS = 4
 _LINEAR_LENGTH = 6  # that of the usual axis, from 1/8 to 8
 
 
-class _Scale:
+class _RateAxis:
     """Rates are placed by their logarithm: a log axis costs more than the rest of the figure."""
 
     def __init__(self, rules: FrocRules) -> None:
@@ -56,24 +44,26 @@ class _Scale:
         with np.errstate(divide="ignore"):
             return np.log2(rates)
 
-    def curve(self, ax: Axes, columns: Columns, **look: str) -> Artist:
+    def curve(self, columns: Columns) -> tuple[Array, Array]:
         rates = np.r_[0, columns[f"fp_per_{self._rules.per}"]]
         heights = np.r_[0, columns["sensitivity"]]
         if self._rules.interpolation == "step":
-            return line(ax, *staircase(self.place(np.r_[rates, np.inf]), heights), **look)
+            return staircase(self.place(np.r_[rates, np.inf]), heights)
         reach = 4 * (self._rules.rates[-1] or 1)
         between = np.geomspace(reach / 2**14, reach, _SAMPLES)
         rates, heights = np.r_[rates, between], np.r_[heights, np.interp(between, rates, heights)]
         order = np.lexsort((heights, rates))
-        return line(ax, *thinned(self.place(rates[order]), heights[order]), **look)
+        return thinned(self.place(rates[order]), heights[order])
 
-    def frame(self, ax: Axes, name: str | None) -> None:
+    def scale(self) -> Scale:
         shown = slice(None, None, -(-len(self.places) // _MOST_TICKS))
-        ax.set_xticks(self.places[shown], self._rules.names[shown])
-        ax.set_xlim(self._left, self._right)
-        share_scale(ax.yaxis)
-        label_axes(ax, f"False alarms per {self._rules.per}", "Share of objects found")
-        titled(ax, heading("FROC", name or "All classes"))
+        names = dict(zip(self.places[shown].tolist(), self._rules.names[shown], strict=True))
+        text = FuncFormatter(partial(_tick_name, names))  # unlike a lambda, it lets a figure be pickled
+        return Scale(f"False alarms per {self._rules.per}", self._left, self._right, FixedLocator(list(names)), text)
+
+
+def _tick_name(names: dict[float, str], place: float, _index: int | None) -> str:
+    return names.get(place, "")
 
 
 def froc(view: View, curves: Curves, name: str | None) -> Drawing:
@@ -86,34 +76,32 @@ def froc(view: View, curves: Curves, name: str | None) -> Drawing:
     if records[0]["mean"] is None:
         raise NotDrawable("FROC is undefined without objects. Choose a class that has some.")
     rules = FrocRules.of(view.settings)
-    scale = _Scale(rules)
+    axis = _RateAxis(rules)
 
-    def paint(ax: Axes) -> None:
-        columns = curves.froc(name)
-        if own:
-            legend = [("Every threshold", scale.curve(ax, columns, color=BLUE)), *_points(ax, own, scale.places)]
-        else:
-            legend = _model_curves(ax, columns, by_model, scale)
-        scale.frame(ax, name)
-        legend_below(ax, legend)
-
-    return Drawing("froc", f"Objects found against false alarms per {rules.per} for {name or 'all classes'}", paint)
+    columns = curves.froc(name)
+    if own:
+        lines = [Line("Every threshold", *axis.curve(columns), BLUE), *_points(own, axis.places)]
+    else:
+        lines = _model_curves(columns, by_model, axis)
+    graph = Graph(heading("FROC", name or "All classes"), axis.scale(), share_scale("Share of objects found"), lines)
+    return Drawing("froc", f"Objects found against false alarms per {rules.per} for {name or 'all classes'}", graph)
 
 
-def _points(ax: Axes, record: Froc, places: Sequence[float] | Floats) -> Legend:
-    points = line(ax, places, list(record["sensitivity_at"].values()), "o", color=INK, markersize=3.5)
+def _points(record: Froc, places: Floats) -> list[Line]:
+    found = np.array(list(record["sensitivity_at"].values()))
+    lines = [Line(f"Mean {figure(record['mean'])}", places, found, INK, dashes="", dots=3.5)]
     if "ci" in record:
         for place, interval in zip(places, record["ci"]["sensitivity_at"].values(), strict=True):
             if interval:
-                ax.plot([place, place], interval, color=INK, linewidth=0.8)
-    return [(f"Mean {figure(record['mean'])}", points)]
+                lines.append(Line(None, [place, place], interval, INK, width=0.8))
+    return lines
 
 
-def _model_curves(ax: Axes, columns: Columns, records: dict[str, Froc], scale: _Scale) -> Legend:
+def _model_curves(columns: Columns, records: dict[str, Froc], axis: _RateAxis) -> list[Line]:
     """Of too many, the first ones."""
-    legend: Legend = []
+    lines = []
     for model, look in zip(list(records)[:_MOST_MODELS], SERIES, strict=False):
         own = {key: column[columns["model"] == model] for key, column in columns.items()}
         label = f"{shortened(model, NAME_WIDTH / 2, LEGEND_POINTS)} {figure(records[model]['mean'])}"
-        legend.append((label, scale.curve(ax, own, **look)))
-    return legend
+        lines.append(Line(label, *axis.curve(own), *look))
+    return lines

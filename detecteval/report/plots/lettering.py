@@ -13,7 +13,7 @@ from detecteval.data.problems import printable
 FONT = "DejaVu Sans"  # comes with matplotlib
 POINTS = 8.0
 NAME_WIDTH = 1.3  # inches that a user's name may take, as a rule
-_POINTS_PER_INCH = 72
+POINTS_PER_INCH = 72
 _MOST_CHARACTERS = 80
 _UNPRINTABLE = ("Cc", "Cs", "Cn", "Zl", "Zp")  # Unicode's categories of controls, non-characters and line breaks
 _MEASURING_POINTS = 100
@@ -23,7 +23,7 @@ _REGULAR_WEIGHT = 400
 
 def width_of(text: str, points: float = POINTS) -> float:
     """In inches."""
-    return sum(map(_advance, text)) * points / _POINTS_PER_INCH
+    return sum(map(_advance, text)) * points / POINTS_PER_INCH
 
 
 def shortened(name: str, inches: float, points: float = POINTS) -> str:
@@ -45,9 +45,14 @@ def as_written(texts: Iterable[Text]) -> None:
     for text in texts:
         text.set(parse_math=False, usetex=False)
         if not text.get_text().isascii():
-            characters = text.get_text().replace("\n", "")
-            families = dict.fromkeys([FONT, *map(_family_with, characters)])
-            text.set_fontfamily([*families, "sans-serif"])
+            text.set_fontfamily([*families_for(text.get_text()), "sans-serif"])
+
+
+def families_for(text: str) -> list[str]:
+    """Our own font, and those that have the characters that it lacks."""
+    if text.isascii():
+        return [FONT]
+    return list(dict.fromkeys([FONT, *map(_family_with, text.replace("\n", ""))]))
 
 
 @cache
@@ -56,7 +61,7 @@ def _advance(char: str) -> float:
     font = font_manager.get_font(font_manager.findfont(FONT))
     if not font.get_char_index(ord(char)):
         return 1.0
-    font.set_size(_MEASURING_POINTS, _POINTS_PER_INCH)
+    font.set_size(_MEASURING_POINTS, POINTS_PER_INCH)
     glyph = font.load_char(ord(char), LoadFlags.NO_HINTING)
     return glyph.linearHoriAdvance / _FIXED_POINT_ONE / _MEASURING_POINTS
 

@@ -3,16 +3,15 @@
 import math
 from collections.abc import Collection
 
-from matplotlib.axes import Axes
-
 from detecteval.analysis.curves import Curves
 from detecteval.report.blocks import figure
 from detecteval.report.plots.drawing import Drawing, Layout
+from detecteval.report.plots.graph import Graph, Line, Trace, share_scale
 from detecteval.report.plots.lettering import NAME_WIDTH, shortened, width_of
 from detecteval.report.plots.needs import require_both_labels, require_objects
 from detecteval.report.plots.precision_recall import chance_level
-from detecteval.report.plots.roc import chance_diagonal, frame_roc, target_region
-from detecteval.report.plots.style import LEGEND_POINTS, SERIES, Legend, frame_shares, heading, legend_below, line
+from detecteval.report.plots.roc import CHANCE_DIAGONAL, roc_graph, target_region
+from detecteval.report.plots.style import LEGEND_POINTS, SERIES, heading
 from detecteval.report.thinning import steps_of, thinned
 from detecteval.report.views.base import View
 from detecteval.report.views.facts import Overlay
@@ -30,21 +29,17 @@ def overlaid_pr(curves: Curves, overlay: Overlay) -> Drawing:
     require_objects(shared.positives, name or "The positive label")
     shown = _shown_models(overlay)
 
-    def paint(ax: Axes) -> None:
-        legend: Legend = []
-        for model, look in zip(shown, SERIES, strict=False):
-            columns = curves.precision_recall_of_model(model, name)
-            steps = steps_of(columns, "envelope" if shared.is_interpolated else "precision")
-            label = _label(model, shared.ap_name, overlay.models[model].pr.ap, shown)
-            legend.append((label, line(ax, *steps, **look)))
-        y_label = "Precision envelope" if shared.is_interpolated else "Precision"
-        frame_shares(ax, "Recall", y_label, heading(shared.subject, name) + _omission(overlay))
-        if shared.chance is not None:
-            legend += chance_level(ax, shared.chance)
-        legend_below(ax, legend, _legend_columns(shown))
-
-    other_entries = 0 if shared.chance is None else 1
-    return Drawing("pr", _title("Precision against recall", name), paint, _layout(overlay, other_entries))
+    traces = []
+    for model, look in zip(shown, SERIES, strict=False):
+        columns = curves.precision_recall_of_model(model, name)
+        steps = steps_of(columns, "envelope" if shared.is_interpolated else "precision")
+        traces.append(Line(_label(model, shared.ap_name, overlay.models[model].pr.ap, shown), *steps, *look))
+    if shared.chance is not None:
+        traces.append(chance_level(shared.chance))
+    title = heading(shared.subject, name) + _omission(overlay)
+    y = share_scale("Precision envelope" if shared.is_interpolated else "Precision")
+    graph = Graph(title, share_scale("Recall"), y, traces, _legend_columns(shown))
+    return Drawing("pr", _title("Precision against recall", name), graph, _layout(overlay, graph))
 
 
 def overlaid_roc(view: View, curves: Curves, overlay: Overlay) -> Drawing:
@@ -52,20 +47,14 @@ def overlaid_roc(view: View, curves: Curves, overlay: Overlay) -> Drawing:
     require_both_labels(overlay.models[overlay.baseline].binary, name or overlay.baseline)
     shown = _shown_models(overlay)
 
-    def paint(ax: Axes) -> None:
-        legend: Legend = []
-        for model, look in zip(shown, SERIES, strict=False):
-            columns = curves.roc_of_model(model, name)
-            points = thinned(columns["fpr"], columns["sensitivity"])
-            label = _label(model, "AUC", overlay.models[model].binary["auc"], shown)
-            legend.append((label, line(ax, *points, **look)))
-        frame_roc(ax, heading(f"ROC per {view.unit}", name) + _omission(overlay))
-        legend += chance_diagonal(ax)
-        legend += target_region(ax, view)
-        legend_below(ax, legend, _legend_columns(shown))
-
-    other_entries = 2 if view.target else 1
-    return Drawing("roc", _title("ROC curve", name), paint, _layout(overlay, other_entries))
+    traces: list[Trace] = []
+    for model, look in zip(shown, SERIES, strict=False):
+        columns = curves.roc_of_model(model, name)
+        points = thinned(columns["fpr"], columns["sensitivity"])
+        traces.append(Line(_label(model, "AUC", overlay.models[model].binary["auc"], shown), *points, *look))
+    traces += [CHANCE_DIAGONAL, *target_region(view)]
+    graph = roc_graph(heading(f"ROC per {view.unit}", name) + _omission(overlay), traces, _legend_columns(shown))
+    return Drawing("roc", _title("ROC curve", name), graph, _layout(overlay, graph))
 
 
 def _shown_models(overlay: Overlay) -> list[str]:
@@ -97,9 +86,8 @@ def _legend_columns(shown: Collection[str]) -> int:
     return 3 if len(shown) > _MOST_WITH_VALUES else 2
 
 
-def _layout(overlay: Overlay, other_entries: int) -> Layout:
-    """With room for a legend of the models and of `other_entries` more."""
-    shown = _shown_models(overlay)
-    rows = math.ceil((len(shown) + other_entries) / _legend_columns(shown))
+def _layout(overlay: Overlay, graph: Graph) -> Layout:
+    """With room for the legend."""
+    rows = math.ceil(len(graph.traces) / graph.legend_columns)
     top = 0.45 if _omission(overlay) else 0.3
     return Layout(bottom=0.5 + _LEGEND_ROW * max(rows, 2), top=top)

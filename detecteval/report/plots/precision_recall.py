@@ -1,14 +1,14 @@
 """One precision/recall curve."""
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from detecteval.analysis.curves import Columns, Curves
 from detecteval.data.arrays import Array
 from detecteval.report.blocks import figure
 from detecteval.report.plots.drawing import Drawing, NotDrawable
+from detecteval.report.plots.graph import Area, Graph, Line, guide_line, share_scale
 from detecteval.report.plots.needs import require_objects
-from detecteval.report.plots.style import BLUE, INK, Legend, area, frame_shares, guide_line, heading, legend_below, line
+from detecteval.report.plots.style import BLUE, INK, heading
 from detecteval.report.thinning import steps_of, thinned
 from detecteval.report.views.base import View
 from detecteval.report.views.facts import PrFacts
@@ -20,35 +20,31 @@ def precision_recall(view: View, curves: Curves, name: str) -> Drawing:
         raise NotDrawable("Counts have no curves. Use evaluate, classify or ranked.")
     require_objects(facts.positives, name)
 
-    def paint(ax: Axes) -> None:
-        columns = curves.precision_recall(name)
-        if facts.chance is None:
-            legend = _precision_line(ax, *thinned(columns["recall"], columns["precision"]))
-            envelope = line(ax, *steps_of(columns, "envelope"), color=INK, linestyle="--", linewidth=1)
-            legend.append(("Envelope", envelope))
-        else:
-            legend = _precision_line(ax, *steps_of(columns, "precision"))
-            legend += chance_level(ax, facts.chance)
-        legend += _ap_area(ax, columns, facts)
-        if not columns["recall"].size:
-            ax.text(0.5, 0.6, "No predictions", ha="center")
-        frame_shares(ax, "Recall", "Precision", heading(facts.subject, name))
-        legend_below(ax, legend)
-
-    return Drawing("pr", f"Precision against recall for {name}", paint)
+    columns = curves.precision_recall(name)
+    if facts.chance is None:
+        precision = _precision_line(*thinned(columns["recall"], columns["precision"]))
+        lines = [precision, Line("Envelope", *steps_of(columns, "envelope"), INK, "--", width=1)]
+    else:
+        lines = [_precision_line(*steps_of(columns, "precision")), chance_level(facts.chance)]
+    graph = Graph(
+        heading(facts.subject, name),
+        share_scale("Recall"),
+        share_scale("Precision"),
+        [*lines, _ap_area(columns, facts)],
+        note="" if columns["recall"].size else "No predictions",
+    )
+    return Drawing("pr", f"Precision against recall for {name}", graph)
 
 
-def _precision_line(ax: Axes, x: Array, y: Array) -> Legend:
-    marker = "." if x.size == 1 else ""  # a line through one point does not show
-    return [("Precision", line(ax, x, y, color=BLUE, marker=marker))]
+def _precision_line(x: Array, y: Array) -> Line:
+    return Line("Precision", x, y, BLUE, dots=3 if x.size == 1 else 0)  # a line through one point does not show
 
 
-def _ap_area(ax: Axes, columns: Columns, facts: PrFacts) -> Legend:
+def _ap_area(columns: Columns, facts: PrFacts) -> Area:
     x, y = steps_of(columns, "envelope" if facts.is_interpolated else "precision")
-    shade = area(ax, np.r_[0, x, x.max(initial=0)], np.r_[0, y, 0], color=BLUE, alpha=0.15, linewidth=0)
     label = "AP area" if facts.ap is None else f"{facts.ap_name} {figure(facts.ap)}"
-    return [(label, shade)]
+    return Area(label, np.r_[0, x, x.max(initial=0)], np.r_[0, y, 0], BLUE, opacity=0.15)
 
 
-def chance_level(ax: Axes, prevalence: float) -> Legend:
-    return [(f"Chance {figure(prevalence)}", guide_line(ax, prevalence, prevalence))]
+def chance_level(prevalence: float) -> Line:
+    return guide_line(f"Chance {figure(prevalence)}", prevalence, prevalence)

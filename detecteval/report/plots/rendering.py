@@ -11,8 +11,10 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from detecteval.options.values import choice
 from detecteval.report.plots.drawing import Drawing, Layout
+from detecteval.report.plots.graph import Graph
+from detecteval.report.plots.graph_axes import paint_graph
+from detecteval.report.plots.graph_svg import graph_svg
 from detecteval.report.plots.style import STYLE
 
 _FILE_STYLE = STYLE | {"svg.fonttype": "none", "svg.hashsalt": "detecteval", "savefig.dpi": 150}
@@ -28,12 +30,21 @@ _INDENT = re.compile(rb"\n +(?=<)")
 
 def render(drawing: Drawing, formats: Sequence[str]) -> dict[str, bytes]:
     """The content of a file in each format: "svg", "png" or "pdf"."""
+    files = {}
+    if "svg" in formats and isinstance(drawing.content, Graph):
+        files["svg"] = graph_svg(drawing.content, drawing.layout)
+    if others := [name for name in formats if name not in files]:
+        files |= _by_matplotlib(drawing, others)
+    return files
+
+
+def _by_matplotlib(drawing: Drawing, formats: Sequence[str]) -> dict[str, bytes]:
     with mpl.style.context(["default", _FILE_STYLE]), warnings.catch_warnings():
         # No installed font has the character. An SVG keeps it all the same, for the reader's fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         figure = Figure(figsize=(drawing.layout.width, drawing.layout.height))
-        drawing.paint(figure.subplots(gridspec_kw=drawing.layout.edges))
-        return {name: _saved(figure, choice("format", name, _WITHOUT_DATES)) for name in formats}
+        _paint(drawing, figure.subplots(gridspec_kw=drawing.layout.edges))
+        return {name: _saved(figure, name) for name in formats}
 
 
 def paint_on(drawing: Drawing, ax: Axes | None) -> Axes:
@@ -41,8 +52,15 @@ def paint_on(drawing: Drawing, ax: Axes | None) -> Axes:
     if ax is None:
         ax = _new_axes(drawing.layout)
     with mpl.rc_context(STYLE):
-        drawing.paint(ax)
+        _paint(drawing, ax)
     return ax
+
+
+def _paint(drawing: Drawing, ax: Axes) -> None:
+    if isinstance(drawing.content, Graph):
+        paint_graph(ax, drawing.content)
+    else:
+        drawing.content(ax)
 
 
 def _new_axes(layout: Layout) -> Axes:

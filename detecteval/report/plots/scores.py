@@ -1,9 +1,7 @@
 """Figures along the score: its distributions, the rates at each threshold, and reliability."""
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from detecteval.analysis.curves import Curves
 from detecteval.analysis.plan import TARGETS
@@ -15,37 +13,20 @@ from detecteval.data.arrays import Array
 from detecteval.data.problems import counted
 from detecteval.report.blocks import figure, score_text
 from detecteval.report.plots.drawing import Drawing, Layout, NotDrawable
+from detecteval.report.plots.graph import Area, Graph, Line, Scale, Trace, guide_line, share_scale
 from detecteval.report.plots.needs import require_both_labels, scored_record
-from detecteval.report.plots.style import (
-    BLUE,
-    GREY,
-    INK,
-    ORANGE,
-    Legend,
-    area,
-    frame_shares,
-    guide_line,
-    heading,
-    label_axes,
-    legend_below,
-    line,
-    share_scale,
-    titled,
-)
+from detecteval.report.plots.style import BLUE, GREY, INK, ORANGE, heading
 from detecteval.report.thinning import staircase
 from detecteval.report.views.base import View
 
 _BINS = 20
 _MARGIN = 0.03  # beside scores that are not shares, as a part of their range
 _LEAST_IN_WHOLE_PERCENT = 0.03
-_RATE_LOOKS = {
-    "sensitivity": {"color": BLUE, "linestyle": "-"},
-    "specificity": {"color": ORANGE, "linestyle": "--"},
-}
-_TARGET_LOOKS = {
-    "sensitivity": {"color": BLUE, "linestyle": ":"},
-    "specificity": {"color": ORANGE, "linestyle": "-."},
-}
+_FARTHEST = 1e300  # beyond it, the length of a scale overflows
+_SHARES = (0.0, 1.0)
+_THIN = 0.9  # points
+_RATE_LOOKS = {"sensitivity": (BLUE, "-"), "specificity": (ORANGE, "--")}
+_TARGET_LOOKS = {"sensitivity": (BLUE, ":"), "specificity": (ORANGE, "-.")}
 
 
 def thresholds(view: View, curves: Curves, name: str) -> Drawing:
@@ -54,33 +35,31 @@ def thresholds(view: View, curves: Curves, name: str) -> Drawing:
     chosen = record["threshold"]
     targets = _targets(view.settings)
 
-    def paint(ax: Axes) -> None:
-        sweep = curves.sweep(name)
-        low, high = score_scale(ax, sweep, chosen)
-        legend = _rate_lines(ax, sweep, low, high)
-        if chosen is not None:
-            mark = line(ax, [chosen, chosen], [0, 1], color=INK, linewidth=0.9)
-            legend.append((f"Threshold {score_text(chosen)}", mark))
-        for rate, bound in targets.items():
-            mark = line(ax, [low, high], [bound, bound], linewidth=0.9, **_TARGET_LOOKS[rate])
-            legend.append((f"Target {rate[:4]}. {bound:g}", mark))
-        share_scale(ax.yaxis)
-        label_axes(ax, threshold_label(view.settings["at"], chosen), "Rate")
-        titled(ax, heading(f"rates per {view.unit}", name))
-        legend_below(ax, legend)
-
+    sweep = curves.sweep(name)
+    low, high = score_ends(sweep, chosen)
+    lines = _rate_lines(sweep, low, high) + threshold_lines(chosen)
+    for rate, bound in targets.items():
+        lines.append(Line(f"Target {rate[:4]}. {bound:g}", [low, high], [bound, bound], *_TARGET_LOOKS[rate], _THIN))
+    x = score_scale(threshold_label(view.settings["at"], chosen), low, high)
+    graph = Graph(heading(f"rates per {view.unit}", name), x, share_scale("Rate"), lines)
     layout = Layout(bottom=0.95) if len(targets) > 1 else Layout()
-    return Drawing("thresholds", f"Sensitivity and specificity against the threshold for {name}", paint, layout)
+    return Drawing("thresholds", f"Sensitivity and specificity against the threshold for {name}", graph, layout)
 
 
-def _rate_lines(ax: Axes, sweep: Sweep, low: float, high: float) -> Legend:
+def _rate_lines(sweep: Sweep, low: float, high: float) -> list[Line]:
     edges = np.r_[high, np.clip(sweep.thresholds, low, high), low]
-    legend: Legend = []
+    lines = []
     for rate, look in _RATE_LOOKS.items():
         above_every_score = statistic(rate, sweep.at(np.inf))
         heights = np.r_[above_every_score, sweep.column(rate)]
-        legend.append((rate.capitalize(), line(ax, *staircase(edges, heights), **look)))
-    return legend
+        lines.append(Line(rate.capitalize(), *staircase(edges, heights), *look))
+    return lines
+
+
+def threshold_lines(chosen: float | None) -> list[Line]:
+    if chosen is None:
+        return []
+    return [Line(f"Threshold {score_text(chosen)}", [chosen, chosen], [0, 1], INK, width=_THIN)]
 
 
 def _targets(settings: Settings) -> dict[str, float]:
@@ -102,26 +81,23 @@ def threshold_label(rule: str | None, chosen: float | None) -> str:
 
 def distributions(view: View, curves: Curves, name: str) -> Drawing:
     chosen = scored_record(view, name)["threshold"]
+    sweep = curves.sweep(name)
+    low, high = score_ends(sweep, None)
+    edges = np.linspace(low, high, _BINS + 1)
+    positives = _shares_per_bin(sweep, sweep.tp, sweep.positives, edges)
+    negatives = _shares_per_bin(sweep, sweep.fp, sweep.negatives, edges)
+    never_called = sweep.at(UNSCORED)
 
-    def paint(ax: Axes) -> None:
-        sweep = curves.sweep(name)
-        low, high = score_scale(ax, sweep, None)
-        edges = np.linspace(low, high, _BINS + 1)
-        positives = _shares_per_bin(sweep, sweep.tp, sweep.positives, edges)
-        negatives = _shares_per_bin(sweep, sweep.fp, sweep.negatives, edges)
-        never_called = sweep.at(UNSCORED)
-        legend: Legend = [
-            (_kind_label("positive", sweep.positives, never_called.fn), _histogram(ax, edges, positives, BLUE, "-")),
-            (_kind_label("negative", sweep.negatives, never_called.tn), _histogram(ax, edges, negatives, ORANGE, "--")),
-        ]
-        if chosen is not None and low <= chosen <= high:
-            ax.axvline(chosen, color=INK, linewidth=0.9)
-        _percent_scale(ax, tallest=max(positives.max(), negatives.max()))
-        label_axes(ax, "Score" if chosen is None else "Score (line: threshold)", "Percent of each kind")
-        titled(ax, heading(f"scores per {view.unit}", name))
-        legend_below(ax, legend, columns=1)
-
-    return Drawing("scores", f"Scores of the positives and the negatives for {name}", paint)
+    x = score_scale("Score" if chosen is None else "Score (line: threshold)", low, high)
+    y = _percent_scale("Percent of each kind", tallest=max(positives.max(), negatives.max()))
+    traces: list[Trace] = [
+        _histogram(_kind_label("positive", sweep.positives, never_called.fn), edges, positives, BLUE, "-"),
+        _histogram(_kind_label("negative", sweep.negatives, never_called.tn), edges, negatives, ORANGE, "--"),
+    ]
+    if chosen is not None and low <= chosen <= high:
+        traces.append(Line(None, [chosen, chosen], [y.low, y.high], INK, width=_THIN))
+    graph = Graph(heading(f"scores per {view.unit}", name), x, y, traces, legend_columns=1)
+    return Drawing("scores", f"Scores of the positives and the negatives for {name}", graph)
 
 
 def _shares_per_bin(sweep: Sweep, called: Array, total: int, edges: Array) -> Array:
@@ -131,10 +107,9 @@ def _shares_per_bin(sweep: Sweep, called: Array, total: int, edges: Array) -> Ar
     return np.asarray(counts / max(total, 1))
 
 
-def _histogram(ax: Axes, edges: Array, heights: Array, color: str, dashes: str) -> Artist:
+def _histogram(label: str, edges: Array, heights: Array, color: str, dashes: str) -> Area:
     x, y = staircase(edges, heights)
-    outline = np.r_[edges[0], x, edges[-1]], np.r_[0, y, 0]
-    return area(ax, *outline, facecolor=(color, 0.25), edgecolor=color, linestyle=dashes)
+    return Area(label, np.r_[edges[0], x, edges[-1]], np.r_[0, y, 0], color, opacity=0.25, edge=color, dashes=dashes)
 
 
 def _kind_label(noun: str, total: int, unscored: int) -> str:
@@ -144,28 +119,29 @@ def _kind_label(noun: str, total: int, unscored: int) -> str:
     return f"{label}, all scored" if total else label
 
 
-def _percent_scale(ax: Axes, tallest: float) -> None:
-    ax.set_ylim(0, 1.08 * tallest or 1)
-    ax.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+def _percent_scale(label: str, tallest: float) -> Scale:
     decimals = None if tallest < _LEAST_IN_WHOLE_PERCENT else 0
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=decimals, symbol=""))
+    text = PercentFormatter(1, decimals=decimals, symbol="")
+    return Scale(label, 0, 1.08 * tallest or 1, MaxNLocator(3, steps=[1, 2, 5, 10]), text)
 
 
-def score_scale(ax: Axes, sweep: Sweep, chosen: float | None) -> tuple[float, float]:
-    """From 0 to 1 where the scores are shares, and otherwise as far as they go. Returns the two ends."""
+def score_ends(sweep: Sweep, chosen: float | None) -> tuple[float, float]:
+    """0 and 1 where the scores are shares, and otherwise a little beyond the lowest and the highest."""
     shown = sweep.thresholds if chosen is None else np.append(sweep.thresholds, chosen)
-    shown = shown[np.isfinite(shown)]
+    shown = shown[np.isfinite(shown)].clip(-_FARTHEST, _FARTHEST)
     if not shown.size or (shown.min() >= 0 and shown.max() <= 1):
-        share_scale(ax.xaxis)
-        return 0.0, 1.0
+        return _SHARES
     lowest = float(shown.min())
     highest = float(shown.max())
     margin = _MARGIN * ((highest - lowest) or abs(highest))
-    ends = lowest - margin, highest + margin
-    ax.set_xlim(*ends)
-    ax.xaxis.set_major_locator(MaxNLocator(4))
-    ax.xaxis.set_major_formatter("{x:g}")
-    return ends
+    return lowest - margin, highest + margin
+
+
+def score_scale(label: str, low: float, high: float) -> Scale:
+    if (low, high) == _SHARES:
+        return share_scale(label)
+    ticks = MaxNLocator(4)
+    return Scale(label, *ticks.nonsingular(low, high), ticks, StrMethodFormatter("{x:g}"))
 
 
 def reliability(view: View, name: str | None) -> Drawing:
@@ -174,21 +150,19 @@ def reliability(view: View, name: str | None) -> Drawing:
         raise NotDrawable("Reliability needs scores between 0 and 1. Use evaluate or classify on probabilities.")
     bins = [part for part in calibration["bins"] if part["count"]]
 
-    def paint(ax: Axes) -> None:
-        confidences = [part["confidence"] for part in bins]
-        observed = [part["observed"] for part in bins]
-        legend: Legend = [
-            (f"ECE {figure(calibration['ece'])}", line(ax, confidences, observed, "o-", color=BLUE, markersize=3.5)),
-            ("Calibrated", guide_line(ax, 0, 1)),
-            ("Share of the scores", _bin_bars(ax, bins)),
-        ]
-        frame_shares(ax, "Mean score", "Observed share", heading("reliability", name or "All classes"))
-        legend_below(ax, legend)
-
-    return Drawing("reliability", f"Observed share against the score for {name or 'all classes'}", paint)
+    confidences = np.array([part["confidence"] for part in bins])
+    observed = np.array([part["observed"] for part in bins])
+    curve = Line(f"ECE {figure(calibration['ece'])}", confidences, observed, BLUE, dots=3.5)
+    graph = Graph(
+        heading("reliability", name or "All classes"),
+        share_scale("Mean score"),
+        share_scale("Observed share"),
+        [curve, guide_line("Calibrated", 0, 1), _bin_bars(bins)],
+    )
+    return Drawing("reliability", f"Observed share against the score for {name or 'all classes'}", graph)
 
 
-def _bin_bars(ax: Axes, bins: list[CalibrationBin]) -> Artist:
+def _bin_bars(bins: list[CalibrationBin]) -> Area:
     """All bars as one outline."""
     total = sum(part["count"] for part in bins)
     x: list[float] = []
@@ -197,4 +171,4 @@ def _bin_bars(ax: Axes, bins: list[CalibrationBin]) -> Artist:
         share = part["count"] / total
         x += [part["low"], part["low"], part["high"], part["high"]]
         y += [0, share, share, 0]
-    return area(ax, x, y, facecolor=(GREY, 0.25), edgecolor="white")
+    return Area("Share of the scores", x, y, GREY, opacity=0.25, edge="white")
