@@ -30,7 +30,7 @@ from detecteval.formats.join.classes import class_names
 from detecteval.formats.join.image_attributes import ImageTable, groups_of
 from detecteval.formats.readers.batch_images import titles
 from detecteval.formats.source.image_index import tie_order
-from detecteval.formats.source.labels import Named, in_class_order, is_of_text, number_of, settled_classes
+from detecteval.formats.source.labels import Named, class_number, in_class_order, is_of_text, settled_classes
 from detecteval.geometry.registry import geometry_named
 
 if TYPE_CHECKING:
@@ -158,7 +158,7 @@ class AllBatches(NamedTuple):
             del options["class_positions"]
         has_shapes = not geometry_named(reading.geometry).is_plain_box
         layouts = ("xywh", "xywh") if has_shapes else (reading.truth_layout, reading.layout)
-        settled = {label: number_of(key) for label, key in class_of.items() if label != key.id}
+        settled = {label: class_number(key) for label, key in class_of.items() if label != key.id}
         kept = [relabelled(image, settled) for image in self.kept] if settled else self.kept
         sample = sample_of_kept(kept, in_class_order(class_of.values()), layouts, options, text_of)
         sample = with_totals(sample, matches.objects(), matches.predictions())

@@ -26,7 +26,7 @@ from detecteval.formats.readers.batch_images import (
 )
 from detecteval.formats.readers.batch_side import BatchSide, refuse_moved_shapes
 from detecteval.formats.readers.frameworks.own_formats import layout_of_side
-from detecteval.formats.source.labels import Labels, Named, number_of, numbered
+from detecteval.formats.source.labels import Labels, Named, class_number, numbered
 from detecteval.formats.source.source import Source
 from detecteval.geometry.base import Reach
 from detecteval.geometry.layouts import is_fractional, to_xywh
@@ -176,7 +176,7 @@ def _labels_at(positions: Labels, label_at: Sequence[int]) -> Labels:
             f"predictions: the label {outside[0]} is no position among the {len(label_at):,} names. "
             f"Check {spell('names')} and {spell('class_positions')}."
         )
-    return Labels([Key(label_of[number_of(key)]) for key in positions.keys], positions.code, {})
+    return Labels([Key(label_of[class_number(key)]) for key in positions.keys], positions.code, {})
 
 
 def _in_pixels(side: Source, sizes: Floats) -> Floats:

@@ -9,6 +9,7 @@ from detecteval.data.keys import Key, to_id
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.formats.files.numbers import is_missing
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
+from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.identifiers import group_names
 from detecteval.formats.tables.image_columns import (
     IMAGE_ID,
@@ -18,7 +19,7 @@ from detecteval.formats.tables.image_columns import (
     with_ids,
 )
 from detecteval.formats.tables.read import read_table, table_of_columns
-from detecteval.formats.tables.table import Coded, Table
+from detecteval.formats.tables.table import Table
 from detecteval.options.inputs import GroupsInput
 
 _GROUP = (*with_ids("group"), *PERSON, "case_id", *with_ids("study", "exam"), "case", *with_ids("video"))

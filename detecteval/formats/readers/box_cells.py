@@ -24,8 +24,9 @@ from detecteval.formats.readers.box_lists import with_lists_spread, with_singula
 from detecteval.formats.readers.box_records import CellReader, Content, Record
 from detecteval.formats.readers.box_sides import kind_of
 from detecteval.formats.source.request import Side
+from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.scanned import scan_cells
-from detecteval.formats.tables.table import Coded, Table, header_key
+from detecteval.formats.tables.table import Table, header_key
 
 
 def unpacked(table: Table, column: int, side: Side, named: Sequence[str] = (), settled: Collection[str] = ()) -> Table:

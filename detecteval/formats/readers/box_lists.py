@@ -6,8 +6,9 @@ import numpy as np
 
 from detecteval.data.arrays import Integers
 from detecteval.formats.readers.box_columns import role_of, singular
+from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.literals import is_literal, parse_literal
-from detecteval.formats.tables.table import Coded, Table, header_key
+from detecteval.formats.tables.table import Table, header_key
 
 
 def with_singular_titles(table: Table) -> Table:

@@ -12,7 +12,8 @@ from detecteval.data.spelling import spell
 from detecteval.formats.files.markup import read_xml
 from detecteval.formats.files.numbers import number_of
 from detecteval.formats.readers.cvat_tracks import frames_of_tracks
-from detecteval.formats.source.builder import SourceBuilder, corners_of, turned_points
+from detecteval.formats.source.builder import SourceBuilder
+from detecteval.formats.source.outlines import corners_of, turned_points
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import chosen_split

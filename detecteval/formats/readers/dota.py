@@ -17,8 +17,8 @@ from detecteval.formats.readers.class_files import refuse_several_runs, warnings
 from detecteval.formats.readers.dota_folders import by_image, files_of_truth
 from detecteval.formats.readers.dota_rows import Rows, label_rows, result_rows
 from detecteval.formats.readers.dota_signs import FILE_OF_CLASS, first_telling, holds_labels, holds_results
-from detecteval.formats.source.builder import are_turned, warnings_of_turned
 from detecteval.formats.source.object_ids import places_in_files
+from detecteval.formats.source.outlines import are_turned, warnings_of_turned
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.shapes import with_shapes_alone
 from detecteval.formats.source.source import Source

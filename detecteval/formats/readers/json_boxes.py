@@ -24,9 +24,9 @@ from detecteval.formats.readers.json_keys import unused_key_warnings, warnings_o
 from detecteval.formats.readers.json_shapes import ShapeSpotter, with_stated_shapes
 from detecteval.formats.readers.json_tree import Around, Entry, Walk
 from detecteval.formats.readers.registry import without_logs
-from detecteval.formats.source.builder import is_turned, warnings_of_turned
 from detecteval.formats.source.image_files import images_among, with_images_beside
 from detecteval.formats.source.object_ids import Stated, id_of, ids_among_fields
+from detecteval.formats.source.outlines import is_turned, warnings_of_turned
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.shapes import with_shapes
 from detecteval.formats.source.source import Source

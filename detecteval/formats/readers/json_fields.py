@@ -12,7 +12,7 @@ from detecteval.formats.files.numbers import to_flag
 from detecteval.formats.readers.box_columns import BOX_MODE, CLASS_ID, CLASS_NAME, RARE_BOXES, ROLES, singular
 from detecteval.formats.readers.box_keys import OUTLINE, POLYGON, box_keys
 from detecteval.formats.readers.box_sides import SHAPE_FIELDS, displaced, own_fields, unmarked
-from detecteval.formats.source.builder import corners_of
+from detecteval.formats.source.outlines import corners_of
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME
 from detecteval.formats.tables.table import header_key
 

@@ -14,9 +14,9 @@ from detecteval.formats.readers.box_columns import Order, is_header, role_of
 from detecteval.formats.readers.yolo_outlines import are_poses
 from detecteval.formats.readers.yolo_rows import BOX_NUMBERS, CORNER_NUMBERS, UNREAD_ROW, LabelRow, RowFault, parse_line
 from detecteval.formats.source.request import Side
+from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.delimited import label_lines, split_line
 from detecteval.formats.tables.scanned import line_at, scan_files
-from detecteval.formats.tables.table import Coded
 
 _SCANNED_AS = {"class": "t", None: "-"}  # any other role is a number
 

@@ -11,8 +11,9 @@ from detecteval.formats.files.decoding import read_text
 from detecteval.formats.files.folders import with_suffix
 from detecteval.formats.files.json_text import parse_json
 from detecteval.formats.files.numbers import number_of
-from detecteval.formats.source.builder import SourceBuilder, corners_of, is_turned
+from detecteval.formats.source.builder import SourceBuilder
 from detecteval.formats.source.image_files import images_among, with_images_beside
+from detecteval.formats.source.outlines import corners_of, is_turned
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import files_of_split, refuse_split_of_one_file

@@ -12,10 +12,11 @@ from detecteval.data.arrays import Floats, Indices
 from detecteval.data.keys import Key
 from detecteval.data.problems import CodedWarning
 from detecteval.formats.files.numbers import number_of
+from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.identifiers import identifiers, with_plain_numbers
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME, with_ids
 from detecteval.formats.tables.literals import is_literal
-from detecteval.formats.tables.table import Coded, Table, header_key
+from detecteval.formats.tables.table import Table, header_key
 from detecteval.formats.tables.unused import ANGLE, DEPTH, TILE_OFFSET, WEIGHT, Bearing, unused_warnings
 
 # These have one value per image, unless the image's name is not the whole of it.

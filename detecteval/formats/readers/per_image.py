@@ -30,9 +30,9 @@ from detecteval.formats.source.class_names import read_names
 from detecteval.formats.source.image_index import ABSENT, ImageIndex, tie_order
 from detecteval.formats.source.labels import (
     Labels,
+    class_number,
     in_class_order,
     is_of_text,
-    number_of,
     numbered,
     settled_classes,
 )
@@ -126,7 +126,7 @@ def _with_true_classes(rows: BatchRows, predicted: Sequence[Sequence[Item]], sid
     position_of_label = np.array([position[class_of[label]] for label in distinct], np.int32)
     return dataclasses.replace(
         rows.source,
-        classes=[Key(None, key.name) if is_of_text(number_of(key)) else key for key in classes],
+        classes=[Key(None, key.name) if is_of_text(class_number(key)) else key for key in classes],
         label=position_of_label[np.searchsorted(distinct, labels[0])],
     )
 

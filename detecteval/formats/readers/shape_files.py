@@ -10,8 +10,9 @@ from detecteval.formats.readers.box_columns import looks_numeric, named_columns
 from detecteval.formats.readers.box_table import as_label_rows, source_of_table
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
+from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.delimited import label_lines
-from detecteval.formats.tables.table import Coded, Table
+from detecteval.formats.tables.table import Table
 
 
 def read_shape_files(labels: Mapping[str, str], origin: str, side: Side) -> Source:

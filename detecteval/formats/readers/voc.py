@@ -11,8 +11,9 @@ from detecteval.formats.files.folders import files_under, with_suffix
 from detecteval.formats.files.markup import read_xml
 from detecteval.formats.readers.voc_boxes import is_rotated, tag_of_stray_angle, turned_outline, upright_corners
 from detecteval.formats.readers.voc_lists import list_of_split, only_listed, warnings_of_whole
-from detecteval.formats.source.builder import SourceBuilder, corners_of
+from detecteval.formats.source.builder import SourceBuilder
 from detecteval.formats.source.image_files import images_among, images_under, with_image_files, with_images_beside
+from detecteval.formats.source.outlines import corners_of
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.source.splits import files_of_split, refuse_split_of_one_file

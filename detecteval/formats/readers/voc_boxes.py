@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element
 
 from detecteval.formats.files.numbers import number_of
-from detecteval.formats.source.builder import corners_of, is_turned, turned_points
+from detecteval.formats.source.outlines import corners_of, is_turned, turned_points
 
 Points = Sequence[Sequence[float]]
 

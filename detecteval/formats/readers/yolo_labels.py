@@ -20,9 +20,9 @@ from detecteval.formats.source.object_ids import places_in_files
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.shapes import with_shapes
 from detecteval.formats.source.source import Source
+from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.delimited import line_count
 from detecteval.formats.tables.identifiers import identifiers
-from detecteval.formats.tables.table import Coded
 from detecteval.geometry.registry import geometry_named
 
 

@@ -15,7 +15,8 @@ from detecteval.formats.scores.groups import read_row_groups, repeated_case_warn
 from detecteval.formats.scores.labels import absent_positive_warnings, canonical, positive_label, present_labels
 from detecteval.formats.scores.splits import pooled_split_warnings, rows_of_split
 from detecteval.formats.scores.weights import weight_warnings
-from detecteval.formats.tables.table import Coded, Table
+from detecteval.formats.tables.coded import Coded
+from detecteval.formats.tables.table import Table
 
 __all__ = ["ScoredRows", "canonical", "read_scored_rows"]
 

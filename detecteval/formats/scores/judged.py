@@ -9,7 +9,8 @@ from detecteval.data.problems import CodedWarning, InputError, quoted
 from detecteval.data.spelling import spell
 from detecteval.formats.scores.splits import pooled_split_warnings
 from detecteval.formats.scores.weights import weight_warnings
-from detecteval.formats.tables.table import Coded, Table
+from detecteval.formats.tables.coded import Coded
+from detecteval.formats.tables.table import Table
 
 SCORE = ("confidence", "score", "conf")
 RESULT = ("result", "correct")

@@ -5,7 +5,8 @@ from detecteval.data.keys import to_id, to_name
 from detecteval.data.problems import CodedWarning, InputError, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import is_missing
-from detecteval.formats.tables.table import Coded, Table
+from detecteval.formats.tables.coded import Coded
+from detecteval.formats.tables.table import Table
 
 _NEGATIVE_AND_POSITIVE = (("0", "1"), ("-1", "1"), ("false", "true"))
 

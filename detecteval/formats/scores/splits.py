@@ -13,7 +13,8 @@ from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import to_flag
 from detecteval.formats.scores.labels import canonical
-from detecteval.formats.tables.table import Coded, Table, header_key
+from detecteval.formats.tables.coded import Coded
+from detecteval.formats.tables.table import Table, header_key
 
 SPLIT_TITLES = ("split", "subset")  # a column of another title must show what it is by its values
 _BEST_TO_JUDGE_FIRST = (

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from detecteval.data.keys import to_name
 from detecteval.data.problems import InputError, quoted
-from detecteval.formats.files.decoding import decode, read_bytes
+from detecteval.formats.files.decoding import read_text
 from detecteval.formats.files.json_text import parse_json
 from detecteval.options.inputs import HierarchyInput
 
@@ -34,7 +34,7 @@ def read_class_tree(given: HierarchyInput, encoding: str | None) -> ClassTree:
         origin, root = "the hierarchy", given
     elif isinstance(given, str) or hasattr(given, "__fspath__"):
         origin = str(given)
-        text, _ = decode(read_bytes(Path(given)), origin, encoding)
+        text, _ = read_text(Path(given), encoding)
         root = parse_json(text, origin)
     else:
         raise InputError(f"The hierarchy is {quoted(given)}. Give a path, or the parsed JSON.")

@@ -34,9 +34,9 @@ def read_image_labels(given: TableInput, encoding: str | None) -> ImageLabels:
     images, image, warnings = distinct_images(table)
     names, name = table.text(table.need(*_CLASS))
     classes = [to_name(cell) or "" for cell in names]
-    is_blank = np.array([key == Key(None) for key in images], bool)[image] | ~np.array(classes, object)[name].astype(
-        bool
-    )
+    lacks_image = np.array([key == Key(None) for key in images], bool)[image]
+    lacks_class = np.array([not own for own in classes], bool)[name]
+    is_blank = lacks_image | lacks_class
     if is_blank.any():
         raise InputError(f"{table.place(int(is_blank.argmax()))}: the image or the class is blank. Fill it in.")
     labels: list[list[Label]] = [[] for _ in images]

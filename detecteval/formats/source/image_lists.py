@@ -15,11 +15,12 @@ from detecteval.formats.files.decoding import BINARY_TABLE_SUFFIXES, plain_suffi
 from detecteval.formats.source.image_files import with_image_files, with_unlisted_images_noted
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.source import Source
+from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.delimited import label_lines
 from detecteval.formats.tables.identifiers import image_names
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME, STAND_INS, with_image_column
 from detecteval.formats.tables.read import read_table
-from detecteval.formats.tables.table import Coded, cell_text, header_key
+from detecteval.formats.tables.table import cell_text, header_key
 
 _TITLES = (*IMAGE_NAME, *IMAGE_ID, *STAND_INS, "id", "uid", "name", "images", "scan", "case", "slide", "volume")
 _TITLE_KEYS = frozenset(map(header_key, _TITLES))

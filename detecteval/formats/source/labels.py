@@ -115,13 +115,13 @@ def settled_classes(labels: Collection[int], learnt: Collection[Named]) -> dict[
         return Key(min(numbers) if is_of_text(label) and has_own_number else label, names[0])
 
     classes = {label: class_of(label) for label in labels}
-    words = [str(key) for key in classes.values() if is_of_text(number_of(key))]
+    words = [str(key) for key in classes.values() if is_of_text(class_number(key))]
     if words and not all(map(is_of_text, labels)):
         raise _cannot_meet(words)
     return classes
 
 
-def number_of(key: Key) -> int:
+def class_number(key: Key) -> int:
     """Of a class that has been numbered."""
     assert isinstance(key.id, int)
     return key.id
@@ -129,4 +129,4 @@ def number_of(key: Key) -> int:
 
 def in_class_order(classes: Iterable[Key]) -> list[Key]:
     """Each once: by number, and then those of text by name."""
-    return sorted(set(classes), key=lambda key: (min(number_of(key), _FIRST_OF_TEXT), str(key)))
+    return sorted(set(classes), key=lambda key: (min(class_number(key), _FIRST_OF_TEXT), str(key)))

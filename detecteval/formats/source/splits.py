@@ -12,7 +12,8 @@ from detecteval.data.spelling import spell
 from detecteval.formats.files.folders import files_under, with_suffix
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
-from detecteval.formats.tables.table import Coded, Table
+from detecteval.formats.tables.coded import Coded
+from detecteval.formats.tables.table import Table
 
 SPLIT_COLUMNS = ("split", "subset")
 _DEFAULT = "val"

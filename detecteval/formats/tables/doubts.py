@@ -8,7 +8,8 @@ import numpy as np
 from detecteval.data import warning_codes
 from detecteval.data.problems import CodedWarning, counted, examples
 from detecteval.formats.files.numbers import number_of
-from detecteval.formats.tables.table import LARGEST_EXACT, Coded, Table
+from detecteval.formats.tables.coded import Coded
+from detecteval.formats.tables.table import LARGEST_EXACT, Table
 
 _SCIENTIFIC = re.compile(r"\d(?:[.,](\d+)[eE]|E)\+(\d\d)")
 _FEWEST_ROUNDED_DIGITS = 8  # R spells shorter round numbers so, and exactly

@@ -6,7 +6,7 @@ from detecteval.data import warning_codes
 from detecteval.data.keys import look_alikes, stem_of, to_id
 from detecteval.data.problems import CodedWarning, examples
 from detecteval.formats.files.numbers import is_missing
-from detecteval.formats.tables.table import Coded
+from detecteval.formats.tables.coded import Coded
 
 _NO_VALUE = frozenset(("NA", "N/A", "n/a", "NaN", "nan", "NAN", "-nan", "#N/A", "<NA>"))
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,(?:00?|0{4,})")  # 1,000 may be a thousand

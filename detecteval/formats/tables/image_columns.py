@@ -9,9 +9,10 @@ from detecteval.data.arrays import Indices
 from detecteval.data.columns import Id
 from detecteval.data.keys import Key, to_id
 from detecteval.data.problems import CodedWarning, counted, examples
+from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.doubts import name_warnings
 from detecteval.formats.tables.identifiers import image_names
-from detecteval.formats.tables.table import Coded, Table
+from detecteval.formats.tables.table import Table
 
 
 def with_ids(*names: str) -> tuple[str, ...]:

@@ -11,11 +11,12 @@ import numpy as np
 from detecteval.data.arrays import Floats, as_array
 from detecteval.data.problems import InputError, quoted
 from detecteval.formats.files.decoding import PARQUET_SUFFIXES, ZIP_MAGIC, decode, plain_suffix, read_bytes
+from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.delimited import read_text_table
 from detecteval.formats.tables.doubts import name_warnings, without_totals
 from detecteval.formats.tables.frames import is_frame, named_columns
 from detecteval.formats.tables.rows import Wanted, columns_among
-from detecteval.formats.tables.table import LARGEST_EXACT, Coded, Table, cell_text
+from detecteval.formats.tables.table import LARGEST_EXACT, Table, cell_text
 
 TextReader = Callable[[str, str], Table]  # takes the text and its origin
 

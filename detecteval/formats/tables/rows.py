@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from detecteval.data.problems import InputError, counted
+from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.doubts import says_total
-from detecteval.formats.tables.table import Coded, Table, header_key
+from detecteval.formats.tables.table import Table, header_key
 
 Wanted = Sequence[Sequence[str]]  # the columns that the caller looks for, each with its synonyms
 NumberedRow = tuple[int, list[str]]  # the line number and the cells

@@ -13,7 +13,8 @@ import numpy as np
 
 from detecteval.data.arrays import Bytes, Flags, Floats, Indices, Integers, codes_of
 from detecteval.formats.files.numbers import decimal_marks, parse_number
-from detecteval.formats.tables.table import Coded, Table
+from detecteval.formats.tables.coded import Coded
+from detecteval.formats.tables.table import Table
 from detecteval.kernels.scan import scan_table
 
 # The general reader. Given lines with their numbers, it returns their table and the number of each row's line.

@@ -18,8 +18,6 @@ from detecteval.data.problems import CodedWarning, InputError, examples, quoted
 from detecteval.formats.files.numbers import decimal_marks, number_of, parse_number
 from detecteval.formats.tables.coded import Coded
 
-__all__ = ["LARGEST_EXACT", "Coded", "Table", "cell_text", "header_key"]
-
 LARGEST_EXACT = 2**53  # a float holds every whole number below this
 _NAMES_SHOWN = 3
 _TITLES_SHOWN = 12
