@@ -157,7 +157,7 @@ class DetectionCurves(UnitCurves):
             return {}
         diagnosis = self.diagnosis(document)
         return {
-            "outcomes": diagnosis.outcomes_at_threshold(),
+            "outcomes": diagnosis.outcomes().at_threshold(),
             "worst-images": diagnosis.worst_images(),
             "label-suspects": self.label_suspect_table(),
         }

@@ -10,10 +10,11 @@ import numpy as np
 from detecteval.analysis.ap_split import PARTS, never_found, split_ap
 from detecteval.analysis.calls import Calls
 from detecteval.analysis.class_confusion import confusion_matrix
-from detecteval.analysis.errors import KINDS, KINDS_OF_OBJECTS, MISSED, NO_OBJECT, find_errors
+from detecteval.analysis.errors import KINDS, KINDS_OF_OBJECTS, MISSED, find_errors
 from detecteval.analysis.evidence import Attributes, Evidence, confusable_pairs, evidence_of_model
 from detecteval.analysis.froc import pooled_sweep
 from detecteval.analysis.matched import Matched
+from detecteval.analysis.outcomes import Outcomes
 from detecteval.analysis.repairs import ap_lost
 from detecteval.analysis.schema import (
     Calibration,
@@ -27,16 +28,12 @@ from detecteval.analysis.units import DetectionUnits
 from detecteval.binary.calibration import calibration
 from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, defined, mean_of_defined, positions_among
-from detecteval.data.columns import BOX_COLUMNS
 from detecteval.data.progress import announce
 from detecteval.detection.closeness import Closeness
 from detecteval.detection.similarity import Overlaps
-from detecteval.kernels.loops import FALSE, HIT
+from detecteval.kernels.loops import FALSE
 
 _WORST_IMAGES = 20
-_NO_ROW = -1
-_OF_PREDICTIONS = ("false alarm", "hit", "ignored")
-_OF_OBJECTS = ("ignored", "missed", "found")
 
 
 class Diagnosis:
@@ -61,10 +58,6 @@ class Diagnosis:
         self._found = calls.found
         self._missed = calls.missed & self._set[matches.object_label]
 
-    @property
-    def _closeness(self) -> Closeness:
-        return Closeness.of(self._matches.protocol.settings())
-
     # The JSON
 
     def added_to(self, document: EvaluateDocument, units: DetectionUnits) -> EvaluateDocument:
@@ -84,7 +77,7 @@ class Diagnosis:
         explained = document.copy()
         explained["classes"] = classes
         explained["errors"] = {
-            "iou": self._closeness.lowest,
+            "iou": Closeness.of(self._matches.protocol.settings()).lowest,
             **breakdown.overall().record(),
             "confusion": self._confusion(),
             "worst_images": self._worst_image_records(),
@@ -166,82 +159,8 @@ class Diagnosis:
     def _per_image(self, image: Indices, among: Flags) -> Integers:
         return np.bincount(image[among], minlength=len(self._matches.images))
 
-    def outcomes(self) -> dict[str, Array]:
-        """Every judged prediction and then every object. `partner` is a row of this same table, or -1."""
-        return self._outcomes(slice(None))
-
-    def outcomes_at_threshold(self) -> dict[str, Array]:
-        """Without the predictions under the threshold, which are most. `row` is the place in `outcomes`."""
-        called = np.flatnonzero(self._called)
-        of_objects = self._called.size + np.arange(self._found.size)
-        return {"row": np.concatenate([called, of_objects]), **self._outcomes(called)}
-
-    def _outcomes(self, rows: Integers | slice) -> dict[str, Array]:
-        of_predictions = self._prediction_outcomes(rows)
-        of_objects = self._object_outcomes()
-        table = {key: np.concatenate([of_predictions[key], of_objects[key]]) for key in of_predictions}
-        for key, words in self._vocabularies().items():
-            table[key] = words.take(table[key])
-        if self._matches.protocol.unscored:
-            table["score"] = np.full_like(table["score"], np.nan)
-        if self._closeness.is_distance:
-            table["distance"] = self._closeness.shown(table.pop("iou"))
-        if self._matched.scene is not None:
-            truth, predictions = self._matched.scene
-            boxes = np.vstack([predictions.box.take(self._matches.ranking.source[rows], axis=0), truth.box])
-            table |= zip(BOX_COLUMNS, boxes.T, strict=True)
-        if depths := self._matched.depths():
-            true, predicted = depths
-            table |= zip(("z", "d"), np.vstack([predicted[rows], true]).T, strict=True)
-        return table
-
-    def _vocabularies(self) -> dict[str, Array]:
-        """Columns of text are built as codes, since copying text is slow."""
-        return {
-            "kind": _words("prediction", "object"),
-            "image": self._titles,
-            "class": _words(*self._matches.classes),
-            "outcome": _words(*_OF_PREDICTIONS, *_OF_OBJECTS),
-            "miss": _words(None, "never found", "under threshold"),
-            "error": _words(*KINDS, None),  # NO_ERROR, being -1, picks the None
-        }
-
-    def _prediction_outcomes(self, rows: Integers | slice) -> dict[str, Array]:
-        ranking = self._matches.ranking
-        target = self._errors.target[rows]
-        return {
-            "kind": np.zeros(target.size, np.int8),
-            "image": ranking.image[rows],
-            "class": self._label[rows],
-            "score": ranking.score[rows],
-            "at_threshold": self._called[rows],
-            "outcome": self._matches.verdict[rows],
-            "miss": np.zeros(target.size, np.int8),
-            "error": self._errors.kind[rows],
-            "partner": np.where(target == NO_OBJECT, _NO_ROW, target + len(ranking)),
-            "iou": self._errors.iou[rows],
-        }
-
-    def _object_outcomes(self) -> dict[str, Array]:
-        """An object has the score and the IoU of the prediction that found it."""
-        matches = self._matches
-        objects = matches.object_label.size
-        hits = np.flatnonzero(matches.verdict == HIT)
-        finder = np.full(objects, _NO_ROW)
-        finder[self._errors.target[hits]] = hits
-        outcome = matches.counted().astype(int) + (finder != _NO_ROW)
-        return {
-            "kind": np.ones(objects, np.int8),
-            "image": matches.object_image,
-            "class": matches.object_label,
-            "score": _at_rows(matches.ranking.score, finder),
-            "at_threshold": self._found,
-            "outcome": len(_OF_PREDICTIONS) + outcome,
-            "miss": np.where(self._missed, outcome, 0),
-            "error": self._errors.object_kind,
-            "partner": finder,
-            "iou": _at_rows(self._errors.iou, finder),
-        }
+    def outcomes(self) -> Outcomes:
+        return Outcomes(self._matched, self._errors, called=self._called, found=self._found, missed=self._missed)
 
     def evidence(self, units: DetectionUnits, attributes: Attributes) -> Evidence:
         confusable = confusable_pairs(self._matched, self._overlaps)
@@ -272,12 +191,3 @@ class _Breakdown(NamedTuple):
             "ap_split": dict(zip(PARTS, map(defined, self.split), strict=True)),
             "never_found": {KINDS[kind]: int(self.never_found[kind]) for kind in KINDS_OF_OBJECTS},
         }
-
-
-def _words(*words: str | None) -> Array:
-    return np.array(words, object)
-
-
-def _at_rows(values: Floats, rows: Integers) -> Floats:
-    """_NO_ROW, being -1, picks the NaN at the end."""
-    return np.append(values, np.nan)[rows]

@@ -329,7 +329,7 @@ class Frames(ResultBase):
         >>> detecteval.evaluate(truth, predictions).outcomes["outcome"].tolist()
         ['hit', 'found', 'missed']
         """
-        return frame_of_columns(self._curves.diagnosis(self._document).outcomes())
+        return frame_of_columns(self._curves.diagnosis(self._document).outcomes().whole())
 
     @property
     def worst_images(self) -> "pd.DataFrame":

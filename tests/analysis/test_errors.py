@@ -68,7 +68,7 @@ def test_ap_lost_in_exact_arithmetic(result):
 
 
 def test_the_outcomes_at_the_threshold_leave_out_only_the_predictions_under_it(result):
-    table = pd.DataFrame(result._curves.diagnosis(result.to_dict()).outcomes_at_threshold())
+    table = pd.DataFrame(result._curves.diagnosis(result.to_dict()).outcomes().at_threshold())
     assert table.row.tolist() == [0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11]  # row 6 is the hit of 0.3
     assert table.x.tolist() == [500, 0, 1, 100, 400, 200, 0, 100, 200, 300, 400]
 
