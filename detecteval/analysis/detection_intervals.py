@@ -24,6 +24,7 @@ from detecteval.detection.matches import Matches
 
 _HEADLINE_KEYS = ("AP", "AP50", "AP75")
 _FEW_CLUSTERS = 5
+_LEAST_BIAS = 0.02  # a large set has so short an interval that a slight allowance, which it covers, would warn
 _TOLERABLE_BIAS = 1.5  # the allowance for it, over the reach that the interval has without
 
 
@@ -127,7 +128,7 @@ def _bias_warnings(spread: Spread, level: float) -> list[CodedWarning]:
         return []
     excess = float(spread.excess[rows].mean())
     low, _ = spread.interval_without_bias(rows, level)
-    if excess <= _TOLERABLE_BIAS * (spread.estimates[rows].mean() - low) or not excess:
+    if excess <= _TOLERABLE_BIAS * (spread.estimates[rows].mean() - low) or excess < _LEAST_BIAS:
         return []
     message = (
         f"The classes have so few objects that mAP is probably too high, perhaps by {excess:.2f}: a larger set from "

@@ -16,6 +16,7 @@ _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": ope
 _EXPRESSION = r"\s*(?P<path>.*[^\s<>])\s*(?P<comparison>>=|<=|>|<)\s*(?P<bound>[^<>=]+)"
 _EVERY_KEY = "*"
 _TO_ENDS_OF_AN_INTERVAL = (["0"], ["1"], [_EVERY_KEY])
+_LISTS_BY_NAME = (["models"], ["classes"], ["scores"])
 _MOST_KEYS_SHOWN = 14
 
 
@@ -40,6 +41,7 @@ class Requirement(NamedTuple):
 
     def outcome(self, document: Mapping[str, Any]) -> RequirementOutcome:
         """Under `*`, the value is the worst one, and `failing` lists the paths that miss."""
+        self._refuse_bare_name(document)
         values = dict(self._follow(document["command"], document, []))
         holds = _COMPARISONS[self.comparison]
         failing = [path for path, value in values.items() if value is None or not holds(value, self.bound)]
@@ -57,6 +59,15 @@ class Requirement(NamedTuple):
         steps = zip(failing_path.split("/"), self.path, strict=False)
         names = [name for name, wanted in steps if wanted == _EVERY_KEY]
         return "/".join(names).replace("~1", "/") or failing_path
+
+    def _refuse_bare_name(self, document: Mapping[str, Any]) -> None:
+        """Where the summary lacks a name that is shown in the tables, says the path to it."""
+        if self.path[:-1] != ["summary"] or self.path[-1] in document.get("summary", ()):
+            return
+        name = "AP" if self.path[-1].lower() == "map" else self.path[-1]
+        if path := _path_to_number(document, name):
+            meant = f"{path.removeprefix('summary/')}{self.comparison}{self.bound:g}"
+            raise InputError(f"{_as_typed(self.expression)}: summary has no {self.path[-1]!r}. Did you mean {meant!r}?")
 
     def _worst(self, values: list[Any]) -> float | None:
         if not values or None in values:
@@ -109,6 +120,22 @@ class Requirement(NamedTuple):
         return InputError(
             f"{_as_typed(self.expression)}: {cause}. {how_to_look} to see the paths; write ~1 for a slash in a name."
         )
+
+
+def _path_to_number(document: Mapping[str, Any], name: str) -> str | None:
+    """The shortest, with `*` for the models and classes on the way."""
+    level: list[tuple[list[str], Mapping[str, Any]]] = [([], document)]
+    while level:
+        for trail, node in level:
+            if isinstance(node.get(name), int | float):
+                return "/".join([*trail, name])
+        level = [
+            ([*trail, _EVERY_KEY if trail[-1:] in _LISTS_BY_NAME else key], child)
+            for trail, node in level
+            for key, child in node.items()
+            if isinstance(child, dict) and key != "settings"
+        ]
+    return None
 
 
 def _as_typed(expression: object) -> str:

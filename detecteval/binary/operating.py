@@ -44,7 +44,7 @@ class Rule(NamedTuple):
         if name not in _STATISTIC or bool(equals) != takes_bound:
             raise InputError(
                 f"{spell('at')} is {text!r}. Give sensitivity=X, specificity=X, precision=X, recall=X, "
-                f"{FALSE_ALARMS}=X, youden or f1."
+                f"{FALSE_ALARMS}=X, youden or f1. A fixed threshold is for {spell('threshold')}."
             )
         if takes_bound:
             return cls(name, share("at", bound.strip(), may_be_one=True))

@@ -39,7 +39,8 @@ def named_checkpoints(given: Any, other_inputs: Iterable[object], expanded: Coll
         models = dict(zip(_names(paths), paths, strict=True))
     if len(models) < 2:
         raise InputError(
-            f"compare needs at least two sets of predictions, and found {len(models)}. Give more, or a folder of them."
+            f"compare needs at least two sets of predictions, and found {len(models)}. After the truth, give the "
+            "baseline and the other models, or a folder of them."
         )
     return models
 

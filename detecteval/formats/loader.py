@@ -55,7 +55,7 @@ class Loader(NamedTuple):
     def of(cls, given: TruthInput, reading: Reading, beside: Sequence[PredictionsInput] = ()) -> "Loader":
         """`beside` are the predictions to come, which may complete a truth that is a list of images."""
         options = reading.options
-        truth = read_truth(given, reading, beside=beside)
+        truth, only_images = _truth_and_split(given, reading, beside)
         verification = None
         if reading.hierarchical:
             truth, verification = _with_verification(truth, reading)
@@ -75,13 +75,12 @@ class Loader(NamedTuple):
 
             groups = read_groups(options["groups"], options["encoding"])
             truth = _with_listed_images(truth, groups.images, groups.origin, groups.warnings)
-        if not isinstance(options["only_classes"], str | os.PathLike | int | None):  # it may be read only once
-            reading = reading.with_options(only_classes=list(options["only_classes"]))
-        only_images = None
+        reading = _with_classes_listed(reading)
         if options["only_images"] is not None:
             from detecteval.formats.join.subset import image_keys_of
 
-            only_images = image_keys_of(options["only_images"], options["encoding"])
+            only_images = image_keys_of(options["only_images"], truth, options["encoding"])
+        if only_images is not None:
             truth = _with_listed_images(truth, only_images, spell("only_images"))
             reading = reading.with_options(only_images=())
         if options["merge_classes"] is not None:
@@ -249,6 +248,29 @@ class Loader(NamedTuple):
         if self.regions is not None:
             settings["ignore"] = True
         return settings | (self.verification.settings() if self.verification else {})
+
+
+def _truth_and_split(
+    given: TruthInput, reading: Reading, beside: Sequence[PredictionsInput]
+) -> tuple[Source, list[Key] | None]:
+    """Where the table of images says the splits, the truth is read whole, and the split's images come with it."""
+    if reading.options["images"] is None:
+        return read_truth(given, reading, beside=beside), None
+    from detecteval.formats.join.subset import keys_of_names, split_of_images
+
+    names, warnings = split_of_images(reading)
+    if names is None:
+        return read_truth(given, reading, beside=beside).with_warnings(*warnings), None
+    truth = read_truth(given, reading.with_options(split=None, only_images=()), beside=beside)
+    return truth, keys_of_names(names, truth)
+
+
+def _with_classes_listed(reading: Reading) -> Reading:
+    """An iterator can be read only once."""
+    given = reading.options["only_classes"]
+    return (
+        reading if isinstance(given, str | os.PathLike | int | None) else reading.with_options(only_classes=list(given))
+    )
 
 
 def _as_listed(truth: Source) -> Sequence[Key]:

@@ -184,7 +184,7 @@ class ReadingOptions(MendingOptions, BesideTruthOptions, GroupsOption, NamesOpti
             None,
             values.path_or_list,
             "The folder of the image files, which lists the empty images and gives sizes; or a list of "
-            "all the images, such as a file with one a line.",
+            "all the images, as a table or with one a line.",
             "DIR",
         ),
     ]
@@ -193,7 +193,7 @@ class ReadingOptions(MendingOptions, BesideTruthOptions, GroupsOption, NamesOpti
         Option(
             None,
             values.text,
-            "The split to evaluate, of a data set or table that has several. For YOLO data sets, the default is val.",
+            "The split to evaluate, of a data set, a table or the table in `images`. For YOLO, the default is val.",
             "NAME",
             recorded=True,
         ),
@@ -218,7 +218,7 @@ class ReadingOptions(MendingOptions, BesideTruthOptions, GroupsOption, NamesOpti
         Option(
             None,
             values.as_given,
-            "Evaluate only these images: names or ids, a .txt file of them, or a folder.",
+            "Evaluate only these images: names or ids, a .txt file or table of them, or a folder.",
             "LIST",
             is_input=True,
         ),

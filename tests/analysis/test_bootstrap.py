@@ -5,7 +5,8 @@ from scipy.stats import binomtest
 from simulated_worlds import World, data_set, detect
 
 import detecteval
-from detecteval.analysis.bootstrap import Resampled, Spread, resampling_classes
+from detecteval.analysis.bootstrap import BIAS_ALLOWANCE, Resampled, Spread, resampling_classes
+from detecteval.analysis.detection_intervals import _bias_warnings
 from detecteval.analysis.froc_intervals import FrocCases
 from detecteval.binary.basis import Basis
 from detecteval.binary.resampling import Draws
@@ -99,3 +100,10 @@ def test_the_bias_of_rare_classes_is_named():
     assert "ap-biased" in codes(detecteval.evaluate(data.truth(), detect(rng, data), bootstrap=100, iou=0.5))
     data = data_set(rng, World("", 150, 3))
     assert "ap-biased" not in codes(detecteval.evaluate(data.truth(), detect(rng, data), bootstrap=100, iou=0.5))
+
+
+@pytest.mark.parametrize(("allowance", "warns"), [(0.01, False), (0.05, True)])
+def test_a_slight_bias_is_no_warning_however_short_the_interval(allowance, warns):
+    resamples = np.random.default_rng(0).normal(0.5 + allowance / BIAS_ALLOWANCE, 0.001, (1, 1000))
+    spread = Spread(Resampled(np.array([0.5]), resamples, [Basis.independent(1_000_000)], is_biased=True))
+    assert bool(_bias_warnings(spread, 0.95)) == warns

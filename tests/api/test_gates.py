@@ -274,7 +274,7 @@ def test_one_class_s_scores_on_another_scale_are_warned_of():
     scaled = found[:500] + [box | {"score": 0.09} for box in found[500:]]
     result = detecteval.compare(truth, {"old": found, "new": scaled}, bootstrap=100)
     (message,) = [warning["message"] for warning in result.warnings if warning["code"] == "threshold-moved"]
-    assert "'rare: by 1.000'" in message
+    assert "fell by 1.000 for 1 class ('rare')" in message
 
 
 def test_a_gate_that_is_met_names_the_slice_that_got_worse():

@@ -92,15 +92,16 @@ def _pooled_surprise(change: Change, pooled: Mapping[str, Change], metric: Metri
         return None
     moved = [f"{key} {'fell' if move < 0 else 'rose'} by {abs(move):.3f}" for key, move in moves.items()]
     outcome = "is better" if change["verdict"] == "better" else "shows no difference"
-    statement = f"box {' and '.join(moved)} at the threshold, though {metric.name} {outcome}"
+    statement = f"{' and '.join(moved)} at the threshold, though {metric.name} {outcome}"
     return statement, "f1" if has_lost else min(moves, key=moves.__getitem__)
 
 
 def _class_surprise(change: ModelChange, falls: Mapping[str, float], metric: Metric) -> tuple[str, str] | None:
-    hidden = [f"{name}: by {fall:.3f}" for name, fall in falls.items() if change["classes"][name]["verdict"] != "worse"]
+    hidden = [name for name in falls if change["classes"][name]["verdict"] != "worse"]
     if not hidden or change["verdict"] == "worse" or metric.name == "recall":
         return None
-    fell = f"box recall at the threshold fell for {counted(len(hidden), 'class')} ({examples(hidden)})"
+    by = f"{'by' if len(hidden) == 1 else 'by up to'} {max(falls[name] for name in hidden):.3f}"
+    fell = f"recall at the threshold fell {by} for {counted(len(hidden), 'class')} ({examples(hidden)})"
     return f"{fell}, which {metric.name} does not show", "recall"
 
 

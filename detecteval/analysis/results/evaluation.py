@@ -45,7 +45,7 @@ _EVALUATION_KEYS = ("data", "summary", "ci", "at_threshold", "classes", "one_vs_
 _SECTIONS_WITH_INTERVALS = ("at_threshold", "one_vs_rest", "froc")
 _OBJECTS_ONLY = warning_codes.OBJECT_UNIT.saying(
     "The units are the true objects, so false alarms on background do not enter the one-vs-rest statistics. "
-    "They do enter AP, box precision and FROC.",
+    "They do enter AP, the detector's precision and FROC.",
 )
 
 _FEWEST_SHAPES = 30

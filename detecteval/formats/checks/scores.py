@@ -13,7 +13,7 @@ _HIGHEST_PROBABILITY = 1.001  # rounding may take one a little over 1
 def score_warnings(origin: str, score: Floats, *, unscored: bool = False) -> Iterator[CodedWarning]:
     if not score.size:
         yield warning_codes.NO_PREDICTIONS.saying(
-            f"{origin} is empty: with no predictions, every AP is 0. Check that the detector ran."
+            f"There are no rows in {origin}, so every AP is 0. Check that the detector ran."
         )
     if unscored or not score.size:
         return

@@ -15,8 +15,10 @@ from detecteval.formats.tables.image_columns import (
     IMAGE_ID,
     IMAGE_NAME,
     PERSON,
+    STAND_INS,
     distinct_images,
     with_ids,
+    with_image_column,
 )
 from detecteval.formats.tables.read import read_table, table_of_columns
 from detecteval.formats.tables.table import Table
@@ -80,6 +82,8 @@ def read_groups(given: GroupsInput, encoding: str | None) -> ImageTable:
     else:
         table = read_table(given, [IMAGE_NAME + IMAGE_ID, _GROUP], origin="the groups", encoding=encoding)
     column = table.need(*_GROUP)
+    if table.find(*STAND_INS) != column:  # a patient may stand for an image, but not for both it and its group
+        table = with_image_column(table)
     groups, alike = group_names(table.text(column), table.origin)
     warnings = [*table.warnings, *_rival_groups(table, column, groups), *alike]
     settled = dataclasses.replace(table, columns={**table.columns, column: groups}, warnings=warnings)

@@ -12,6 +12,7 @@ from detecteval.data.spelling import spell
 from detecteval.formats.readers.box_columns import CLASS_ID, CLASS_NAME, ONLY_CLASS, role_of
 from detecteval.formats.readers.empty_rows import means_nothing_there
 from detecteval.formats.readers.other_columns import KNOWN_TITLES
+from detecteval.formats.source.merging import ALL
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.splits import SPLIT_COLUMNS
 from detecteval.formats.tables.coded import Coded
@@ -45,12 +46,20 @@ def _has_one_class(table: Table, side: Side) -> bool:
         return False
     # Unless the user named the columns, an unknown one could be the class.
     unknown = [title for title in table.header if title.strip() and not _is_known(title)]
-    if unknown and side.columns is None:
+    if unknown and side.columns is None and not _are_all_merged(side):
         raise InputError(
             f"{table.origin}: no column is called 'class' or 'label', but {examples(unknown)} could be the class. "
-            f"Rename it, or name the columns with {spell(side.columns_option)}, with _ for one to pass over."
+            f"Rename it, or name the columns with {spell(side.columns_option)}, with _ for one to pass over. "
+            f"If there is only one class, give {spell('merge_classes', ALL)}."
         )
     return True
+
+
+def _are_all_merged(side: Side) -> bool:
+    """The option gives way to `merging` once the truth is read."""
+    merging = side.reading.merging
+    how = merging.how if merging else side.options["merge_classes"]
+    return isinstance(how, str) and how == ALL
 
 
 def _is_known(title: str) -> bool:

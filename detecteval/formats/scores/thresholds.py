@@ -74,6 +74,8 @@ def _binary_records(document: Mapping[str, Any]) -> dict[str, Any]:
 def _load(given: object) -> tuple[object, str]:
     """The content, and what to call it in a message."""
     if isinstance(given, str | os.PathLike):
+        if (in_report := Path(given, "thresholds.json")).is_file():
+            raise InputError(f"{given}: this is a folder. Give {in_report}.")
         text, _ = read_text(Path(given))
         return parse_json(text, str(given)), str(given)
     content = given.to_dict() if hasattr(given, "to_dict") else given

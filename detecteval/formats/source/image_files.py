@@ -71,9 +71,10 @@ def _with_files_as_images(
 ) -> Source:
     file_of_row = file_of_image[source.image]
     faults = dict(source.faults)
+    remedy = f"Add the image, or remove its objects; to evaluate a part of the truth, give {spell('only_images')}."
     for row in np.flatnonzero(file_of_row == ABSENT).tolist():
         name = source.images[source.image[row]]
-        faults.setdefault(row, f"the image {name} is not in {origin}. Add the image, or remove its objects.")
+        faults.setdefault(row, f"the image {name} is not in {origin}. {remedy}")
     return dataclasses.replace(
         source,
         images=_with_ids_of(source, file_keys, file_of_image),

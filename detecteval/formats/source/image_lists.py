@@ -15,12 +15,13 @@ from detecteval.formats.files.decoding import BINARY_TABLE_SUFFIXES, plain_suffi
 from detecteval.formats.source.image_files import with_image_files, with_unlisted_images_noted
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.source import Source
+from detecteval.formats.source.splits import SPLIT_COLUMNS
 from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.delimited import label_lines
 from detecteval.formats.tables.identifiers import image_names
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME, STAND_INS, with_image_column
 from detecteval.formats.tables.read import read_table
-from detecteval.formats.tables.table import cell_text, header_key
+from detecteval.formats.tables.table import Table, cell_text, header_key
 
 _TITLES = (*IMAGE_NAME, *IMAGE_ID, *STAND_INS, "id", "uid", "name", "images", "scan", "case", "slide", "volume")
 _TITLE_KEYS = frozenset(map(header_key, _TITLES))
@@ -34,11 +35,11 @@ def with_image_list(truth: Source, given: str | os.PathLike[str] | Iterable[Any]
     """`given` is a file, or the names themselves."""
     if isinstance(given, str | os.PathLike):
         origin, folder = str(given), Path(given).parent
-        names = _names_in_file(Path(given), truth, encoding)
+        names = names_in_file(Path(given), truth, encoding)
     else:
         origin, folder = spell("images"), Path()
         names = list(map(cell_text, given))
-    names = _spelt_as_in(truth, names)
+    names = spelt_as_in(truth, names)
     if not names:
         raise InputError(f"{origin}: lists no image. Give the name of each, one a line.")
     if truth.lists_images:
@@ -47,16 +48,38 @@ def with_image_list(truth: Source, given: str | os.PathLike[str] | Iterable[Any]
     return _with_names_as_ids(listed) if _are_ids(listed.images) else listed
 
 
-def _names_in_file(path: Path, truth: Source, encoding: str | None) -> list[str]:
-    if plain_suffix(path) in BINARY_TABLE_SUFFIXES:
-        return _names_in_table(path, truth, encoding)
-    text, _ = read_text(path, encoding)
-    if "\0" in text:
-        raise InputError(f"{path}: {spell('images')} needs a folder of images, or a list of them as text.")
-    lines = [line.strip(" \t,;") for _, line in label_lines(text) if not _NO_NAME.match(line)]
-    if any(_is_header_of_several(line) for line in lines[:_TITLE_LINES]):
-        return _names_in_table(path, truth, encoding)
-    return _without_titles([line.strip("\"'") for line in lines], truth)
+def names_in_file(path: Path, truth: Source, encoding: str | None) -> list[str]:
+    listed = _lines_or_table(path, encoding)
+    if not isinstance(listed, Table):
+        return _without_titles(listed, truth)
+    if len(listed.header) == 1:
+        return _without_titles([listed.header[0], *listed.text(0).values], truth)
+    return list(_names_in(listed).values)
+
+
+def images_by_split(given: object, encoding: str | None) -> dict[str, list[str]]:
+    """Empty unless `given` is the path of a table of images with a column of splits."""
+    if not isinstance(given, str | os.PathLike) or not Path(given).is_file():
+        return {}
+    table = _lines_or_table(Path(given), encoding)
+    if not isinstance(table, Table) or (column := table.find(*SPLIT_COLUMNS)) is None:
+        return {}
+    names, splits = _names_in(table), table.text(column).mapped(str.lower)
+    by_split: dict[str, list[str]] = {}
+    for name, split in zip(names.codes.tolist(), splits.codes.tolist(), strict=True):
+        by_split.setdefault(splits.values[split], []).append(names.values[name])
+    return by_split
+
+
+def _lines_or_table(path: Path, encoding: str | None) -> list[str] | Table:
+    if plain_suffix(path) not in BINARY_TABLE_SUFFIXES:
+        text, _ = read_text(path, encoding)
+        if "\0" in text:
+            raise InputError(f"{path}: {spell('images')} needs a folder of images, or a list of them as text.")
+        lines = [line.strip(" \t,;") for _, line in label_lines(text) if not _NO_NAME.match(line)]
+        if not any(_is_header_of_several(line) for line in lines[:_TITLE_LINES]):
+            return [line.strip("\"'") for line in lines]
+    return read_table(path, [_TITLES], encoding=encoding)
 
 
 def _is_header_of_several(line: str) -> bool:
@@ -64,11 +87,8 @@ def _is_header_of_several(line: str) -> bool:
     return len(cells) > 1 and any(header_key(cell.strip('"')) in _TITLE_KEYS for cell in cells)
 
 
-def _names_in_table(path: Path, truth: Source, encoding: str | None) -> list[str]:
-    table = read_table(path, [_TITLES], encoding=encoding)
-    if len(table.header) == 1:
-        return _without_titles([table.header[0], *table.text(0).values], truth)
-    return list(table.text(with_image_column(table).need(*_TITLES)).values)
+def _names_in(table: Table) -> Coded:
+    return table.text(with_image_column(table).need(*_TITLES))
 
 
 def _without_titles(names: list[str], truth: Source) -> list[str]:
@@ -96,7 +116,7 @@ def _looks_like_image(name: str) -> bool:
     return stem_of(name) != name or bool(re.search(r"\d", name))
 
 
-def _spelt_as_in(truth: Source, names: list[str]) -> list[str]:
+def spelt_as_in(truth: Source, names: list[str]) -> list[str]:
     """Each once. The file of a scan stands for its id, unless the truth names such files too."""
     if not any(_VOLUME_SUFFIX.search(str(key)) for key in truth.images):
         names = [_VOLUME_SUFFIX.sub("", name) for name in names]

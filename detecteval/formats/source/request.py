@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def remedy_for_no_scores() -> str:
     return (
         "Save predictions with their confidence (in Ultralytics, save_conf=True) or, if they have none, "
-        f"give {spell('unscored', True)}."
+        f"give {spell('unscored', True)}. If these are the true labels, give them first."
     )
 
 

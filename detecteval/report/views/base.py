@@ -19,6 +19,7 @@ from detecteval.analysis.schema import (
     RequirementOutcome,
 )
 from detecteval.data.problems import examples
+from detecteval.data.spelling import flag_of
 from detecteval.report.blocks import Block, Table
 from detecteval.report.records import FlatRow, logged_numbers
 from detecteval.report.views.facts import Card, ClassMatrix, Estimate, Lead, LostAp, Overlay, PrFacts, Standings
@@ -257,15 +258,23 @@ class View(ABC):
 
 def finding(outcome: RequirementOutcome) -> str:
     """The value that a requirement met or missed, and where it failed."""
+    if "untested" in outcome:
+        return _finding_of_gate(outcome)
     value = outcome["value"]
     text = "found undefined" if value is None else f"found {value:.6g}"
-    failing = outcome.get("failing", [])
-    if "*" in outcome["expression"]:
-        requirement = Requirement.parse(outcome["expression"])
-        failing = [requirement.starred(path) for path in failing]
-    if failing:
-        text += f", failing at {examples(failing, most=_MOST_FAILING)}"
-    if untested := outcome.get("untested"):
+    if failing := outcome.get("failing"):
+        names = list(map(Requirement.parse(outcome["expression"]).starred, failing))
+        text += f", failing at {examples(names, most=_MOST_FAILING)}"
+    return text
+
+
+def _finding_of_gate(outcome: RequirementOutcome) -> str:
+    if outcome["expression"] == flag_of("margin"):
+        when_met, when_not = "all are shown to be within it", "not shown to be within it"
+    else:
+        when_met, when_not = "none is shown to be worse", "shown to be worse"
+    text = when_met if outcome["met"] else f"{when_not}: {examples(outcome['failing'], most=_MOST_FAILING)}"
+    if untested := outcome["untested"]:
         text += f"; {len(untested):,} could not be judged: {examples(untested, most=_MOST_FAILING)}"
     return text
 

@@ -30,7 +30,9 @@ class CheckView(View):
 
     def verdict(self) -> str:
         warnings = len(self.document["warnings"])
-        return f"{counted(warnings, 'warning')}." if warnings or self.notes() else "Nothing looks wrong."
+        if warnings:
+            return f"{counted(warnings, 'warning')}."
+        return "No warnings." if self.notes() else "Nothing looks wrong."
 
     def overview(self) -> list[Block]:
         return [self._counts_table()]
