@@ -139,14 +139,25 @@ def tuberculosis_answers(rows: list[tuple]) -> dict:
     }
 
 
+def scan_rows(scans: list[str], ill: set[str]) -> list[tuple]:
+    """Each pair of scans is one patient's, if both or neither have a nodule. The first 60 are for validation."""
+    rows = []
+    patient = 0
+    for place, scan in enumerate(scans):
+        is_follow_up = place % 2 == 1 and (scan in ill) == (scans[place - 1] in ill)
+        patient += not is_follow_up
+        rows.append((scan, f"patient{patient:03}", "val" if place < 60 else "test"))
+    return rows
+
+
 def write_ct_study() -> None:
     folder = EXAMPLES / "nodules"
     folder.mkdir(exist_ok=True)
     scans, *tables = study(np.random.default_rng(SEED), 160, excluded=1, false_marks=5)
     for name, table in zip(("truth", "excluded", "marks"), tables, strict=True):
         write_table(f"{name}.csv", *table, folder)
-    for name, own in (("validation", scans[:60]), ("test", scans[60:])):
-        (folder / f"{name}.txt").write_text("\n".join(own) + "\n")
+    ill = {row[0] for row in tables[0][1]}
+    write_table("scans.csv", ("seriesuid", "patient", "split"), scan_rows(scans, ill), folder)
     (folder / "scans.txt").write_text("\n".join(scans) + "\n")
 
 

@@ -3,12 +3,14 @@
 import re
 import shlex
 import shutil
+from pathlib import Path
 
 import make_reference
 import pytest
 from conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FILE = re.compile(r"<!-- file: ([\w.]+) -->\n```\w+\n(.*?)```", re.DOTALL)  # one that the reader is told to write
 BLOCK = re.compile(r"(?:<!-- needs: ([\w, ]+) -->\n)?```(console|python)\n(.*?)```", re.DOTALL)
 
 
@@ -27,6 +29,8 @@ def check_console(cli, block):
 )
 def test_examples_run(page, cli, examples):
     shutil.copytree(examples, ".", dirs_exist_ok=True)
+    for name, content in FILE.findall(page.read_text("utf-8")):
+        Path(name).write_text(content, "utf-8")
     names = {"__name__": "__main__"}
     for needs, language, block in BLOCK.findall(page.read_text("utf-8")):
         for module in re.findall(r"\w+", needs):

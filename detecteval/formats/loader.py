@@ -254,11 +254,12 @@ def _truth_and_split(
     given: TruthInput, reading: Reading, beside: Sequence[PredictionsInput]
 ) -> tuple[Source, list[Key] | None]:
     """Where the table of images says the splits, the truth is read whole, and the split's images come with it."""
-    if reading.options["images"] is None:
+    images = reading.options["images"]
+    if not isinstance(images, str | os.PathLike) or not Path(images).is_file():
         return read_truth(given, reading, beside=beside), None
     from detecteval.formats.join.subset import keys_of_names, split_of_images
 
-    names, warnings = split_of_images(reading)
+    names, warnings = split_of_images(Path(images), reading)
     if names is None:
         return read_truth(given, reading, beside=beside).with_warnings(*warnings), None
     truth = read_truth(given, reading.with_options(split=None, only_images=()), beside=beside)

@@ -59,9 +59,7 @@ def test_exchanged_yolo_folders_say_which_comes_first(cli):
 
 
 def test_no_predictions_in_memory_are_named_in_a_sentence(waste):
-    assert (
-        detecteval.evaluate(waste[0], []).warnings[0]["message"].startswith("There are no rows in the predictions")
-    )
+    assert detecteval.evaluate(waste[0], []).warnings[0]["message"].startswith("There are no rows in the predictions")
 
 
 def test_messages_about_points_speak_of_no_box():

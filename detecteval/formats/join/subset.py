@@ -10,7 +10,7 @@ from detecteval.data.arrays import Flags
 from detecteval.data.keys import Key, to_id, to_name
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.data.spelling import spell
-from detecteval.formats.files.decoding import read_text
+from detecteval.formats.files.decoding import BINARY_TABLE_SUFFIXES, read_text
 from detecteval.formats.files.folders import is_hidden
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.image_lists import images_by_split, names_in_file, spelt_as_in
@@ -21,7 +21,7 @@ from detecteval.options.inputs import SelectionInput
 from detecteval.options.values import listed
 
 _LIST_SUFFIXES = (".txt", ".csv", ".names", ".lst")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
+_TABLE_SUFFIXES = (".csv", ".tsv", *BINARY_TABLE_SUFFIXES)
 
 
 def _items(given: SelectionInput, encoding: str | None) -> list[str]:
@@ -36,13 +36,13 @@ def _items(given: SelectionInput, encoding: str | None) -> list[str]:
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 
-def split_of_images(reading: Reading) -> tuple[list[str] | None, list[CodedWarning]]:
+def split_of_images(path: Path, reading: Reading) -> tuple[list[str] | None, list[CodedWarning]]:
     """The images of the wanted split, where the table of all images says the splits. None stands for all."""
     options = reading.options
-    by_split = images_by_split(options["images"], options["encoding"])
+    by_split = images_by_split(path, options["encoding"])
     if not by_split or options["only_images"] is not None:
         return None, []
-    split, warnings = chosen_split(by_split, options["images"], reading.side(scored=False))
+    split, warnings = chosen_split(by_split, path, reading.side(scored=False))
     return (None if split is None else by_split[split]), warnings
 
 

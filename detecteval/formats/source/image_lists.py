@@ -57,11 +57,9 @@ def names_in_file(path: Path, truth: Source, encoding: str | None) -> list[str]:
     return list(_names_in(listed).values)
 
 
-def images_by_split(given: object, encoding: str | None) -> dict[str, list[str]]:
-    """Empty unless `given` is the path of a table of images with a column of splits."""
-    if not isinstance(given, str | os.PathLike) or not Path(given).is_file():
-        return {}
-    table = _lines_or_table(Path(given), encoding)
+def images_by_split(path: Path, encoding: str | None) -> dict[str, list[str]]:
+    """Empty unless the list is a table with a column of splits."""
+    table = _lines_or_table(path, encoding)
     if not isinstance(table, Table) or (column := table.find(*SPLIT_COLUMNS)) is None:
         return {}
     names, splits = _names_in(table), table.text(column).mapped(str.lower)
