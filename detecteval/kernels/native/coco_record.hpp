@@ -135,12 +135,12 @@ struct Records {
 
  private:
   static constexpr int64_t kNoId = -1, kOtherId = -2;
-  static constexpr size_t kMostDigits = 18;  // so many always fit
+  static constexpr size_t kLongestId = 18;  // so many digits always fit
   std::string pair_;
 
   void add_id(std::string_view text) {
     if (text.empty()) return id.push(kNoId);
-    if (text.size() > kMostDigits || !std::all_of(text.begin(), text.end(), is_digit)) {
+    if (text.size() > kLongestId || !std::all_of(text.begin(), text.end(), is_digit)) {
       other_ids.append(text.data(), text.size());
       other_ids.push(',');
       return id.push(kOtherId);

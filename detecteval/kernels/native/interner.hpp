@@ -18,43 +18,58 @@ class Interner {
   }
 
   int32_t code_of(std::string_view text) {
-    if (last_ >= 0 && equals(last_, text)) return last_;
+    const uint64_t digest = digest_of(text);
+    if (last_.code >= 0 && holds(last_, digest, text)) return last_.code;
     if (2 * size() >= slots_.size()) grow();
-    int32_t& slot = find(text);
-    if (slot < 0) {
-      slot = static_cast<int32_t>(size());
+    Slot& slot = find(digest, text);
+    if (slot.code < 0) {
+      slot = {digest, static_cast<int32_t>(size())};
       pool_.append(text);
       bounds_.push_back(pool_.size());
     }
-    return last_ = slot;
+    last_ = slot;
+    return slot.code;
   }
 
  private:
-  // Ids are a few bytes long, where a loop beats a call to memcmp.
-  bool equals(int32_t code, std::string_view text) const {
-    const std::string_view known = (*this)[static_cast<size_t>(code)];
-    if (known.size() != text.size()) return false;
-    for (size_t i = text.size(); i--;)
-      if (known[i] != text[i]) return false;
-    return true;
+  struct Slot {
+    uint64_t digest = 0;
+    int32_t code = -1;
+  };
+  static constexpr uint64_t kMixer = 0x9E3779B97F4A7C15, kHashed = uint64_t{1} << 63;
+  static constexpr size_t kShort = 7;
+
+  // Most ids are so short that the digest is the text itself, behind a 1 that tells its length.
+  static uint64_t digest_of(std::string_view text) {
+    uint64_t digest = 1;
+    if (text.size() <= kShort) {
+      for (char c : text) digest = digest << 8 | static_cast<unsigned char>(c);
+      return digest;
+    }
+    for (char c : text) digest = (digest + static_cast<unsigned char>(c)) * kMixer;
+    return digest | kHashed;
   }
-  int32_t& find(std::string_view text) {
-    uint64_t hash = 0;
-    for (char c : text) hash = (hash + static_cast<unsigned char>(c)) * 0x9E3779B97F4A7C15;
+  bool holds(const Slot& slot, uint64_t digest, std::string_view text) const {
+    return slot.digest == digest && (text.size() <= kShort || (*this)[static_cast<size_t>(slot.code)] == text);
+  }
+  Slot& find(uint64_t digest, std::string_view text) {
     const size_t mask = slots_.size() - 1;
-    size_t at = (hash >> 32) & mask;
-    while (slots_[at] >= 0 && !equals(slots_[at], text)) at = (at + 1) & mask;
+    size_t at = static_cast<size_t>(digest * kMixer >> spare_bits_);
+    while (slots_[at].code >= 0 && !holds(slots_[at], digest, text)) at = (at + 1) & mask;
     return slots_[at];
   }
   void grow() {
-    slots_.assign(slots_.empty() ? 1024 : slots_.size() * 4, -1);
-    for (size_t code = 0; code < size(); ++code) find((*this)[code]) = static_cast<int32_t>(code);
+    spare_bits_ -= slots_.empty() ? 8 : 2;
+    const std::vector<Slot> known = std::exchange(slots_, std::vector<Slot>(size_t{1} << (64 - spare_bits_)));
+    for (const Slot& slot : known)
+      if (slot.code >= 0) find(slot.digest, (*this)[static_cast<size_t>(slot.code)]) = slot;
   }
 
   std::string pool_;
   std::vector<size_t> bounds_{0};
-  std::vector<int32_t> slots_;
-  int32_t last_ = -1;
+  std::vector<Slot> slots_;
+  int spare_bits_ = 64;  // those of a hash that do not choose the slot
+  Slot last_;
 };
 
 // Appends codes that `theirs` gave to a column of codes that `ours` gives.
