@@ -15,7 +15,8 @@ from detecteval.detection.ranking import Ranking
 from detecteval.detection.similarity import Overlaps, find_overlaps
 from detecteval.geometry.layouts import box_areas
 from detecteval.geometry.registry import geometry_named
-from detecteval.kernels.pieces import in_pieces, look_up
+from detecteval.kernels.loops import look_up
+from detecteval.kernels.pieces import in_pieces
 
 
 def match(truth: Truth, predictions: Predictions, protocol: Protocol) -> Matches:

@@ -24,6 +24,7 @@ from detecteval.geometry.base import (
 )
 from detecteval.geometry.registry import geometry_named
 from detecteval.geometry.scanned import ScannedShapes
+from detecteval.kernels import loops
 
 # COCO's 17 keypoints: the nose, then eyes, ears, shoulders, elbows, wrists, hips, knees and ankles in pairs.
 _NOSE_SPREAD = 0.26
@@ -32,7 +33,7 @@ COCO_SIGMAS = tuple(spread / 10 for spread in [_NOSE_SPREAD, *np.repeat(_PAIR_SP
 
 _NUMBERS_PER_POINT = 3
 _VISIBILITY = 2  # its place among those numbers
-_ROWS_AT_ONCE = 1024
+_ALL_POINTS, _LABELLED_ONLY = False, True  # to the kernel
 _PAIRS_AT_ONCE = 1000
 _NEGLIGIBLE = 700  # beyond it, exp() underflows, which is slow
 _EPSILON = np.spacing(1)  # what pycocotools adds to an area
@@ -60,7 +61,8 @@ class KeypointGeometry(Geometry):
                 faults[row] = "a keypoint is NaN or infinite. Give finite numbers."
                 numbers[row] = 0
         keypoints = numbers.reshape(count, numbers.shape[1] // _NUMBERS_PER_POINT, _NUMBERS_PER_POINT)
-        return GatheredShapes(self, keypoints), _box_around(keypoints, labelled_only=not scored), faults
+        box = loops.keypoint_boxes(keypoints, not scored)  # COCO puts unlabelled true points at the origin
+        return GatheredShapes(self, keypoints), box, faults
 
     def never_counts(self, truth: Truth) -> Flags:
         if truth.shapes is None:  # there are no objects
@@ -76,13 +78,19 @@ class KeypointGeometry(Geometry):
     def similarity(
         self, truth: Truth, predictions: Predictions, objects: Indices, predicted: Indices, criterion: Criterion
     ) -> Floats:
-        keypoints = _keypoints_of(predictions)
-        sigmas = np.array(criterion.sigmas)
+        true_keypoints = _keypoints_of(truth)
+        sides = _keypoints_of(predictions), true_keypoints, truth.box, truth.area + _EPSILON
+        variances = (np.array(criterion.sigmas) * 2) ** 2
+        counts = _is_labelled(true_keypoints) | _without_labels(true_keypoints)[:, None]
+        counted = counts.sum(axis=1)
         similarity = np.empty(objects.size)
+        in_file_order = np.argsort(predicted)  # in which memory is read several times as fast
         for start in range(0, objects.size, _PAIRS_AT_ONCE):
-            pairs = slice(start, start + _PAIRS_AT_ONCE)
-            points = keypoints.take(predicted[pairs], axis=0)
-            similarity[pairs] = _keypoint_similarity(points, truth, objects[pairs], sigmas)
+            pairs = in_file_order[start : start + _PAIRS_AT_ONCE]
+            errors = loops.keypoint_errors(*sides, variances, predicted[pairs], objects[pairs])
+            closeness = np.exp(-np.minimum(errors, _NEGLIGIBLE))  # NumPy's exp, whose last bit is the reference's
+            closeness *= counts.take(objects[pairs], axis=0)
+            similarity[pairs] = closeness.sum(axis=1) / counted[objects[pairs]]
         return similarity
 
     def of_regions(self) -> Geometry:
@@ -154,23 +162,6 @@ def _most_common(lengths: Iterable[int]) -> int:
     return max(longest_first, key=occurrences.__getitem__, default=0)
 
 
-def _box_around(keypoints: Floats, *, labelled_only: bool = False) -> Floats:
-    """Zeros where there is no point. COCO puts a true object's unlabelled ones at the origin."""
-    box = np.zeros((len(keypoints), 4))
-    if not keypoints.size:
-        return box
-    for start in range(0, len(keypoints), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        points = keypoints[rows, :, :2].T.copy()  # NumPy reduces long rows several times faster than short ones
-        if labelled_only:
-            points[:, ~_is_labelled(keypoints[rows]).T] = np.nan
-        low = np.fmin.reduce(points, axis=1)
-        high = np.fmax.reduce(points, axis=1)
-        box[rows, :2] = low.T
-        box[rows, 2:] = (high - low).T
-    return np.nan_to_num(box) if labelled_only else box
-
-
 def _check_skeletons(truth: Truth, predictions: Predictions, sigmas: tuple[float, ...]) -> None:
     true_count = _keypoints_of(truth).shape[1]
     predicted_count = _keypoints_of(predictions).shape[1]
@@ -183,7 +174,7 @@ def _check_skeletons(truth: Truth, predictions: Predictions, sigmas: tuple[float
 
 def _padded_box_around(keypoints: Floats) -> Floats:
     """Points in a line have a box without area, which would overlap nothing."""
-    box = _box_around(keypoints)
+    box = loops.keypoint_boxes(keypoints, _ALL_POINTS)
     box[:, 2:] += 1 + _RELATIVE_MARGIN * np.abs(box[:, :2])
     return box
 
@@ -192,7 +183,7 @@ def _within_reach(truth: Truth, criterion: Criterion) -> Floats:
     """Per object, a box in which a prediction must have a point for its similarity to meet the criterion."""
     keypoints = _keypoints_of(truth)
     tripled_box = np.hstack([truth.box[:, :2] - truth.box[:, 2:], 3 * truth.box[:, 2:]])
-    around_labels = _box_around(keypoints, labelled_only=True)
+    around_labels = loops.keypoint_boxes(keypoints, _LABELLED_ONLY)
     target = np.where(_without_labels(keypoints)[:, None], tripled_box, around_labels)
     corner = target[:, :2]
     sides = target[:, 2:]
@@ -200,27 +191,3 @@ def _within_reach(truth: Truth, criterion: Criterion) -> Floats:
     reach = 2 * max(criterion.sigmas) * np.sqrt(-2 * np.log(criterion.least) * area)
     reach = reach + 1 + _RELATIVE_MARGIN * (reach + np.abs(corner) + sides)
     return np.hstack([corner - reach, sides + 2 * reach])
-
-
-def _keypoint_similarity(points: Floats, truth: Truth, objects: Indices, sigmas: Floats) -> Floats:
-    """Of `points[i]` and `objects[i]`. For an object without labelled points, distances are to its tripled box."""
-    true_points = _keypoints_of(truth).take(objects, axis=0)
-    counts = _is_labelled(true_points)
-    offset = points - true_points
-    unlabelled = np.flatnonzero(~counts.any(axis=1))
-    offset[unlabelled, :, :2] = _offset_from_tripled_box(points[unlabelled], truth.box[objects[unlabelled]])
-    counts[unlabelled] = True
-    squared_distance = offset[..., 0] ** 2 + offset[..., 1] ** 2
-    area = truth.area[objects, None] + _EPSILON
-    error = squared_distance / (sigmas * 2) ** 2 / area / 2
-    closeness = np.exp(-np.minimum(error, _NEGLIGIBLE))
-    return np.asarray((closeness * counts).sum(axis=1) / counts.sum(axis=1))
-
-
-def _offset_from_tripled_box(points: Floats, box: Floats) -> Floats:
-    position = points[..., :2]
-    corner = box[:, None, :2]
-    sides = box[:, None, 2:]
-    before = np.maximum(0, corner - sides - position)
-    beyond = np.maximum(0, position - (corner + sides * 2))
-    return np.asarray(before + beyond)

@@ -128,17 +128,6 @@ def pixels_of(checked: RunLengths) -> Flags:
     return np.asarray(mask.decode({"size": [checked.height, checked.width], "counts": checked.code}), bool)
 
 
-def drawn(polygons: Polygons, height: int, width: int) -> bytes:
-    """The code of polygons in pixels. Their outline must be known to be within the limit."""
-    from pycocotools import mask
-
-    if not polygons:
-        return _from_runs([height, width], [height * width]).code
-    pieces = mask.frPyObjects([part.tolist() for part in polygons], height, width)
-    whole = mask.merge(pieces) if len(pieces) > 1 else pieces[0]
-    return bytes(whole["counts"])
-
-
 def check_outline(polygons: Polygons) -> None:
     """Drawing takes memory for every step along the outline."""
     length = 0.0

@@ -1,6 +1,5 @@
 """Segmentations as columns, checked and brought into one code. Nothing reaches pycocotools' C unchecked."""
 
-import functools
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ from detecteval.data.masks import Masks
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.geometry.base import Faults, GatheredShapes, Geometry, Place
-from detecteval.geometry.mask_codes import MaskFault, RunLengths, check_outline, checked_size, drawn, read_segmentation
+from detecteval.geometry.mask_codes import MaskFault, RunLengths, check_outline, checked_size, read_segmentation
 from detecteval.geometry.scanned import ScannedShapes
 from detecteval.kernels import loops
 
@@ -21,6 +20,15 @@ class PolygonColumns(NamedTuple):
     numbers: Floats  # x, y, x, y, ... of all polygons
     polygon_span: Integers  # per polygon, its place in `numbers`
     row_span: Integers  # per row, the place of its polygons in `polygon_span`
+
+    def of_row(self, row: int) -> list[Floats]:
+        first, last = self.row_span[row]
+        return [self.numbers[begin:end] for begin, end in self.polygon_span[first:last]]
+
+    def numbers_by_row(self) -> Integers:
+        starts = np.append(self.polygon_span[:, 0], self.numbers.size)
+        first, last = self.row_span.T
+        return np.asarray(starts[last] - starts[first])
 
     def boxes(self) -> Floats:
         """The box around each row's polygons; zeros where it has none."""
@@ -67,12 +75,15 @@ class Segmentations(GatheredShapes):
         if not wanted.any():
             return self
         rows = np.flatnonzero(wanted)
-        new_codes = self._draw(rows, row_sizes[rows], place, fractions=fractions)
+        self._refuse_undrawable(rows, row_sizes[rows], place, fractions=fractions)
         before = self.columns
         size = before.size.copy()
         size[rows] = row_sizes[rows, ::-1]
+        numbers, polygon_span, row_span = self.polygons
+        new_codes, lengths = loops.draw_polygons(numbers, polygon_span, row_span[rows], size[rows], fractions)
         span = before.span.copy()
-        codes = _append_codes(before.codes, span, new_codes)
+        span[rows] = before.codes.size + spans_of(lengths)
+        codes = np.concatenate([before.codes, new_codes])
         masks = _measured(codes, span, size, before.area.copy(), before.box.copy(), wanted)
         if not size.all():
             return Segmentations(self.geometry, masks, self.polygons)
@@ -90,30 +101,22 @@ class Segmentations(GatheredShapes):
         _check_fit(complete.columns, row_sizes, place)
         return complete.columns
 
-    def _draw(self, rows: Integers, sizes: Floats, place: Place, *, fractions: bool) -> dict[int, bytes]:
-        """The code of each of `rows`, on an image of its own among `sizes`."""
+    def _refuse_undrawable(self, rows: Integers, sizes: Floats, place: Place, *, fractions: bool) -> None:
+        """Each of `rows` is on an image of its own among `sizes`. Only those that may pass a limit are looked at."""
         farthest = np.abs(self.columns.box[rows]).sum(axis=1)
         if fractions:
             farthest *= sizes.max(axis=1)
-        numbers = self.polygons.numbers
-        polygon_spans = self.polygons.polygon_span.tolist()
-        row_spans = self.polygons.row_span[rows].tolist()
-        size_of = functools.cache(checked_size)
-        codes = {}
-        for row, (first, last), (width, height), reach in zip(
-            rows.tolist(), row_spans, sizes.tolist(), farthest.tolist(), strict=True
-        ):
-            parts = [numbers[begin:end] for begin, end in polygon_spans[first:last]]
-            if fractions:
-                parts = [(part.reshape(-1, 2) * (width, height)).ravel() for part in parts]
+        may_be_long = farthest * self.polygons.numbers_by_row()[rows] > limits.OUTLINE
+        has_usual_size = ((sizes > 0) & (sizes % 1 == 0)).all(axis=1) & (sizes.prod(axis=1) <= limits.MASK_PIXELS)
+        for index in np.flatnonzero(may_be_long | ~has_usual_size):
+            row = int(rows[index])
+            width, height = sizes[index].tolist()
+            scale = (width, height) if fractions else 1
             try:
-                size = size_of((height, width))
-                if reach * sum(map(len, parts)) > limits.OUTLINE:  # otherwise it cannot be that long
-                    check_outline(parts)
-                codes[row] = drawn(parts, *size)
+                checked_size((height, width))
+                check_outline([polygon.reshape(-1, 2) * scale for polygon in self.polygons.of_row(row)])
             except MaskFault as fault:
                 raise InputError(f"{place(row)}: {fault}") from None
-        return codes
 
 
 class _Gathering:

@@ -3,16 +3,14 @@
 import functools
 import importlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import ModuleType
-from typing import ParamSpec, TypeVar, cast
+from typing import Any
 
 from detecteval.data.problems import InputError
 
-_P = ParamSpec("_P")
-_R = TypeVar("_R")
 _MOST_THREADS = 64
 _MANY_PREDICTIONS = 100_000  # with fewer, the NumPy kernels cost under a second
 _HOW_TO_GET_THEM = "Install the wheel for this platform from a release, or reinstall with a C++17 compiler."
@@ -74,20 +72,23 @@ def using_threads(count: int | None) -> Iterator[None]:
         _threads.reset(token)
 
 
-def dispatched(twin: Callable[_P, _R]) -> Callable[_P, _R]:
-    """The compiled kernel of the same name as `twin` where there is one, otherwise `twin`. Call it by position."""
+class Kernel:
+    """The compiled loop of this name where there is one, otherwise that in a module of `twins`. Call it by position."""
 
-    @functools.wraps(twin)
-    def kernel(*args: _P.args, **kwargs: _P.kwargs) -> _R:
-        compiled = getattr(native(), twin.__name__, None)
+    def __init__(self, module: str, name: str) -> None:
+        self._module = module
+        self._name = name
+
+    def twin(self, *arguments: Any) -> Any:
+        module = importlib.import_module(f"detecteval.kernels.twins.{self._module}")
+        return getattr(module, self._name)(*arguments)
+
+    def __call__(self, *arguments: Any) -> Any:
+        compiled = getattr(native(), self._name, None)
         try:
-            if compiled is None:
-                return twin(*args, **kwargs)
-            return cast(_R, compiled(*args, thread_count(), **kwargs))
+            return self.twin(*arguments) if compiled is None else compiled(*arguments, thread_count())
         except OverflowError:
             raise InputError(
                 "Over 10 million pairs of a prediction and an object overlap, and over 50 per prediction, which is the "
                 "limit. Look for repeated boxes, and for many images under one id."
             ) from None
-
-    return kernel

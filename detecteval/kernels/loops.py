@@ -1,43 +1,43 @@
 """Each loop over arrays, as its compiled kernel where there is one and otherwise as its twin."""
 
-from detecteval.kernels.engine import dispatched
-from detecteval.kernels.twins import accumulate as _accumulate
-from detecteval.kernels.twins import assign as _assign
-from detecteval.kernels.twins import join_rows as _join_rows
-from detecteval.kernels.twins import masks as _masks
-from detecteval.kernels.twins import overlaps as _overlaps
-from detecteval.kernels.twins import quadrilaterals as _quadrilaterals
-from detecteval.kernels.twins import rank as _rank
-from detecteval.kernels.twins import resample as _resample
-from detecteval.kernels.twins import resample_sweep as _resample_sweep
-from detecteval.kernels.twins import turned_boxes as _turned_boxes
-from detecteval.kernels.twins.assign import FALSE, HIT, IGNORED
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "FALSE",
-    "HIT",
-    "IGNORED",
-    "accumulate",
-    "assign",
-    "join_rows",
-    "mask_iou",
-    "measure_masks",
-    "overlaps",
-    "quadrilateral_iou",
-    "rank",
-    "resample",
-    "resample_sweep",
-    "turn_boxes",
-]
+from detecteval.kernels.engine import Kernel
+from detecteval.kernels.twins.assign import FALSE as FALSE
+from detecteval.kernels.twins.assign import HIT as HIT
+from detecteval.kernels.twins.assign import IGNORED as IGNORED
 
-accumulate = dispatched(_accumulate.accumulate)
-assign = dispatched(_assign.assign)
-join_rows = dispatched(_join_rows.join_rows)
-mask_iou = dispatched(_masks.mask_iou)
-measure_masks = dispatched(_masks.measure_masks)
-overlaps = dispatched(_overlaps.overlaps)
-quadrilateral_iou = dispatched(_quadrilaterals.quadrilateral_iou)
-rank = dispatched(_rank.rank)
-resample = dispatched(_resample.resample)
-resample_sweep = dispatched(_resample_sweep.resample_sweep)
-turn_boxes = dispatched(_turned_boxes.turn_boxes)
+if TYPE_CHECKING:  # a kernel has its twin's signature, but loads the twin only if it must
+    from detecteval.kernels.twins.accumulate import accumulate as accumulate
+    from detecteval.kernels.twins.assign import assign as assign
+    from detecteval.kernels.twins.codes import count_codes as count_codes
+    from detecteval.kernels.twins.codes import look_up as look_up
+    from detecteval.kernels.twins.join_rows import join_rows as join_rows
+    from detecteval.kernels.twins.keypoints import keypoint_boxes as keypoint_boxes
+    from detecteval.kernels.twins.keypoints import keypoint_errors as keypoint_errors
+    from detecteval.kernels.twins.masks import mask_iou as mask_iou
+    from detecteval.kernels.twins.masks import measure_masks as measure_masks
+    from detecteval.kernels.twins.overlaps import overlaps as overlaps
+    from detecteval.kernels.twins.polygons import draw_polygons as draw_polygons
+    from detecteval.kernels.twins.quadrilaterals import quadrilateral_iou as quadrilateral_iou
+    from detecteval.kernels.twins.rank import rank as rank
+    from detecteval.kernels.twins.resample import resample as resample
+    from detecteval.kernels.twins.resample_sweep import resample_sweep as resample_sweep
+    from detecteval.kernels.twins.turned_boxes import turn_boxes as turn_boxes
+else:
+    accumulate = Kernel("accumulate", "accumulate")
+    assign = Kernel("assign", "assign")
+    count_codes = Kernel("codes", "count_codes")
+    look_up = Kernel("codes", "look_up")
+    join_rows = Kernel("join_rows", "join_rows")
+    keypoint_boxes = Kernel("keypoints", "keypoint_boxes")
+    keypoint_errors = Kernel("keypoints", "keypoint_errors")
+    mask_iou = Kernel("masks", "mask_iou")
+    measure_masks = Kernel("masks", "measure_masks")
+    overlaps = Kernel("overlaps", "overlaps")
+    draw_polygons = Kernel("polygons", "draw_polygons")
+    quadrilateral_iou = Kernel("quadrilaterals", "quadrilateral_iou")
+    rank = Kernel("rank", "rank")
+    resample = Kernel("resample", "resample")
+    resample_sweep = Kernel("resample_sweep", "resample_sweep")
+    turn_boxes = Kernel("turned_boxes", "turn_boxes")

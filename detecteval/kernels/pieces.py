@@ -1,14 +1,13 @@
 """NumPy passes over long columns, a piece at a time: temporaries stay in the cache, and the cores share the work."""
 
 import contextlib
-import threading
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import numpy as np
-
-from detecteval.data.arrays import Array
 from detecteval.kernels.engine import thread_count
+
+if TYPE_CHECKING:
+    from threading import Thread
 
 _T = TypeVar("_T")
 _ROWS = 2**16
@@ -30,40 +29,21 @@ def in_pieces(work: Callable[[slice], _T], rows: int) -> list[_T]:
             take_pieces()
 
     threads = min(thread_count(), len(pieces) // _PIECES_PER_THREAD)
-    helpers = _started(help_out, threads - 1)
+    helpers = _started(help_out, threads - 1) if threads > 1 else []
     take_pieces()
     for helper in helpers:
         helper.join()
     return [done[index] if index in done else work(piece) for index, piece in enumerate(pieces)]
 
 
-def _started(task: Callable[[], None], count: int) -> list[threading.Thread]:
+def _started(task: Callable[[], None], count: int) -> list["Thread"]:
     """Up to `count` threads that run `task`; fewer if no more can be had."""
+    from threading import Thread
+
     threads = []
     with contextlib.suppress(RuntimeError):
         for _ in range(count):
-            thread = threading.Thread(target=task)
+            thread = Thread(target=task)
             thread.start()
             threads.append(thread)
     return threads
-
-
-def look_up(table: Array, codes: Array) -> Array:
-    """`table[codes]` for a flat table, without first widening all of the codes."""
-    values = np.empty(codes.size, table.dtype)
-    in_pieces(lambda rows: table.take(codes[rows], out=values[rows]), codes.size)
-    return values
-
-
-def count_codes(codes: Array, count: int) -> Array:
-    """`np.bincount`, without first widening all of the codes."""
-    total = np.zeros(count, np.int64)
-    lock = threading.Lock()
-
-    def add(rows: slice) -> None:
-        part = np.bincount(codes[rows], minlength=count)
-        with lock:
-            np.add(total, part, out=total)
-
-    in_pieces(add, codes.size)
-    return total

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import threading
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 from pathlib import Path
@@ -88,29 +87,18 @@ def scanning_ahead(requests: Sequence[Request]) -> Iterator[None]:
     """Starts on these files, in order, on all cores but one. `scan_coco` joins in when it is asked for one of them."""
     spare = thread_count() - 1
     is_nested = _under_way.get() is not None
-    if not requests or not spare or native() is None or is_nested:
+    module = native()
+    if not requests or not spare or module is None or is_nested:
         yield
         return
     under_way = {request: _scanner(*request) for request in requests}
-    scanners = list(under_way.values())
-
-    def work() -> None:
-        for scanner in scanners:
-            with contextlib.suppress(MemoryError):  # the scan then declines, and the reader meets the shortage itself
-                scanner.work_in_background(spare)
-
-    thread = threading.Thread(target=work)
+    ahead = module.ScanAhead(tuple(under_way.values()), spare)
     token = _under_way.set(under_way)
     try:
-        with contextlib.suppress(RuntimeError):  # no thread can be had, so `scan_coco` does it all
-            thread.start()
         yield
     finally:
         _under_way.reset(token)
-        for scanner in scanners:
-            scanner.abandon()
-        if thread.is_alive():
-            thread.join()
+        ahead.stop()
 
 
 def scan_table(

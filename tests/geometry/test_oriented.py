@@ -76,7 +76,7 @@ def test_the_kernel_equals_its_twin_to_the_bit(seed):
     given[4] = rng.random(len(shapes)) < 0.3
     for threads in (1, 3):
         with using_threads(threads):
-            np.testing.assert_array_equal(loops.quadrilateral_iou(*given), loops.quadrilateral_iou.__wrapped__(*given))
+            np.testing.assert_array_equal(loops.quadrilateral_iou(*given), loops.quadrilateral_iou.twin(*given))
 
 
 @pytest.mark.usefixtures("native")
@@ -85,7 +85,7 @@ def test_the_kernel_turns_boxes_as_its_twin_does(count):
     rows = rectangles(np.random.default_rng(0), count) - [0, 0, 3, 3, 0]
     given = rows, np.cos(rows[:, 4]), np.sin(rows[:, 4])
     with using_threads(3):
-        for actual, expected in zip(loops.turn_boxes(*given), loops.turn_boxes.__wrapped__(*given), strict=True):
+        for actual, expected in zip(loops.turn_boxes(*given), loops.turn_boxes.twin(*given), strict=True):
             np.testing.assert_array_equal(actual, expected)
 
 

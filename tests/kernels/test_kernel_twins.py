@@ -4,13 +4,13 @@ from pycocotools import mask
 
 from detecteval.data.arrays import spans_of, starts_of
 from detecteval.kernels import loops, using_threads
-from detecteval.kernels.pieces import count_codes, in_pieces, look_up
+from detecteval.kernels.pieces import in_pieces
 
 pytestmark = [pytest.mark.usefixtures("native"), pytest.mark.parametrize("seed", range(12))]
 
 
 def assert_twins_agree(kernel, *arguments):
-    expected = kernel.__wrapped__(*arguments)
+    expected = kernel.twin(*arguments)
     for threads in (1, 3):
         with using_threads(threads):
             for actual, wanted in zip(kernel(*arguments), expected, strict=True):
@@ -145,10 +145,46 @@ def test_mask_iou_is_that_of_the_pixels(seed, kernel):
 
 def test_work_in_pieces_equals_work_in_one(seed):
     rng = np.random.default_rng(seed)
-    table = rng.random(50)
     column = codes(rng, 50, [0, 7, 900_001][seed % 3])
     with using_threads(seed % 4 + 1):
-        assert np.array_equal(look_up(table, column), table[column])
-        assert np.array_equal(count_codes(column, 50), np.bincount(column, minlength=50))
+        assert np.array_equal(np.concatenate(in_pieces(lambda rows: column[rows] + 1, column.size)), column + 1)
         with pytest.raises(ZeroDivisionError):
             in_pieces(lambda rows: 1 / (rows.stop < column.size), column.size)
+
+
+def test_codes_are_looked_up_and_counted(seed):
+    rng = np.random.default_rng(seed)
+    table = rng.integers(0, 200, 50).astype([np.int32, np.uint8][seed % 2])
+    column = codes(rng, 50, [0, 7, 900_001][seed % 3])
+    with using_threads(seed % 4 + 1):
+        values = loops.look_up(table, column)
+        assert values.dtype == table.dtype
+        assert np.array_equal(values, table[column])
+        assert np.array_equal(loops.count_codes(column, 50), np.bincount(column, minlength=50))
+        with pytest.raises(IndexError):
+            loops.look_up(table, np.append(column, np.int32(50)))
+
+
+def test_keypoints(seed):
+    rng = np.random.default_rng(seed)
+    rows, points = [(1, 1), (40, 17), (20_000, 3)][seed % 3]
+    found = rng.normal(50, 40, (rows, points, 3))
+    true = rng.normal(50, 40, (30, points, 3))
+    true[..., 2] = rng.integers(0, 3, (30, points)) * (rng.random((30, 1)) < 0.7)
+    for keypoints in found, true:
+        assert_twins_agree(loops.keypoint_boxes, keypoints, bool(seed % 2))
+    sides = found, true, rng.uniform(0, 30, (30, 4)), rng.uniform(1, 900, 30)
+    assert_twins_agree(loops.keypoint_errors, *sides, rng.random(points), codes(rng, rows, 200), codes(rng, 30, 200))
+
+
+def test_polygons_get_the_pixels_that_pycocotools_gives_them(seed):
+    """Whole and half pixels make ties. Outlines cross themselves, repeat their points and leave the image."""
+    rng = np.random.default_rng(seed)
+    masks = 600
+    fractions = seed % 4 == 3
+    row_span = spans_of(rng.integers(0, 4, masks))
+    polygon_span = spans_of(2 * rng.integers(3, 9, row_span.max()))
+    reach = 1 if fractions else [4, 30, 400][seed % 3]
+    numbers = rng.uniform(-0.3 * reach, 1.3 * reach, polygon_span.max()).round([0, 1, 9, 2][seed % 4])
+    size = rng.integers(1, 3 + [4, 30, 400][seed % 3], (masks, 2))
+    assert_twins_agree(loops.draw_polygons, numbers, polygon_span, rng.permutation(row_span), size, fractions)

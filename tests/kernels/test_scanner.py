@@ -2,7 +2,6 @@ import json
 import random
 import subprocess
 import sys
-import threading
 from decimal import Decimal
 
 import numpy as np
@@ -39,7 +38,11 @@ def test_numbers_round_as_python_rounds_them():
     values = (rng.random(20_000) * 10.0 ** rng.integers(-6, 6, 20_000)).tolist()
     # Halfway between two doubles, cut to 17 to 25 digits: where rounding twice would show.
     ties = [f"{(Decimal(v) + Decimal(np.nextafter(v, 2e9))) / 2:.{16 + i % 9}e}" for i, v in enumerate(values)]
-    texts = [*map(repr, values), *ties, "9007199254740993", "18446744073709551616", "0.0", "-0", "1E+2", "4.9e-324"]
+    without_exponent = [f"{Decimal(tie):f}" for tie in ties]
+    of_every_length = [f"{value * 1000:.{index % 24}f}" for index, value in enumerate(values)]
+    exact_ties = [f"{2**power + 1}{'.0' * (power % 2)}" for power in range(50, 66)] + ["4503599627370496.5"]
+    edges = ["18446744073709551616", "0.0", "-0", "1E+2", "4.9e-324", "0.99999999999999999", "0." + "0" * 30 + "7"]
+    texts = [*map(repr, values), *ties, *without_exponent, *of_every_length, *exact_ties, *edges]
     records = ",".join(f'{{"image_id":1,"category_id":1,"bbox":[0,0,1,1],"score":{text}}}' for text in texts)
     assert scan_records(f"[{records}]".encode(), scored=True)[1].score.tolist() == [float(text) for text in texts]
 
@@ -78,13 +81,11 @@ def test_scanning_ahead_changes_nothing(threads, tmp_path):
     whole, cut, unwanted = (tmp_path / name for name in "abc")
     for path, content in (whole, text), (cut, text[:-9]), (unwanted, text):
         path.write_text(content)
-    before = threading.active_count()
     with using_threads(threads), scanning_ahead([(path, True, "") for path in (cut, whole, unwanted)]):
         assert scan_records(whole, scored=True)[1].score.tolist() == scores
         assert scan_records(cut, scored=True) is None
         whole.write_text(f"[{RECORD}]")
         assert scan_records(whole, scored=True)[1].score.tolist() == [1]
-    assert threading.active_count() <= before
 
 
 def test_the_command_can_start_scanning_before_numpy_loads():

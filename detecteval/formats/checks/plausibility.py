@@ -15,7 +15,7 @@ from detecteval.formats.join.link import Linked
 from detecteval.formats.readers.registry import format_named
 from detecteval.formats.source.request import Reading
 from detecteval.formats.source.source import Source
-from detecteval.kernels.pieces import count_codes
+from detecteval.kernels.loops import count_codes
 
 
 def plausibility_warnings(

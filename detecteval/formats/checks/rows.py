@@ -15,7 +15,8 @@ from detecteval.data.spelling import spell
 from detecteval.formats.source.request import remedy_for_no_scores
 from detecteval.formats.source.source import Source
 from detecteval.geometry.layouts import to_xywh
-from detecteval.kernels.pieces import count_codes, in_pieces
+from detecteval.kernels.loops import count_codes
+from detecteval.kernels.pieces import in_pieces
 
 
 class _Breach(NamedTuple):

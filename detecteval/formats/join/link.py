@@ -21,7 +21,7 @@ from detecteval.formats.source.source import Source
 from detecteval.geometry.base import Reach
 from detecteval.geometry.layouts import box_areas, is_fractional, to_xywh
 from detecteval.geometry.registry import geometry_named
-from detecteval.kernels.pieces import look_up
+from detecteval.kernels.loops import look_up
 
 
 class Joined(NamedTuple):

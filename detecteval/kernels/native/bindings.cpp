@@ -4,13 +4,17 @@
 #include <nanobind/stl/filesystem.h>
 
 #include "accumulate.hpp"
+#include "codes.hpp"
 #include "join_rows.hpp"
+#include "keypoints.hpp"
 #include "masks.hpp"
 #include "overlaps.hpp"
+#include "polygons.hpp"
 #include "quadrilaterals.hpp"
 #include "rank.hpp"
 #include "resample.hpp"
 #include "resample_sweep.hpp"
+#include "scan_ahead.hpp"
 #include "scan_coco.hpp"
 #include "scan_table.hpp"
 #include "turned_boxes.hpp"
@@ -66,9 +70,10 @@ void start_coco_scan(CocoScanner* place, nb::handle source, bool scored, const c
   }
 }
 
-void work_in_background(CocoScanner& scanner, size_t threads) {
-  interruptible = false;
-  without_gil([&] { scanner.work(threads); });
+void start_scan_ahead(ScanAhead* place, nb::tuple given, size_t threads) {
+  std::vector<CocoScanner*> scanners;
+  for (nb::handle scanner : given) scanners.push_back(nb::cast<CocoScanner*>(scanner));
+  new (place) ScanAhead(std::move(scanners), threads);
 }
 
 nb::object finish_coco_scan(CocoScanner& scanner, size_t threads) {
@@ -95,6 +100,40 @@ nb::object bind_scan_table(nb::bytes text, size_t start, char separator, const c
     }
   }
   return nb::make_tuple(to_numpy(scan->offsets), columns);
+}
+
+template <class T>
+nb::object bind_look_up(In<T> table, In<int32_t> codes, size_t threads) {
+  auto values = without_gil([&] { return look_up(table.data(), table.size(), codes.data(), codes.size(), threads); });
+  return to_numpy(values);
+}
+
+nb::object bind_count_codes(In<int32_t> codes, size_t kinds, size_t /* threads */) {
+  auto counts = without_gil([&] { return count_codes(codes.data(), codes.size(), kinds); });
+  return to_numpy(counts);
+}
+
+const Keypoint* keypoints_of(const In<double>& numbers) { return reinterpret_cast<const Keypoint*>(numbers.data()); }
+
+nb::object bind_keypoint_boxes(In<double> keypoints, bool labelled_only, size_t threads) {
+  const size_t rows = keypoints.shape(0), points = keypoints.shape(1);
+  auto boxes = without_gil([&] { return keypoint_boxes(keypoints_of(keypoints), rows, points, labelled_only, threads); });
+  return to_numpy(boxes, {rows, 4});
+}
+
+nb::object bind_keypoint_errors(In<double> keypoints, In<double> true_keypoints, In<double> true_box, In<double> true_area,
+                                In<double> variances, In<int32_t> predicted, In<int32_t> objects, size_t /* threads */) {
+  const KeypointErrors pairs{keypoints_of(keypoints), keypoints_of(true_keypoints), variances.size(), true_box.data(),
+                             true_area.data(),        variances.data(),             predicted.data(), objects.data()};
+  auto errors = without_gil([&] { return pairs.run(objects.size()); });
+  return to_numpy(errors, {objects.size(), variances.size()});
+}
+
+nb::object bind_draw_polygons(In<double> numbers, In<int64_t> polygon_span, In<int64_t> row_span, In<int64_t> size,
+                              bool fractions, size_t threads) {
+  const PolygonDrawing drawing{numbers.data(), polygon_span.data(), row_span.data(), size.data(), size.shape(0), fractions};
+  auto out = without_gil([&] { return drawing.run(threads); });
+  return nb::make_tuple(to_numpy(out.codes), to_numpy(out.code_length));
 }
 
 nb::object bind_measure_masks(In<uint8_t> codes, In<int64_t> span, In<int64_t> size, size_t threads) {
@@ -204,10 +243,17 @@ NB_MODULE(_native, module) {
   };
   nb::class_<CocoScanner>(module, "CocoScanner")
       .def("__init__", start_coco_scan, nb::keep_alive<1, 2>())
-      .def("work_in_background", work_in_background)
-      .def("abandon", &CocoScanner::abandon)
       .def("finish", finish_coco_scan);
+  nb::class_<ScanAhead>(module, "ScanAhead")
+      .def("__init__", start_scan_ahead, nb::keep_alive<1, 2>())
+      .def("stop", &ScanAhead::stop, nb::call_guard<nb::gil_scoped_release>());
   module.def("scan_table", bind_scan_table);
+  module.def("look_up", bind_look_up<int32_t>, nb::arg().noconvert(), nb::arg(), nb::arg());
+  module.def("look_up", bind_look_up<uint8_t>, nb::arg().noconvert(), nb::arg(), nb::arg());
+  module.def("count_codes", bind_count_codes);
+  module.def("keypoint_boxes", bind_keypoint_boxes);
+  module.def("keypoint_errors", bind_keypoint_errors);
+  module.def("draw_polygons", bind_draw_polygons);
   module.def("measure_masks", bind_measure_masks);
   module.def("mask_iou", bind_mask_iou);
   module.def("quadrilateral_iou", bind_quadrilateral_iou);

@@ -74,13 +74,7 @@ inline double iou_of_masks(Runs found, Runs truth, bool crowd) {
   return shared ? static_cast<double>(shared) / static_cast<double>(crowd ? own : own + other - shared) : 0;
 }
 
-template <class Work>
-void for_each_mask(size_t count, size_t threads, Work work) {
-  constexpr size_t kStep = 512;
-  parallel_for((count + kStep - 1) / kStep, threads, [&](size_t part, size_t) {
-    for (size_t i = part * kStep; i < std::min(count, (part + 1) * kStep); ++i) work(i);
-  });
-}
+constexpr size_t kMasksAtOnce = 512;
 
 struct MaskMeasures {
   Column<double> area, box;
@@ -88,7 +82,7 @@ struct MaskMeasures {
 
 inline MaskMeasures measure_masks(const uint8_t* codes, const int64_t* span, const int64_t* size, size_t count, size_t threads) {
   MaskMeasures out{Column<double>(count), Column<double>(4 * count)};
-  for_each_mask(count, threads, [&](size_t i) {
+  for_each_in_steps(count, kMasksAtOnce, threads, [&](size_t i) {
     std::fill_n(&out.box[4 * i], 4, 0.0);
     out.area[i] = static_cast<double>(measure_mask({codes, span + 2 * i}, size[2 * i], size[2 * i + 1], &out.box[4 * i]));
   });
@@ -98,7 +92,9 @@ inline MaskMeasures measure_masks(const uint8_t* codes, const int64_t* span, con
 inline Column<double> mask_iou(const uint8_t* codes, const int64_t* span, const uint8_t* true_codes, const int64_t* true_span,
                                const bool* crowd, size_t count, size_t threads) {
   Column<double> iou(count);
-  for_each_mask(count, threads, [&](size_t i) { iou[i] = iou_of_masks({codes, span + 2 * i}, {true_codes, true_span + 2 * i}, crowd[i]); });
+  for_each_in_steps(count, kMasksAtOnce, threads, [&](size_t i) {
+    iou[i] = iou_of_masks({codes, span + 2 * i}, {true_codes, true_span + 2 * i}, crowd[i]);
+  });
   return iou;
 }
 

@@ -52,4 +52,12 @@ void parallel_for(size_t tasks, size_t threads, Task task) {
   if (failure) std::rethrow_exception(failure);
 }
 
+// Calls work(i) for each i below `count`. A thread takes `step` of them at a time.
+template <class Work>
+void for_each_in_steps(size_t count, size_t step, size_t threads, Work work) {
+  parallel_for((count + step - 1) / step, threads, [&](size_t part, size_t) {
+    for (size_t i = part * step, end = std::min(count, i + step); i < end; ++i) work(i);
+  });
+}
+
 }  // namespace detecteval

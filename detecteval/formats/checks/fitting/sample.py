@@ -9,7 +9,7 @@ from detecteval.data.arrays import Array, Flags, Floats, Indices, Integers, firs
 from detecteval.formats.join.link import Linked
 from detecteval.formats.source.source import Source
 from detecteval.geometry.layouts import is_fractional
-from detecteval.kernels.pieces import count_codes
+from detecteval.kernels.loops import count_codes
 
 _MOST_PROBES = 2500
 _MOST_COMPARISONS = 2_000_000  # of a probe with an object, for one reading
