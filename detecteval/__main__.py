@@ -1,5 +1,5 @@
 """`python -m detecteval`."""
 
-from detecteval.cli import console_main
+from detecteval.cli import run_and_exit
 
-raise SystemExit(console_main())
+run_and_exit()

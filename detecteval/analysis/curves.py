@@ -100,7 +100,7 @@ class Curves:
         return {"threshold": sweep.thresholds, **sweep.counts._asdict(), **statistics}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class UnitCurves(Curves):
     """The curves of `classify`, and the base of those of `evaluate`."""
 
@@ -130,7 +130,7 @@ class UnitCurves(Curves):
         return document | {section: records}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class RankedCurves(Curves):
     """The curves of `ranked`, whose JSON has every step."""
 

@@ -35,8 +35,10 @@ _MANY_PREDICTIONS = 200_000
 _RESAMPLES_OF_MANY = 256
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class DetectionCurves(UnitCurves):
+    """The curves of `evaluate`."""
+
     units: DetectionUnits
     matched: Matched
     plan: Plan

@@ -8,12 +8,16 @@ from typing import NamedTuple
 from detecteval.binary.schema import Interval
 
 _LARGEST_EXPONENT = 600  # `math.exp` overflows a little above 700
+# Known in advance, since importing `statistics` would add a fortieth to a small run.
+_USUAL_LEVEL, _USUAL_QUANTILE = 0.95, 1.9599639845400536
 
 
 @functools.lru_cache(maxsize=4096)
 def quantile(level: float, freedom: float | None = None) -> float:
     """The two-sided critical value: normal, or Student's with these degrees of freedom."""
     probability = (1 + level) / 2
+    if freedom is None and level == _USUAL_LEVEL:
+        return _USUAL_QUANTILE
     if freedom is None:
         from statistics import NormalDist
 

@@ -12,7 +12,7 @@ from detecteval.data.arrays import Array, Flags, Floats, Integers
 UNSCORED = -np.inf
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Sweep:
     """Cumulative counts at each distinct score, highest first.
 

@@ -1,5 +1,6 @@
 """The command line: parse, call, render, exit."""
 
+import atexit
 import contextlib
 import gc
 import os
@@ -7,7 +8,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from detecteval.cli.parser import parse, refuse_missing_flags
 from detecteval.cli.streams import fill_closed_descriptors, write
@@ -101,7 +102,7 @@ def _unwind(*_: object) -> None:
 
 
 def console_main() -> int:
-    """For the installed command, whose process ends here."""
+    """`main`, for a process that does nothing else."""
     fill_closed_descriptors()
     if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
         signal.signal(signal.SIGTERM, _unwind)
@@ -112,5 +113,17 @@ def console_main() -> int:
         raise
     if status == INTERRUPTED:
         os._exit(status)  # drafts are already removed; do not wait for a thread that is still reading
-    gc.freeze()  # spares the interpreter a search for garbage on its way out
     return status
+
+
+def run_and_exit() -> NoReturn:
+    """The installed command. It spares Python taking its modules apart, which would add a twentieth to a small run."""
+    statuses: list[int] = []
+
+    def leave_at_once() -> None:
+        if statuses:  # and `write` has flushed all output
+            os._exit(statuses[0])
+
+    atexit.register(leave_at_once)  # first, so that it runs after the libraries have cleaned up
+    statuses.append(console_main())
+    sys.exit(statuses[0])

@@ -2,11 +2,10 @@
 
 import json
 import os
-import shutil
 import sys
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from detecteval.analysis.document import Document
 from detecteval.cli.streams import is_terminal, write
@@ -15,13 +14,19 @@ from detecteval.data.progress import listening
 from detecteval.report.blocks import Block, warning_lines
 from detecteval.report.writers.files import json_bytes
 
+if TYPE_CHECKING:
+    from threading import Event
+
 _PATIENCE = 0.5  # seconds before progress shows
 _REFRESH = 0.1  # seconds between two looks at the present step
 _NARROWEST = 40
 _WIDEST = 120
+_DELETE = "\x7f"
 
 
 def _width() -> int:
+    import shutil
+
     columns = shutil.get_terminal_size().columns
     return max(_NARROWEST, min(columns, _WIDEST))
 
@@ -45,8 +50,11 @@ def show_text(text: str) -> None:
 def show_json(document: Document) -> None:
     text = json_bytes(document).decode()
     encoding = (getattr(sys.stdout, "encoding", None) or "").lower()
-    is_unfit = not text.isascii() and encoding not in ("utf-8", "utf8")
-    if is_unfit or not text.replace("\n", "").isprintable():
+    if text.isascii():
+        is_fit = _DELETE not in text  # JSON escapes the other controls
+    else:
+        is_fit = encoding in ("utf-8", "utf8") and text.replace("\n", "").isprintable()
+    if not is_fit:
         text = json.dumps(document, indent=2) + "\n"  # escapes survive any console, and none obeys them
     show_text(text)
 
@@ -66,6 +74,8 @@ def progress() -> Iterator[None]:
     if not is_terminal(sys.stderr):
         yield
         return
+    import threading
+
     steps = ["Working"]
     finished = threading.Event()
     spinner = threading.Thread(target=_spin, args=(steps, finished), daemon=True)
@@ -78,7 +88,7 @@ def progress() -> Iterator[None]:
         spinner.join()
 
 
-def _spin(steps: list[str], finished: threading.Event) -> None:
+def _spin(steps: list[str], finished: "Event") -> None:
     """Show the last of `steps`, which another thread appends to, until that thread has finished."""
     if finished.wait(_PATIENCE):
         return

@@ -53,6 +53,8 @@ COCO_IOUS = tuple(np.linspace(0.5, 0.95, 10).tolist())
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
+    """The constants and rules by which one benchmark scores."""
+
     name: str
     interpolation: Interpolation
     iou: tuple[float, ...] = COCO_IOUS

@@ -13,8 +13,8 @@ if TYPE_CHECKING:  # a kernel has its twin's signature, but loads the twin only 
     from detecteval.kernels.twins.codes import count_codes as count_codes
     from detecteval.kernels.twins.codes import look_up as look_up
     from detecteval.kernels.twins.join_rows import join_rows as join_rows
-    from detecteval.kernels.twins.keypoints import keypoint_boxes as keypoint_boxes
-    from detecteval.kernels.twins.keypoints import keypoint_errors as keypoint_errors
+    from detecteval.kernels.twins.keypoint_distances import keypoint_boxes as keypoint_boxes
+    from detecteval.kernels.twins.keypoint_distances import keypoint_errors as keypoint_errors
     from detecteval.kernels.twins.masks import mask_iou as mask_iou
     from detecteval.kernels.twins.masks import measure_masks as measure_masks
     from detecteval.kernels.twins.overlaps import overlaps as overlaps
@@ -30,8 +30,8 @@ else:
     count_codes = Kernel("codes", "count_codes")
     look_up = Kernel("codes", "look_up")
     join_rows = Kernel("join_rows", "join_rows")
-    keypoint_boxes = Kernel("keypoints", "keypoint_boxes")
-    keypoint_errors = Kernel("keypoints", "keypoint_errors")
+    keypoint_boxes = Kernel("keypoint_distances", "keypoint_boxes")
+    keypoint_errors = Kernel("keypoint_distances", "keypoint_errors")
     mask_iou = Kernel("masks", "mask_iou")
     measure_masks = Kernel("masks", "measure_masks")
     overlaps = Kernel("overlaps", "overlaps")

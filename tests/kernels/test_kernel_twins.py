@@ -130,7 +130,7 @@ def test_measure_masks(seed):
     assert (area < 0).any()
 
 
-@pytest.mark.parametrize("kernel", [loops.mask_iou, loops.mask_iou.__wrapped__])
+@pytest.mark.parametrize("kernel", [loops.mask_iou, loops.mask_iou.twin])
 def test_mask_iou_is_that_of_the_pixels(seed, kernel):
     rng = np.random.default_rng(seed)
     pixels = rng.random((24, 9, 11)) < rng.choice([0, 0.03, 0.5, 0.97, 1], (24, 1, 1))

@@ -230,8 +230,8 @@ def _truth_columns(linked: Linked, names: tuple[str, ...], finished: FinishedSha
 
 def _images_of(truth: Source, names: tuple[str, ...]) -> Images:
     return Images(
-        ids=tuple(key.id for key in truth.images),
-        names=tuple(key.name for key in truth.images),
+        ids=tuple([key.id for key in truth.images]),
+        names=tuple([key.name for key in truth.images]),
         sizes=truth.known_sizes(),
         files=None if truth.files is None else tuple(truth.files),
         checked=None if truth.checked is None else checked_names(truth, names),

@@ -69,7 +69,7 @@ def _has_other_value(text: bytes, key: str, usual: bytes) -> bool:
 
 
 def _keys_in(text: bytes) -> set[str]:
-    return {key.decode() for key in {match[1] for match in _KEY.finditer(text)}}
+    return {key.decode() for key in set(_KEY.findall(text))}
 
 
 def _excerpts(given: Path | bytes) -> bytes:

@@ -1,5 +1,6 @@
 """The lists of images and of categories in a COCO document, to which its records refer by id."""
 
+import contextlib
 import dataclasses
 import math
 import re
@@ -19,7 +20,6 @@ from detecteval.formats.source.source import Source
 from detecteval.geometry.base import Faults
 
 _UNLISTED = -1
-_LARGEST_EXACT_INTEGER = 2**53  # as a float
 # Parts of the keys that tell two images of one file name apart, as the frames of two videos or the tiles of a slide.
 _WHEREABOUTS = "width|height|path|folder|dir|url|vid|seq|frame|cam|slice|page|tile|crop|offset|patient|study|series"
 
@@ -73,7 +73,7 @@ def _with_listed_images(source: Source, listed: Sequence[Any], *, scored: bool) 
 
 def _warnings_of_repeated_files(images: list[Key], entries: list[Mapping[str, Any]], origin: str) -> list[CodedWarning]:
     names = [key.name for key in images]
-    if len(set(names)) == len(names):
+    if not any(names) or len(set(names)) == len(names):
         return []
     files = Counter((name, _whereabouts(entry)) for name, entry in zip(names, entries, strict=True) if name)
     repeated = [name for (name, _), uses in files.items() if uses > 1]
@@ -142,13 +142,15 @@ def _catalogue(
 
 
 def _plain_keys(entries: Sequence[Any], name_field: str) -> list[Key] | None:
-    """A shortcut for the usual list, of distinct whole ids and ASCII names. None for any other."""
+    """A shortcut for the usual list, of distinct whole ids with ASCII names or with none. None for any other."""
     if not _are_all(dict, entries):
         return None
     ids = [entry.get("id") for entry in entries]
     names = [entry.get(name_field) for entry in entries]
     if not _are_all(int, ids) or len(set(ids)) < len(ids):
         return None
+    if _are_all(type(None), names):
+        return keys_of(ids, names)
     if not _are_all(str, names) or not "".join(names).isascii():
         return None
     stripped = list(map(str.strip, names))
@@ -160,11 +162,16 @@ def _are_all(kind: type, values: Sequence[Any]) -> bool:
 
 
 def _sizes(entries: list[Mapping[str, Any]]) -> Floats:
-    sides: list[Any] = [entry.get(field) for entry in entries for field in ("width", "height")]
-    are_plain = _are_all(int, sides) and max(map(abs, sides)) < _LARGEST_EXACT_INTEGER
-    if not are_plain:
-        sides = [_number_or_nan(side) for side in sides]
-    return np.array(sides, np.float64).reshape(-1, 2)
+    widths = _sides([entry.get("width") for entry in entries])
+    heights = _sides([entry.get("height") for entry in entries])
+    return np.column_stack([widths, heights])
+
+
+def _sides(given: list[Any]) -> Floats:
+    with contextlib.suppress(OverflowError):
+        if _are_all(int, given):
+            return np.array(given, np.int64).astype(np.float64)
+    return np.array([_number_or_nan(side) for side in given], np.float64)
 
 
 def _number_or_nan(value: Any) -> float:

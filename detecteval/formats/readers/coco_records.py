@@ -76,7 +76,7 @@ def scan_records(
         return None
     images = _parse_keys(scanned.images)
     classes = _parse_keys(scanned.classes)
-    if any(key.id is None for key in images + classes):
+    if images is None or classes is None:
         return None
     records = RecordColumns(
         images=images,
@@ -99,8 +99,8 @@ def scan_records(
     return document, records
 
 
-def _parse_keys(texts: list[bytes]) -> list[Key]:
-    """Each text is the JSON of an id, or of an id, a comma and a name."""
+def _parse_keys(texts: list[bytes]) -> list[Key] | None:
+    """Each text is the JSON of an id, or of an id, a comma and a name. None if an id cannot be one."""
     if not texts:
         return []
     if b"".join(texts).isdigit():
@@ -108,7 +108,7 @@ def _parse_keys(texts: list[bytes]) -> list[Key]:
     keys = []
     for identifier, *name in json.loads(b"[[" + b"],[".join(texts) + b"]]"):
         keys.append(Key(to_id(identifier), to_name(name[0]) if name else None))
-    return keys
+    return None if any(key.id is None for key in keys) else keys
 
 
 def read_records(

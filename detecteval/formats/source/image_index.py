@@ -54,6 +54,8 @@ class ImageIndex:
 
     def find(self, keys: Sequence[Key], origin: str, *, own_ids: bool = False) -> tuple[list[int], list[CodedWarning]]:
         """The index of each key, or ABSENT. With `own_ids`, the keys' ids need not be the ones used here."""
+        if all(key.name is None for key in keys):  # as is usual
+            return self._find_ids(list(keys), origin)
         names_fit = self._has_names or self._ids_are_names(keys)
         goes_by_name = [key.name is not None and (names_fit or key.id is None) for key in keys]
         named = [key for key, by_name in zip(keys, goes_by_name, strict=True) if by_name]

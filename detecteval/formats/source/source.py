@@ -22,6 +22,8 @@ _PER_ROW = ("image", "label", "box", "score", "area", "crowd", "difficult", "sha
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Source:
+    """`image` and `label` index its own `images` and `classes`."""
+
     origin: str
     format: str
 

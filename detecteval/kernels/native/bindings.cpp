@@ -6,7 +6,7 @@
 #include "accumulate.hpp"
 #include "codes.hpp"
 #include "join_rows.hpp"
-#include "keypoints.hpp"
+#include "keypoint_distances.hpp"
 #include "masks.hpp"
 #include "overlaps.hpp"
 #include "polygons.hpp"
@@ -174,7 +174,7 @@ nb::object bind_overlaps(In<int32_t> image, In<int32_t> label, In<int32_t> sourc
                          double pixel, double least_iou, size_t threads) {
   const OverlapSearch search{image.data(), label.data(), box.data(), image.size(), source.data(), source.size(), image_starts.data(),
                              image_starts.size() - 1, object_label.data(), object_box.data(), crowd.data(), pixel, least_iou};
-  auto out = without_gil([&] { return search.run(object_label.size(), threads); });
+  auto out = without_gil([&] { return search.run(threads); });
   return nb::make_tuple(to_numpy(out.row), to_numpy(out.object), to_numpy(out.iou));
 }
 

@@ -3,13 +3,13 @@
 
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <stdexcept>
 
 #include "box_tree.hpp"
 #include "column.hpp"
 #include "parallel.hpp"
-#include "rank.hpp"
 #include "vectors.hpp"
 
 namespace detecteval {
@@ -18,6 +18,12 @@ constexpr size_t kPairsAlwaysAllowed = 10000000, kPairsPerRow = 50;
 
 struct Pairs {
   Column<int32_t> row, object;
+  Column<double> iou;
+};
+
+// What a stretch of predictions meets, in their order.
+struct Met {
+  Column<int32_t> object;
   Column<double> iou;
 };
 
@@ -45,29 +51,32 @@ struct OverlapSearch {
     return std::min(width, height) > 0 ? value : 0;
   }
 
-  // The objects' edges, one array each, with room to read a whole batch past the last.
+  using Range = std::pair<int64_t, int64_t>;  // where some objects begin and end
+
+  // The edges of a range of objects, one array each, with room to read a whole batch past the last.
   static constexpr int64_t kBatch = 8;
   static constexpr int64_t kBits[kBatch] = {1, 2, 4, 8, 16, 32, 64, 128};
   struct Edges {
+    Range held{0, 0};
     std::vector<double> left, top, right, bottom, needed;
   };
   // A little under the area that a box must share for the least IoU, whatever the other box is.
   double needed_of(const double* own) const {
     return least_iou > 0 ? 0.999 * least_iou * (own[2] + pixel) * (own[3] + pixel) : -HUGE_VAL;
   }
-  Edges edges_of(size_t objects) const {
-    const std::vector<double> blank(objects + kBatch);
-    Edges edges{blank, blank, blank, blank, blank};
-    for (size_t i = 0; i < objects; ++i) {
-      const double* const b = object_box + 4 * i;
+  void load(Edges& edges, Range range) const {
+    edges.held = range;
+    const auto count = static_cast<size_t>(range.second - range.first);
+    if (edges.left.size() < count + kBatch)
+      for (auto* side : {&edges.left, &edges.top, &edges.right, &edges.bottom, &edges.needed}) side->resize(count + kBatch);
+    for (size_t i = 0, object = static_cast<size_t>(range.first); i < count; ++i, ++object) {
+      const double* const b = object_box + 4 * object;
       edges.left[i] = b[0], edges.top[i] = b[1], edges.right[i] = b[0] + b[2], edges.bottom[i] = b[1] + b[3];
-      edges.needed[i] = crowd[i] ? -HUGE_VAL : needed_of(b);
+      edges.needed[i] = crowd[object] ? -HUGE_VAL : needed_of(b);
     }
-    return edges;
   }
 
-  // Where the objects of a prediction's image and label begin and end.
-  using Range = std::pair<int64_t, int64_t>;
+  // The objects of a prediction's image and label.
   DETECTEVAL_INLINE Range objects_to_meet(size_t at) const {
     int64_t first = image_starts[image[at]], last = image_starts[image[at] + 1];
     if (label[at] >= 0) {
@@ -113,7 +122,7 @@ struct OverlapSearch {
     return trees;
   }
 
-  void search_tree(const BoxTree& tree, size_t at, int32_t row, Pairs& out) const {
+  void search_tree(const BoxTree& tree, size_t at, Met& out) const {
     const double* const a = box + 4 * at;
     const auto iou_with = [&](int32_t object) { return iou(a, object_box + 4 * int64_t{object}, crowd[object]); };
     const size_t earlier = out.object.size();
@@ -121,21 +130,27 @@ struct OverlapSearch {
       if (iou_with(object) >= least_iou) out.object.push(object);
     });
     std::sort(out.object.data() + earlier, out.object.data() + out.object.size());
-    for (size_t i = earlier; i < out.object.size(); ++i) out.row.push(row), out.iou.push(iou_with(out.object[i]));
+    for (size_t i = earlier; i < out.object.size(); ++i) out.iou.push(iou_with(out.object[i]));
   }
 
-  DETECTEVAL_INLINE void search(size_t at, int32_t row, const Edges& edges, const Trees& trees, Pairs& out) const {
+  DETECTEVAL_INLINE void search(size_t at, Edges& edges, const Trees& trees, Met& out) const {
     auto [first, last] = objects_to_meet(at);
+    if (first == last) return;
     if (is_crowded(last - first)) {
       const auto tree = trees.find({first, last});
-      if (tree != trees.end()) return search_tree(*tree->second, at, row, out);
+      if (tree != trees.end()) return search_tree(*tree->second, at, out);
+    }
+    if (first < edges.held.first || last > edges.held.second) {
+      const bool image_goes_on = at + 1 < predictions && image[at + 1] == image[at];
+      const Range of_image{image_starts[image[at]], image_starts[image[at] + 1]};
+      load(edges, image_goes_on && !is_crowded(of_image.second - of_image.first) ? of_image : Range{first, last});
     }
     const double* const a = box + 4 * at;
     const double left = a[0], top = a[1], right = a[0] + a[2], bottom = a[1] + a[3];
     const double needed = needed_of(a), extra = pixel;
     for (; first < last; first += kBatch) {
       // The shared area alone rules out nearly every pair, a batch at a time.
-      const size_t i0 = static_cast<size_t>(first);
+      const size_t i0 = static_cast<size_t>(first - edges.held.first);
       int64_t hopeful = 0;
 #if defined(__GNUC__)
 #pragma GCC unroll 1  // unrolled, it would not be vectorised
@@ -150,57 +165,84 @@ struct OverlapSearch {
       for (int64_t object = first; hopeful && object < last; ++object, hopeful >>= 1) {
         if (!(hopeful & 1)) continue;
         const double value = iou(a, object_box + 4 * object, crowd[object]);
-        if (value >= least_iou) out.row.push(row), out.object.push(static_cast<int32_t>(object)), out.iou.push(value);
+        if (value >= least_iou) out.object.push(static_cast<int32_t>(object)), out.iou.push(value);
       }
     }
   }
 
-  // Searches in file order, in which an image's predictions usually lie together, and sorts by row afterwards.
-  Pairs run(size_t objects, size_t threads) const {
-    const Edges edges = edges_of(objects);
+  // Searches in file order, in which an image's predictions usually lie together, and gathers the rows afterwards.
+  static constexpr size_t kStep = 4096;
+  Pairs run(size_t threads) const {
     const Trees trees = trees_of(threads);
-    constexpr size_t kStep = 4096;
-    Column<int32_t> row_of(predictions);
-    if (rows < predictions) std::fill_n(row_of.data(), predictions, -1);
-    const size_t slices = std::min(threads, rows / 20000 + 1);
-    parallel_for(slices, threads, [&](size_t slice, size_t) {
-      for (size_t row = rows * slice / slices, end = rows * (slice + 1) / slices; row < end; ++row)
-        row_of[static_cast<size_t>(source[row])] = static_cast<int32_t>(row);
-    });
-    std::vector<Pairs> parts((predictions + kStep - 1) / kStep);
+    // Where nearly all predictions are rows, searching the others too is faster than telling them apart.
+    const bool searches_all = rows >= predictions - predictions / 8;
+    Column<bool> may_meet(predictions);
+    std::fill_n(may_meet.data(), predictions, searches_all);
+    for (size_t row = 0; row < rows && !searches_all; ++row) may_meet[static_cast<size_t>(source[row])] = true;
+
+    std::vector<Met> parts((predictions + kStep - 1) / kStep);
+    Column<uint32_t> ends(predictions);  // where each prediction's objects end in its part
+    std::vector<Edges> edges(threads);
     std::atomic<size_t> total{0};
     const size_t most = kPairsAlwaysAllowed + kPairsPerRow * rows;
-    parallel_for(parts.size(), threads, [&](size_t part, size_t) {
-      Pairs found;
+    parallel_for(parts.size(), threads, [&](size_t part, size_t worker) {
+      Met met;
+      Edges own = std::move(edges[worker]);  // side by side, the threads would write to one line of the cache
       const size_t earlier = total, end = std::min(predictions, (part + 1) * kStep);
       with_widest_vectors([&]() DETECTEVAL_ALWAYS_INLINE {
-        for (size_t at = part * kStep; at < end && earlier + found.row.size() <= most; ++at)
-          if (row_of[at] >= 0) search(at, row_of[at], edges, trees, found);
+        for (size_t at = part * kStep; at < end && earlier + met.object.size() <= most; ++at) {
+          const size_t before = met.object.size();
+          if (may_meet[at]) search(at, own, trees, met);
+          may_meet[at] = met.object.size() > before;
+          ends[at] = static_cast<uint32_t>(met.object.size());
+        }
       });
-      if ((total += found.row.size()) > most) throw std::overflow_error("too many overlapping pairs");
-      parts[part] = std::move(found);
+      if ((total += met.object.size()) > most) throw std::overflow_error("too many overlapping pairs");
+      parts[part] = std::move(met);
+      edges[worker] = std::move(own);
     });
-    row_of = Column<int32_t>();
-    return by_row(parts);
+    return by_row(parts, ends, may_meet, threads);
   }
 
-  static Pairs by_row(std::vector<Pairs>& parts) {
-    Pairs all;
-    for (Pairs& part : parts) {
-      const Pairs taken = std::move(part);
-      all.row.append(taken.row), all.object.append(taken.object), all.iou.append(taken.iou);
+  Pairs by_row(const std::vector<Met>& parts, const Column<uint32_t>& ends, const Column<bool>& meets, size_t threads) const {
+    const auto begin_of = [&](size_t at) { return at % kStep ? ends[at - 1] : 0; };
+    const size_t slices = std::min(threads, rows / 20000 + 1);
+    std::vector<Column<int32_t>> meeting(slices);
+    std::vector<size_t> starts(slices + 1);
+    parallel_for(slices, threads, [&](size_t slice, size_t) {
+      meeting[slice] = rows_among(meets, rows * slice / slices, rows * (slice + 1) / slices);
+      size_t count = 0;
+      for (const int32_t row : meeting[slice]) {
+        const auto at = static_cast<size_t>(source[row]);
+        count += ends[at] - begin_of(at);
+      }
+      starts[slice + 1] = count;
+    });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+
+    Pairs pairs{Column<int32_t>(starts.back()), Column<int32_t>(starts.back()), Column<double>(starts.back())};
+    parallel_for(slices, threads, [&](size_t slice, size_t) {
+      size_t next = starts[slice];
+      for (const int32_t row : meeting[slice]) {
+        const auto at = static_cast<size_t>(source[row]);
+        const Met& met = parts[at / kStep];
+        for (uint32_t i = begin_of(at); i < ends[at]; ++i, ++next)
+          pairs.row[next] = row, pairs.object[next] = met.object[i], pairs.iou[next] = met.iou[i];
+      }
+    });
+    return pairs;
+  }
+
+  // Every row is written and only those that are wanted are kept, since a branch here would often be guessed wrong.
+  Column<int32_t> rows_among(const Column<bool>& wanted, size_t first, size_t last) const {
+    Column<int32_t> kept(last - first);
+    size_t count = 0;
+    for (size_t row = first; row < last; ++row) {
+      kept[count] = static_cast<int32_t>(row);
+      count += wanted[static_cast<size_t>(source[row])];
     }
-    const size_t count = all.row.size();
-    Column<uint64_t> words(count), spare;
-    for (size_t i = 0; i < count; ++i) words[i] = static_cast<uint64_t>(all.row[i]) << 32 | i;
-    sort_by_top_half(words.data(), count, spare);
-    spare = Column<uint64_t>();
-    Pairs sorted{std::move(all.row), Column<int32_t>(count), Column<double>(count)};
-    for (size_t i = 0; i < count; ++i) {
-      const size_t from = words[i] & 0xFFFFFFFF;
-      sorted.row[i] = static_cast<int32_t>(words[i] >> 32), sorted.object[i] = all.object[from], sorted.iou[i] = all.iou[from];
-    }
-    return sorted;
+    kept.resize(count);
+    return kept;
   }
 };
 

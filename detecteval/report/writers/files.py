@@ -4,7 +4,6 @@ import contextlib
 import errno
 import os
 import re
-import shutil
 import stat
 import sys
 from collections.abc import Iterable
@@ -110,7 +109,7 @@ def _swap_in(target: Path, content: bytes) -> None:
     try:
         draft.write_bytes(content)
         if target.exists():
-            shutil.copymode(target, draft)
+            draft.chmod(stat.S_IMODE(target.stat().st_mode))
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

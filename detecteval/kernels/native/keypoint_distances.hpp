@@ -1,4 +1,4 @@
-// Boxes around keypoints, and how far predicted ones lie from true ones. The twins are in twins/keypoints.py.
+// Boxes around keypoints, and how far predicted ones lie from true ones. The twins are in twins/keypoint_distances.py.
 #pragma once
 
 #include <cmath>
