@@ -11,7 +11,7 @@ from detecteval.analysis.schema import AtThreshold, AtThresholdIntervals, Interv
 from detecteval.analysis.units import NEGATIVE, POSITIVE, DetectionUnits
 from detecteval.binary.confusion import Confusion, statistic
 from detecteval.binary.uncertainty import proportion_intervals
-from detecteval.data.arrays import Array
+from detecteval.data.arrays import Array, Flags
 
 _POOLED_RATES = ("per_image", "per_group")
 _CLASS_RATES = (*_POOLED_RATES, "per_positive", "per_negative")
@@ -23,9 +23,12 @@ class Rate(NamedTuple):
     events: Array
     exposure: Array
 
-    def value(self) -> float | None:
-        exposure = int(np.count_nonzero(self.exposure))
-        return int(self.events.sum()) / exposure if exposure else None
+
+class _Base(NamedTuple):
+    """What a rate of false alarms is taken over."""
+
+    among: Flags  # the images whose alarms count
+    exposure: Flags  # one image for each place that they are divided by
 
 
 class BoxRecords:
@@ -48,10 +51,12 @@ class BoxRecords:
     def record(self, label: int | None) -> AtThreshold:
         if not self._has_threshold(label):
             return _without_counts(label)
-        per_image = self._calls.per_image(label)
-        counts = _totals(per_image)
+        # From the outcomes' own images, since counts for every image would take long with many classes.
+        hits, alarms, misses = self._calls.images_of_outcomes(label)
+        counts = Confusion(hits.size, alarms.size, misses.size, 0)
+        surplus = np.bincount(alarms, minlength=self._every_image.size)
+        np.subtract.at(surplus, misses, 1)
         never_found = int(self._never_found.sum() if label is None else self._never_found[label])
-        count_rates = self.count_rates(per_image)
         return {
             "threshold": self._threshold(label),
             "tp": counts.tp,
@@ -62,9 +67,12 @@ class BoxRecords:
             "f1": statistic(BOX_STATISTICS["f1"], counts),
             "under_threshold": counts.fn - never_found,
             "never_found": never_found,
-            "false_alarms": {name: rate.value() for name, rate in self.alarm_rates(per_image, label).items()},
-            "count_error": count_rates["count_error"].value(),
-            "count_bias": count_rates["count_bias"].value(),
+            "false_alarms": {
+                name: _rate(int(np.count_nonzero(among.take(alarms))), exposure)
+                for name, (among, exposure) in self._bases(label).items()
+            },
+            "count_error": _rate(int(np.abs(surplus).sum()), self._every_image),
+            "count_bias": _rate(counts.fp - counts.fn, self._every_image),
         }
 
     def intervals(self, label: int | None) -> AtThresholdIntervals:
@@ -97,16 +105,19 @@ class BoxRecords:
         }
 
     def alarm_rates(self, per_image: Confusion, label: int | None) -> dict[str, Rate]:
-        false = per_image.fp
-        rates = {"per_image": Rate(false, self._every_image), "per_group": Rate(false, self._first_of_group)}
+        return {name: Rate(per_image.fp * among, exposure) for name, (among, exposure) in self._bases(label).items()}
+
+    def _bases(self, label: int | None) -> dict[str, _Base]:
+        everywhere = self._every_image
+        bases = {"per_image": _Base(everywhere, everywhere), "per_group": _Base(everywhere, self._first_of_group)}
         if label is None:
-            return rates
+            return bases
         state = self._units.states_by_image(label)
-        is_counted_here = self._first_of_group if self._plan.unit == "group" else self._every_image
+        is_counted_here = self._first_of_group if self._plan.unit == "group" else everywhere
         for name, wanted in (("per_positive", POSITIVE), ("per_negative", NEGATIVE)):
             among = state == wanted
-            rates[name] = Rate(false * among, is_counted_here & among)
-        return rates
+            bases[name] = _Base(among, is_counted_here & among)
+        return bases
 
     def count_rates(self, per_image: Confusion) -> dict[str, Rate]:
         surplus = per_image.fp - per_image.fn  # calls minus objects
@@ -135,6 +146,11 @@ class BoxRecords:
         occurs = matches.objects() + matches.predictions() > 0
         own = thresholds[occurs if occurs.any() else self._calls.has_threshold]
         return float(own[0]) if (own == own[0]).all() else None
+
+
+def _rate(events: int, exposure: Flags) -> float | None:
+    places = int(np.count_nonzero(exposure))
+    return events / places if places else None
 
 
 def _totals(per_image: Confusion) -> Confusion:

@@ -51,13 +51,13 @@ class Calls:
         """At the thresholds that the document states."""
         return cls(matches, applied_thresholds(record["at_threshold"] for record in document["classes"].values()))
 
+    def images_of_outcomes(self, label: int | None) -> list[Indices]:
+        """The image of each hit, of each false alarm and of each miss: of one class, or of all."""
+        return [image if label is None else image[starts[label] : starts[label + 1]] for image, starts in self._images]
+
     def per_image(self, label: int | None) -> Confusion:
-        """The hits, false alarms and misses in each image: of one class, or of all."""
-        counts = []
-        for image, starts in self._images:
-            own = image if label is None else image[starts[label] : starts[label + 1]]
-            counts.append(np.bincount(own, minlength=len(self.matches.images)))
-        tp, fp, fn = counts
+        """How many of those each image has."""
+        tp, fp, fn = (np.bincount(own, minlength=len(self.matches.images)) for own in self.images_of_outcomes(label))
         return Confusion(tp, fp, fn, 0)
 
     def _images_of_rows(self, rows: Integers) -> tuple[Indices, Integers]:

@@ -11,7 +11,7 @@ from detecteval.analysis.average_intervals import average_intervals
 from detecteval.analysis.bootstrap import Resampled, Spread, object_bases, resampling_classes
 from detecteval.analysis.calls import Calls
 from detecteval.analysis.document import as_messages
-from detecteval.analysis.froc import CPM, CPM_RULES, froc, pooled_sweep
+from detecteval.analysis.froc import CPM, CPM_RULES, froc, pooled_scores, scores_of_class
 from detecteval.analysis.froc_intervals import FrocCases
 from detecteval.analysis.plan import Plan
 from detecteval.analysis.schema import EvaluateDocument, Froc, Interval
@@ -63,7 +63,7 @@ def _add_cpm_intervals(document: EvaluateDocument, matches: Matches, units: Dete
     def interval(label: int | None, own: Froc) -> Interval | None:
         if plan.froc == CPM_RULES and "ci" in own:  # spares a second resampling
             return own["ci"]["mean"]
-        boxes = pooled_sweep(matches) if label is None else units.finest_sweep(label)
+        boxes = pooled_scores(matches) if label is None else scores_of_class(matches, label, units.objects(label))
         return cases.intervals(label, froc(boxes, CPM_RULES, len(matches.images)))["mean"]
 
     document["ci"][CPM] = interval(None, document["froc"])

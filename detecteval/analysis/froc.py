@@ -8,10 +8,10 @@ import numpy as np
 
 from detecteval.analysis.boxes import box_sweep
 from detecteval.analysis.schema import Froc, Settings
-from detecteval.binary.sweep import Sweep
-from detecteval.data.arrays import Array, Floats, Integers
+from detecteval.binary.sweep import Sweep, ends_of_ties
+from detecteval.data.arrays import Array, Flags, Floats, Integers
 from detecteval.detection.matches import Matches
-from detecteval.kernels.loops import HIT, IGNORED
+from detecteval.kernels.loops import FALSE, HIT, IGNORED
 
 _ROUNDING_ERROR = 1e-14  # 0.29 * 100 is under 29
 _STRIDE = 16  # between the scores that are sampled to find a cut-off
@@ -61,36 +61,68 @@ class FrocRules(NamedTuple):
         return found
 
 
+class BoxScores(NamedTuple):
+    """The rising scores of the hits and of the false alarms, and how many objects there are to hit."""
+
+    hits: Floats
+    alarms: Floats
+    objects: int
+
+
 CPM = "CPM"  # LUNA16's competition performance metric: the mean of the FROC under these rules
 CPM_RULES = FrocRules(interpolation="linear")
 
 
-def froc(sweep: Sweep, rules: FrocRules, places: int) -> Froc:
-    objects = sweep.positives
+def froc(boxes: BoxScores, rules: FrocRules, places: int) -> Froc:
+    hits, alarms, objects = boxes
+    names = rules.names
     if not objects:
-        return {"sensitivity_at": dict.fromkeys(rules.names), "mean": None}
-    fp_above = np.concatenate([[0], sweep.fp])[:-1]
-    found = rules.found(sweep.tp, fp_above, sweep.fp, places).tolist()
+        return {"sensitivity_at": dict.fromkeys(names), "mean": None}
+    # The curve rises only at the scores of hits, so no other is needed.
+    last_of_ties = ends_of_ties(hits[::-1])
+    steps = hits[::-1][last_of_ties]
+    fp_above = alarms.size - alarms.searchsorted(steps, "right")
+    fp = alarms.size - alarms.searchsorted(steps, "left")
+    found = rules.found(last_of_ties + 1, fp_above, fp, places).tolist()
     return {
-        "sensitivity_at": {name: count / objects for name, count in zip(rules.names, found, strict=True)},
+        "sensitivity_at": {name: count / objects for name, count in zip(names, found, strict=True)},
         "mean": sum(found) / (len(found) * objects),
     }
 
 
+def scores_of_class(matches: Matches, label: int, objects: int) -> BoxScores:
+    rows = matches.ranking.rows_of(label)
+    verdict = matches.verdict[rows]
+    score = matches.ranking.score[rows]
+    return BoxScores(score[verdict == HIT][::-1], score[verdict == FALSE][::-1], objects)
+
+
+def pooled_scores(matches: Matches, most_alarms: float = np.inf) -> BoxScores:
+    """All classes under one threshold, at least as far as that many false alarms."""
+    is_high = _high_enough(matches, most_alarms)
+    hits, alarms = (matches.ranking.score.compress(is_high & (matches.verdict == kind)) for kind in (HIT, FALSE))
+    hits.sort()
+    alarms.sort()
+    return BoxScores(hits, alarms, int(matches.objects().sum()))
+
+
 def pooled_rows(matches: Matches, most_alarms: float) -> Integers:
     """The judged rows of all classes, best first, far enough down to hold that many false alarms."""
+    rows = np.flatnonzero(_high_enough(matches, most_alarms) & (matches.verdict != IGNORED))
+    return rows[np.argsort(-matches.ranking.score[rows])]
+
+
+def _high_enough(matches: Matches, most_alarms: float) -> Flags:
+    """The rows down to a score at which all classes together have more than that many false alarms, if they do."""
     score = matches.ranking.score
-    wanted = matches.verdict != IGNORED
     hits_and_ignored = int(np.count_nonzero(matches.verdict))
     enough_rows = int(min(most_alarms, score.size)) + 1 + hits_and_ignored
     # Each class is sorted, so every sampled score but its first stands for a whole stride of scores as high.
     sample = score[::_STRIDE]
     enough_sampled = enough_rows // _STRIDE + 1 + len(matches.classes)
-    if enough_sampled < sample.size:
-        cut_off = np.partition(sample, -enough_sampled)[-enough_sampled]
-        wanted &= score >= cut_off
-    rows = np.flatnonzero(wanted)
-    return rows[np.argsort(-score[rows])]
+    if enough_sampled >= sample.size:
+        return np.ones(score.size, bool)
+    return np.asarray(score >= np.partition(sample, -enough_sampled)[-enough_sampled])
 
 
 def pooled_sweep(matches: Matches, most_alarms: float = np.inf) -> Sweep:

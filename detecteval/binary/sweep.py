@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from detecteval.binary.confusion import Confusion, statistic_column
+from detecteval.binary.confusion import FRACTIONS, Confusion, statistic_column
 from detecteval.data.arrays import Array, Flags, Floats, Integers
 
 UNSCORED = -np.inf
@@ -32,7 +32,7 @@ class Sweep:
         rising = np.sort(scores)  # sorting values is several times faster than sorting indices
         unscored = np.searchsorted(rising, UNSCORED, "right")
         falling = rising[unscored:][::-1]
-        ends = _ends_of_ties(falling)
+        ends = ends_of_ties(falling)
         thresholds = falling[ends]
 
         of_positives = np.sort(scores[positive])
@@ -46,10 +46,12 @@ class Sweep:
     @classmethod
     def of_ranked(cls, positive: Flags, scores: Floats, positives: int, negatives: int) -> "Sweep":
         """From the scored units, highest first, and the totals, which include the unscored ones."""
-        ends = _ends_of_ties(scores)
-        tp = positive.cumsum()[ends]
-        fp = ends + 1 - tp
-        return cls(scores[ends], tp, fp, positives, negatives)
+        ends = ends_of_ties(scores)
+        tp = positive.astype(np.int64).cumsum()  # converting on the way takes twice as long
+        if ends.size < scores.size:
+            tp = tp[ends]
+            scores = scores[ends]
+        return cls(scores, tp, ends + 1 - tp, positives, negatives)
 
     @classmethod
     def of_parts(cls, parts: Callable[[], Iterable[tuple[Flags, Floats]]]) -> "Sweep":
@@ -74,7 +76,7 @@ class Sweep:
         """The units of all as one set."""
         scores = np.concatenate([np.empty(0), *(sweep.thresholds for sweep in sweeps)])
         order = np.argsort(-scores)
-        ends = _ends_of_ties(scores[order])
+        ends = ends_of_ties(scores[order])
 
         def cumulative(columns: Iterable[Integers]) -> Integers:
             gains = np.concatenate([np.empty(0, np.int64), *(np.diff(column, prepend=0) for column in columns)])
@@ -125,15 +127,11 @@ class Sweep:
 
         Only there does the ROC curve rise, so areas need no other points.
         """
-        tp, fp = self._from_none_to_all()
-        before = (tp[1:] != tp[:-1]).nonzero()[0]
-        after = before + 1
-        return (
-            tp[before].astype(float),
-            tp[after].astype(float),
-            fp[before].astype(float),
-            fp[after].astype(float),
-        )
+        counts = self._from_none_to_all()
+        before = (counts[0, 1:] != counts[0, :-1]).nonzero()[0]
+        above = counts.take(before, axis=1).astype(float)
+        down_to = counts.take(before + 1, axis=1).astype(float)
+        return above[0], down_to[0], above[1], down_to[1]
 
     @cached_property
     def auc(self) -> float | None:
@@ -141,7 +139,7 @@ class Sweep:
         if not self.positives or not self.negatives:
             return None
         tp_above, tp, fp_above, fp = self.steps
-        rightly_ranked_pairs = ((tp - tp_above) * outranked(fp_above, fp, self.negatives)).sum()
+        rightly_ranked_pairs = (tp - tp_above) @ outranked(fp_above, fp, self.negatives)
         return float(rightly_ranked_pairs / (self.positives * self.negatives))
 
     @cached_property
@@ -150,8 +148,8 @@ class Sweep:
         if not self.positives:
             return None
         tp_above, tp, _, fp = self.steps
-        precision = statistic_column("ppv", Confusion(tp, fp, 0, 0))
-        weighted = (tp - tp_above) * precision
+        hits, called = FRACTIONS["ppv"](tp, fp, 0, 0)  # every step has a positive, so it is defined
+        weighted = (tp - tp_above) * (hits / called)
         if not self.positives_are_scored:
             weighted = weighted[:-1]
         return float(weighted.sum()) / self.positives
@@ -164,11 +162,14 @@ class Sweep:
     def _confusion(self, tp: int | Integers, fp: int | Integers) -> Confusion:
         return Confusion(tp, fp, self.positives - tp, self.negatives - fp)
 
-    def _from_none_to_all(self) -> tuple[Integers, Integers]:
-        """`tp` and `fp`, between the ends at which no unit and every unit is called positive."""
-        tp = np.concatenate([[0], self.tp, [self.positives]])
-        fp = np.concatenate([[0], self.fp, [self.negatives]])
-        return tp, fp
+    def _from_none_to_all(self) -> Integers:
+        """A row of `tp` and one of `fp`, between the ends at which no unit and every unit is called positive."""
+        counts = np.zeros((2, self.tp.size + 2), np.int64)
+        counts[0, 1:-1] = self.tp
+        counts[1, 1:-1] = self.fp
+        counts[0, -1] = self.positives
+        counts[1, -1] = self.negatives
+        return counts
 
 
 def outranked(above: Array, down_to: Array, total: int | Floats) -> Floats:
@@ -176,7 +177,7 @@ def outranked(above: Array, down_to: Array, total: int | Floats) -> Floats:
     return np.asarray(total - (above + down_to) / 2)
 
 
-def _ends_of_ties(scores: Floats) -> Integers:
+def ends_of_ties(scores: Floats) -> Integers:
     """In sorted scores, the position of the last of each run of equal ones."""
     is_last = np.empty(scores.size, bool)
     np.not_equal(scores[1:], scores[:-1], out=is_last[:-1])

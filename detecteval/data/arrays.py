@@ -20,6 +20,8 @@ Signs: TypeAlias = NDArray[np.int8]
 Bytes: TypeAlias = NDArray[np.uint8]
 Array: TypeAlias = NDArray[Any]
 
+_BITS_OF_A_KEY = 63
+
 
 class ReadOnlyArrays:
     """Base of frozen dataclasses that hold arrays, since freezing alone is shallow."""
@@ -83,12 +85,20 @@ def stable_order(*codes: Array) -> Integers:
     Sorting keys with the position packed into them is several times faster than a stable argsort.
     """
     count = codes[0].size
-    spans = [int(column.max(initial=0)) + 1 for column in codes]
-    fits_in_64_bits = math.prod(spans) * count < 2**63
-    if not count or not fits_in_64_bits:
+    widths = [int(column.max(initial=0)).bit_length() for column in codes]
+    position_width = count.bit_length()
+    if sum(widths) + position_width > _BITS_OF_A_KEY:
         return np.lexsort(codes[::-1])
-    keys = np.ravel_multi_index((*codes, np.arange(count)), (*spans, count))
-    return np.asarray(np.sort(keys) % count)
+    keys = np.zeros(count, np.int64)
+    for column, width in zip(codes, widths, strict=True):
+        keys <<= width
+        keys |= column
+    keys <<= position_width
+    keys |= np.arange(count)
+    if not (keys[1:] > keys[:-1]).all():  # files often are in order already
+        keys.sort()
+    keys &= (1 << position_width) - 1
+    return keys
 
 
 def first_of_each(codes: Array) -> Integers:

@@ -10,7 +10,7 @@ from detecteval.data.arrays import Array, Bytes, Flags, Indices, Integers, ReadO
 from detecteval.data.columns import Images
 from detecteval.detection.protocols import Protocol
 from detecteval.detection.ranking import Ranking
-from detecteval.kernels.loops import IGNORED
+from detecteval.kernels.loops import IGNORED, count_codes
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -56,7 +56,7 @@ class Matches(ReadOnlyArrays):
 
     def objects(self, size: int = 0) -> Integers:
         """Counted objects per class."""
-        return np.bincount(self.object_label[self.counted(size)], minlength=len(self.classes))
+        return count_codes(self.object_label.compress(self.counted(size)), len(self.classes))
 
     def predictions(self) -> Integers:
         """Predictions per class, as given."""

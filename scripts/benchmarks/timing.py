@@ -10,18 +10,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
-CACHE = Path(tempfile.gettempdir()) / "detecteval-workloads"
+CACHE = Path(tempfile.gettempdir()) / "detecteval-benchmark"
 DETECTEVAL = str(Path(sys.executable).with_name("detecteval"))
 RUNS = 15
 RSS_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10  # macOS counts bytes, Linux kilobytes
-# The arguments of make_workload.py for each.
+# The script that makes each, and its arguments.
 BOX_WORKLOADS = {
-    "small": ("small",),
-    "coco": ("coco", "--checkpoints", 2),
-    "rounded": ("coco", "--checkpoints", 2, "--decimals", 3),
-    "dense": ("dense",),
-    "tail": ("tail",),
-    "coco10": ("coco10",),
+    "small": ("make_workload.py", "small"),
+    "coco": ("make_workload.py", "coco", "--checkpoints", 2),
+    "rounded": ("make_workload.py", "coco", "--checkpoints", 2, "--decimals", 3),
+    "real": ("make_real.py", "real"),
+    "dense": ("make_workload.py", "dense"),
+    "tail": ("make_workload.py", "tail"),
+    "coco10": ("make_workload.py", "coco10"),
 }
 
 
@@ -64,7 +65,7 @@ def workload(name: str, maker: str, subject: object, *options: object) -> Path:
 
 
 def box_workload(name: str) -> Path:
-    return workload(name, "make_workload.py", *BOX_WORKLOADS[name])
+    return workload(name, *BOX_WORKLOADS[name])
 
 
 def inputs_in(folder: Path) -> list[Path]:

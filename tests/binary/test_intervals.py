@@ -9,7 +9,7 @@ from test_binary_core import random_cases
 import detecteval
 from detecteval.binary.basis import Basis
 from detecteval.binary.influence import of_average_precision, on_areas
-from detecteval.binary.intervals import Term, holm, of_mean, wilson
+from detecteval.binary.intervals import Term, holm, of_mean, quantile, wilson
 from detecteval.binary.sweep import Sweep
 
 
@@ -168,3 +168,8 @@ def test_predictive_values_follow_bayes_rule():
     shifted = counts(90, 20, 10, 80, prevalence=0.01)["at_prevalence"]
     assert (shifted["ppv"], shifted["npv"]) == pytest.approx((0.009 / (0.009 + 0.198), 0.792 / (0.792 + 0.001)))
     assert all(shifted["ci"][name][0] < shifted[name] < shifted["ci"][name][1] for name in ("ppv", "npv"))
+
+
+@pytest.mark.parametrize("level", [0.8, 0.95, 0.99])
+def test_normal_quantiles_equal_scipys(level):
+    assert quantile(level) == pytest.approx(stats.norm.ppf((1 + level) / 2), abs=1e-15)

@@ -9,7 +9,7 @@ from detecteval.analysis.at_threshold import BoxRecords
 from detecteval.analysis.averages import averages
 from detecteval.analysis.calls import Calls, applied_thresholds
 from detecteval.analysis.document import as_messages, header, signature
-from detecteval.analysis.froc import CPM, CPM_RULES, froc, pooled_sweep
+from detecteval.analysis.froc import CPM, CPM_RULES, BoxScores, froc, pooled_scores, scores_of_class
 from detecteval.analysis.matched import Matched
 from detecteval.analysis.one_vs_rest import (
     few_negatives_notes,
@@ -31,7 +31,6 @@ from detecteval.analysis.schema import (
 from detecteval.analysis.threshold_warnings import capped_calls_warnings, finds_nothing_notes
 from detecteval.analysis.thresholds import shared_threshold
 from detecteval.analysis.units import DetectionUnits
-from detecteval.binary.sweep import Sweep
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Floats, defined, mean_of_defined
 from detecteval.data.problems import CodedWarning, counted, examples
@@ -115,7 +114,7 @@ def describe_estimates(matched: Matched, units: DetectionUnits, plan: Plan) -> E
         "at_threshold": boxes.record(None),
         "classes": _describe_classes(matches, units, plan, measures, records, boxes),
         "one_vs_rest": averages(records.values(), plan.unit),
-        "froc": _froc(pooled_sweep(matches, most_alarms), units, plan),
+        "froc": _froc(pooled_scores(matches, most_alarms), units, plan),
     }
     if matches.protocol.reports_cpm:
         _add_cpm(document, matches, units)
@@ -150,15 +149,15 @@ def _clipped_notes(matched: Matched) -> list[CodedWarning]:
 def _add_cpm(document: EvaluateDocument, matches: Matches, units: DetectionUnits) -> None:
     """It is the official one, whatever the options make of `froc`."""
 
-    def cpm(boxes: Sweep) -> float | None:
+    def cpm(boxes: BoxScores) -> float | None:
         return None if matches.protocol.unscored else froc(boxes, CPM_RULES, len(matches.images))["mean"]
 
-    document["summary"][CPM] = cpm(pooled_sweep(matches))
+    document["summary"][CPM] = cpm(pooled_scores(matches))
     for label, record in enumerate(document["classes"].values()):
-        record["CPM"] = cpm(units.finest_sweep(label))
+        record["CPM"] = cpm(scores_of_class(matches, label, units.objects(label)))
 
 
-def _froc(boxes: Sweep, units: DetectionUnits, plan: Plan) -> Froc:
+def _froc(boxes: BoxScores, units: DetectionUnits, plan: Plan) -> Froc:
     if plan.unscored:
         return {"sensitivity_at": dict.fromkeys(plan.froc.names), "mean": None}
     return froc(boxes, plan.froc, units.places(plan.froc.per))
@@ -200,7 +199,7 @@ def _describe_classes(
             **own_measures,
             "at_threshold": boxes.record(label),
             "one_vs_rest": record,
-            "froc": _froc(units.finest_sweep(label), units, plan),
+            "froc": _froc(scores_of_class(matches, label, units.objects(label)), units, plan),
         }
     return classes
 
