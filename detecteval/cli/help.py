@@ -88,7 +88,9 @@ def command_help(name: str, *, in_full: bool) -> str:
     ]
     if not in_full:
         return _joined(*first_screen, f"'detecteval {name} --help' lists {len(flags)} more flags.")
-    return _joined(*first_screen, *_other_sections(name, flags))
+    return _joined(
+        *first_screen, *_other_sections(name, flags), "--help prints all this, and -h only the first screen."
+    )
 
 
 def section_of(declared: Declared) -> str | None:

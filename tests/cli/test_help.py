@@ -27,6 +27,7 @@ def test_the_first_screen_fits_a_small_terminal_and_leads_the_whole(help_of, com
     whole = help_of(command, "--help")
     assert len(first_screen.splitlines()) <= 24
     assert whole.startswith(first_screen)
+    assert "--help" in whole.split()
     assert max(map(len, whole.splitlines())) <= 80
 
 
