@@ -78,7 +78,7 @@ class GatheredShapes:
         self.columns = columns
 
     def __getitem__(self, rows: Any) -> "GatheredShapes":
-        return GatheredShapes(self.geometry, self.columns[rows])
+        return type(self)(self.geometry, self.columns[rows])
 
     def image_sizes(self, image: Indices, known_sizes: Floats) -> Floats:
         """The images' sizes, with the unknown ones filled in where the shapes state them. `image` is each row's."""

@@ -23,6 +23,7 @@ from detecteval.geometry.base import (
     Geometry,
 )
 from detecteval.geometry.registry import geometry_named
+from detecteval.geometry.rows import flat_numbers
 from detecteval.geometry.scanned import ScannedShapes
 from detecteval.kernels import loops
 
@@ -131,7 +132,7 @@ def _row_by_row(values: Iterable[Any], count: int) -> tuple[Floats, Faults]:
     rows = []
     malformed = {}
     for row, value in enumerate(values):
-        numbers = _flat_numbers(value)
+        numbers = flat_numbers(value)
         rows.append(numbers)
         if not numbers.size or numbers.size % _NUMBERS_PER_POINT:
             malformed[row] = value
@@ -146,13 +147,6 @@ def _row_by_row(values: Iterable[Any], count: int) -> tuple[Floats, Faults]:
             given = malformed.get(row, numbers.tolist())
             faults[row] = f"keypoints is {quoted(given)}. Give {wanted}: x, y and visibility for each."
     return table, faults
-
-
-def _flat_numbers(value: Any) -> Floats:
-    try:
-        return np.asarray(value, np.float64).ravel()
-    except (TypeError, ValueError, OverflowError):
-        return np.empty(0)
 
 
 def _most_common(lengths: Iterable[int]) -> int:

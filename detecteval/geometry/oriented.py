@@ -16,9 +16,6 @@ from detecteval.kernels import loops
 
 
 class _GatheredQuadrilaterals(GatheredShapes):
-    def __getitem__(self, rows: Any) -> "_GatheredQuadrilaterals":
-        return _GatheredQuadrilaterals(self.geometry, self.columns[rows])
-
     def finished(self, row_sizes: Floats, place: Place, *, fractions: bool) -> Shapes:
         shapes = _as_quadrilaterals(self.columns)
         if not fractions:

@@ -46,9 +46,6 @@ class Points(ReadOnlyArrays):
 
 
 class _GatheredPoints(GatheredShapes):
-    def __getitem__(self, rows: Any) -> "_GatheredPoints":
-        return _GatheredPoints(self.geometry, self.columns[rows])
-
     def finished(self, row_sizes: Floats, place: Place, *, fractions: bool) -> Shapes:
         points = _as_points(self.columns)
         if not fractions:

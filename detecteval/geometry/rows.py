@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from detecteval.data import limits
-from detecteval.data.arrays import Floats, Integers
+from detecteval.data.arrays import Floats, Integers, as_floats
 from detecteval.data.problems import quoted
 from detecteval.geometry.base import Faults
 
@@ -22,7 +22,7 @@ def rows_of_numbers(
     length = np.zeros(count, np.int64)
     faults = {}
     for row, value in enumerate(values):
-        numbers = _numbers(value)
+        numbers = flat_numbers(value)
         if numbers.size in lengths:
             rows[row, : numbers.size] = numbers
             length[row] = numbers.size
@@ -31,11 +31,10 @@ def rows_of_numbers(
     return rows, length, faults
 
 
-def _numbers(value: Any) -> Floats:
-    try:
-        return np.asarray(value, np.float64).ravel()
-    except (TypeError, ValueError, OverflowError):
-        return np.empty(0)
+def flat_numbers(value: Any) -> Floats:
+    """None at all, unless it holds numbers alone."""
+    numbers = as_floats(value)
+    return np.empty(0) if numbers is None else numbers.ravel()
 
 
 def unusable_rows(coordinates: Floats, what: str) -> Faults:

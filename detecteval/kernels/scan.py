@@ -102,7 +102,7 @@ def scanning_ahead(requests: Sequence[Request]) -> Iterator[None]:
 
 
 def scan_table(
-    text: bytes, separator: str, kinds: str, *, start: int = 0, block_size: int = BLOCK_SIZE
+    text: bytes, separator: str, kinds: str, *, block_size: int = BLOCK_SIZE
 ) -> tuple[Integers, list[Any]] | None:
     """Where each row of UTF-8 text starts, and its columns; or None: no kernel, or not regular rows.
 
@@ -111,7 +111,7 @@ def scan_table(
     module = native()
     if module is None:
         return None
-    scanned = module.scan_table(text, start, separator, kinds, thread_count(), block_size)
+    scanned = module.scan_table(text, separator, kinds, thread_count(), block_size)
     if not scanned:
         return None
     row_starts, raw_columns = scanned

@@ -86,9 +86,9 @@ nb::object finish_coco_scan(CocoScanner& scanner, size_t threads) {
                         to_numpy(out.id), to_bytes(out.other_ids), to_tuple(out.shapes));
 }
 
-nb::object bind_scan_table(nb::bytes text, size_t start, char separator, const char* kinds, size_t threads, size_t block_size) {
+nb::object bind_scan_table(nb::bytes text, char separator, const char* kinds, size_t threads, size_t block_size) {
   const TableScanner scanner{{text.c_str(), text.size()}, kinds, separator};
-  auto scan = without_gil([&] { return scanner.run(start, threads, block_size); });
+  auto scan = without_gil([&] { return scanner.run(threads, block_size); });
   if (!scan) return nb::none();
   nb::list columns;
   for (size_t column = 0; column < scan->fields.size(); ++column) {

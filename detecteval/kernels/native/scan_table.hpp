@@ -71,8 +71,8 @@ struct TableScanner {
     return true;
   }
 
-  std::optional<TableScan> run(size_t start, size_t threads, size_t block_size) const {
-    std::vector<size_t> cuts{std::min(start, text.size())};
+  std::optional<TableScan> run(size_t threads, size_t block_size) const {
+    std::vector<size_t> cuts{0};
     while (cuts.back() < text.size()) cuts.push_back(std::min(text.find('\n', cuts.back() + block_size), text.size()));
     std::vector<TableScan> parts(cuts.size() - 1);
     std::atomic<bool> regular{true};
