@@ -1,6 +1,7 @@
 """The parser, made from the declarations. It leaves out flags that are not given, and leaves values as text."""
 
 import argparse
+import functools
 import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -12,10 +13,19 @@ from detecteval.data.problems import InputError
 from detecteval.data.spelling import flag_of
 from detecteval.options.option import REQUIRED
 
+# The help is not argparse's. Without a width, its formatter would import shutil to ask the terminal.
+_UNUSED_FORMATTER = functools.partial(argparse.HelpFormatter, width=80)
+
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings, allow_abbrev=False, add_help=False, argument_default=argparse.SUPPRESS)
+        super().__init__(
+            **settings,
+            allow_abbrev=False,
+            add_help=False,
+            argument_default=argparse.SUPPRESS,
+            formatter_class=_UNUSED_FORMATTER,
+        )
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See '{self.prog} --help'.")

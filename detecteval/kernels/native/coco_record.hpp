@@ -75,12 +75,17 @@ struct Record {
       case kCrowd: return raise_flag(json, crowd);
       case kDifficult:
       case kIgnore: return raise_flag(json, difficult);
-      case kBox:
-        for (int i = 0; i < 4; ++i)
-          if (!json.take(i ? ',' : '[') || !read_number(json.p, box[i])) return false;
-        return json.take(']');
+      case kBox: return read_box(json);
       default: return json.skip_value();
     }
+  }
+
+  bool read_box(JsonCursor& json) {
+    JsonCursor at = json;  // a copy can stay in a register
+    int read = 0;
+    while (read < 4 && at.take(read ? ',' : '[') && read_number(at.p, box[read])) ++read;
+    json = at;
+    return read == 4 && json.take(']');
   }
 
   static bool keep_text(JsonCursor& json, std::string_view& text) {
@@ -109,7 +114,7 @@ struct Records {
     image.push(code_of(images, record.image_id, record.file_name));
     label.push(code_of(classes, record.category_id, record.category_name));
     box.append(record.box, 4);
-    if (!wanted.shape.empty()) shapes.append(shape);
+    if (!wanted.shape.empty()) shapes.append(shape, 1);
     if (wanted.scored) {
       score.push(record.score);
     } else {
@@ -120,12 +125,12 @@ struct Records {
     }
   }
 
-  void append(const Records& part) {
+  void append(const Records& part, size_t parts) {
     append_recoded(image, images, part.image, part.images);
     append_recoded(label, classes, part.label, part.classes);
-    box.append(part.box);
-    shapes.append(part.shapes);
-    score.append(part.score);
+    box.append_part(part.box, parts);
+    shapes.append(part.shapes, parts);
+    score.append_part(part.score, parts);
     area.append(part.area);
     crowd.append(part.crowd);
     difficult.append(part.difficult);

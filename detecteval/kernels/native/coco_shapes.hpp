@@ -33,9 +33,10 @@ struct Shapes {
     return true;
   }
 
-  void append(const Shapes& part) {
+  void append(const Shapes& part, size_t parts) {
     lists.append(part.lists), code_length.append(part.code_length), size.append(part.size);
-    list_length.append(part.list_length), numbers.append(part.numbers), codes.append(part.codes), texts.append(part.texts);
+    list_length.append(part.list_length), texts.append(part.texts);
+    numbers.append_part(part.numbers, parts), codes.append_part(part.codes, parts);
   }
 
  private:
@@ -50,9 +51,13 @@ struct Shapes {
   bool read_numbers(JsonCursor& json) {
     const size_t before = numbers.size();
     if (!json.take('[')) return false;
+    JsonCursor at = json;  // a copy can stay in a register
+    bool is_number;
     do {
-      if (!read_number(json.p, *numbers.extend(1))) return false;
-    } while (json.take(','));
+      is_number = read_number(at.p, *numbers.extend(1));
+    } while (is_number && at.take(','));
+    json = at;
+    if (!is_number) return false;
     list_length.push(static_cast<int32_t>(numbers.size() - before));
     return numbers.size() < kLongest && json.take(']');
   }

@@ -52,6 +52,13 @@ class Column {
   }
   void append(const Column& other) { append(other.data_, other.size_); }
 
+  // For one of about so many `parts` of like size. Memory that is never written costs nothing, but moving it does.
+  void append_part(const Column& part, size_t parts) {
+    const size_t expected = part.size_ * parts;
+    if (capacity_ == 0 && expected) reserve(expected + expected / 4);
+    append(part);
+  }
+
   // The caller frees the block, which is never null.
   T* release() {
     reserve(std::max<size_t>(size_, 1));
@@ -66,7 +73,7 @@ class Column {
     data_ = static_cast<T*>(grown);
 #if defined(MADV_HUGEPAGE)
     // Touching fresh memory in 4 kB pages costs more than filling it. NumPy asks for the same.
-    if (capacity * sizeof(T) >= size_t{16} << 20) {
+    if (capacity * sizeof(T) >= size_t{4} << 20) {
       const uintptr_t begin = reinterpret_cast<uintptr_t>(grown), page = begin & ~uintptr_t{4095};
       madvise(reinterpret_cast<void*>(page), begin - page + capacity * sizeof(T), MADV_HUGEPAGE);
     }

@@ -38,7 +38,8 @@ struct KeypointErrors {
   const int32_t *predicted, *objects;
 
   static double outside_tripled(double position, double corner, double side) {
-    return std::max(0.0, corner - side - position) + std::max(0.0, position - (corner + side * 2));
+    // Each end of the tripled side is moved to the position if that lies within, which needs no branch.
+    return (std::max(corner - side, position) - position) + (position - std::min(corner + side * 2, position));
   }
 
   // The operations and their order are those of the COCO reference.
@@ -48,16 +49,34 @@ struct KeypointErrors {
     const Keypoint* const truth = true_keypoints + object * points;
     const double* const box = true_box + 4 * object;
     const bool has_labels = std::any_of(truth, truth + points, [](const Keypoint& point) { return point.is_labelled(); });
-    for (size_t i = 0; i < points; ++i) {
-      const double across = has_labels ? own[i].x - truth[i].x : outside_tripled(own[i].x, box[0], box[2]);
-      const double down = has_labels ? own[i].y - truth[i].y : outside_tripled(own[i].y, box[1], box[3]);
-      errors[i] = (across * across + down * down) / variances[i] / true_area[object] / 2;
+    const auto squared = [](double across, double down) { return across * across + down * down; };
+    if (has_labels) {
+      for (size_t i = 0; i < points; ++i) errors[i] = squared(own[i].x - truth[i].x, own[i].y - truth[i].y);
+    } else {
+      for (size_t i = 0; i < points; ++i)
+        errors[i] = squared(outside_tripled(own[i].x, box[0], box[2]), outside_tripled(own[i].y, box[1], box[3]));
     }
+    const double area = true_area[object];
+    for (size_t i = 0; i < points; ++i) errors[i] = errors[i] / variances[i] / area / 2;
+  }
+
+  // The pairs' rows lie far apart, so waiting for memory would take longer than the arithmetic.
+  static constexpr size_t kAhead = 4;
+  static void prefetch([[maybe_unused]] const Keypoint* row, [[maybe_unused]] size_t count) {
+#if defined(__GNUC__)
+    for (size_t i = 0; i < count; i += 2) __builtin_prefetch(row + i);
+#endif
   }
 
   Column<double> run(size_t pairs) const {
     Column<double> errors(pairs * points);
-    for (size_t pair = 0; pair < pairs; ++pair) of_pair(pair, &errors[pair * points]);
+    for (size_t pair = 0; pair < pairs; ++pair) {
+      if (pair + kAhead < pairs) {
+        prefetch(keypoints + static_cast<size_t>(predicted[pair + kAhead]) * points, points);
+        prefetch(true_keypoints + static_cast<size_t>(objects[pair + kAhead]) * points, points);
+      }
+      of_pair(pair, &errors[pair * points]);
+    }
     return errors;
   }
 };

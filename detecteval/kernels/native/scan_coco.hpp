@@ -135,7 +135,7 @@ class CocoScanner {
       auto block = std::move(blocks_[collected_].found);
       if (expected_ >= limit_of(collected_)) continue;  // one long record covers the whole block
       if (block->begin != expected_) block = scan(window, {window.load(expected_, block_size_)}, collected_);
-      records_.append(block->records);
+      records_.append(block->records, blocks_.size() - collected_);
       expected_ = block->end;
       ending_ = block->ending;
     }
