@@ -13,7 +13,9 @@ from detecteval.formats.tables.rows import Wanted, find_header, table_of_rows
 from detecteval.formats.tables.table import Table, cell_text
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+CellRange = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first cell, and of its last
 
 _ZIP_MAGIC = b"PK"
 _DETAIL_LENGTH = 150  # of what a library says
@@ -48,7 +50,20 @@ def _read_sheets(data: bytes, origin: str) -> dict[str, list[tuple[int, list[str
         if data.startswith(_ZIP_MAGIC):
             _check_archive(data, origin)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        return {name: _numbered_rows(book.get_sheet_by_name(name)) for name in book.sheet_names}
+        return {name: _numbered_rows(*_sheet_and_merged_cells(book, name)) for name in book.sheet_names}
+
+
+def _sheet_and_merged_cells(book: "CalamineWorkbook", name: str) -> tuple["CalamineSheet", list[CellRange]]:
+    import python_calamine
+
+    if not hasattr(python_calamine, "MergedCellsNotSupported"):  # before 0.12, they come unasked
+        sheet = book.get_sheet_by_name(name)
+        return sheet, sheet.merged_cell_ranges or []
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except python_calamine.MergedCellsNotSupported:  # in OpenDocument
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
 
 
 @contextlib.contextmanager
@@ -64,14 +79,14 @@ def _refusing_damage(origin: str, cause: str, remedy: str) -> Iterator[None]:
         raise InputError(f"{origin}: {cause} ({detail}). {remedy}") from None
 
 
-def _numbered_rows(sheet: "CalamineSheet") -> list[tuple[int, list[str]]]:
+def _numbered_rows(sheet: "CalamineSheet", merged: list[CellRange]) -> list[tuple[int, list[str]]]:
     rows = sheet.to_python(skip_empty_area=False)
-    if sheet.merged_cell_ranges:
-        _fill_merged_cells(rows, sheet.merged_cell_ranges)
+    if merged:
+        _fill_merged_cells(rows, merged)
     return [(number, list(map(cell_text, row))) for number, row in enumerate(rows, 1)]
 
 
-def _fill_merged_cells(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+def _fill_merged_cells(rows: list[list[Any]], ranges: list[CellRange]) -> None:
     """A cell that is merged down over several rows holds for each of them that has a number of its own."""
     has_number = [any(isinstance(cell, int | float) for cell in row) for row in rows]
     for (top, left), (bottom, _) in ranges:
