@@ -215,6 +215,27 @@ def test_images_with_masks_of_pixels_join_by_name_too(key):
     assert evaluate(truth, predictions, iou_type="segm").summary["AP"] == pytest.approx(1)
 
 
+@pytest.mark.parametrize(
+    "naming",
+    [
+        lambda number: {"img_id": [number]},
+        lambda number: {"img_id": np.array([number])},
+        lambda number: {"img_id": [number, number]},
+        lambda number: {"file_name": [f"{number}.jpg"]},
+        lambda number: {"img_path": (Path(f"{number}.jpg"),)},
+        lambda number: {"image": {"id": number}},
+        lambda number: {"image": {"file_name": f"{number}.jpg", "width": 100}},
+        lambda number: {"image": {"bytes": b"", "path": f"{number}.jpg"}},
+    ],
+)
+def test_a_wrapped_or_nested_name_comes_before_the_position(naming):
+    truth = [target("cat", **naming(7)), target("dog", **naming(8))]
+    predictions = [found("dog", **naming(8)), found("cat", **naming(7))]
+    assert aps(evaluate(truth, predictions)) == {"cat": 1, "dog": 1}
+    with pytest.raises(InputError, match="9"):
+        evaluate(truth, [found("dog", **naming(9)), predictions[1]])
+
+
 def test_a_picture_does_not_name_its_image():
     truth = [target(label) | {"image": Image.new("L", (9, 9))} for label in ("cat", "dog")]
     predictions = [found(label) | {"image": Image.new("L", (9, 9))} for label in ("cat", "dog")]

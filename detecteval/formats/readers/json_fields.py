@@ -122,6 +122,30 @@ def image_named_by(record: Mapping[Any, Any]) -> Key | None:
     return image_of(fields) or unsure_image_of(fields)
 
 
+def image_nested_in(record: Mapping[Any, Any]) -> Key | None:
+    """For a dict in memory that describes its `image` in another, or wraps its id or name in a list or tensor."""
+    unwrapped = {}
+    for key, value in record.items():
+        name = header_key(str(key))
+        if (
+            name == "image"
+            and isinstance(value, Mapping)
+            and (image := image_named_by(value) or image_nested_in(value))
+        ):
+            return image
+        if name in _IMAGE_IDS + _IMAGE_NAMES:
+            unwrapped[name] = _only_value(value)
+    return image_named_by(unwrapped)
+
+
+def _only_value(values: Any) -> Any:
+    """What a flat list holds once, or once for each object. None for anything else, such as a picture."""
+    is_flat = isinstance(values, list | tuple) or getattr(values, "ndim", 0) == 1
+    if not is_flat or not len(values) or is_nested(values[0]):
+        return None
+    return values[0] if all(value == values[0] for value in values) else None
+
+
 def size_of(fields: Fields, *, is_object: bool) -> tuple[Any, Any] | None:
     """The image's width and height. An object's own are those of its box."""
     for width, height in _SIZES if is_object else (*_SIZES, ("width", "height")):

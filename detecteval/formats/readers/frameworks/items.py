@@ -121,13 +121,19 @@ def as_named_items(given: Any, name: str) -> Sequence[Mapping[str, Any]]:
 
 
 def _named(item: Mapping[str, Any]) -> Mapping[str, Any]:
-    foreign = {} if isinstance(item, Restated) or "masks" not in item else _foreign_part(item)
-    if not foreign:
+    if isinstance(item, Restated):
         return item
-    from detecteval.formats.readers.json_fields import image_named_by
+    foreign = _foreign_part(item)
+    wrapped = {key: item[key] for key in FILE_KEYS if isinstance(item.get(key), list | tuple)}
+    if not foreign and not wrapped:
+        return item
+    from detecteval.formats.readers.json_fields import image_named_by, image_nested_in
 
-    image = image_named_by(foreign)
-    return item if image is None else {"image_id": image.id, "file_name": image.name, **item}
+    image = (image_named_by(foreign) if "masks" in item else None) or image_nested_in(foreign | wrapped)
+    if image is None:
+        return item
+    others = {key: value for key, value in item.items() if key not in wrapped}
+    return {"image_id": image.id, "file_name": image.name, **others}
 
 
 def _entries(given: Any) -> Any:
