@@ -7,7 +7,7 @@ from detecteval.analysis.schema import Change
 from detecteval.data.problems import printable
 
 ABSENT = "-"
-_SCORE_DIGITS = 6
+SCORE_DIGITS = 6
 _SMALLEST_P = 0.001
 
 
@@ -54,8 +54,8 @@ def score_text(value: float | None) -> str:
         return ABSENT
     from decimal import ROUND_FLOOR, Context
 
-    rounded_down = Context(_SCORE_DIGITS, ROUND_FLOOR).create_decimal(repr(float(value)))
-    return f"{float(rounded_down):.{_SCORE_DIGITS}g}"
+    rounded_down = Context(SCORE_DIGITS, ROUND_FLOOR).create_decimal(repr(float(value)))
+    return f"{float(rounded_down):.{SCORE_DIGITS}g}"
 
 
 def span(interval: Sequence[float] | None, *, signed: bool = False) -> str:

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from conftest import ROOT
-from scenes import random_scene
+from scenes import random_scene, tiny_scene
 
 import detecteval
 from detecteval.report.blocks import figure
@@ -249,3 +249,16 @@ def test_the_changes_are_those_of_the_comparison(data, baseline, open_page, tmp_
         own = changes[(changes.model == model) & (changes.image == page.text("main h2").strip())]
         before, after = (side.locator(".mark-list .found").count() for side in page.find(".side").all())
         assert after - before == (own.change == "gained").sum() - (own.change == "lost").sum()
+
+
+@pytest.mark.parametrize(("next_score", "shown"), [(0.3, "0.499844"), (0.4998441, "0.4998443")])
+def test_the_slider_shows_six_digits_unless_they_would_call_another_box(next_score, shown, open_page, tmp_path):
+    box, far = (0, 0, 9, 9), (50, 50, 9, 9)
+    scene = tiny_scene([(0, "a", box)], [(0, "a", box, 0.49984433229507175), (0, "a", far, next_score)])
+    result = detecteval.evaluate(*scene, at="f1", bootstrap=20)
+    page = open_page(result.report(tmp_path, figures="none"))
+    assert page.numbers(".slider")["threshold"] == shown
+    assert page.numbers(".panel.boxes") == box_numbers(detecteval.evaluate(*scene, threshold=float(shown)))
+    assert json.loads(page.download("Download thresholds").read_text()) == {"a": 0.49984433229507175}
+    page.go("class", {"name": "a"})
+    assert page.numbers(".slider")["threshold"] == shown

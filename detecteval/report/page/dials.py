@@ -1,6 +1,6 @@
 """A dial holds a class's numbers at each stop of its slider, so that the page's script only looks them up."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +9,9 @@ from detecteval.analysis.curves import Columns, Curves
 from detecteval.analysis.errors import KINDS, MISSED
 from detecteval.analysis.evidence import Evidence
 from detecteval.binary.confusion import statistic_column
+from detecteval.binary.sweep import Sweep
 from detecteval.data.arrays import Array, Floats
-from detecteval.report.page.stops import stops_of, with_chosen
+from detecteval.report.page.stops import shortened, stops_of, with_chosen
 from detecteval.report.views.base import View
 
 UNIT_STATISTICS = ("sensitivity", "specificity", "ppv", "npv", "accuracy", "f1", "lr_positive", "lr_negative")
@@ -22,6 +23,7 @@ _MANY_DECIMALS_UNDER = 100
 class Dial(NamedTuple):
     columns: Columns  # with `threshold`, which rises
     chosen: float | None  # the result's threshold, which is one of the stops
+    chosen_as_shown: float | None  # with fewer digits, and the same counts
 
     def packed(self) -> dict[str, object]:
         columns = {
@@ -29,7 +31,7 @@ class Dial(NamedTuple):
             for key, column in self.columns.items()
             if not key.startswith("false_alarms")
         }
-        return {"columns": columns, "chosen": self.chosen}
+        return {"columns": columns, "chosen": self.chosen, "chosenAsShown": self.chosen_as_shown}
 
     def levels(self, scores: Floats) -> Array:
         """How many of the stops each score reaches."""
@@ -53,7 +55,8 @@ def pooled_dial(view: View, curves: Curves) -> Dial | None:
     if sweep is None:
         return None
     chosen = view.box_threshold(None)
-    return Dial(curves.confidence_table(None, with_chosen(stops_of(sweep), chosen)), chosen)
+    columns = curves.confidence_table(None, with_chosen(stops_of(sweep), chosen))
+    return Dial(columns, chosen, shortened(chosen, _sweeps(curves, view.listed_names())))
 
 
 def class_dials(view: View, curves: Curves, pooled: Dial | None, in_full: Collection[str]) -> dict[str, Dial]:
@@ -68,8 +71,15 @@ def class_dials(view: View, curves: Curves, pooled: Dial | None, in_full: Collec
             columns |= _unit_columns(curves, name, stops)
         elif pooled:
             columns = {key: columns[key] for key in _BOX_COUNTS}
-        dials[name] = Dial(columns, thresholds[name])
+        dials[name] = Dial(columns, thresholds[name], shortened(thresholds[name], _sweeps(curves, [name])))
     return dials
+
+
+def _sweeps(curves: Curves, names: Iterable[str]) -> Iterator[Sweep | None]:
+    """Of the boxes and of the units, made only if they are needed."""
+    for name in names:
+        yield curves.box_sweep(name)
+        yield curves.sweep(name)
 
 
 def _unit_columns(curves: Curves, name: str, stops: Floats) -> Columns:

@@ -2,7 +2,7 @@
 
 import { nameOf } from "page/data.js";
 import { button, download, html, set } from "page/dom.js";
-import { asFile, choose, dialOf, isChanged, reset, stopOf, thresholdOf } from "page/thresholds.js";
+import { asFile, choose, dialOf, isChanged, reset, shownThresholdOf, stopOf } from "page/thresholds.js";
 import { thresholdText } from "page/words.js";
 
 /**
@@ -26,7 +26,7 @@ export function slider(label) {
   const subject = label === undefined ? "all classes" : nameOf(label);
 
   function update() {
-    const threshold = thresholdOf(label);
+    const threshold = shownThresholdOf(label);
     const absent = label === undefined ? "each its own" : "none";
     output.textContent = threshold === null ? absent : thresholdText(threshold);
     if (stopOf(label) >= 0) input.valueAsNumber = stopOf(label);

@@ -32,6 +32,15 @@ export function thresholdOf(label) {
 }
 
 /**
+ * One with the same counts. The other stops have few digits already.
+ * @param {number | undefined} label
+ */
+export function shownThresholdOf(label) {
+  const [threshold, dial] = [thresholdOf(label), dialOf(label)];
+  return threshold === dial?.chosen ? dial.chosenAsShown : threshold;
+}
+
+/**
  * The threshold's place among the stops, or -1.
  * @param {number | undefined} label
  */

@@ -28,6 +28,8 @@ interface Chart {
 interface Dial {
   columns: Record<string, Numbers>;
   chosen: number | null;
+  /** With fewer digits, and the same counts. */
+  chosenAsShown: number | null;
 }
 
 /** A dial's columns at one stop. */
