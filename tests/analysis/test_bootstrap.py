@@ -102,6 +102,16 @@ def test_the_bias_of_rare_classes_is_named():
     assert "ap-biased" not in codes(detecteval.evaluate(data.truth(), detect(rng, data), bootstrap=100, iou=0.5))
 
 
+@pytest.mark.parametrize(("weaker", "warns"), [(3, True), (0, False)])
+def test_the_bias_of_a_difference_in_rare_classes_is_named_for_unequal_models(weaker, warns):
+    rng = np.random.default_rng(0)
+    data = data_set(rng, World("", 500, 260, objects=3))
+    models = {"baseline": detect(rng, data), "other": detect(rng, data, weaker)}
+    document = detecteval.compare(data.truth(), models, bootstrap=200).to_dict()
+    messages = [own["message"] for own in document["warnings"] if own["code"] == "difference-biased"]
+    assert [message.startswith("For 'other',") for message in messages] == [True] * warns
+
+
 @pytest.mark.parametrize(("allowance", "warns"), [(0.01, False), (0.05, True)])
 def test_a_slight_bias_is_no_warning_however_short_the_interval(allowance, warns):
     resamples = np.random.default_rng(0).normal(0.5 + allowance / BIAS_ALLOWANCE, 0.001, (1, 1000))
