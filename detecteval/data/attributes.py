@@ -6,13 +6,17 @@ from collections.abc import Collection
 from detecteval.data.problems import InputError, counted
 
 NOT_GIVEN = "(not given)"
-_MOST_VALUES = 100
+MOST_VALUES = 100
+
+
+def are_too_many(values: Collection[str]) -> bool:
+    """Here and below, `values` are distinct."""
+    return len(values) > MOST_VALUES
 
 
 def refuse_too_many(values: Collection[str], place: str, remedy: str) -> None:
-    """`values` are distinct."""
-    if len(values) > _MOST_VALUES:
-        raise InputError(f"{place} has {counted(len(values), 'value')}; the limit is {_MOST_VALUES}. {remedy}")
+    if are_too_many(values):
+        raise InputError(f"{place} has {counted(len(values), 'value')}; the limit is {MOST_VALUES}. {remedy}")
 
 
 def in_order(values: Collection[str]) -> list[str]:

@@ -185,6 +185,9 @@ SEVERAL_READERS = _declare(
     "several-readers", "truth", "One image's true boxes come from several readers; each counts", "Merge them"
 )
 SPLITS_POOLED = _declare("splits-pooled", "truth", "Train, validation and test were evaluated together", "`--split`")
+SPLITS_OVERLAP = _declare(
+    "splits-overlap", "truth", "A patient, group or image of the evaluated split is in another too", "Keep each in one"
+)
 GROUP_NAMES_ALIKE = _declare(
     "group-names-alike",
     "truth",

@@ -29,6 +29,7 @@ from detecteval.options.inputs import MergingInput, PredictionsInput, TruthInput
 if TYPE_CHECKING:
     from detecteval.formats.checks.fitting.shards import ShardSample
     from detecteval.formats.join.image_attributes import ImageTable
+    from detecteval.formats.join.image_splits import ImageSplits
     from detecteval.formats.join.verified import Verification
 
 _OF_OTHER_SHAPES = (warning_codes.TURNED_BOXES.name, warning_codes.SOLID_BOXES.name)
@@ -55,7 +56,8 @@ class Loader(NamedTuple):
     def of(cls, given: TruthInput, reading: Reading, beside: Sequence[PredictionsInput] = ()) -> "Loader":
         """`beside` are the predictions to come, which may complete a truth that is a list of images."""
         options = reading.options
-        truth, only_images = _truth_and_split(given, reading, beside)
+        splits = _splits_of_images(reading)
+        truth, only_images = _truth_and_split(given, reading, beside, splits)
         verification = None
         if reading.hierarchical:
             truth, verification = _with_verification(truth, reading)
@@ -75,6 +77,7 @@ class Loader(NamedTuple):
 
             groups = read_groups(options["groups"], options["encoding"])
             truth = _with_listed_images(truth, groups.images, groups.origin, groups.warnings)
+        truth = _with_warnings_of_splits(truth, splits, groups)
         reading = _with_classes_listed(reading)
         if options["only_images"] is not None:
             from detecteval.formats.join.subset import image_keys_of
@@ -250,20 +253,27 @@ class Loader(NamedTuple):
         return settings | (self.verification.settings() if self.verification else {})
 
 
-def _truth_and_split(
-    given: TruthInput, reading: Reading, beside: Sequence[PredictionsInput]
-) -> tuple[Source, list[Key] | None]:
-    """Where the table of images says the splits, the truth is read whole, and the split's images come with it."""
+def _splits_of_images(reading: Reading) -> "ImageSplits | None":
     images = reading.options["images"]
     if not isinstance(images, str | os.PathLike) or not Path(images).is_file():
-        return read_truth(given, reading, beside=beside), None
-    from detecteval.formats.join.subset import keys_of_names, split_of_images
+        return None
+    from detecteval.formats.join.image_splits import ImageSplits
 
-    names, warnings = split_of_images(Path(images), reading)
-    if names is None:
-        return read_truth(given, reading, beside=beside).with_warnings(*warnings), None
+    return ImageSplits.read(Path(images), reading)
+
+
+def _truth_and_split(
+    given: TruthInput, reading: Reading, beside: Sequence[PredictionsInput], splits: "ImageSplits | None"
+) -> tuple[Source, list[Key] | None]:
+    """Where the table of images says the splits, the truth is read whole, and the split's images come with it."""
+    if splits is None or splits.chosen is None:
+        return read_truth(given, reading, beside=beside), None
     truth = read_truth(given, reading.with_options(split=None, only_images=()), beside=beside)
-    return truth, keys_of_names(names, truth)
+    return truth, splits.images_of(splits.chosen, truth)
+
+
+def _with_warnings_of_splits(truth: Source, splits: "ImageSplits | None", groups: "ImageTable | None") -> Source:
+    return truth if splits is None else truth.with_warnings(*splits.warnings, *splits.overlap_warnings(truth, groups))
 
 
 def _with_classes_listed(reading: Reading) -> Reading:

@@ -76,3 +76,67 @@ def test_an_attribute_is_no_class_once_all_classes_are_one(cli, tmp_path):
     assert "give --merge-classes all" in cli(*STUDY).err
     strata = cli(*STUDY, "--merge-classes", "all", "--strata", "texture").json["strata"]["texture"]
     assert {name: record["found"] for name, record in strata.items()} == {"solid": 1, "hazy": 0}
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--split test", "'test', 'val' share 1 patient ('P2')"),
+        ("--split val --groups scans.csv", "'test', 'val' share 1 group ('P2')"),
+        ("--split val --groups wards.csv", "'test', 'val' share 1 group ('east')"),
+        ("--only-images val.csv", "share 1 patient ('P2')"),
+    ],
+)
+def test_a_patient_in_two_splits_is_named(cli, tmp_path, flags, words):
+    write(tmp_path / "scans.csv", HEADER + VALIDATION + TEST.replace("P3", "P2"))
+    write(tmp_path / "wards.csv", "seriesuid,group\n1.2.1,east\n1.2.2,west\n1.2.3,west\n1.2.5,east\n")
+    (warning,) = cli(*STUDY, "--images", "scans.csv", *flags.split()).json["warnings"]
+    assert warning["code"] == "splits-overlap"
+    assert words in warning["message"]
+
+
+def test_what_other_splits_share_does_not_bear_on_this_one(cli, tmp_path):
+    write(tmp_path / "scans.csv", HEADER + VALIDATION + TEST + "P1,1.2.6,train\n")
+    assert codes(cli(*STUDY, "--images", "scans.csv", "--split", "test").json) == []
+    assert codes(cli(*STUDY, "--images", "scans.csv", "--split", "val").json) == ["splits-overlap"]
+
+
+def test_a_classifier_s_patient_in_two_splits_is_named(cli, tmp_path):
+    write(tmp_path / "rows.csv", "patient,split,label,score\n1,val,1,0.9\n1.0,test,1,0.8\n2,test,0,0.1\n")
+    document = cli("classify", "rows.csv", "--split", "test", "--group", "patient", "--json", "-").json
+    assert "splits-overlap" in codes(document)
+
+
+def test_a_scan_without_a_split_is_named(cli, tmp_path):
+    write(tmp_path / "scans.csv", HEADER + VALIDATION + TEST + "P5,1.2.6,\n")
+    (warning,) = cli(*STUDY, "--images", "scans.csv", "--split", "test").json["warnings"]
+    assert "1 row without a split left out; the first is scans.csv, line 7" in warning["message"]
+
+
+@pytest.mark.parametrize(("title", "expected"), [("patient", []), ("weight", ["data-unused"])])
+def test_a_column_of_over_100_values_leaves_the_others_to_slice_by(cli, tmp_path, title, expected):
+    rows = "".join(f"1.2.{scan},{scan},{'east' if scan < 3 else 'west'}\n" for scan in range(101))
+    write(tmp_path / "scans.csv", f"seriesuid,{title},site\n{rows}")
+    document = cli(*STUDY, "--images", "scans.csv", "--slices", "scans.csv", "--bootstrap", "20").json
+    assert (list(document["slices"]), list(document["slices"]["site"])) == (["site"], ["east", "west"])
+    assert codes(document) == expected
+
+
+def test_slices_are_refused_where_no_column_serves(cli, tmp_path):
+    write(tmp_path / "scans.csv", "seriesuid,patient\n" + "".join(f"1.2.{scan},P{scan}\n" for scan in range(101)))
+    assert "patient has 101 values" in cli(*STUDY, "--images", "scans.csv", "--slices", "scans.csv").err
+
+
+@pytest.mark.parametrize(
+    ("header", "flags"),
+    [
+        ("seriesuid,a,b,c,d", "--protocol luna16"),
+        ("seriesuid,a,b,c,d", ""),
+        ("seriesuid,x,y,z,diameter", "--protocol luna16 --strata texture"),
+    ],
+)
+def test_a_refusal_lists_the_titles_as_the_file_has_them(cli, tmp_path, header, flags):
+    write(tmp_path / "nodules.csv", f"{header}\n1.2.1,0,0,0,8\n")
+    refusal = cli("evaluate", "nodules.csv", "marks.csv", *flags.split()).err
+    assert "'seriesuid'" in refusal
+    assert "image_id" not in refusal

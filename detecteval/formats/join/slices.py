@@ -1,14 +1,15 @@
 """The attributes of images, by which a result is sliced."""
 
 from detecteval.data import warning_codes
-from detecteval.data.attributes import NOT_GIVEN, refuse_too_many
+from detecteval.data.attributes import MOST_VALUES, NOT_GIVEN, are_too_many, refuse_too_many
 from detecteval.data.columns import Images
 from detecteval.data.keys import Key, look_alikes, to_id
 from detecteval.data.problems import CodedWarning, InputError, examples
 from detecteval.formats.join.image_attributes import per_image
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
-from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME, with_image_column
+from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME, PERSON, with_image_column
 from detecteval.formats.tables.read import read_table
+from detecteval.formats.tables.table import Table
 from detecteval.options.inputs import TableInput
 
 
@@ -27,16 +28,32 @@ def read_slices(
         raise InputError(
             f"{table.origin}: gives no attribute for any evaluated image. Give an image column, then others."
         )
-    attributes = {name: _at_rows(values, rows, f"{table.origin}: {name}") for name, values in listed.columns.items()}
+    attributes = {name: _at_rows(values, rows) for name, values in listed.columns.items()}
+    attributes, left_out = _with_few_values(attributes, table)
     ambiguous = ImageIndex(keys, "the truth").ambiguous_number_warnings(listed.images, table.origin)
-    return attributes, [*listed.warnings, *ambiguous, *_alike_warnings(attributes, table.origin)]
+    return attributes, [*listed.warnings, *left_out, *ambiguous, *_alike_warnings(attributes, table.origin)]
 
 
-def _at_rows(values: list[str], rows: list[int], place: str) -> list[str]:
+def _at_rows(values: list[str], rows: list[int]) -> list[str]:
     chosen = [NOT_GIVEN if row == ABSENT or not values[row] else values[row] for row in rows]
-    chosen = _with_one_spelling_of_numbers(chosen)
-    refuse_too_many(set(chosen), place, "Group them, or drop the column.")
-    return chosen
+    return _with_one_spelling_of_numbers(chosen)
+
+
+def _with_few_values(attributes: dict[str, list[str]], table: Table) -> tuple[dict[str, list[str]], list[CodedWarning]]:
+    """A column of patients is there for `groups`, so nobody misses it."""
+    usable = {name: values for name, values in attributes.items() if not are_too_many(set(values))}
+    if not usable:
+        name, values = next(iter(attributes.items()))
+        refuse_too_many(set(values), f"{table.origin}: {name}", "Group them, or give another column.")
+    people = {table.header[column].strip() for column in table.columns_called(*PERSON)}
+    missed = [name for name in attributes if name not in usable and name not in people]
+    if not missed:
+        return usable, []
+    message = (
+        f"{table.origin}: no slices were made by {examples(missed)}, with over {MOST_VALUES} values. "
+        "Group them, or drop the column."
+    )
+    return usable, [warning_codes.DATA_UNUSED.saying(message)]
 
 
 def _with_one_spelling_of_numbers(values: list[str]) -> list[str]:

@@ -8,15 +8,13 @@ import numpy as np
 
 from detecteval.data.arrays import Flags
 from detecteval.data.keys import Key, to_id, to_name
-from detecteval.data.problems import CodedWarning, InputError, counted, examples
+from detecteval.data.problems import InputError, counted, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import BINARY_TABLE_SUFFIXES, read_text
 from detecteval.formats.files.folders import is_hidden
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
-from detecteval.formats.source.image_lists import images_by_split, names_in_file, spelt_as_in
-from detecteval.formats.source.request import Reading
+from detecteval.formats.source.image_lists import names_in_file, spelt_as_in
 from detecteval.formats.source.source import Source
-from detecteval.formats.source.splits import chosen_split
 from detecteval.options.inputs import SelectionInput
 from detecteval.options.values import listed
 
@@ -34,20 +32,6 @@ def _items(given: SelectionInput, encoding: str | None) -> list[str]:
         return listed(given)
     text, _ = read_text(Path(given), encoding)
     return [line.strip() for line in text.splitlines() if line.strip()]
-
-
-def split_of_images(path: Path, reading: Reading) -> tuple[list[str] | None, list[CodedWarning]]:
-    """The images of the wanted split, where the table of all images says the splits. None stands for all."""
-    options = reading.options
-    by_split = images_by_split(path, options["encoding"])
-    if not by_split or options["only_images"] is not None:
-        return None, []
-    split, warnings = chosen_split(by_split, path, reading.side(scored=False))
-    return (None if split is None else by_split[split]), warnings
-
-
-def keys_of_names(names: list[str], truth: Source) -> list[Key]:
-    return [Key(None, name) for name in spelt_as_in(truth, names)]
 
 
 def image_keys_of(given: SelectionInput, truth: Source, encoding: str | None) -> list[Key]:

@@ -204,7 +204,7 @@ def _boxes(cells: _Cells, side: Side) -> tuple[str, Floats]:
     four_columns = find_box({role_of(title) for title in table.header})
     if four_columns is None:
         raise InputError(
-            f"{table.origin}: no four columns make a box; the header has {examples(table.header, most=12)}. Name them "
+            f"{table.origin}: no four columns make a box; the header has {examples(table.titles, most=12)}. Name them "
             f"xmin, ymin, xmax, ymax or x, y, w, h; or give their order with {spell(side.columns_option)}."
             + advice_on_shape(table.header)
         )

@@ -115,8 +115,7 @@ class ShapeColumns:
         return title if measure_of(title).unit is None else role
 
     def refusal(self, cause: str, names: str) -> InputError:
-        titles = [title for title in self.table.header if title]
         return InputError(
-            f"{self.table.origin}: {cause}; the header has {examples(titles, most=12)}. Name them {names}; "
+            f"{self.table.origin}: {cause}; the header has {examples(self.table.titles, most=12)}. Name them {names}; "
             f"or give their order with {spell(self.side.columns_option)}."
         )

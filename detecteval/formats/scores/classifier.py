@@ -60,7 +60,7 @@ def read_scored_rows(
     taken |= set(columns.values())
     scores = {name: _finite_scores(table, column) for name, column in columns.items()}
 
-    kept, of_rows = _rows_to_use(table, labels, scores, taken, split)
+    kept, of_rows = _rows_to_use(table, labels, scores, taken, split, group_column)
     warnings += of_rows
     if not kept.all():
         scores = {name: values[kept] for name, values in scores.items()}
@@ -84,11 +84,16 @@ def read_scored_rows(
 
 
 def _rows_to_use(
-    table: Table, labels: Coded, scores: dict[str, Floats], taken: Collection[int | None], split: str | None
+    table: Table,
+    labels: Coded,
+    scores: dict[str, Floats],
+    taken: Collection[int | None],
+    split: str | None,
+    group_column: int | None,
 ) -> tuple[Flags, list[CodedWarning]]:
     """The complete rows of the split, and what the columns that are not `taken` say against counting them alike."""
     every_row = np.ones(labels.codes.size, bool)
-    wanted, warnings = (every_row, []) if split is None else rows_of_split(table, taken, split)
+    wanted, warnings = (every_row, []) if split is None else rows_of_split(table, taken, split, group_column)
     missing = _incomplete_rows(labels, scores) & wanted
     kept = wanted & ~missing
     if not kept.any():

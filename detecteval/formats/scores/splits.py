@@ -9,11 +9,13 @@ import numpy as np
 
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags
-from detecteval.data.problems import CodedWarning, InputError, counted, examples
+from detecteval.data.problems import CodedWarning, InputError, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import to_flag
 from detecteval.formats.scores.labels import canonical
 from detecteval.formats.tables.coded import Coded
+from detecteval.formats.tables.identifiers import group_names
+from detecteval.formats.tables.splits import blank_split_warnings, shared_group_warnings
 from detecteval.formats.tables.table import Table, header_key
 
 SPLIT_TITLES = ("split", "subset")  # a column of another title must show what it is by its values
@@ -36,7 +38,9 @@ class _Splits(NamedTuple):
     of_row: Coded  # spelt plainly
 
 
-def rows_of_split(table: Table, taken: Collection[int | None], split: str) -> tuple[Flags, list[CodedWarning]]:
+def rows_of_split(
+    table: Table, taken: Collection[int | None], split: str, group_column: int | None
+) -> tuple[Flags, list[CodedWarning]]:
     """The columns in `taken` have other roles. Failing `split` itself, another spelling of it will do."""
     candidates = [splits.of_row for splits in _possible_splits(table, taken)]
     if not candidates:
@@ -49,21 +53,19 @@ def rows_of_split(table: Table, taken: Collection[int | None], split: str) -> tu
         alike = [name for name, kind in _kinds_of(splits.values).items() if kind == _kind_of(wanted)]
         fitting = [wanted] if wanted in splits.values else alike
         if len(fitting) == 1:
-            return splits.rows_holding(fitting[0]), _blank_split_warnings(table, splits)
+            warnings = blank_split_warnings(table, splits) + _overlap_warnings(table, group_column, splits, fitting[0])
+            return splits.rows_holding(fitting[0]), warnings
     raise InputError(
         f"{table.origin}: has no split {split!r}; it has {examples(candidates[0].values, most=_MOST_SPLITS)}. "
         f"Choose one with {spell('split')}, or leave it out."
     )
 
 
-def _blank_split_warnings(table: Table, splits: Coded) -> list[CodedWarning]:
-    if "" not in splits.values:
+def _overlap_warnings(table: Table, group_column: int | None, splits: Coded, chosen: str) -> list[CodedWarning]:
+    if group_column is None:
         return []
-    message = (
-        f"{counted(int(splits.rows_holding('').sum()), 'row')} without a split left out; the first is "
-        f"{table.place(splits.first_row(''))}. Give every row its split."
-    )
-    return [warning_codes.ROWS_MISSING.saying(message)]
+    groups, _ = group_names(table.text(group_column), table.origin)
+    return shared_group_warnings(Coded.pairs(groups, splits)[0], chosen, "group", table.origin)
 
 
 def pooled_split_warnings(

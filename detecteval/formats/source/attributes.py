@@ -58,7 +58,7 @@ def attributes_of_table(table: Table, wanted: Sequence[StrataColumn]) -> Array:
     for name, edges in wanted:
         column = table.find(name)
         if column is None:
-            raise no_such_attribute(name, [title for title in table.header if title], table.origin)
+            raise no_such_attribute(name, table.titles, table.origin)
         values, codes = table.text(column)
         cells = np.array(values, object)[codes]
         if edges:  # only the table knows its decimal mark

@@ -15,7 +15,6 @@ from detecteval.formats.files.decoding import BINARY_TABLE_SUFFIXES, plain_suffi
 from detecteval.formats.source.image_files import with_image_files, with_unlisted_images_noted
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.source import Source
-from detecteval.formats.source.splits import SPLIT_COLUMNS
 from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.delimited import label_lines
 from detecteval.formats.tables.identifiers import image_names
@@ -49,27 +48,15 @@ def with_image_list(truth: Source, given: str | os.PathLike[str] | Iterable[Any]
 
 
 def names_in_file(path: Path, truth: Source, encoding: str | None) -> list[str]:
-    listed = _lines_or_table(path, encoding)
+    listed = lines_or_table(path, encoding)
     if not isinstance(listed, Table):
         return _without_titles(listed, truth)
     if len(listed.header) == 1:
         return _without_titles([listed.header[0], *listed.text(0).values], truth)
-    return list(_names_in(listed).values)
+    return list(names_in(listed).values)
 
 
-def images_by_split(path: Path, encoding: str | None) -> dict[str, list[str]]:
-    """Empty unless the list is a table with a column of splits."""
-    table = _lines_or_table(path, encoding)
-    if not isinstance(table, Table) or (column := table.find(*SPLIT_COLUMNS)) is None:
-        return {}
-    names, splits = _names_in(table), table.text(column).mapped(str.lower)
-    by_split: dict[str, list[str]] = {}
-    for name, split in zip(names.codes.tolist(), splits.codes.tolist(), strict=True):
-        by_split.setdefault(splits.values[split], []).append(names.values[name])
-    return by_split
-
-
-def _lines_or_table(path: Path, encoding: str | None) -> list[str] | Table:
+def lines_or_table(path: Path, encoding: str | None) -> list[str] | Table:
     if plain_suffix(path) not in BINARY_TABLE_SUFFIXES:
         text, _ = read_text(path, encoding)
         if "\0" in text:
@@ -85,7 +72,7 @@ def _is_header_of_several(line: str) -> bool:
     return len(cells) > 1 and any(header_key(cell.strip('"')) in _TITLE_KEYS for cell in cells)
 
 
-def _names_in(table: Table) -> Coded:
+def names_in(table: Table) -> Coded:
     return table.text(with_image_column(table).need(*_TITLES))
 
 

@@ -36,7 +36,8 @@ def with_image_column(table: Table, *more_stand_ins: str) -> Table:
     if column is None:
         return table
     table = table.with_warnings(*name_warnings(table, [column]))
-    return dataclasses.replace(table, header=[*table.header[:column], "image_id", *table.header[column + 1 :]])
+    header = [*table.header[:column], "image_id", *table.header[column + 1 :]]
+    return dataclasses.replace(table, header=header, stand_in=table.header[column])
 
 
 def image_keys(table: Table) -> tuple[list[Key], Indices]:

@@ -70,6 +70,13 @@ class Table:
     warnings: Sequence[CodedWarning] = ()
     is_headerless: bool = False  # its header was made up, and only the order of its columns says what they are
     faults: Mapping[int, str] = field(default_factory=dict)  # rows that were cut short, and are left blank
+    stand_in: str | None = None  # the file's own title for the column that `header` calls image_id
+
+    @property
+    def titles(self) -> list[str]:
+        """For a message that lists the header."""
+        titles = (self.stand_in or title if title == "image_id" else title for title in self.header)
+        return [title for title in titles if title]
 
     @property
     def row_count(self) -> int:
@@ -122,10 +129,9 @@ class Table:
         column = self.find(*names)
         if column is None:
             wanted = " or ".join(map(repr, names[:_NAMES_SHOWN]))
-            titles = [title for title in self.header if title]
             raise InputError(
                 f"{self.origin}: no column is called {wanted}. "
-                f"The header has {examples(titles, most=_TITLES_SHOWN)}. Add or rename one."
+                f"The header has {examples(self.titles, most=_TITLES_SHOWN)}. Add or rename one."
             )
         return column
 
