@@ -125,6 +125,17 @@ def test_a_heap_of_equal_boxes_is_refused_before_it_fills_the_memory(monkeypatch
 
 
 @pytest.mark.usefixtures("either_kernel")
+def test_predictions_beyond_the_cap_do_not_count_towards_the_limit_on_pairs():
+    # One image has 20,000 predictions on a heap of 1,000 objects, of which 100 are rows. The other has no objects.
+    image = np.repeat([0, 1], [20_000, 140_000]).astype(np.int32)
+    source = np.arange(19_900, image.size, dtype=np.int32)
+    box = np.tile([0.0, 0, 9, 9], (image.size, 1))
+    truth = np.array([0, 1000, 1000]), np.zeros(1000, np.int32), box[:1000], np.zeros(1000, bool)
+    row, found, _ = loops.overlaps(image, np.zeros_like(image), source, box, *truth, 0.0, 0.5)
+    np.testing.assert_array_equal([row, found], np.divmod(np.arange(100 * 1000), 1000))
+
+
+@pytest.mark.usefixtures("either_kernel")
 def test_every_kind_of_box_in_a_crowded_image_is_judged():
     # Of each four cells on a grid, one is hit, one is called debris, one has a loose box and one is missed.
     corners = [(20 * (cell % 100), 20 * (cell // 100)) for cell in range(4000)]

@@ -140,6 +140,7 @@ struct OverlapSearch {
       const auto tree = trees.find({first, last});
       if (tree != trees.end()) return search_tree(*tree->second, at, out);
     }
+    // In a file that goes image by image, one load serves all of an image's labels.
     if (first < edges.held.first || last > edges.held.second) {
       const bool image_goes_on = at + 1 < predictions && image[at + 1] == image[at];
       const Range of_image{image_starts[image[at]], image_starts[image[at] + 1]};
@@ -170,16 +171,27 @@ struct OverlapSearch {
     }
   }
 
-  // Searches in file order, in which an image's predictions usually lie together, and gathers the rows afterwards.
-  static constexpr size_t kStep = 4096;
   Pairs run(size_t threads) const {
     const Trees trees = trees_of(threads);
+    Column<bool> wanted(predictions);
     // Where nearly all predictions are rows, searching the others too is faster than telling them apart.
-    const bool searches_all = rows >= predictions - predictions / 8;
-    Column<bool> may_meet(predictions);
-    std::fill_n(may_meet.data(), predictions, searches_all);
-    for (size_t row = 0; row < rows && !searches_all; ++row) may_meet[static_cast<size_t>(source[row])] = true;
+    if (rows >= predictions - predictions / 8) {
+      std::fill_n(wanted.data(), predictions, true);
+      try {
+        return search_among(wanted, trees, threads);
+      } catch (const std::overflow_error&) {
+        if (rows == predictions) throw;  // otherwise the others' pairs, which do not count, may be to blame
+      }
+    }
+    std::fill_n(wanted.data(), predictions, false);
+    for (size_t row = 0; row < rows; ++row) wanted[static_cast<size_t>(source[row])] = true;
+    return search_among(wanted, trees, threads);
+  }
 
+  // Searches in file order, in which an image's predictions usually lie together, and gathers the rows afterwards.
+  // Of the predictions that `may_meet` an object, only those that do stay marked.
+  static constexpr size_t kStep = 4096;
+  Pairs search_among(Column<bool>& may_meet, const Trees& trees, size_t threads) const {
     std::vector<Met> parts((predictions + kStep - 1) / kStep);
     Column<uint32_t> ends(predictions);  // where each prediction's objects end in its part
     std::vector<Edges> edges(threads);
