@@ -10,7 +10,7 @@ from scanner_cases import mutated, scanner_accepts, valid_text
 
 from detecteval.formats.readers.coco_records import scan_records
 from detecteval.kernels import using_threads
-from detecteval.kernels.scan import scanning_ahead
+from detecteval.kernels.scan import scan_coco, scanning_ahead
 
 pytestmark = pytest.mark.usefixtures("native")
 BLOCK_SIZES = [7, 64, 1000, 2**18]
@@ -101,3 +101,10 @@ def test_a_file_that_is_replaced_during_the_scan_is_read_as_it_was(tmp_path):
     with using_threads(2), scanning_ahead([(old, True, "")]):
         new.replace(old)
         assert set(scan_records(old, scored=True)[1].score) == {1}
+
+
+def test_a_record_of_many_blocks_does_not_make_the_scan_ask_for_a_terabyte():
+    code = "1" * 8_000_000
+    record = {"image_id": 1, "category_id": 1, "score": 1, "segmentation": {"size": [2000, 4000], "counts": code}}
+    scan = scan_coco(json.dumps([record]).encode(), scored=True, shape="segmentation", block_size=64)
+    assert scan.shapes.codes.tobytes() == code.encode()

@@ -135,7 +135,8 @@ class CocoScanner {
       auto block = std::move(blocks_[collected_].found);
       if (expected_ >= limit_of(collected_)) continue;  // one long record covers the whole block
       if (block->begin != expected_) block = scan(window, {window.load(expected_, block_size_)}, collected_);
-      records_.append(block->records, blocks_.size() - collected_);
+      const size_t length = std::max(block->end - expected_, block_size_);  // a long record takes it past its limit
+      records_.append(block->records, (input_.size() - expected_) / length + 1);
       expected_ = block->end;
       ending_ = block->ending;
     }
