@@ -1,5 +1,7 @@
-"""`python -m detecteval`."""
+"""`python -m detecteval`. It exits the usual way, since a profiler or another program may be running it."""
 
-from detecteval.cli import run_and_exit
+import sys
 
-run_and_exit()
+from detecteval.cli import console_main
+
+sys.exit(console_main())

@@ -121,7 +121,9 @@ def run_and_exit() -> NoReturn:
     statuses: list[int] = []
 
     def leave_at_once() -> None:
-        if statuses:  # and `write` has flushed all output
+        if statuses:
+            with contextlib.suppress(InputError):
+                write(sys.stdout, "")  # flushes what a plug-in or a library has printed
             os._exit(statuses[0])
 
     atexit.register(leave_at_once)  # first, so that it runs after the libraries have cleaned up
