@@ -29,6 +29,8 @@ def refusal_of(arguments: list[str], command: str) -> InputError:
         )
     name = flag.removeprefix("--").replace("-", "_")
     others = commands_with(name)
+    if command in others and flag == flag_of(name):
+        return InputError(f"{flag} stands before the command. Give it after '{command}'.")
     remedy = see_help
     if others and command not in others:
         remedy = f"It is for {' and '.join(others)}. {see_help}"

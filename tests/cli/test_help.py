@@ -71,3 +71,9 @@ def test_a_run_with_a_report_ends_with_the_files_to_act_on(cli, waste):
     assert list(files) == ["Thresholds", "Labels to review", "Report"]
     assert all(Path(file).is_file() for file in files.values())
     assert "Where the mAP goes" in cli("evaluate", *waste, "--report", "r", "--figures", "none", "--errors").out
+
+
+def test_a_flag_before_its_command_is_not_called_unknown(cli, waste):
+    run = cli("--errors", "evaluate", *waste)
+    assert run.status == 2
+    assert "--errors stands before the command. Give it after 'evaluate'." in run.err
