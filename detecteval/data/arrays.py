@@ -80,7 +80,7 @@ def expand_ranges(first: Array, last: Array) -> tuple[Integers, Integers]:
 
 
 def stable_order(*codes: Array) -> Integers:
-    """The order by the first column of codes, then the next, then position.
+    """The order by the first column of codes, then the next, then position. No code may be negative.
 
     Sorting keys with the position packed into them is several times faster than a stable argsort.
     """

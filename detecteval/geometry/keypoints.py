@@ -82,16 +82,16 @@ class KeypointGeometry(Geometry):
         true_keypoints = _keypoints_of(truth)
         sides = _keypoints_of(predictions), true_keypoints, truth.box, truth.area + _EPSILON
         variances = (np.array(criterion.sigmas) * 2) ** 2
-        counts = _is_labelled(true_keypoints) | _without_labels(true_keypoints)[:, None]
-        counted = counts.sum(axis=1)
+        is_compared = _is_labelled(true_keypoints) | _without_labels(true_keypoints)[:, None]
+        points_compared = is_compared.sum(axis=1)
         similarity = np.empty(objects.size)
         in_file_order = np.argsort(predicted)  # in which memory is read several times as fast
         for start in range(0, objects.size, _PAIRS_AT_ONCE):
             pairs = in_file_order[start : start + _PAIRS_AT_ONCE]
             errors = loops.keypoint_errors(*sides, variances, predicted[pairs], objects[pairs])
             closeness = np.exp(-np.minimum(errors, _NEGLIGIBLE))  # NumPy's exp, whose last bit is the reference's
-            closeness *= counts.take(objects[pairs], axis=0)
-            similarity[pairs] = closeness.sum(axis=1) / counted[objects[pairs]]
+            closeness *= is_compared.take(objects[pairs], axis=0)
+            similarity[pairs] = closeness.sum(axis=1) / points_compared[objects[pairs]]
         return similarity
 
     def of_regions(self) -> Geometry:
