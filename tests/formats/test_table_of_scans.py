@@ -140,3 +140,15 @@ def test_a_refusal_lists_the_titles_as_the_file_has_them(cli, tmp_path, header, 
     refusal = cli("evaluate", "nodules.csv", "marks.csv", *flags.split()).err
     assert "'seriesuid'" in refusal
     assert "image_id" not in refusal
+
+
+@pytest.mark.parametrize("spelling", ["test.", "ｔｅｓｔ"])
+def test_a_split_that_is_typed_otherwise_keeps_its_scan(cli, tmp_path, spelling):
+    write(tmp_path / "scans.csv", HEADER + VALIDATION + TEST.replace("Test", spelling, 1))
+    document = cli(*STUDY, "--images", "scans.csv", "--split", "test").json
+    assert (patients(document), codes(document)) == ([0, 1, 1, 0], [])
+
+
+def test_only_images_takes_a_table_with_a_suffix_in_capitals(cli, tmp_path):
+    write(tmp_path / "some.CSV", HEADER + VALIDATION)
+    assert patients(cli(*STUDY, "--images", "scans.csv", "--only-images", "some.CSV").json) == [1, 0, 0, 2]

@@ -17,6 +17,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
 PARQUET_SUFFIXES = (".parquet", ".pq")
 BINARY_TABLE_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", *PARQUET_SUFFIXES)
+TABLE_SUFFIXES = (".csv", ".tsv", *BINARY_TABLE_SUFFIXES)
 _FIRST_NAME_AT = 30  # in a ZIP archive
 _CHUNK_BYTES = 2**20
 _START_BYTES = 8192

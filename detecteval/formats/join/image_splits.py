@@ -9,11 +9,11 @@ from detecteval.formats.source.image_index import ABSENT
 from detecteval.formats.source.image_lists import lines_or_table, names_in, spelt_as_in
 from detecteval.formats.source.request import Reading
 from detecteval.formats.source.source import Source
-from detecteval.formats.source.splits import SPLIT_COLUMNS, chosen_split
+from detecteval.formats.source.splits import chosen_split
 from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.identifiers import group_names
 from detecteval.formats.tables.image_columns import PERSON
-from detecteval.formats.tables.splits import blank_split_warnings, shared_group_warnings
+from detecteval.formats.tables.splits import blank_split_warnings, shared_group_warnings, splits_in
 from detecteval.formats.tables.table import Table
 
 if TYPE_CHECKING:
@@ -30,9 +30,8 @@ class ImageSplits(NamedTuple):
     def read(cls, path: Path, reading: Reading) -> "ImageSplits | None":
         """None unless the list of images is a table with a column of splits."""
         table = lines_or_table(path, reading.options["encoding"])
-        if not isinstance(table, Table) or not table.row_count or (column := table.find(*SPLIT_COLUMNS)) is None:
+        if not isinstance(table, Table) or not table.row_count or (splits := splits_in(table)) is None:
             return None
-        splits = table.text(column).mapped(str.lower)
         if reading.options["only_images"] is not None:
             return cls(table, splits, None, [])
         chosen, warnings = chosen_split(splits.values, path, reading.side(scored=False))

@@ -10,7 +10,7 @@ from detecteval.data.arrays import Flags
 from detecteval.data.keys import Key, to_id, to_name
 from detecteval.data.problems import InputError, counted, examples
 from detecteval.data.spelling import spell
-from detecteval.formats.files.decoding import BINARY_TABLE_SUFFIXES, read_text
+from detecteval.formats.files.decoding import TABLE_SUFFIXES, plain_suffix, read_text
 from detecteval.formats.files.folders import is_hidden
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.image_lists import names_in_file, spelt_as_in
@@ -19,7 +19,6 @@ from detecteval.options.inputs import SelectionInput
 from detecteval.options.values import listed
 
 _LIST_SUFFIXES = (".txt", ".csv", ".names", ".lst")
-_TABLE_SUFFIXES = (".csv", ".tsv", *BINARY_TABLE_SUFFIXES)
 
 
 def _items(given: SelectionInput, encoding: str | None) -> list[str]:
@@ -36,7 +35,7 @@ def _items(given: SelectionInput, encoding: str | None) -> list[str]:
 
 def image_keys_of(given: SelectionInput, truth: Source, encoding: str | None) -> list[Key]:
     """In a Python list, whole numbers are ids. Everything else is a name."""
-    if isinstance(given, str | os.PathLike) and os.fspath(given).endswith(_TABLE_SUFFIXES):
+    if isinstance(given, str | os.PathLike) and plain_suffix(Path(given)) in TABLE_SUFFIXES:
         items = spelt_as_in(truth, names_in_file(Path(given), truth, encoding))
     else:
         items = list(dict.fromkeys(_items(given, encoding)))

@@ -14,9 +14,9 @@ from detecteval.formats.readers.empty_rows import means_nothing_there
 from detecteval.formats.readers.other_columns import KNOWN_TITLES
 from detecteval.formats.source.merging import ALL
 from detecteval.formats.source.request import Side
-from detecteval.formats.source.splits import SPLIT_COLUMNS
 from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.identifiers import are_whole_numbers, identifiers, with_plain_numbers
+from detecteval.formats.tables.splits import SPLIT_COLUMNS
 from detecteval.formats.tables.table import Table, header_key
 
 _NO_CLASS = (*SPLIT_COLUMNS, "source", "domain")  # of the image

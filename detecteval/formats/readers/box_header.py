@@ -35,10 +35,10 @@ from detecteval.formats.readers.box_fields import SIDES
 from detecteval.formats.readers.box_sides import displaced, own_fields
 from detecteval.formats.readers.shape_header import with_shape_header
 from detecteval.formats.source.request import Side
-from detecteval.formats.source.splits import SPLIT_COLUMNS
 from detecteval.formats.tables.identifiers import are_whole_numbers, identifiers, with_plain_numbers
 from detecteval.formats.tables.image_columns import with_image_column
 from detecteval.formats.tables.shape_titles import ANGLES, BEYOND_THE_PLANE, TURNED_CELLS, corner_columns
+from detecteval.formats.tables.splits import SPLIT_COLUMNS
 from detecteval.formats.tables.table import Table, header_key
 from detecteval.geometry.registry import geometry_named
 

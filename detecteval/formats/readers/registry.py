@@ -13,7 +13,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from detecteval.data.problems import InputError
-from detecteval.formats.files.decoding import BINARY_TABLE_SUFFIXES, first_text, plain_stem, plain_suffix
+from detecteval.formats.files.decoding import (
+    BINARY_TABLE_SUFFIXES,
+    TABLE_SUFFIXES,
+    first_text,
+    plain_stem,
+    plain_suffix,
+)
 from detecteval.formats.files.folders import PickedFiles, files_under, with_suffix
 from detecteval.formats.files.json_text import JSON_LINES_SUFFIXES, JSON_SUFFIXES
 from detecteval.formats.readers.roots import is_voc_root, is_yolo_root
@@ -22,7 +28,6 @@ if TYPE_CHECKING:
     from detecteval.formats.source.request import Side
     from detecteval.formats.source.source import Source
 
-TABLE_SUFFIXES = (".csv", ".tsv", *BINARY_TABLE_SUFFIXES)
 _SETTINGS_SUFFIXES = (".yaml", ".yml", ".data")
 _PICKLE_SUFFIXES = (".pkl", ".pickle", ".pt", ".pth", ".npy", ".npz", ".joblib")
 _HEADER_OF_BOXES = (

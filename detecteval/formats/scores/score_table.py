@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from detecteval.formats.scores.groups import CASE_TITLES
-from detecteval.formats.scores.splits import SPLIT_TITLES
 from detecteval.formats.tables.delimited import early_rows, find_layout, table_of_text
 from detecteval.formats.tables.read import read_table
 from detecteval.formats.tables.rows import Wanted, columns_among
+from detecteval.formats.tables.splits import SPLIT_COLUMNS
 from detecteval.formats.tables.table import Table
 
 
@@ -27,7 +27,7 @@ def _with_any_scores(text: str, origin: str, roles: Wanted) -> Table:
     header = layout.header
     below = [cells for line, cells in early_rows(text)[layout.separator] if line > header.line]
     first_row = next((cells for cells in below if len(cells) == len(header.cells)), [])
-    names = columns_among(header.cells, [*roles, CASE_TITLES, SPLIT_TITLES])
+    names = columns_among(header.cells, [*roles, CASE_TITLES, SPLIT_COLUMNS])
     numeric = [column for column, cell in enumerate(first_row) if column not in names and _is_plain_number(cell)]
     table = table_of_text(text, origin, layout, numeric)
     return dataclasses.replace(table, measured=None)  # any column may prove the decimal mark

@@ -1,7 +1,6 @@
 """The columns that tell a table's training rows from its validation and test rows."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -15,10 +14,9 @@ from detecteval.formats.files.numbers import to_flag
 from detecteval.formats.scores.labels import canonical
 from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.identifiers import group_names
-from detecteval.formats.tables.splits import blank_split_warnings, shared_group_warnings
+from detecteval.formats.tables.splits import SPLIT_COLUMNS, blank_split_warnings, plain_split, shared_group_warnings
 from detecteval.formats.tables.table import Table, header_key
 
-SPLIT_TITLES = ("split", "subset")  # a column of another title must show what it is by its values
 _BEST_TO_JUDGE_FIRST = (
     ("test", "testing", "holdout"),
     ("val", "valid", "validation", "validate", "dev", "eval"),
@@ -48,7 +46,7 @@ def rows_of_split(
             f"{table.origin}: {spell('split')} needs a column of splits, but the header has "
             f"{examples(table.header, most=_MOST_SPLITS)}. Call that column 'split', or leave the option out."
         )
-    wanted = _plain(split)
+    wanted = plain_split(split)
     for splits in candidates:
         alike = [name for name, kind in _kinds_of(splits.values).items() if kind == _kind_of(wanted)]
         fitting = [wanted] if wanted in splits.values else alike
@@ -91,10 +89,10 @@ def pooled_split_warnings(
 
 def _possible_splits(table: Table, taken: Collection[int | None]) -> list[_Splits]:
     """The likeliest first: a column that names splits, then flags, then a column with only the title of one."""
-    titled = [column for column in table.columns_called(*SPLIT_TITLES) if column not in taken]
+    titled = [column for column in table.columns_called(*SPLIT_COLUMNS) if column not in taken]
     others = [column for column in table.columns if column not in taken and _names_splits(table, column)]
     by_likelihood = [column for column in titled if column in others] or others or titled
-    named = [_Splits([table.header[column]], table.text(column).mapped(_plain)) for column in by_likelihood[:1]]
+    named = [_Splits([table.header[column]], table.text(column).mapped(plain_split)) for column in by_likelihood[:1]]
     flagged = _splits_by_flags(table, taken)
     return named + flagged if named and _kinds_of(named[0].of_row.values) else flagged + named
 
@@ -143,14 +141,10 @@ def _kinds_of(names: Iterable[str]) -> dict[str, int]:
     return {name: kind for name in names if (kind := _kind_of(name)) is not None}
 
 
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).strip().rstrip(".").lower()
-
-
 def _names_splits(table: Table, column: int) -> bool:
     """Alone, a word such as "valid" or "train" may be a status or a vehicle."""
     cells = table.columns[column]
     if not isinstance(cells, Coded) or len(cells.values) > _MOST_SPLITS:
         return False
-    names = set(map(_plain, cells.values)) - {""}
+    names = set(map(plain_split, cells.values)) - {""}
     return len(set(_kinds_of(names).values())) > 1 or names == {"test"}

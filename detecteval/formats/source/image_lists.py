@@ -60,7 +60,7 @@ def lines_or_table(path: Path, encoding: str | None) -> list[str] | Table:
     if plain_suffix(path) not in BINARY_TABLE_SUFFIXES:
         text, _ = read_text(path, encoding)
         if "\0" in text:
-            raise InputError(f"{path}: {spell('images')} needs a folder of images, or a list of them as text.")
+            raise InputError(f"{path}: this is not text. Give a folder of images, or a list of them as text.")
         lines = [line.strip(" \t,;") for _, line in label_lines(text) if not _NO_NAME.match(line)]
         if not any(_is_header_of_several(line) for line in lines[:_TITLE_LINES]):
             return [line.strip("\"'") for line in lines]

@@ -13,9 +13,9 @@ from detecteval.formats.files.folders import files_under, with_suffix
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.tables.coded import Coded
+from detecteval.formats.tables.splits import SPLIT_COLUMNS, splits_in
 from detecteval.formats.tables.table import Table
 
-SPLIT_COLUMNS = ("split", "subset")
 _DEFAULT = "val"
 _VALIDATION = (_DEFAULT, "valid", "validation")
 _USUAL = (*_VALIDATION, "train", "test")
@@ -117,8 +117,7 @@ def rows_of_split(source: Source, table: Table, side: Side) -> Source:
     """`source` holds all rows of `table`, which may have a column for the split."""
     if side.scored:
         return source
-    column = table.find(*SPLIT_COLUMNS)
-    splits = Coded.of([]) if column is None else table.text(column).mapped(str.lower)
+    splits = splits_in(table) or Coded.of([])
     split, warnings = chosen_split(splits.values, source.origin, side)
     if split is None:
         return source.with_warnings(*warnings)

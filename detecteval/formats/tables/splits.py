@@ -1,5 +1,6 @@
-"""What can be wrong with a column of splits: blanks, and patients or other groups that lie in several."""
+"""A table's column of splits: its spellings, its blanks, and patients or other groups that lie in several."""
 
+import unicodedata
 from collections.abc import Iterable
 
 from detecteval.data import warning_codes
@@ -7,6 +8,18 @@ from detecteval.data.problems import CodedWarning, counted, examples
 from detecteval.formats.files.numbers import is_missing
 from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.table import Table
+
+SPLIT_COLUMNS = ("split", "subset")
+
+
+def plain_split(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().rstrip(".").lower()
+
+
+def splits_in(table: Table) -> Coded | None:
+    """Each row's split, spelt plainly."""
+    column = table.find(*SPLIT_COLUMNS)
+    return None if column is None else table.text(column).mapped(plain_split)
 
 
 def shared_group_warnings(
