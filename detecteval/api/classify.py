@@ -19,7 +19,8 @@ from detecteval.data.keys import to_id
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.formats.scores.affixes import families
-from detecteval.formats.scores.classifier import ScoredRows, canonical, read_scored_rows
+from detecteval.formats.scores.classifier import ScoredRows, read_scored_rows
+from detecteval.formats.scores.labels import canonical
 from detecteval.formats.scores.score_table import read_score_table
 from detecteval.formats.scores.thresholds import read_thresholds
 from detecteval.formats.tables.frames import is_frame, named_columns

@@ -7,7 +7,7 @@ from typing import Any
 
 from detecteval.cli.commands import COMMANDS
 from detecteval.data.files_read import was_read
-from detecteval.data.keys import stem_of
+from detecteval.data.keys import has_image_suffix
 from detecteval.data.problems import InputError, counted, examples
 from detecteval.options.values import is_saved_result
 from detecteval.report.writers.files import is_stream, real_place, refuse_shared_places, status_of
@@ -64,7 +64,7 @@ def _refuse_loss(place: Path, options: dict[str, Any]) -> None:
         raise InputError(f"{place}: this is a folder. Give the name of a file to write.")
     if place.is_file() and any(_holds(path, place) for path in _input_paths(options)):
         raise _among_inputs(place)
-    if place.is_file() and _is_image(place):
+    if place.is_file() and has_image_suffix(place.name):  # an input, whether or not this run has to open it
         raise InputError(f"{place}: this is an image, and would be overwritten. Choose another place.")
 
 
@@ -77,11 +77,6 @@ def refuse_files_read(places: Iterable[Path], marks: Collection[int]) -> None:
 
 def _among_inputs(output: object) -> InputError:
     return InputError(f"{output}: this is among the inputs, and would be overwritten. Choose another place.")
-
-
-def _is_image(path: Path) -> bool:
-    """A data set's images are inputs, whether or not this run has to open them."""
-    return stem_of(path.name) != path.name
 
 
 def _input_paths(options: dict[str, Any]) -> Iterator[Path]:

@@ -1,9 +1,11 @@
 """The values of an attribute, of images or of objects, by which a result is broken down."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
-from detecteval.data.problems import InputError, counted
+from detecteval.data import warning_codes
+from detecteval.data.keys import look_alikes
+from detecteval.data.problems import CodedWarning, InputError, counted, examples
 
 NOT_GIVEN = "(not given)"
 MOST_VALUES = 100
@@ -17,6 +19,18 @@ def are_too_many(values: Collection[str]) -> bool:
 def refuse_too_many(values: Collection[str], place: str, remedy: str) -> None:
     if are_too_many(values):
         raise InputError(f"{place} has {counted(len(values), 'value')}; the limit is {MOST_VALUES}. {remedy}")
+
+
+def alike_value_warnings(values: Iterable[str], name: str, origin: str, parts: str) -> list[CodedWarning]:
+    """`parts` is what the attribute's values make: slices or strata."""
+    alike = look_alikes(dict.fromkeys(values))
+    if not alike:
+        return []
+    message = (
+        f"Values of {name!r} in {origin} differ only by case, spacing or a stop ({examples(alike)}), and count as "
+        f"separate {parts}. If they are one, spell it one way."
+    )
+    return [warning_codes.SLICE_NAMES_ALIKE.saying(message)]
 
 
 def in_order(values: Collection[str]) -> list[str]:

@@ -41,6 +41,10 @@ def stem_of(name: str) -> str:
     return stem if dot and suffix.lower() in _IMAGE_SUFFIXES else name
 
 
+def has_image_suffix(name: str) -> bool:
+    return stem_of(name) != name
+
+
 def last_part(path: str) -> str:
     """Without the folders, whichever system wrote them."""
     return path.replace("\\", "/").rpartition("/")[2]

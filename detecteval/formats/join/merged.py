@@ -3,10 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
-import numpy as np
-
 from detecteval.data import warning_codes
-from detecteval.data.arrays import Indices
 from detecteval.data.columns import Predictions, Truth
 from detecteval.data.keys import Key, look_alikes
 from detecteval.data.problems import CodedWarning, counted, examples
@@ -14,18 +11,13 @@ from detecteval.formats.join.classes import class_names
 from detecteval.formats.source.image_index import ABSENT
 from detecteval.formats.source.merging import ALL, Merging
 from detecteval.formats.source.source import Source
+from detecteval.formats.tables.coded import Coded
 
 
 def merged_names(truth: Source, merging: Merging) -> list[str]:
     """For each class of the truth."""
     own_names, _ = class_names(truth.classes, truth.origin, truth.label)
     return merging.names_of(truth.classes, own_names)
-
-
-def numbered(names: Sequence[str]) -> tuple[tuple[str, ...], Indices]:
-    """The distinct names, and the place of each name among them."""
-    place = {name: index for index, name in enumerate(dict.fromkeys(names))}
-    return tuple(place), np.array([place[name] for name in names], np.int32)
 
 
 def with_merged_placed(truth: Source, predicted: Sequence[Key], positions: list[int], merging: Merging) -> list[int]:
@@ -49,8 +41,10 @@ def as_one_class(predictions: Source, truth: Source) -> Source:
 
 
 def relabelled(truth: Truth, predictions: Predictions, names: Sequence[str]) -> tuple[Truth, Predictions]:
-    classes, label = numbered(names)
-    truth = dataclasses.replace(truth, classes=classes, label=label[truth.label], frequencies=("",) * len(classes))
+    classes, label = Coded.of(names)
+    truth = dataclasses.replace(
+        truth, classes=tuple(classes), label=label[truth.label], frequencies=("",) * len(classes)
+    )
     return truth, dataclasses.replace(predictions, label=label[predictions.label])
 
 

@@ -1,9 +1,9 @@
 """The attributes of images, by which a result is sliced."""
 
 from detecteval.data import warning_codes
-from detecteval.data.attributes import MOST_VALUES, NOT_GIVEN, are_too_many, refuse_too_many
+from detecteval.data.attributes import MOST_VALUES, NOT_GIVEN, alike_value_warnings, are_too_many, refuse_too_many
 from detecteval.data.columns import Images
-from detecteval.data.keys import Key, look_alikes, to_id
+from detecteval.data.keys import Key, to_id
 from detecteval.data.problems import CodedWarning, InputError, examples
 from detecteval.formats.join.image_attributes import per_image
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
@@ -31,7 +31,10 @@ def read_slices(
     attributes = {name: _at_rows(values, rows) for name, values in listed.columns.items()}
     attributes, left_out = _with_few_values(attributes, table)
     ambiguous = ImageIndex(keys, "the truth").ambiguous_number_warnings(listed.images, table.origin)
-    return attributes, [*listed.warnings, *left_out, *ambiguous, *_alike_warnings(attributes, table.origin)]
+    warnings = [*listed.warnings, *left_out, *ambiguous]
+    for name, values in attributes.items():
+        warnings += alike_value_warnings(values, name, table.origin, "slices")
+    return attributes, warnings
 
 
 def _at_rows(values: list[str], rows: list[int]) -> list[str]:
@@ -61,14 +64,3 @@ def _with_one_spelling_of_numbers(values: list[str]) -> list[str]:
     first: dict[object, str] = {}
     spelling = {value: first.setdefault(to_id(value), value) for value in dict.fromkeys(values)}
     return [spelling[value] for value in values]
-
-
-def _alike_warnings(attributes: dict[str, list[str]], origin: str) -> list[CodedWarning]:
-    return [
-        warning_codes.SLICE_NAMES_ALIKE.saying(
-            f"Values of {name!r} in {origin} differ only by case, spacing or a stop ({examples(alike)}), and count as "
-            "separate slices. If they are one, spell it one way."
-        )
-        for name, values in attributes.items()
-        if (alike := look_alikes(dict.fromkeys(values)))
-    ]

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from detecteval.data import warning_codes
 from detecteval.data.arrays import Array, Floats
-from detecteval.data.attributes import NOT_GIVEN, refuse_too_many
+from detecteval.data.attributes import NOT_GIVEN, alike_value_warnings, refuse_too_many
 from detecteval.data.columns import Truth
-from detecteval.data.keys import look_alikes, to_id
-from detecteval.data.problems import CodedWarning, InputError, examples, quoted
+from detecteval.data.keys import to_id
+from detecteval.data.problems import CodedWarning, InputError, quoted
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import is_missing, parse_number
 from detecteval.formats.source.attributes import no_such_attribute
@@ -33,7 +32,7 @@ def strata_of(source: Source, truth: Truth, columns: Sequence[StrataColumn]) -> 
             strata[:, position] = _ranges_of(_numbers(cells, source, column), column)
         else:
             strata[:, position] = values = _values(cells, source, column)
-            warnings += _alike_warnings(values, source, column)
+            warnings += alike_value_warnings(values, column.name, source.origin, "strata")
     return strata, warnings
 
 
@@ -82,14 +81,3 @@ def _values(cells: list[str], source: Source, column: StrataColumn) -> list[str]
     remedy = f"For ranges of a number, give edges, as in {spell('strata', f'{column.name}:5,10')}."
     refuse_too_many(set(values), f"{source.origin}: {column.name}", remedy)
     return values
-
-
-def _alike_warnings(values: list[str], source: Source, column: StrataColumn) -> list[CodedWarning]:
-    alike = look_alikes(dict.fromkeys(values))
-    if not alike:
-        return []
-    message = (
-        f"Values of {column.name!r} in {source.origin} differ only by case, spacing or a stop ({examples(alike)}), "
-        "and count as separate strata. If they are one, spell it one way."
-    )
-    return [warning_codes.SLICE_NAMES_ALIKE.saying(message)]

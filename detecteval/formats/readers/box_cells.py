@@ -19,7 +19,8 @@ from detecteval.formats.readers.box_columns import (
     find_box,
     role_of,
 )
-from detecteval.formats.readers.box_fields import SIDES, SPECK, usual_fields
+from detecteval.formats.readers.box_fields import SPECK, usual_fields
+from detecteval.formats.readers.box_keys import SIDES
 from detecteval.formats.readers.box_lists import with_lists_spread, with_singular_titles
 from detecteval.formats.readers.box_records import CellReader, Content, Record
 from detecteval.formats.readers.box_sides import kind_of

@@ -9,14 +9,13 @@ from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.formats.files.numbers import number_of
 from detecteval.formats.readers.box_columns import BOX_MODE, role_of
+from detecteval.formats.readers.box_keys import CORNERS, SIDES
 from detecteval.formats.readers.box_records import Content
 from detecteval.formats.source.request import Side
 from detecteval.formats.tables.shape_titles import TURNED_CELLS, TURNED_FIELDS
 from detecteval.formats.tables.table import Table, header_key
 from detecteval.geometry.registry import geometry_named
 
-CORNERS = ("xmin", "ymin", "xmax", "ymax")
-SIDES = ("x", "y", "w", "h")
 SPECK = (0, 0, 1, 1)  # the box by which competitions mark an image without findings
 
 # What stands before the four numbers, and after them.

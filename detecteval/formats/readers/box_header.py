@@ -31,7 +31,7 @@ from detecteval.formats.readers.box_columns import (
     with_fields_as_titles,
 )
 from detecteval.formats.readers.box_corners import with_usual_corners
-from detecteval.formats.readers.box_fields import SIDES
+from detecteval.formats.readers.box_keys import SIDES
 from detecteval.formats.readers.box_sides import displaced, own_fields
 from detecteval.formats.readers.shape_header import with_shape_header
 from detecteval.formats.source.request import Side

@@ -10,10 +10,11 @@ from detecteval.formats.tables.table import header_key
 
 OUTLINE = "outline"  # the layout of x and y in turn, for the points that the box is around
 POLYGON = "poly"
+CORNERS = ("xmin", "ymin", "xmax", "ymax")
+SIDES = ("x", "y", "w", "h")
 _CREATE_ML = "coordinates"
 _DARKNET = "relativecoordinates"
 _ROBOFLOW = frozenset(("x", "y", "width", "height", "confidence", "detectionid"))
-_CORNERS = ("xmin", "ymin", "xmax", "ymax")
 _FEWEST_POINTS = 3  # two are opposite corners
 _POINT = re.compile(r"[xy](\d)")
 
@@ -30,7 +31,7 @@ def box_keys(names: tuple[str, ...], under: str = "") -> BoxKeys | None:
     box = _outline(names) or _far_corner(names) or _by_roles(names)
     if box is None or box.layout == OUTLINE:
         return box
-    if box.roles == ("x", "y", "w", "h") and (under == _CREATE_ML or _ROBOFLOW.issubset(names)):
+    if box.roles == SIDES and (under == _CREATE_ML or _ROBOFLOW.issubset(names)):
         return BoxKeys("cxcywh", box.keys, ("cx", "cy", "w", "h"))
     if under == _DARKNET and not box.layout.endswith("n"):
         return BoxKeys(box.layout + "n", box.keys, tuple(role + "n" for role in box.roles))
@@ -61,7 +62,7 @@ def _far_corner(names: Collection[str]) -> BoxKeys | None:
     for near in near_corners:
         keys = (*near, "x1", "y1")
         if all(key in names for key in keys):
-            return BoxKeys("xyxy", keys, _CORNERS)
+            return BoxKeys("xyxy", keys, CORNERS)
     return None
 
 

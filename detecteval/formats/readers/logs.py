@@ -5,12 +5,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from detecteval.data.keys import has_image_suffix
 from detecteval.formats.files.decoding import first_text, plain_suffix, read_text
 from detecteval.formats.files.json_text import JSON_LINES_SUFFIXES
 from detecteval.formats.readers.box_columns import WHOLE_BOX, find_box, role_of
 from detecteval.formats.readers.box_sides import SHAPE_FIELDS
 from detecteval.formats.readers.json_fields import BOX_KEYS, plain_names
-from detecteval.formats.readers.yolo_paths import is_image
 from detecteval.formats.tables.table import header_key
 from detecteval.geometry.registry import SHAPE_KEYS
 
@@ -69,4 +69,4 @@ def _is_of_detections(record: dict[str, Any]) -> bool:
 def _holds_shapes(key: str, value: Any) -> bool:
     if isinstance(value, list | str) and (header_key(key) in _SHAPE_KEYS or role_of(key) == WHOLE_BOX):
         return True
-    return isinstance(value, list) and is_image(key)
+    return isinstance(value, list) and has_image_suffix(key)

@@ -2,7 +2,7 @@
 
 import re
 
-from detecteval.data.keys import stem_of
+from detecteval.data.keys import has_image_suffix
 from detecteval.formats.readers.box_columns import Roles
 
 
@@ -18,7 +18,7 @@ def with_class_joined(cells: list[str], roles: Roles) -> list[str]:
     if len(cells) <= len(roles) or "class" not in roles:
         return cells
     start = roles.index("class")
-    if stem_of(cells[start]) != cells[start]:  # it is the image's name that has spaces
+    if has_image_suffix(cells[start]):  # it is the image's name that has spaces
         return cells
     end = start + 1
     last_end = end + len(cells) - len(roles)
@@ -29,4 +29,4 @@ def with_class_joined(cells: list[str], roles: Roles) -> list[str]:
 
 def _is_word(cell: str) -> bool:
     starts_with_letter = re.match(r"[^\W\d]", cell)
-    return bool(starts_with_letter) and cell.lower() not in ("nan", "inf") and stem_of(cell) == cell
+    return bool(starts_with_letter) and cell.lower() not in ("nan", "inf") and not has_image_suffix(cell)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from detecteval.data import warning_codes
-from detecteval.data.keys import stem_of
+from detecteval.data.keys import has_image_suffix, stem_of
 from detecteval.data.problems import CodedWarning, InputError, counted, examples
 from detecteval.formats.files.decoding import read_text
-from detecteval.formats.readers.yolo_paths import DataSetFiles, is_image, label_folders, stated_path
+from detecteval.formats.readers.yolo_paths import DataSetFiles, label_folders, stated_path
 from detecteval.formats.source.request import Side
 
 _LABEL_SUFFIXES = (".txt", ".txt.gz", ".TXT")
@@ -19,13 +19,15 @@ _LABEL_SUFFIXES = (".txt", ".txt.gz", ".TXT")
 def files_of_list(listing: Path, side: Side) -> DataSetFiles:
     text, warnings = read_text(listing, side.options["encoding"])
     lines = [stated_path(line) for line in text.splitlines() if line.strip()]
-    stated = [path for path in lines if is_image(path.name)] or lines
+    stated = [path for path in lines if has_image_suffix(path.name)] or lines
     files = files_of_images(stated, functools.partial(possible_folders, stating_file=listing), listing)
     return files._replace(warnings=[*warnings, *_warnings_of_other_lines(lines, stated, listing), *files.warnings])
 
 
 def _warnings_of_other_lines(lines: list[Path], images: list[Path], listing: Path) -> list[CodedWarning]:
-    others = [line.as_posix() for line in lines if not is_image(line.name) and not line.as_posix().startswith("#")]
+    others = [
+        line.as_posix() for line in lines if not has_image_suffix(line.name) and not line.as_posix().startswith("#")
+    ]
     if len(images) == len(lines) or not others:
         return []
     message = f"{counted(len(others), 'line')} of {listing} left out, naming no image file ({examples(others)})."

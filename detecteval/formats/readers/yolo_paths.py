@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from detecteval.data.keys import stem_of
+from detecteval.data.keys import has_image_suffix, stem_of
 from detecteval.data.problems import CodedWarning
 from detecteval.formats.files.decoding import first_text
 from detecteval.formats.files.folders import files_under, with_suffix
@@ -75,17 +75,13 @@ def stated_path(text: str) -> Path:
     return Path(text.strip().strip('"').replace("\\", "/"))
 
 
-def is_image(name: str) -> bool:
-    return stem_of(name) != name
-
-
 def lists_images(file: Path) -> bool:
     """Whether its first line is the path of an image."""
     if not file.is_file():  # a pipe cannot be looked into
         return False
     lines = (line for line in first_text(file).splitlines() if line.strip() and not line.startswith("#"))
     line = next(lines, "")
-    return is_image(stated_path(line).name) and not _ROW_OF_BOX.search(line)
+    return has_image_suffix(stated_path(line).name) and not _ROW_OF_BOX.search(line)
 
 
 def label_files(files: dict[str, str]) -> dict[str, str]:

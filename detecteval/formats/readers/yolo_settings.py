@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from detecteval.data import warning_codes
-from detecteval.data.keys import to_id
+from detecteval.data.keys import has_image_suffix, to_id
 from detecteval.data.problems import CodedWarning, InputError, quoted
 from detecteval.formats.files.decoding import plain_suffix
 from detecteval.formats.readers.yolo_folders import files_of_image_folder
 from detecteval.formats.readers.yolo_lists import files_of_images, files_of_list
-from detecteval.formats.readers.yolo_paths import DataSetFiles, is_image, label_twin, stated_path
+from detecteval.formats.readers.yolo_paths import DataSetFiles, label_twin, stated_path
 from detecteval.formats.source.class_names import parse_names
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.splits import no_such_split, usual_splits, wanted_split
@@ -79,7 +79,7 @@ class _Places(NamedTuple):
 
 
 def _files_of_entries(entries: list[str], places: _Places, side: Side) -> DataSetFiles:
-    is_one_image = {entry: is_image(entry.strip()) for entry in entries}
+    is_one_image = {entry: has_image_suffix(entry.strip()) for entry in entries}
     single_images = [stated_path(entry) for entry in entries if is_one_image[entry]]
     files = files_of_images(single_images, places.possible, places.file)
     for entry in entries:

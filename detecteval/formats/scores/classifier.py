@@ -18,8 +18,6 @@ from detecteval.formats.scores.weights import weight_warnings
 from detecteval.formats.tables.coded import Coded
 from detecteval.formats.tables.table import Table
 
-__all__ = ["ScoredRows", "canonical", "read_scored_rows"]
-
 
 class ScoredRows(NamedTuple):
     """`positive` is None where each score column is a class; `label` then indexes them."""

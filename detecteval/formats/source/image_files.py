@@ -12,7 +12,7 @@ import numpy as np
 
 from detecteval.data import warning_codes
 from detecteval.data.arrays import Flags, Floats, Indices
-from detecteval.data.keys import Key, stem_of, to_name
+from detecteval.data.keys import Key, has_image_suffix, stem_of, to_name
 from detecteval.data.problems import counted, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.files.folders import files_under
@@ -32,7 +32,7 @@ _UNKNOWN_SIZE = (math.nan, math.nan)
 
 
 def images_among(files: Mapping[str, str]) -> dict[str, str]:
-    return {name: path for name, path in files.items() if stem_of(name) != name}
+    return {name: path for name, path in files.items() if has_image_suffix(name)}
 
 
 def images_under(folder: Path) -> dict[str, str]:

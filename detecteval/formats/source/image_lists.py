@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from detecteval.data.keys import Key, stem_of, to_id, to_name
+from detecteval.data.keys import Key, has_image_suffix, stem_of, to_id, to_name
 from detecteval.data.problems import InputError, counted, examples
 from detecteval.data.spelling import spell
 from detecteval.formats.files.decoding import BINARY_TABLE_SUFFIXES, plain_suffix, read_text
@@ -88,7 +88,7 @@ def _is_title(name: str, below: list[str], *, is_first: bool) -> bool:
     """A usual one; words above names without spaces; or a first word above numbered names."""
     if header_key(name) in _TITLE_KEYS:
         return True
-    if not below or stem_of(name) != name:
+    if not below or has_image_suffix(name):
         return False
     if " " in name and not any(" " in other for other in below):
         return True
@@ -98,7 +98,7 @@ def _is_title(name: str, below: list[str], *, is_first: bool) -> bool:
 
 
 def _looks_like_image(name: str) -> bool:
-    return stem_of(name) != name or bool(re.search(r"\d", name))
+    return has_image_suffix(name) or bool(re.search(r"\d", name))
 
 
 def spelt_as_in(truth: Source, names: list[str]) -> list[str]:
@@ -111,7 +111,7 @@ def spelt_as_in(truth: Source, names: list[str]) -> list[str]:
 
 def _file_of(name: str, folder: Path) -> str | None:
     """Where the list gives the path of an image that is there, it can be measured and shown."""
-    if stem_of(name) == name:
+    if not has_image_suffix(name):
         return None
     return next((str(path) for path in (folder / name, Path(name)) if os.path.isfile(path)), None)  # noqa: PTH113
 

@@ -20,7 +20,7 @@ from detecteval.formats.tables.rows import (
     columns_among,
     find_header,
     locating,
-    table_of_located_rows,
+    table_of_rows,
 )
 from detecteval.formats.tables.scanned import Body, scanned_table
 from detecteval.formats.tables.table import Table
@@ -110,7 +110,7 @@ def _general_table(
 ) -> tuple[Table, list[int]]:
     if mend is not None:
         header, rows = mend(header, rows)
-    return table_of_located_rows(header, rows, origin, locate, lenient=mend is not None)
+    return table_of_rows(header, rows, origin, locate, lenient=mend is not None)
 
 
 def _rows(text: str, separator: str, locate: Locate | None = None) -> Iterator[NumberedRow]:

@@ -65,13 +65,7 @@ def locating(origin: str, unit: str) -> Locate:
     return lambda line: f"{origin}, {unit} {line:,}"
 
 
-def table_of_rows(header: Header, rows: Iterable[NumberedRow], origin: str, unit: str, *, sheet: bool = False) -> Table:
-    """`unit` is what messages call a row. Those of a `sheet` cannot be too short or too long."""
-    table, _ = table_of_located_rows(header, rows, origin, locating(origin, unit), sheet=sheet)
-    return table
-
-
-def table_of_located_rows(
+def table_of_rows(
     header: Header,
     rows: Iterable[NumberedRow],
     origin: str,
@@ -82,7 +76,8 @@ def table_of_located_rows(
 ) -> tuple[Table, list[int]]:
     """The table, and each row's line. Blank rows, comments and repeats of the header are passed over.
 
-    A row that does not fit the header is refused. With `lenient`, it is left blank and listed as a fault.
+    A row that does not fit the header is refused. With `lenient`, it is left blank and listed as a fault. Those of
+    a `sheet` cannot be too short or too long.
     """
     titles = header.titles
     width = len(titles)

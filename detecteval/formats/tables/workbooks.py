@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from detecteval.data import limits
 from detecteval.data.problems import InputError
-from detecteval.formats.tables.rows import Wanted, find_header, table_of_rows
+from detecteval.formats.tables.rows import Wanted, find_header, locating, table_of_rows
 from detecteval.formats.tables.table import Table, cell_text
 
 if TYPE_CHECKING:
@@ -39,7 +39,9 @@ def read_workbook(data: bytes, origin: str, wanted: Wanted) -> Table:
     name = best[0]
     header = headers[name]
     rows_below = sheets[name][header.line :]
-    return table_of_rows(header, rows_below, f"{origin}, sheet {name!r}", "row", sheet=True)
+    origin = f"{origin}, sheet {name!r}"
+    table, _ = table_of_rows(header, rows_below, origin, locating(origin, "row"), sheet=True)
+    return table
 
 
 def _read_sheets(data: bytes, origin: str) -> dict[str, list[tuple[int, list[str]]]]:

@@ -29,14 +29,14 @@ def read_boxes(path, columns=None):
 @pytest.mark.parametrize("odd", ODD_LINES)
 @pytest.mark.parametrize(("separator", "number"), SPELLINGS)
 def test_only_odd_lines_take_the_slow_way(separator, number, odd, columns, tmp_path, monkeypatch):
-    general = delimited.table_of_located_rows
+    general = delimited.table_of_rows
 
     def few_rows(header, rows, *more, **options):
         rows = list(rows)
         assert len(rows) <= 1
         return general(header, rows, *more, **options)
 
-    monkeypatch.setattr(delimited, "table_of_located_rows", few_rows)
+    monkeypatch.setattr(delimited, "table_of_rows", few_rows)
     lines = [separator.join([f"{row}.jpg", "cat", *[number.format(row)] * 5]) for row in range(20)]
     lines.insert(7, odd.replace(",", separator))
     source = read_boxes(write(tmp_path / "p.csv", "\n".join([HEADER.replace(",", separator), *lines])), columns)
