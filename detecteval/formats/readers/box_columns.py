@@ -7,8 +7,8 @@ from typing import NamedTuple
 from detecteval.data.problems import InputError
 from detecteval.data.spelling import spell
 from detecteval.formats.source.request import Side
-from detecteval.formats.tables.delimited import FEWEST_FIELDS
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME
+from detecteval.formats.tables.lines import FEWEST_FIELDS
 from detecteval.formats.tables.shape_titles import ANGLES, CORNER_TITLES, CORNERS, IN_DEPTH, measure_of, shape_role_of
 from detecteval.formats.tables.table import header_key
 from detecteval.geometry.registry import POINTS, SOLID_BOXES, TURNED_BOXES, geometry_named

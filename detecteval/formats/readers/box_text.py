@@ -25,15 +25,9 @@ from detecteval.formats.readers.box_columns import (
 )
 from detecteval.formats.readers.loose_rows import with_class_joined, without_difficult
 from detecteval.formats.source.request import Side
-from detecteval.formats.tables.delimited import (
-    TextLayout,
-    early_rows,
-    find_layout,
-    is_padding,
-    split_anew,
-    table_of_text,
-)
+from detecteval.formats.tables.delimited import TextLayout, early_rows, find_layout, table_of_text
 from detecteval.formats.tables.image_columns import STAND_INS
+from detecteval.formats.tables.lines import is_padding, split_anew
 from detecteval.formats.tables.rows import (
     Header,
     HeaderFit,

@@ -19,7 +19,7 @@ from detecteval.formats.readers.box_columns import ONLY_CLASS, named_roles
 from detecteval.formats.readers.yolo_labels import read_text_boxes
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
-from detecteval.formats.tables.delimited import split_line
+from detecteval.formats.tables.lines import split_line
 from detecteval.geometry.layouts import SURELY_PIXELS
 
 _KIT_COLUMNS = "image,score,xmin,ymin,xmax,ymax"

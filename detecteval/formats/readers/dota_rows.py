@@ -16,7 +16,7 @@ from detecteval.formats.readers.dota_signs import HEADER
 from detecteval.formats.readers.yolo_rows import RowFault, finite_number
 from detecteval.formats.source.request import Side
 from detecteval.formats.tables.coded import Coded
-from detecteval.formats.tables.delimited import label_lines, split_line
+from detecteval.formats.tables.lines import label_lines, split_line
 from detecteval.formats.tables.scanned import line_at, scan_files
 
 _CORNERS = 8

@@ -15,7 +15,7 @@ from detecteval.formats.readers.yolo_outlines import are_poses
 from detecteval.formats.readers.yolo_rows import BOX_NUMBERS, CORNER_NUMBERS, UNREAD_ROW, LabelRow, RowFault, parse_line
 from detecteval.formats.source.request import Side
 from detecteval.formats.tables.coded import Coded
-from detecteval.formats.tables.delimited import label_lines, split_line
+from detecteval.formats.tables.lines import label_lines, split_line
 from detecteval.formats.tables.scanned import line_at, scan_files
 
 _SCANNED_AS = {"class": "t", None: "-"}  # any other role is a number

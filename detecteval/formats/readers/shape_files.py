@@ -11,7 +11,7 @@ from detecteval.formats.readers.box_table import as_label_rows, source_of_table
 from detecteval.formats.source.request import Side
 from detecteval.formats.source.source import Source
 from detecteval.formats.tables.coded import Coded
-from detecteval.formats.tables.delimited import label_lines
+from detecteval.formats.tables.lines import label_lines
 from detecteval.formats.tables.table import Table
 
 

@@ -9,7 +9,7 @@ from detecteval.formats.files.numbers import number_of, to_flag
 from detecteval.formats.readers.box_columns import ONLY_CLASS, Order
 from detecteval.formats.readers.loose_rows import with_class_joined, without_difficult
 from detecteval.formats.source.request import remedy_for_no_scores
-from detecteval.formats.tables.delimited import split_line
+from detecteval.formats.tables.lines import split_line
 from detecteval.geometry.layouts import LARGEST_FRACTION
 
 BOX_NUMBERS = 4

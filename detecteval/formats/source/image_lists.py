@@ -16,9 +16,9 @@ from detecteval.formats.source.image_files import with_image_files, with_unliste
 from detecteval.formats.source.image_index import ABSENT, ImageIndex
 from detecteval.formats.source.source import Source
 from detecteval.formats.tables.coded import Coded
-from detecteval.formats.tables.delimited import label_lines
 from detecteval.formats.tables.identifiers import image_names
 from detecteval.formats.tables.image_columns import IMAGE_ID, IMAGE_NAME, STAND_INS, with_image_column
+from detecteval.formats.tables.lines import label_lines
 from detecteval.formats.tables.read import read_table
 from detecteval.formats.tables.table import Table, cell_text, header_key
 

@@ -1,4 +1,4 @@
-"""Splitting text into cells: tables, whose header may follow title rows, and the ragged lines of label files."""
+"""Splitting text into a table, whose header may follow title rows."""
 
 import contextlib
 import csv
@@ -6,7 +6,7 @@ import dataclasses
 import io
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from detecteval.data.problems import InputError
@@ -25,11 +25,9 @@ from detecteval.formats.tables.rows import (
 from detecteval.formats.tables.scanned import Body, scanned_table
 from detecteval.formats.tables.table import Table
 
-FEWEST_FIELDS = 5  # of a line in a label file
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _SAMPLE_LENGTH = 200_000  # characters in which to look for the header, or for an open quote
 _LONGEST_CELL = 2**31 - 1  # that the csv module can be told on every platform
-_PADDING = " \t,;\x1a"  # the last is the end-of-file mark of DOS
 
 Mend = Callable[[Header, Iterable[NumberedRow]], tuple[Header, Iterable[NumberedRow]]]
 
@@ -49,7 +47,7 @@ def early_rows(text: str) -> dict[str, list[NumberedRow]]:
     start = text[:_SAMPLE_LENGTH]
     declared = re.match(r"sep=(.)\r?\n", start, re.IGNORECASE)  # Excel's hint
     separators = [declared[1]] if declared else _SEPARATORS
-    return {separator: list(itertools.islice(_rows(start, separator), TITLE_ROWS)) for separator in separators}
+    return {separator: list(itertools.islice(split_rows(start, separator), TITLE_ROWS)) for separator in separators}
 
 
 def find_layout(text: str, wanted: Wanted) -> TextLayout:
@@ -85,7 +83,7 @@ def table_of_text(
     table = _scanned_table(text, origin, layout, measured, locate, mend)
     if table is not None:
         return table
-    rows = (row for row in _rows(text, separator, locate) if row[0] > header.line)
+    rows = (row for row in split_rows(text, separator, locate) if row[0] > header.line)
     with _long_cells_allowed(text):
         table, _ = _general_table(header, rows, origin, locate, mend)
     warnings = list(swallowed_row_warnings(table, separator)) if '"' in text else []
@@ -113,7 +111,7 @@ def _general_table(
     return table_of_rows(header, rows, origin, locate, lenient=mend is not None)
 
 
-def _rows(text: str, separator: str, locate: Locate | None = None) -> Iterator[NumberedRow]:
+def split_rows(text: str, separator: str, locate: Locate | None = None) -> Iterator[NumberedRow]:
     """Without a way to `locate` a fault, reading stops quietly at it."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     line = 1
@@ -155,7 +153,7 @@ def _scanned_table(
         return locate(header.line + line)
 
     def read_lines(lines: list[tuple[int, str]]) -> tuple[Table, list[int]] | None:
-        split = list(_rows("".join(line for _, line in lines), separator))
+        split = list(split_rows("".join(line for _, line in lines), separator))
         if len(split) != len(lines) or any("\n" in cells[-1] for _, cells in split[-1:]):
             return None  # a quote runs on
         rows = [(number, cells) for (number, _), (_, cells) in zip(lines, split, strict=True)]
@@ -177,49 +175,3 @@ def _scanned_table(
 def line_count(text: str) -> int:
     """How many lines end in it, by the count that a table's places use."""
     return text.count("\n") + text.count("\r") - text.count("\r\n")
-
-
-def is_padding(text: str) -> bool:
-    return not text.strip(_PADDING)
-
-
-def label_lines(text: str) -> list[tuple[int, str]]:
-    """The lines of a label file with their numbers, except comments and those without content."""
-    lines = enumerate(text.splitlines(), 1)
-    return [(number, line) for number, line in lines if not is_padding(line) and not line.lstrip().startswith("#")]
-
-
-def split_line(line: str, width: int = 0) -> list[str]:
-    """The cells of a line on its own. Blank ones at its end are kept only as far as they fill the `width`."""
-    cells = _split_at_likeliest_separator(line)
-    if len(cells) < width and max(map(line.count, ",;\t")) >= width - 1:
-        return cells + [""] * (width - len(cells))
-    return cells
-
-
-def _split_at_likeliest_separator(line: str) -> list[str]:
-    """Tabs, semicolons, spaces or commas, whichever first gives the fields that every line has."""
-    for separator in ("\t", ";"):
-        if line.count(separator) >= FEWEST_FIELDS - 1:
-            cells = line.strip().rstrip(separator).split(separator)
-            return [cell.strip().strip('"') for cell in cells]
-    words = line.split()
-    if line.count(",") < FEWEST_FIELDS - 1:
-        return words
-    if len(words) >= FEWEST_FIELDS and _commas_are_decimal(words):
-        return words
-    _, cells = next(_rows(line.strip().rstrip(","), ","), (1, words))
-    return [cell.strip() for cell in cells]
-
-
-def _commas_are_decimal(words: Sequence[str]) -> bool:
-    return not any(word.endswith(",") or word.count(",") > 1 for word in words)
-
-
-def split_anew(cells: list[str], separator: str, width: int) -> tuple[list[str], bool]:
-    """A row that does not fit its table, split as a line on its own; and whether spaces are what split it."""
-    if any(separator in cell for cell in cells):  # it has quotes, which show that the separator is right
-        return cells, separator == " "
-    line = separator.join(cells)
-    cells = split_line(line, width)
-    return cells, cells == line.split() and line.count("\t") < FEWEST_FIELDS - 1
