@@ -74,9 +74,7 @@ def _reader(geometry: Geometry, records: Sequence[Fields], side: Side) -> Callab
         return functools.partial(turned_box, masks_are_corners=masks_are_corners)
     if geometry.takes_depth:
         return _solid_box
-    reach = side.reading.reach
-    needs_radius = not side.scored and (reach is None or reach.distance is None)
-    return functools.partial(_point, needs_radius=needs_radius)
+    return functools.partial(_point, needs_radius=side.needs_radii)
 
 
 def _of_plain_box(box: list[float], geometry: Geometry) -> list[float]:

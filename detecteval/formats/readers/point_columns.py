@@ -78,9 +78,7 @@ def _centre_in_depth(columns: ShapeColumns) -> Floats | None:
 
 def _radius(columns: ShapeColumns) -> Floats | None:
     """Read only where it decides the hits, so that a cell such as "<3" is otherwise no fault."""
-    side = columns.side
-    reach = side.reading.reach
-    if side.scored or (reach is not None and reach.distance is not None):
+    if not columns.side.needs_radii:
         return None
     if columns.has("radius"):
         return columns.numbers("radius")

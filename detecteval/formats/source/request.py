@@ -91,6 +91,12 @@ class Side(NamedTuple):
         return self.scored and not self.options["unscored"]
 
     @property
+    def needs_radii(self) -> bool:
+        """Whether its points' own radii decide the hits."""
+        reach = self.reading.reach
+        return not self.scored and (reach is None or reach.distance is None)
+
+    @property
     def reads_coordinates(self) -> bool:
         return geometry_named(self.reading.geometry).is_few_numbers
 
