@@ -47,7 +47,8 @@ def no_such_split(origin: object, names: Iterable[str], side: Side) -> InputErro
     remedy = f"Choose with {spell('split')}"
     if split and present == "none":
         remedy = f"Give a table of the images with a column 'split' as {spell('images')}"
-    if split:
+        remedy += f", or leave out {spell('split')}"
+    elif split:
         remedy += ", or leave it out"
     return InputError(f"{origin}: has no split {split or _DEFAULT!r}; it has {present}. {remedy}.")
 
