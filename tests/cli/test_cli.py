@@ -152,6 +152,7 @@ def test_a_name_that_the_file_system_refuses_exits_with_2(cli, waste):
     assert cli("evaluate", *waste, "--json", "x" * 5000).status == 2
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no /dev/stdin")
 def test_predictions_from_a_pipe(waste, answers):
     command = [sys.executable, "-m", "detecteval", "evaluate", waste[0], "/dev/stdin", "--json", "-"]
     printed = subprocess.check_output(command, input=waste[1].read_bytes())

@@ -11,7 +11,7 @@ import detecteval
 @pytest.fixture
 def configured(cli, waste):
     def run(text, *flags, command="evaluate", encoding="utf-8"):
-        Path("flags.toml").write_text(text, encoding)
+        Path("flags.toml").write_text(text, encoding, newline="")
         return cli(command, *waste, "--config", "flags.toml", *flags)
 
     return run

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from fused_rounding import pycocotools_fuses
 from pycocotools import mask
 
 from detecteval.data.arrays import spans_of, starts_of
@@ -177,6 +178,7 @@ def test_keypoints(seed):
     assert_twins_agree(loops.keypoint_errors, *sides, rng.random(points), codes(rng, rows, 200), codes(rng, 30, 200))
 
 
+@pytest.mark.skipif(pycocotools_fuses(), reason="this build of pycocotools rounds otherwise; see test_polygons.py")
 def test_polygons_get_the_pixels_that_pycocotools_gives_them(seed):
     """Whole and half pixels make ties. Outlines cross themselves, repeat their points and leave the image."""
     rng = np.random.default_rng(seed)
