@@ -192,7 +192,7 @@ def _scores_at(outcomes: SizeOutcomes, within_cap: Flags, labels: Array, needed:
     first = outcomes.starts[labels, None]
     last = outcomes.starts[labels + 1, None]
     usable = within_cap[outcomes.paired]
-    beyond_all_rows = len(outcomes.score)
+    beyond_all_rows = np.int64(len(outcomes.score))
     scores = np.zeros((outcomes.outcome.shape[1], *needed.shape))
     for level, outcome in enumerate(outcomes.outcome.T):
         hits = np.append(outcomes.paired[usable & (outcome == loops.HIT)], beyond_all_rows)

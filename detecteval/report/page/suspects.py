@@ -38,8 +38,8 @@ class Review(NamedTuple):
             "image": scene.image_place[suspects.image],
             "label": suspects.label,
             # A suspect without an object or a row has -1 for it, which picks the last.
-            "object": np.append(scene.object_place, ABSENT)[suspects.object],
-            "row": np.append(scene.row_place(), ABSENT)[suspects.row],
+            "object": np.append(scene.object_place, np.int64(ABSENT))[suspects.object],
+            "row": np.append(scene.row_place(), np.int64(ABSENT))[suspects.row],
             "id": ["" if given is None else printable(str(given)) for given in table["object_id"].tolist()],
             "kind": table["kind"].tolist(),
             "reason": list(map(printable, table["reason"].tolist())),
