@@ -39,7 +39,8 @@ def sample_of_model(evidence: Evidence, suspect_images: Array, suspect_rows: Arr
     sample = Sample(images, {}, None, {})
 
     needed = predicted.verdict == HIT
-    kind_of_target = np.append(evidence.objects.kind, np.int64(MISSED))[predicted.target]  # NO_OBJECT, being -1, picks the last
+    # NO_OBJECT, being -1, picks the last
+    kind_of_target = np.append(evidence.objects.kind, np.int64(MISSED))[predicted.target]
     needed |= (predicted.kind == kind_of_target) & (predicted.verdict == FALSE)  # why an object is never found
     needed[suspect_rows] = True
     if evidence.confusable is not None:

@@ -118,7 +118,8 @@ class Scene:
             "level": self._levels(predicted, dials) if dials else predicted.called,
             "verdict": predicted.verdict,
             "kind": predicted.kind,
-            "target": np.append(self.object_place, np.int64(ABSENT))[predicted.target],  # NO_OBJECT, being -1, picks the last
+            # NO_OBJECT, being -1, picks the last
+            "target": np.append(self.object_place, np.int64(ABSENT))[predicted.target],
             "closeness": self._closenesses(predicted.iou),
             "unitState": predicted.unit_state,
             **drawn_columns(predicted.image, predicted.boxes, predicted.sketch, self._origins),
