@@ -30,7 +30,10 @@ class Calls:
         self.has_threshold: Flags = ~np.isnan(thresholds)
 
         ranking = matches.ranking
-        self.called: Flags = ranking.score >= np.repeat(thresholds, np.diff(ranking.starts))  # per row
+        self.called: Flags = np.empty(len(ranking), bool)  # per row
+        for label, threshold in enumerate(thresholds.tolist()):
+            of_class = ranking.rows_of(label)
+            np.greater_equal(ranking.score[of_class], threshold, out=self.called[of_class])
         rows = np.flatnonzero(self.called)
 
         # Per object:

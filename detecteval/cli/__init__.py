@@ -1,6 +1,5 @@
 """The command line: parse, call, render, exit."""
 
-import atexit
 import contextlib
 import gc
 import os
@@ -8,7 +7,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 from detecteval.cli.parser import parse, refuse_missing_flags
 from detecteval.cli.streams import fill_closed_descriptors, write
@@ -114,18 +113,3 @@ def console_main() -> int:
     if status == INTERRUPTED:
         os._exit(status)  # drafts are already removed; do not wait for a thread that is still reading
     return status
-
-
-def run_and_exit() -> NoReturn:
-    """The installed command. It spares Python taking its modules apart, which would add a twentieth to a small run."""
-    statuses: list[int] = []
-
-    def leave_at_once() -> None:
-        if statuses:
-            with contextlib.suppress(InputError):
-                write(sys.stdout, "")  # flushes what a plug-in or a library has printed
-            os._exit(statuses[0])
-
-    atexit.register(leave_at_once)  # first, so that it runs after the libraries have cleaned up
-    statuses.append(console_main())
-    sys.exit(statuses[0])

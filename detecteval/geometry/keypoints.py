@@ -26,6 +26,7 @@ from detecteval.geometry.registry import geometry_named
 from detecteval.geometry.rows import flat_numbers
 from detecteval.geometry.scanned import ScannedShapes
 from detecteval.kernels import loops
+from detecteval.kernels.pieces import in_pieces
 
 # COCO's 17 keypoints: the nose, then eyes, ears, shoulders, elbows, wrists, hips, knees and ankles in pairs.
 _NOSE_SPREAD = 0.26
@@ -169,7 +170,12 @@ def _check_skeletons(truth: Truth, predictions: Predictions, sigmas: tuple[float
 def _padded_box_around(keypoints: Floats) -> Floats:
     """Points in a line have a box without area, which would overlap nothing."""
     box = loops.keypoint_boxes(keypoints, _ALL_POINTS)
-    box[:, 2:] += 1 + _RELATIVE_MARGIN * np.abs(box[:, :2])
+
+    def pad(rows: slice) -> None:
+        for axis in (0, 1):  # NumPy is slow on rows of two
+            box[rows, axis + 2] += 1 + _RELATIVE_MARGIN * np.abs(box[rows, axis])
+
+    in_pieces(pad, len(box))
     return box
 
 

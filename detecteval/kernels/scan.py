@@ -52,13 +52,16 @@ def scan_coco(
     source: Path | bytes, *, scored: bool, shape: str = "", as_text: bool = False, block_size: int = BLOCK_SIZE
 ) -> CocoScan | None:
     """The records of UTF-8 COCO JSON as columns, or None: no kernel, or not valid JSON of the regular shape."""
-    if native() is None:
+    module = native()
+    if module is None:
         return None
     started = _claim_scan(source, scored, shape)
     if started is None:
         columns = _scanner(source, scored, shape, as_text, block_size).finish(thread_count())
     else:
         columns = started.finish(1)  # the other cores are already at it
+        if scored:  # the predictions come last
+            module.return_free_memory()
     if columns is None:
         return None
     *of_records, of_shapes = columns

@@ -16,7 +16,8 @@ def main(own=cli.main):
     return own()
 
 cli.main = main
-cli.run_and_exit()
+from detecteval.launcher import run_and_exit
+run_and_exit()
 """
 WITHIN_A_PROGRAM = """
 import runpy

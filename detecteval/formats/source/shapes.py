@@ -23,7 +23,7 @@ def with_shapes(source: Source, values: Iterable[Any], geometry: str) -> Source:
     """With one shape per row, from `values`. Rows without a box of their own get the one around their shape."""
     scored = source.score is not None
     shapes, around, faults = geometry_named(geometry).gather(values, source.image.size, scored=scored)
-    unboxed = np.asarray(np.isnan(source.box).all(axis=1))
+    unboxed = np.logical_and.reduce([np.isnan(column) for column in source.box.T])
     box = around if unboxed.all() else np.where(unboxed[:, None], around, source.box)
     return dataclasses.replace(source, shapes=shapes, unboxed=unboxed, box=box, faults=faults | dict(source.faults))
 

@@ -247,6 +247,7 @@ NB_MODULE(_native, module) {
   nb::class_<ScanAhead>(module, "ScanAhead")
       .def("__init__", start_scan_ahead, nb::keep_alive<1, 2>())
       .def("stop", &ScanAhead::stop, nb::call_guard<nb::gil_scoped_release>());
+  module.def("return_free_memory", return_free_memory, nb::call_guard<nb::gil_scoped_release>());
   module.def("scan_table", bind_scan_table);
   module.def("look_up", bind_look_up<int32_t>, nb::arg().noconvert(), nb::arg(), nb::arg());
   module.def("look_up", bind_look_up<uint8_t>, nb::arg().noconvert(), nb::arg(), nb::arg());

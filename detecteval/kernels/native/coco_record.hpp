@@ -126,15 +126,16 @@ struct Records {
   }
 
   void append(const Records& part, size_t parts) {
+    image.expect(part.image.size(), parts), label.expect(part.label.size(), parts);
     append_recoded(image, images, part.image, part.images);
     append_recoded(label, classes, part.label, part.classes);
     box.append_part(part.box, parts);
     shapes.append(part.shapes, parts);
     score.append_part(part.score, parts);
-    area.append(part.area);
+    area.append_part(part.area, parts);
     crowd.append(part.crowd);
     difficult.append(part.difficult);
-    id.append(part.id);
+    id.append_part(part.id, parts);
     other_ids.append(part.other_ids);
   }
 

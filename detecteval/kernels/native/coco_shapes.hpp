@@ -34,9 +34,9 @@ struct Shapes {
   }
 
   void append(const Shapes& part, size_t parts) {
-    lists.append(part.lists), code_length.append(part.code_length), size.append(part.size);
-    list_length.append(part.list_length), texts.append(part.texts);
-    numbers.append_part(part.numbers, parts), codes.append_part(part.codes, parts);
+    lists.append_part(part.lists, parts), code_length.append_part(part.code_length, parts), size.append_part(part.size, parts);
+    list_length.append_part(part.list_length, parts), numbers.append_part(part.numbers, parts);
+    codes.append_part(part.codes, parts), texts.append(part.texts);
   }
 
  private:

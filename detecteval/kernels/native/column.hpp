@@ -52,10 +52,14 @@ class Column {
   }
   void append(const Column& other) { append(other.data_, other.size_); }
 
-  // For one of about so many `parts` of like size. Memory that is never written costs nothing, but moving it does.
-  void append_part(const Column& part, size_t parts) {
-    const size_t expected = part.size_ * parts;
+  // Before the first of about so many `parts` is added. Memory that is never written costs nothing, but growing leaves
+  // holes in the heap.
+  void expect(size_t size_of_part, size_t parts) {
+    const size_t expected = size_of_part * parts;
     if (capacity_ == 0 && expected) reserve(expected + expected / 4);
+  }
+  void append_part(const Column& part, size_t parts) {
+    expect(part.size_, parts);
     append(part);
   }
 

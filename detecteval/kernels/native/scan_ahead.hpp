@@ -3,7 +3,18 @@
 
 #include "scan_coco.hpp"
 
+#if defined(__GLIBC__)
+#include <malloc.h>
+#endif
+
 namespace detecteval {
+
+// glibc keeps what a thread has freed in a heap of that thread's own, where nothing else can use it.
+inline void return_free_memory() {
+#if defined(__GLIBC__)
+  malloc_trim(0);
+#endif
+}
 
 // The scanners must outlive it.
 class ScanAhead {
