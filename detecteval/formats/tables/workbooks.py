@@ -56,14 +56,11 @@ def _read_sheets(data: bytes, origin: str) -> dict[str, list[tuple[int, list[str
 
 
 def _sheet_and_merged_cells(book: "CalamineWorkbook", name: str) -> tuple["CalamineSheet", list[CellRange]]:
-    import python_calamine
+    from python_calamine import MergedCellsNotSupported
 
-    if not hasattr(python_calamine, "MergedCellsNotSupported"):  # before 0.12, they come unasked
-        sheet = book.get_sheet_by_name(name)
-        return sheet, sheet.merged_cell_ranges or []
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    except python_calamine.MergedCellsNotSupported:  # in OpenDocument
+    except MergedCellsNotSupported:  # in OpenDocument
         return book.get_sheet_by_name(name, load_merged_cells=False), []
     return sheet, sheet.merged_cell_ranges
 
