@@ -119,7 +119,7 @@ def mask_kernel_accepts(rng: random.Random) -> bool:
     code = mutated(rng, code) if rng.random() < 0.8 else code
     coded, size = (np.frombuffer(code, np.uint8), np.array([[0, len(code)]])), np.array([pixels.shape])
     found = measure_masks(*coded, size)
-    assert all(map(np.array_equal, found, measure_masks.__wrapped__(*coded, size)))
+    assert all(map(np.array_equal, found, measure_masks.twin(*coded, size)))
     if found[0][0] < 0:
         return False
     assert mask_iou(*coded, *coded, size, np.array([False])) == min(found[0][0], 1)
