@@ -1,9 +1,9 @@
-"""Masks and keypoints of COCO's size, beside the three fastest other evaluators."""
+"""Masks and keypoints of COCO's size, beside the two fastest other evaluators."""
 
 from agreement import require_agreement
 from timing import DETECTEVAL, inputs_in, print_header, print_row, race, script, workload
 
-PEERS = ("hotcoco", "ultrafast", "vernier")
+PEERS = ("hotcoco", "ultrafast")
 RUNS = 5
 
 
